@@ -1,0 +1,78 @@
+"""The questions that episodes are played on, and the order in which they come."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from tqdm import tqdm
+
+from zoomqa.data.examples import Example
+from zoomqa.pipeline import queries_of
+from zoomqa.selectors.base import Passage
+from zoomqa.selectors.encoder import TokenEncoder
+from zoomqa.selectors.features import Observer
+from zoomqa.selectors.lexical import RegionTable
+
+_BATCH_QUESTIONS = 256
+
+
+class QuestionBank:
+    """Examples with their regions and features. Features are computed on first use, and kept."""
+
+    def __init__(self, examples: Sequence[Example], encoder: str, chunk_words: int = 0) -> None:
+        self.examples = examples
+        self.queries = queries_of(examples)
+        self.chunk_words = chunk_words
+        regions = {
+            passages: RegionTable(passages, chunk_words).regions
+            for passages in dict.fromkeys(query.passages for query in self.queries)
+        }
+        self.regions: list[list[Passage]] = [regions[query.passages] for query in self.queries]
+        self._encoder = encoder
+        self._observer: Observer | None = None
+        self._features: dict[int, np.ndarray] = {}
+
+    def __len__(self) -> int:
+        return len(self.examples)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**self.__dict__, "_observer": None}
+
+    def features(self, question: int) -> np.ndarray:
+        if question not in self._features:
+            self._observe([question])
+        return self._features[question]
+
+    def prepare(self) -> None:
+        """Computes all features now, so that workers who get a copy need no encoder."""
+        missing = [question for question in range(len(self)) if question not in self._features]
+        with tqdm(
+            total=len(missing), desc="encoding", unit="question", disable=None, leave=False
+        ) as bar:
+            for start in range(0, len(missing), _BATCH_QUESTIONS):
+                batch = missing[start : start + _BATCH_QUESTIONS]
+                self._observe(batch)
+                bar.update(len(batch))
+        self._observer = None
+
+    def _observe(self, questions: Sequence[int]) -> None:
+        self._observer = self._observer or Observer(TokenEncoder(self._encoder), self.chunk_words)
+        observations = self._observer.observe([self.queries[question] for question in questions])
+        for question, observation in zip(questions, observations, strict=True):
+            self._features[question] = observation.features
+
+
+class Deck:
+    """Deals every question once, `draws` times in a row, before it shuffles again."""
+
+    def __init__(self, size: int, draws: int = 1) -> None:
+        self._size, self._draws = size, draws
+        self._cards: list[int] = []
+
+    def deal(self, generator: np.random.Generator) -> int:
+        if not self._cards:
+            self._cards = generator.permutation(self._size).repeat(self._draws).tolist()
+        return self._cards.pop()
+
+    def collect(self) -> None:
+        self._cards = []

@@ -1,0 +1,1 @@
+"""RLlib's module and algorithms for the environment."""

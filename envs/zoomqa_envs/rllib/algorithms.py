@@ -1,0 +1,154 @@
+"""From a recipe's settings to an RLlib algorithm."""
+
+import logging
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+from unittest.mock import patch
+
+import numpy as np
+import ray
+import torch
+from ray.rllib.algorithms.algorithm import Algorithm
+from ray.rllib.algorithms.algorithm_config import AlgorithmConfig
+from ray.rllib.algorithms.ppo import PPOConfig
+from ray.rllib.core import DEFAULT_MODULE_ID
+from ray.rllib.core.rl_module.rl_module import RLModuleSpec
+
+from zoomqa.errors import ZoomQAError
+from zoomqa.readers import load_reader
+from zoomqa.readers.base import Reader
+from zoomqa.settings import SelectorSettings
+from zoomqa_envs.questions import QuestionBank
+from zoomqa_envs.rllib.module import SelectorModule
+from zoomqa_envs.rllib.reinforce import AddAdvantages, ReinforceConfig
+from zoomqa_envs.vector import RegionSelectionVectorEnv
+
+_POLICY_PREFIX = "policy."
+
+
+class _RunnerEnv(RegionSelectionVectorEnv):
+    """RLlib hands an environment class one dictionary."""
+
+    def __init__(self, context: Mapping[str, Any]) -> None:
+        super().__init__(
+            ray.get(ray.cloudpickle.loads(context["bank"])),
+            num_envs=context["num_envs"],
+            draws=context["draws"],
+            reader=load_reader(context["reader"], context["threads"]),
+            sample_size=context["sample_size"],
+        )
+
+
+def episodes_per_runner(settings: SelectorSettings, workers: int) -> int:
+    runners = max(workers, 1)
+    unit = runners * _draws(settings)
+    if settings.batch_size % unit:
+        raise ZoomQAError(
+            f"batch_size={settings.batch_size} can't be shared by {workers} workers; "
+            f"try --set batch_size={-(-settings.batch_size // unit) * unit}"
+        )
+    return settings.batch_size // runners
+
+
+@contextmanager
+def running_algorithm(
+    settings: SelectorSettings, bank: QuestionBank, reader: str | Reader, *, workers: int, seed: int
+) -> Iterator[Algorithm]:
+    """Each `train()` of the algorithm plays `batch_size` whole episodes and learns from them.
+
+    Every document in `bank` must have at least `sample_size` regions, so that episodes keep in
+    step. RLlib's own mode for whole episodes would reseed the environment at each iteration,
+    and so play the same questions for ever.
+    """
+    logging.getLogger("ray.rllib").setLevel(logging.ERROR)
+    gpus = ray.cluster_resources().get("GPU", 0)
+    config = (
+        _algorithm_config(settings)
+        .environment(
+            _RunnerEnv,
+            env_config={
+                # RLlib copies its config many times, so the features go through the object store.
+                # Pickling the reference pins them there, for a runner that has to restart.
+                "bank": ray.cloudpickle.dumps(ray.put(bank)),
+                "reader": reader,
+                "threads": 1 if workers else None,
+                "draws": _draws(settings),
+                "sample_size": settings.sample_size,
+            },
+        )
+        .env_runners(
+            num_env_runners=workers,
+            num_envs_per_env_runner=episodes_per_runner(settings, workers),
+            # A share of one GPU at most, as Ray can't split a worker over several.
+            num_gpus_per_env_runner=1 / -(-workers // gpus) if workers and gpus else 0,
+            gym_env_vectorize_mode="vector_entry_point",
+            rollout_fragment_length=settings.sample_size,
+            batch_mode="truncate_episodes",
+            sample_timeout_s=None,
+        )
+        .learners(num_gpus_per_learner=int(torch.cuda.is_available()))
+        .training(
+            train_batch_size_per_learner=settings.batch_size * settings.sample_size,
+            lr=settings.learning_rate,
+            gamma=1.0,
+            grad_clip=1.0,
+        )
+        .rl_module(
+            rl_module_spec=RLModuleSpec(
+                SelectorModule, model_config={"width": settings.width, "layers": settings.layers}
+            )
+        )
+        .reporting(metrics_num_episodes_for_smoothing=settings.batch_size)
+        .debugging(seed=seed, log_level="ERROR", log_sys_usage=False)
+    )
+    # Outside Tune, RLlib would leave an empty folder in ~/ray_results for every run.
+    with tempfile.TemporaryDirectory() as logs:
+        with patch("ray.tune.trainable.trainable.DEFAULT_STORAGE_PATH", logs):
+            algorithm = config.build_algo()
+        try:
+            yield algorithm
+        finally:
+            algorithm.stop()
+
+
+def policy_weights(algorithm: Algorithm) -> dict[str, np.ndarray]:
+    weights = algorithm.learner_group.get_weights()[DEFAULT_MODULE_ID]
+    return {
+        name.removeprefix(_POLICY_PREFIX): array.copy()
+        for name, array in weights.items()
+        if name.startswith(_POLICY_PREFIX)
+    }
+
+
+def set_policy_weights(algorithm: Algorithm, weights: Mapping[str, np.ndarray]) -> None:
+    module = {_POLICY_PREFIX + name: array for name, array in weights.items()}
+    algorithm.learner_group.set_weights({DEFAULT_MODULE_ID: module})
+    share_weights(algorithm)
+
+
+def share_weights(algorithm: Algorithm) -> None:
+    algorithm.env_runner_group.sync_weights(
+        from_worker_or_learner_group=algorithm.learner_group, inference_only=True
+    )
+
+
+def _algorithm_config(settings: SelectorSettings) -> AlgorithmConfig:
+    if settings.algorithm == "ppo":
+        return PPOConfig().training(
+            entropy_coeff=settings.entropy,
+            lambda_=1.0,
+            num_epochs=2,
+            minibatch_size=settings.batch_size * settings.sample_size // 2,
+            use_kl_loss=False,
+        )
+    per_question = settings.baseline == "question"
+    config = ReinforceConfig().update_from_dict({"entropy_coeff": settings.entropy})
+    return config.learners(
+        learner_connector=lambda *spaces: AddAdvantages(per_question=per_question)
+    )
+
+
+def _draws(settings: SelectorSettings) -> int:
+    return settings.draws if settings.baseline == "question" else 1

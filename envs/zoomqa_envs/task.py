@@ -1,0 +1,124 @@
+"""The rules of the game, shared by the single and the vector environment."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from os import PathLike
+from typing import Any
+
+import numpy as np
+from cachetools import LRUCache
+from gymnasium import spaces
+
+from zoomqa.data.datasets import load_dataset
+from zoomqa.errors import ZoomQAError
+from zoomqa.metrics.rouge import reward
+from zoomqa.pipeline import check_language
+from zoomqa.readers import load_reader
+from zoomqa.readers.base import Reader, join_regions
+from zoomqa.selectors.features import FEATURES
+from zoomqa.settings import SelectorSettings
+from zoomqa_envs.questions import QuestionBank
+
+_DEFAULTS = SelectorSettings()
+_REMEMBERED_SELECTIONS = 500_000
+
+Observation = dict[str, np.ndarray]
+
+
+@dataclass
+class Episode:
+    question: int
+    steps_left: int
+    picks: list[int] = field(default_factory=list)
+    invalid_action: bool = False
+    answer: str | None = None
+
+    @property
+    def done(self) -> bool:
+        return self.steps_left == 0
+
+
+class Task:
+    def __init__(
+        self,
+        dataset: str | PathLike[str] | QuestionBank,
+        *,
+        reader: str | Reader = _DEFAULTS.reader,
+        sample_size: int = _DEFAULTS.sample_size,
+        chunk_words: int = _DEFAULTS.chunk_words,
+        encoder: str = _DEFAULTS.encoder,
+        max_regions: int | None = None,
+    ) -> None:
+        SelectorSettings.of({"sample_size": sample_size, "chunk_words": chunk_words})
+        if not isinstance(dataset, QuestionBank):
+            dataset = QuestionBank(load_dataset(dataset), encoder, chunk_words)
+        self.bank = dataset
+        self.sample_size = sample_size
+        self.max_regions = self._fit_longest_document(max_regions)
+        self._reader = load_reader(reader)
+        check_language(self._reader, self.bank.examples)
+        self._answers: LRUCache[tuple[int, ...], str] = LRUCache(_REMEMBERED_SELECTIONS)
+
+    def observation_space(self) -> spaces.Dict:
+        flags = {
+            name: spaces.Box(0, 1, (self.max_regions,), np.int8)
+            for name in ("present", "action_mask")
+        }
+        features = spaces.Box(-1, 1, (self.max_regions, len(FEATURES)), np.float32)
+        return spaces.Dict({"features": features, **flags})
+
+    def begin(self, question: int) -> Episode:
+        return Episode(question, min(self.sample_size, len(self.bank.regions[question])))
+
+    def pick(self, episode: Episode, action: int) -> None:
+        regions = len(self.bank.regions[episode.question])
+        episode.invalid_action = action in episode.picks or not 0 <= action < regions
+        if not episode.invalid_action:
+            episode.picks.append(action)
+        episode.steps_left -= 1
+
+    def observe(self, episode: Episode) -> Observation:
+        features = self.bank.features(episode.question)
+        present = (np.arange(self.max_regions) < len(features)).astype(np.int8)
+        action_mask = present.copy()
+        action_mask[episode.picks] = 0
+        padded = np.pad(features, ((0, self.max_regions - len(features)), (0, 0)))
+        return {"features": padded, "present": present, "action_mask": action_mask}
+
+    def info(self, episode: Episode) -> dict[str, Any]:
+        example = self.bank.examples[episode.question]
+        answer = {} if episode.answer is None else {"answer": episode.answer}
+        return {"question_id": example.id, "invalid_action": episode.invalid_action, **answer}
+
+    def judge(self, episodes: Sequence[Episode]) -> list[float]:
+        """Answers and rewards, from one call of the reader for the selections it hasn't seen."""
+        keys = [(episode.question, *sorted(episode.picks)) for episode in episodes]
+        answers = {key: self._answers[key] for key in keys if key in self._answers}
+        if new := [key for key in dict.fromkeys(keys) if key not in answers and key[1:]]:
+            questions = [self.bank.examples[question].question for question, *_ in new]
+            contexts = [
+                join_regions(self.bank.regions[question][pick].text for pick in picks)
+                for question, *picks in new
+            ]
+            for key, reading in zip(new, self._reader.read(questions, contexts), strict=True):
+                answers[key] = self._answers[key] = reading.text
+        for episode, key in zip(episodes, keys, strict=True):
+            episode.answer = answers.get(key, "")  # No region was picked, so nothing was read.
+        return [reward(e.answer or "", self.bank.examples[e.question].answers) for e in episodes]
+
+    def render(self, episode: Episode) -> str:
+        example, regions = self.bank.examples[episode.question], self.bank.regions[episode.question]
+        lines = [f"Question: {example.question}"]
+        lines += [f"  [{pick}] {join_regions([regions[pick].text])}" for pick in episode.picks]
+        if episode.answer is not None:
+            lines += [f"Answer: {episode.answer}", f"Reference: {' | '.join(example.answers)}"]
+        return "\n".join(lines) + "\n"
+
+    def _fit_longest_document(self, max_regions: int | None) -> int:
+        longest = max(self.bank.regions, key=len)
+        if max_regions is not None and max_regions < len(longest):
+            raise ZoomQAError(
+                f"{longest[0].document_id}: has {len(longest)} regions, "
+                f"more than max_regions={max_regions}"
+            )
+        return max_regions or len(longest)

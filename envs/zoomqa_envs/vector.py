@@ -1,0 +1,81 @@
+"""Many episodes at once, so that the reader works in batches."""
+
+from os import PathLike
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium import spaces
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+
+from zoomqa_envs.env import RegionSelectionEnv
+from zoomqa_envs.questions import Deck, QuestionBank
+from zoomqa_envs.task import Episode, Observation, Task
+
+
+class RegionSelectionVectorEnv(VectorEnv):
+    """`RegionSelectionEnv` with one call of the reader for all the episodes that a step ends.
+
+    With `draws`, that many episodes in a row play the same question.
+    """
+
+    metadata = {**RegionSelectionEnv.metadata, "autoreset_mode": AutoresetMode.NEXT_STEP}  # noqa: RUF012
+
+    def __init__(
+        self,
+        dataset: str | PathLike[str] | QuestionBank,
+        num_envs: int = 1,
+        draws: int = 1,
+        render_mode: str | None = None,
+        **task: Any,
+    ) -> None:
+        self.num_envs = num_envs
+        self.render_mode = render_mode
+        self._task = Task(dataset, **task)
+        self._deck = Deck(len(self._task.bank), draws)
+        self._episodes: list[Episode] = []
+        self.single_observation_space = self._task.observation_space()
+        self.single_action_space = spaces.Discrete(self._task.max_regions)
+        self.observation_space = batch_space(self.single_observation_space, num_envs)
+        self.action_space = batch_space(self.single_action_space, num_envs)
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observation, dict[str, Any]]:
+        super().reset(seed=seed)
+        if seed is not None:
+            self._deck.collect()
+        self._episodes = [self._next_episode() for _ in range(self.num_envs)]
+        return self._observations(), self._infos()
+
+    def step(
+        self, actions: np.ndarray
+    ) -> tuple[Observation, np.ndarray, np.ndarray, np.ndarray, dict[str, Any]]:
+        if not self._episodes:
+            raise gymnasium.error.ResetNeeded("no episode is under way: call reset()")
+        for slot, (episode, action) in enumerate(zip(self._episodes, actions, strict=True)):
+            if episode.done:
+                self._episodes[slot] = self._next_episode()
+            else:
+                self._task.pick(episode, int(action))
+        terminated = np.array([episode.done for episode in self._episodes])
+        rewards = np.zeros(self.num_envs)
+        rewards[terminated] = self._task.judge([e for e in self._episodes if e.done])
+        return self._observations(), rewards, terminated, np.zeros_like(terminated), self._infos()
+
+    def render(self) -> Any:
+        return tuple(map(self._task.render, self._episodes)) if self.render_mode else None
+
+    def _next_episode(self) -> Episode:
+        return self._task.begin(self._deck.deal(self.np_random))
+
+    def _observations(self) -> Observation:
+        each = [self._task.observe(episode) for episode in self._episodes]
+        return {name: np.stack([observation[name] for observation in each]) for name in each[0]}
+
+    def _infos(self) -> dict[str, Any]:
+        infos: dict[str, Any] = {}
+        for slot, episode in enumerate(self._episodes):
+            self._add_info(infos, self._task.info(episode), slot)
+        return infos

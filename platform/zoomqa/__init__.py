@@ -1,0 +1,47 @@
+"""Short answers, with their evidence, to questions about long documents.
+
+The names in `__all__` are the public API. Everything below this module may change.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from zoomqa.answer import Answer
+    from zoomqa.data.datasets import load_dataset
+    from zoomqa.data.documents import Document, read_documents
+    from zoomqa.errors import ZoomQAError
+    from zoomqa.metrics.report import evaluate
+    from zoomqa.pipeline import ZoomQA
+    from zoomqa.readers.base import Reader, Reading
+
+__all__ = [
+    "Answer",
+    "Document",
+    "Reader",
+    "Reading",
+    "ZoomQA",
+    "ZoomQAError",
+    "evaluate",
+    "load_dataset",
+    "read_documents",
+]
+
+_MODULES = {
+    "Answer": "answer",
+    "Document": "data.documents",
+    "Reader": "readers.base",
+    "Reading": "readers.base",
+    "ZoomQA": "pipeline",
+    "ZoomQAError": "errors",
+    "evaluate": "metrics.report",
+    "load_dataset": "data.datasets",
+    "read_documents": "data.documents",
+}
+
+
+def __getattr__(name: str) -> Any:
+    """Imports on first use, so that `zoomqa --help` doesn't wait for NLTK or torch."""
+    if name not in _MODULES:
+        raise AttributeError(f"module 'zoomqa' has no attribute {name!r}")
+    return getattr(import_module(f"zoomqa.{_MODULES[name]}"), name)

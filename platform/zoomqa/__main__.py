@@ -1,0 +1,5 @@
+import sys
+
+from zoomqa.cli import main
+
+sys.exit(main())

@@ -1,0 +1,65 @@
+"""The command line. A command imports what it needs when it runs, which keeps `--help` quick."""
+
+import argparse
+import logging
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from importlib.metadata import version
+
+from zoomqa.cli import ask, score, train
+from zoomqa.cli.options import Parser
+from zoomqa.errors import ZoomQAError
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = _parser().parse_args(arguments)
+    _log_to_stderr()
+    # As an exception, so that clean-up runs: Ray stops and half-written files go.
+    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+    try:
+        options.run(options)
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        return _fail("interrupted", 130)
+    except BrokenPipeError:  # The reader of our output, such as `head`, has had enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except OSError as error:
+        return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except ZoomQAError as error:
+        return _fail(str(error))
+    return 0
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = Parser(
+        prog="zoomqa",
+        description="Short answers, with their evidence, to questions about long documents.",
+    )
+    parser.add_argument("--version", action="version", version=version("zoomqa"))
+    commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
+    for module in (ask, score, train):
+        module.add_commands(commands)
+    return parser
+
+
+def _log_to_stderr() -> None:
+    logger = logging.getLogger("zoomqa")
+    logger.handlers = [logging.StreamHandler()]
+    logger.setLevel(logging.INFO)
+    logger.propagate = False
+    # These repeat, at length, faults that we report in one line.
+    for library in ("pypdf", "huggingface_hub"):
+        logging.getLogger(library).addHandler(logging.NullHandler())
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+    if not sys.stderr.isatty():
+        os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+
+
+def _fail(message: str, status: int = 1) -> int:
+    from zoomqa.cli.display import printable
+
+    print(f"zoomqa: {printable(message)}", file=sys.stderr)
+    return status

@@ -1,0 +1,42 @@
+"""`zoomqa ask`."""
+
+import argparse
+import json
+import sys
+
+from zoomqa.cli.options import Commands, add_model_options, at_least, load_pipeline
+from zoomqa.errors import ZoomQAError
+
+
+def add_commands(commands: Commands) -> None:
+    parser = commands.add_parser("ask", help="answer a question about documents")
+    add = parser.add_argument
+    add("question", metavar="QUESTION")
+    add(
+        "sources",
+        nargs="*",
+        metavar="FILE_OR_FOLDER",
+        help=".txt, .md, .html, .pdf or .jsonl; - or nothing reads stdin",
+    )
+    add_model_options(parser)
+    add("--top", type=at_least(1), default=1, metavar="N", help="give up to N distinct answers")
+    add("--json", action="store_true", help="print the answer as JSON")
+    parser.set_defaults(run=_ask)
+
+
+def _ask(options: argparse.Namespace) -> None:
+    from zoomqa.cli.display import show_answer
+    from zoomqa.data.documents import read_documents
+    from zoomqa.selectors.base import Query, check_question
+
+    check_question(options.question)
+    if not options.sources and sys.stdin.isatty():
+        raise ZoomQAError("name a file or folder after the question, or pipe text in")
+    documents = read_documents(*options.sources or ["-"])
+    Query.about(options.question, documents)  # Refuses bad input before the models load.
+    answer = load_pipeline(options).ask(options.question, *documents, top=options.top)
+    if options.json:
+        print(json.dumps(answer.to_dict(), ensure_ascii=False))
+    else:
+        by_id = {document.id: document for document in documents}
+        show_answer(answer, lambda region: by_id[region.document_id].locate(region.start))

@@ -1,0 +1,72 @@
+"""Answers and reports, for a person at a terminal."""
+
+import unicodedata
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from rich.console import Console
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from zoomqa.answer import Alternative, Answer, Evidence
+
+_METRIC_NAMES = {
+    "rouge1": "ROUGE-1",
+    "rouge2": "ROUGE-2",
+    "rougeL": "ROUGE-L",
+    "narrativeqa_rougeL": "ROUGE-L, NarrativeQA form",
+    "meteor_no_synonyms": "METEOR, no synonyms",
+    "bleu1": "BLEU-1",
+    "bleu4": "BLEU-4",
+    "evidence_hit": "evidence hit",
+}
+
+
+def printable(text: str) -> str:
+    """One line, with no control character that a document could steer the terminal with."""
+    line = " ".join(text.split())
+    return "".join("\ufffd" if unicodedata.category(c) in ("Cc", "Cs") else c for c in line)
+
+
+def show_answer(answer: Answer, locate: Callable[[Evidence], str]) -> None:
+    console = Console()
+    options: list[Answer | Alternative] = [answer, *answer.alternatives]
+    for rank, option in enumerate(options):
+        lead = "\nOr: " if rank else ""
+        text = printable(option.answer or "(no answer)")
+        confidence = f"  (confidence {option.confidence:.2f})"
+        console.print(
+            Text.assemble(lead, (text, "bold green"), (confidence, "dim")), soft_wrap=True
+        )
+        for region in option.evidence:
+            console.print(Text(f"  {printable(locate(region))}", "cyan"), soft_wrap=True)
+            console.print(Padding.indent(Text(printable(region.text)), 4))
+
+
+def show_report(report: Mapping[str, Any]) -> None:
+    console = Console()
+    gains = report.get("difference")
+    compared = ["difference [95%]"] if gains else []
+    table = Table(f"{report['questions']:,} questions", "score [95%]", *compared, box=None)
+    for name, figure in report["metrics"].items():
+        gain = [_interval(gains["metrics"].get(name), "+")] if gains else []
+        table.add_row(_METRIC_NAMES[name], _interval(figure), *gain)
+    console.print(table)
+    for breakdown in filter(report.get, ("by_kind", "by_question_word")):
+        table = Table(
+            breakdown.replace("_", " "), "questions", "ROUGE-L [95%]", *compared, box=None
+        )
+        for label, group in report[breakdown].items():
+            gain = [_interval(gains[breakdown][label]["rougeL"], "+")] if gains else []
+            table.add_row(
+                Text(printable(label)), str(group["questions"]), _interval(group["rougeL"]), *gain
+            )
+        console.print("", table)
+
+
+def _interval(figure: Mapping[str, float] | None, sign: str = "") -> Text:
+    if figure is None:
+        return Text()
+    value, low, high = (f"{figure[name]:{sign}.1f}" for name in ("value", "low", "high"))
+    return Text(f"{value:>5} [{low}, {high}]")

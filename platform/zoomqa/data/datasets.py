@@ -1,0 +1,85 @@
+"""Recognising a data set's layout and reading it."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from os import PathLike
+from pathlib import Path
+
+from zoomqa.data.documents import Document, stream_documents
+from zoomqa.data.examples import Example
+from zoomqa.data.published import named_document, read_fairytaleqa, read_narrativeqa, read_squad
+from zoomqa.data.tables import CSV_SUFFIXES, JSON_LINES_SUFFIXES, read_json_lines, read_table
+from zoomqa.errors import ZoomQAError
+
+_CONTEXT_COLUMNS = ("context", "document", "passage", "text")
+
+
+def load_dataset(location: str | PathLike[str], *, need_answers: bool = True) -> list[Example]:
+    """Reads any supported layout. `FOLDER:SPLIT` names a split of a published data set."""
+    examples = list(_read(str(location)))
+    if not examples:
+        raise ZoomQAError(f"{location}: holds no questions")
+    repeated, count = Counter(example.id for example in examples).most_common(1)[0]
+    if count > 1:
+        raise ZoomQAError(f'{location}: {count} questions have the id "{repeated}"')
+    if need_answers:
+        require_answers(examples, str(location))
+    return examples
+
+
+def require_answers(examples: Sequence[Example], source: str) -> None:
+    for example in examples:
+        if not example.answers:
+            raise ZoomQAError(
+                f'{source}: question {example.id} ({example.question[:60]!r}) has no "answer"'
+            )
+
+
+def _read(location: str) -> Iterable[Example]:
+    path, split = Path(location), None
+    if not path.exists() and ":" in path.name:
+        folder, _, split = location.rpartition(":")
+        path = Path(folder)
+    if not path.exists():
+        raise ZoomQAError(f"{location}: no such file or folder")
+    if (path / "qaps.csv").exists():
+        return read_narrativeqa(path, split)
+    for root in (path, path / "data-by-train-split"):
+        if (root / "section-stories").is_dir() and (root / "questions").is_dir():
+            return read_fairytaleqa(root, split)
+    if split is not None:
+        raise ZoomQAError(f"{location}: only NarrativeQA and FairytaleQA folders have splits")
+    return _read_folder(path) if path.is_dir() else _read_file(path)
+
+
+def _read_folder(folder: Path) -> Iterable[Example]:
+    if (folder / "questions.jsonl").exists():
+        return _read_layout(folder)
+    if squad_files := sorted(folder.glob("*.json")):
+        return (example for path in squad_files for example in read_squad(path))
+    raise ZoomQAError(f"{folder}: not a data set; expected questions.jsonl and documents.jsonl")
+
+
+def _read_file(path: Path) -> Iterable[Example]:
+    if path.suffix.lower() == ".json":
+        return read_squad(path)
+    if path.suffix.lower() in CSV_SUFFIXES + JSON_LINES_SUFFIXES:
+        return _read_single_table(path)
+    raise ZoomQAError(f"{path}: a data set is a .csv, .tsv, .jsonl or .json file, or a folder")
+
+
+def _read_layout(folder: Path) -> Iterator[Example]:
+    source = folder / "documents.jsonl"
+    documents = {document.id: document for document in stream_documents([source])}
+    for number, row in enumerate(read_json_lines(folder / "questions.jsonl"), start=1):
+        yield Example.from_row(row, named_document(row, documents, source), str(number))
+
+
+def _read_single_table(path: Path) -> Iterator[Example]:
+    documents: dict[str, Document] = {}  # Rows with the same context share one document.
+    for number, row in enumerate(read_table(path, [["question"], _CONTEXT_COLUMNS]), start=1):
+        text = row.text(
+            *[name for name in _CONTEXT_COLUMNS if name in row.fields][:1] or ["context"]
+        )
+        document = documents.setdefault(text, Document(f"context-{len(documents) + 1}", text))
+        yield Example.from_row(row, document, str(number))

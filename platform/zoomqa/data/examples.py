@@ -1,0 +1,58 @@
+"""A question with its document and reference answers, and how a table row becomes one."""
+
+import re
+from dataclasses import dataclass
+
+from zoomqa.data.documents import Document
+from zoomqa.data.tables import Row
+
+_ANSWER_COLUMN = re.compile(r"answers?|answer_?\d+")
+
+
+@dataclass(frozen=True)
+class Example:
+    id: str
+    question: str
+    document: Document
+    answers: tuple[str, ...] = ()
+    kind: str | None = None
+    # For measuring a selector only: users have no such labels, so nothing trains on them.
+    evidence: tuple[tuple[int, int], ...] = ()
+
+    @classmethod
+    def from_row(cls, row: Row, document: Document, default_id: str) -> "Example":
+        return cls(
+            id=(row.optional("id") or default_id).strip(),
+            question=row.text("question").strip(),
+            document=document,
+            answers=answers_in(row, *filter(_ANSWER_COLUMN.fullmatch, row.fields)),
+            kind=(row.optional("kind") or "").strip() or None,
+            evidence=_evidence_in(row, document),
+        )
+
+
+def answers_in(row: Row, *columns: str) -> tuple[str, ...]:
+    texts = (row.as_text(name, item) for name in columns for item in _flat(row.fields.get(name)))
+    return tuple(text.strip() for text in texts if text.strip())
+
+
+def _flat(value: object) -> list[object]:
+    """SQuAD has a list of {"text": ...}; its JSON Lines exports have {"text": [...]}."""
+    if isinstance(value, list):
+        return [leaf for item in value for leaf in _flat(item)]
+    if isinstance(value, dict) and "text" in value:
+        return _flat(value["text"])
+    return [value]
+
+
+def _evidence_in(row: Row, document: Document) -> tuple[tuple[int, int], ...]:
+    spans = row.fields.get("evidence")
+    if not isinstance(spans, list):  # A table's own column of that name holds prose.
+        return ()
+    for span in spans:
+        match span:
+            case [int(start), int(end)] if 0 <= start < end <= len(document.text):
+                pass
+            case _:
+                raise row.error(f'"evidence" {span} is not a [start, end] inside the document')
+    return tuple((start, end) for start, end in spans)

@@ -1,0 +1,47 @@
+"""Prediction files: one answer a line, with its question's id."""
+
+import json
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from pydantic import TypeAdapter, ValidationError
+
+from zoomqa.answer import Answer, Evidence
+from zoomqa.data.examples import Example
+from zoomqa.data.tables import Row, read_json_lines
+from zoomqa.errors import ZoomQAError
+from zoomqa.files import replacing
+
+_EVIDENCE = TypeAdapter(list[Evidence])
+
+
+def write_predictions(path: Path, examples: Sequence[Example], answers: Iterable[Answer]) -> None:
+    with replacing(path) as scratch, scratch.open("w", encoding="utf-8") as lines:
+        for example, answer in zip(examples, answers, strict=True):
+            print(
+                json.dumps({"id": example.id, **answer.to_dict()}, ensure_ascii=False), file=lines
+            )
+
+
+def read_predictions(path: Path, examples: Sequence[Example]) -> list[Answer]:
+    """The answers to `examples`, in their order. Another system's need only `id` and `answer`."""
+    rows: dict[str, Row] = {}
+    for row in read_json_lines(path):
+        if rows.setdefault(row.text("id"), row) is not row:
+            raise row.error(f'a second prediction for "{row.text("id")}"')
+    if missing := [example.id for example in examples if example.id not in rows]:
+        raise ZoomQAError(
+            f"{path}: no prediction for {len(missing)} of {len(examples)} questions, "
+            f'such as "{missing[0]}"; if it was made with --limit, give the same here'
+        )
+    return [_answer(rows[example.id], example) for example in examples]
+
+
+def _answer(row: Row, example: Example) -> Answer:
+    if "answer" not in row.fields:
+        raise row.error('"answer" is missing')
+    try:
+        evidence = _EVIDENCE.validate_python(row.fields.get("evidence") or [])
+    except ValidationError as error:
+        raise row.error('"evidence" is not a list as `zoomqa predict` writes it') from error
+    return Answer(example.question, row.optional("answer"), 0.0, evidence)

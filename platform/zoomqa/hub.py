@@ -1,0 +1,96 @@
+"""Pretrained models, from the hub or a folder, converted once for CTranslate2 and cached."""
+
+import hashlib
+import logging
+import os
+import tempfile
+from pathlib import Path
+
+from filelock import FileLock
+from platformdirs import user_cache_path
+from tokenizers import Tokenizer
+
+from zoomqa.errors import ZoomQAError, first_line
+
+logger = logging.getLogger(__name__)
+
+# Safetensors only: the other weight formats are pickles, which run code when they load.
+_MODEL_FILES = ["*.json", "*.safetensors", "*.model", "*.spm", "*.txt"]
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("ZOOMQA_CACHE") or user_cache_path("zoomqa"))
+
+
+def converted(name: str) -> Path:
+    """The folder of the model's int8 copy. Once that exists, the hub is not asked again."""
+    folder = cache_folder() / "int8-v1" / _fingerprint(name)
+    if not folder.exists():
+        source = Path(name) if Path(name).is_dir() else _download(name)
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(f"{folder}.lock"):  # Ray's workers may all arrive at once.
+            if not folder.exists():
+                _convert(name, source, folder)
+    return folder
+
+
+def load_tokenizer(folder: Path) -> Tokenizer:
+    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+    tokenizer.no_truncation()
+    tokenizer.no_padding()
+    return tokenizer
+
+
+def runtime_options(threads: int | None) -> dict[str, int | str]:
+    """One batch to a core is about twice as fast as all cores on each batch in turn."""
+    import ctranslate2
+
+    if ctranslate2.get_cuda_device_count():
+        return {"device": "cuda", "compute_type": "auto"}
+    return {"device": "cpu", "inter_threads": threads or available_cores(), "intra_threads": 1}
+
+
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _fingerprint(name: str) -> str:
+    """A folder is known by its files' sizes and times, so new weights are converted anew."""
+    path = Path(name)
+    files = sorted(path.resolve().iterdir()) if path.is_dir() else []
+    stamps = [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
+    return f"{path.name}-{hashlib.sha256(repr(stamps or name).encode()).hexdigest()[:12]}"
+
+
+def _download(name: str) -> Path:
+    from huggingface_hub import errors, snapshot_download
+
+    try:
+        return Path(snapshot_download(name, allow_patterns=_MODEL_FILES, ignore_patterns="*/*"))
+    except (errors.HFValidationError, errors.RepositoryNotFoundError) as error:
+        raise ZoomQAError(f"{name}: not a folder, nor a model on the hub") from error
+    except Exception as error:  # The hub's client lets its HTTP library's errors through.
+        raise ZoomQAError(
+            f"{name}: not cached, and the model hub can't be reached or refused it "
+            f"({type(error.__cause__ or error).__name__}); connect once, or name a folder"
+        ) from error
+
+
+def _convert(name: str, source: Path, folder: Path) -> None:
+    import transformers
+    from ctranslate2.converters import TransformersConverter
+
+    if not any(source.glob("*.safetensors")):
+        raise ZoomQAError(f"{name}: holds no safetensors weights")
+    logger.info("preparing %s, once", name)
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+        model = Path(scratch) / "model"
+        try:
+            TransformersConverter(str(source)).convert(str(model), quantization="int8")
+            tokenizer = transformers.AutoTokenizer.from_pretrained(source)
+            tokenizer.backend_tokenizer.save(str(model / "tokenizer.json"))
+        except (ValueError, KeyError, AttributeError, OSError) as error:
+            raise ZoomQAError(f"{name}: can't be loaded ({first_line(error)[:200]})") from error
+        model.rename(folder)

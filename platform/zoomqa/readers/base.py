@@ -1,0 +1,30 @@
+"""The reading stage's interface."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from zoomqa.text.words import is_japanese
+
+
+@dataclass(frozen=True)
+class Reading:
+    text: str
+    confidence: float = 1.0
+
+
+class Reader(ABC):
+    """Writes an answer from a question and a few regions. Subclass it to bring your own."""
+
+    @abstractmethod
+    def read(self, questions: Sequence[str], contexts: Sequence[str]) -> list[Reading]:
+        """One reading for each question and its context."""
+
+    def check_language(self, text: str, source: str) -> None:  # noqa: B027 (optional to override)
+        """Raises ZoomQAError if this reader can't read `text`."""
+
+
+def join_regions(texts: Iterable[str]) -> str:
+    """A reader's context: regions on one line, as hard wrapping means nothing to it."""
+    context = " ".join(word for text in texts for word in text.split())
+    return context.replace("。 ", "。") if is_japanese(context) else context

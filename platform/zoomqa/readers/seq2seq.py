@@ -1,0 +1,85 @@
+"""A pretrained sequence-to-sequence model as the reader."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import ctranslate2
+
+from zoomqa import hub
+from zoomqa.errors import ZoomQAError
+from zoomqa.readers.base import Reader, Reading
+
+# The form that T5 was trained on. An instruction in plain words halves flan-t5's score.
+_PROMPT = "question: {question} context:"
+_WINDOW_TOKENS = 768
+_WINDOW_OVERLAP = 96
+_MAX_ANSWER_TOKENS = 96
+_BATCH_TOKENS = 1024  # Small batches stay in the CPU's cache, and were the fastest.
+_LANGUAGE_SAMPLE = 6000
+_UNKNOWN_SHARE = 0.15
+_UNKNOWN_LETTERS = 5
+
+
+class Seq2SeqReader(Reader):
+    """Decodes greedily in int8. A long context is read in windows, and the surest answer wins."""
+
+    def __init__(self, name: str, *, threads: int | None = None) -> None:
+        self._name, self._threads = name, threads
+        folder = hub.converted(name)
+        self._tokenizer = hub.load_tokenizer(folder)
+        try:
+            self._model = ctranslate2.Translator(str(folder), **hub.runtime_options(threads))
+        except RuntimeError as error:
+            raise ZoomQAError(f"{name}: can't be a reader, which is a seq2seq model") from error
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"name": self._name, "threads": self._threads}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        Seq2SeqReader.__init__(self, **state)
+
+    def read(self, questions: Sequence[str], contexts: Sequence[str]) -> list[Reading]:
+        windows = [self._windows(*pair) for pair in zip(questions, contexts, strict=True)]
+        results = self._model.translate_batch(
+            [window for group in windows for window in group],
+            beam_size=1,
+            max_batch_size=_BATCH_TOKENS,
+            batch_type="tokens",
+            max_input_length=0,  # The default cuts the input off without a word.
+            max_decoding_length=_MAX_ANSWER_TOKENS,
+            return_scores=True,
+        )
+        readings = map(self._reading, results)
+        return [
+            max((next(readings) for _ in group), key=lambda reading: reading.confidence)
+            for group in windows
+        ]
+
+    def check_language(self, text: str, source: str) -> None:
+        """A script outside the vocabulary reaches the model as nothing but unknown tokens."""
+        step = max(200, 200 * len(text) // _LANGUAGE_SAMPLE)
+        sample = " ".join(text[start : start + 200] for start in range(0, len(text), step))
+        encoding = self._tokenizer.encode(sample)
+        unknown = self._tokenizer.token_to_id("<unk>")
+        spans = (s for s, id_ in zip(encoding.offsets, encoding.ids, strict=True) if id_ == unknown)
+        lost = sum(letter.isalpha() for start, end in spans for letter in sample[start:end])
+        letters = sum(map(str.isalpha, sample))
+        if lost >= min(_UNKNOWN_LETTERS, letters) and lost > _UNKNOWN_SHARE * letters:
+            raise ZoomQAError(
+                f"{source}: {self._name} can't read this language ({lost / letters:.0%} of its "
+                "letters are unknown to it); choose a multilingual model with --reader"
+            )
+
+    def _windows(self, question: str, context: str) -> list[list[str]]:
+        prompt = self._tokenizer.encode(_PROMPT.format(question=question), add_special_tokens=False)
+        passage = self._tokenizer.encode(f" {context}", add_special_tokens=False)
+        passage.truncate(_WINDOW_TOKENS, stride=_WINDOW_OVERLAP)
+        windows = (type(prompt).merge([prompt, part]) for part in [passage, *passage.overflowing])
+        return [self._tokenizer.post_process(window).tokens for window in windows]
+
+    def _reading(self, result: Any) -> Reading:
+        ids = [self._tokenizer.token_to_id(token) for token in result.hypotheses[0]]
+        text = self._tokenizer.decode([id_ for id_ in ids if id_ is not None]).strip()
+        # The score is the mean log-probability of the answer's tokens.
+        return Reading(text, math.exp(result.scores[0]) if text else 0.0)

@@ -1,0 +1,93 @@
+"""The selection stage's interface."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from zoomqa.answer import Cause, Evidence
+from zoomqa.data.documents import Document
+from zoomqa.errors import ZoomQAError
+from zoomqa.text.regions import split_regions
+
+MAX_QUESTION_CHARACTERS = 20_000
+MAX_DOCUMENT_CHARACTERS = 5_000_000
+
+
+@dataclass(frozen=True)
+class Passage:
+    """A stretch of a document, from character `start`: all of it, an excerpt or one region."""
+
+    document_id: str
+    start: int
+    text: str
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
+
+    def regions(self, chunk_words: int) -> list["Passage"]:
+        return [
+            Passage(self.document_id, self.start + start, self.text[start:end])
+            for start, end in split_regions(self.text, chunk_words)
+        ]
+
+
+@dataclass(frozen=True)
+class Query:
+    """A question, where to look for its answer, and what is known of its causes."""
+
+    question: str
+    passages: tuple[Passage, ...]
+    causes: tuple[Cause, ...] = ()
+
+    @classmethod
+    def about(cls, question: str, documents: Sequence[Document]) -> "Query":
+        check_question(question)
+        if not documents:
+            raise ZoomQAError("there is no document to look in")
+        if (size := sum(len(document.text) for document in documents)) > MAX_DOCUMENT_CHARACTERS:
+            raise ZoomQAError(
+                f"the documents hold {size:,} characters, over the limit of "
+                f"{MAX_DOCUMENT_CHARACTERS:,} for one question"
+            )
+        for document in documents:
+            if not any(map(str.isalnum, document.text)):
+                raise ZoomQAError(f"{document.id}: the document holds no words")
+        return cls(question, tuple(Passage(d.id, 0, d.text) for d in documents))
+
+
+def check_question(question: str) -> None:
+    if not any(map(str.isalnum, question)):
+        raise ZoomQAError("the question is blank")
+    if len(question) > MAX_QUESTION_CHARACTERS:
+        raise ZoomQAError(
+            f"the question has {len(question):,} characters, "
+            f"over the limit of {MAX_QUESTION_CHARACTERS:,}"
+        )
+    if question.encode(errors="replace").decode() != question:
+        raise ZoomQAError("the question is not valid Unicode")
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """Every region, in document order, with its score."""
+
+    regions: Sequence[Passage]
+    scores: np.ndarray
+
+    def best(self, count: int | None) -> list[int]:
+        return np.argsort(-self.scores, kind="stable")[:count].tolist()
+
+    def evidence(self, picks: Iterable[int]) -> list[Evidence]:
+        """In document order, which is how the reader gets them."""
+        scored = ((self.regions[pick], float(self.scores[pick])) for pick in sorted(picks))
+        return [Evidence(r.document_id, r.start, r.end, r.text, round(s, 4)) for r, s in scored]
+
+
+class Selector(ABC):
+    sample_size: int | None  # How many regions the reader gets; None is all of them.
+
+    @abstractmethod
+    def rank(self, queries: Sequence[Query]) -> list[Ranking]: ...

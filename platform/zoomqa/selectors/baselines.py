@@ -1,0 +1,31 @@
+"""Selectors that learn nothing, to compare the policy with."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from zoomqa.selectors.base import Query, Ranking, Selector
+from zoomqa.selectors.lexical import RegionTable, distinct
+from zoomqa.text.words import content_terms
+
+
+class BM25Selector(Selector):
+    def __init__(self, sample_size: int, chunk_words: int = 0) -> None:
+        self.sample_size = sample_size
+        self._chunk_words = chunk_words
+
+    def rank(self, queries: Sequence[Query]) -> list[Ranking]:
+        return [self._rank(query) for query in queries]
+
+    def _rank(self, query: Query) -> Ranking:
+        table = RegionTable(query.passages, self._chunk_words)
+        counts = table.counts(distinct(content_terms(query.question)))
+        return Ranking(table.regions, table.bm25(counts))
+
+
+class EverythingSelector(Selector):
+    sample_size = None
+
+    def rank(self, queries: Sequence[Query]) -> list[Ranking]:
+        tables = (RegionTable(query.passages, chunk_words=0) for query in queries)
+        return [Ranking(table.regions, np.ones(len(table.regions))) for table in tables]

@@ -1,0 +1,213 @@
+"""What the policy observes: a row of named numbers for each region.
+
+The names and their order are part of the saved model's format.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import regex
+from cachetools import LRUCache
+
+from zoomqa.selectors.base import Passage, Query
+from zoomqa.selectors.encoder import Encoded, TokenEncoder
+from zoomqa.selectors.lexical import RegionTable, SplitPassage, bigrams, distinct, idf
+from zoomqa.selectors.semantic import EncodedRegions
+from zoomqa.text.words import FUNCTION_WORDS, content_terms
+
+_CACHE_BYTES = 1 << 30
+_BLOCK_REGIONS = 512  # Bounds the scratch memory of encoding and of matching.
+
+_REGION_CUES = {
+    "quote": r"[\"“”「」]",
+    "opens_quote": r"^[\"“「'‘]",
+    "asks": r"[?？]",
+    "cause_clue": r"(?i)\b(?:because|since|in order|so that|due to|lest)\b|[,;] (?:for|as)\b|ため|ので",
+    "result_clue": r"(?i)^\W*(?:and )?(?:so|therefore|thus|hence)\b|[,;] (?:and )?so\b|そのため",
+    "pronoun": r"(?i)^\W*(?:and |but |then )?(?:he|she|it|they|this|that|his|her|their)\b|^(?:彼|これ|それ)",
+    "sequel": r"(?i)^\W*(?:and )?(?:then|when|after|at last|as soon|now|next)\b|^(?:その後|そして)",
+    "contrast": r"(?i)^\W*(?:but|yet|however)\b|^(?:しかし|だが)",
+    "number": r"(?i)\d|\b(?:two|three|four|five|six|seven|eight|nine|ten|twelve|hundred|thousand)\b",
+    "name": r"[\p{Ll},] \p{Lu}\p{Ll}",
+}
+_QUESTION_CUES = {
+    "why": r"\bwhy\b|なぜ|何故|どうして",
+    "how": r"^\W*how\b|どのよう",
+    "who": r"\bwho(?:m|se)?\b|誰",
+    "where": r"^\W*where\b|どこ",
+    "when": r"^\W*when\b|\bhow (?:many|much|long|old)\b|いつ|何年",
+    "happened": r"\bhappen",
+    "did": r"^\W*what\b.*\bdo\b",
+    "feel": r"\b(?:feel|felt)\b",
+    "will": r"\b(?:will|would)\b",
+    "after": r"\w \b(?:after|when|once)\b",
+    "because": r"\bbecause\b",
+    "before": r"\bbefore\b",
+}
+_CLAUSE_WORDS = frozenset({"after", "when", "because", "before", "once", "while", "if"})
+
+_WORD_FEATURES = (
+    "bm25",
+    "coverage",
+    "coverage_behind",
+    "coverage_ahead",
+    "coverage_around",
+    "bigrams",
+    "novelty",
+)
+_MEANING_FEATURES = (
+    "cosine", "match", "match_gap", "match_rank", "match_behind", "match_ahead", "match_around",
+    "match_around_gap", "main_clause_match", "last_clause_match", "close_matches", "match_place",
+)  # fmt: skip
+_CAUSE_FEATURES = ("cause_coverage", "cause_words")
+_FORM_FEATURES = ("position", "length", "paragraph_start", "continuity", *_REGION_CUES)
+FEATURES = (
+    *_WORD_FEATURES,
+    *_MEANING_FEATURES,
+    *_CAUSE_FEATURES,
+    *_FORM_FEATURES,
+    *(f"question_{name}" for name in _QUESTION_CUES),
+)
+
+Columns = dict[str, np.ndarray]
+
+
+@dataclass(frozen=True)
+class Observation:
+    regions: list[Passage]
+    features: np.ndarray  # Shape: (regions, features), each from -1 to 1.
+
+
+@dataclass(frozen=True)
+class _Analysis:
+    """All that can be known of a passage before the question."""
+
+    blocks: list[EncodedRegions]
+    form: Columns
+
+    def size(self) -> int:
+        return sum(block.tokens.nbytes + block.means.nbytes for block in self.blocks) + 4096
+
+
+class Observer:
+    """Turns queries into observations. A passage is encoded once, into a bounded cache."""
+
+    def __init__(self, encoder: TokenEncoder, chunk_words: int = 0) -> None:
+        self._encoder = encoder
+        self._chunk_words = chunk_words
+        self._cache: LRUCache[str, _Analysis] = LRUCache(_CACHE_BYTES, getsizeof=_Analysis.size)
+
+    def observe(self, queries: Sequence[Query]) -> Iterator[Observation]:
+        questions = self._encoder.encode([query.question for query in queries])
+        return map(self._observe, queries, questions)
+
+    def _observe(self, query: Query, question: Encoded) -> Observation:
+        table = RegionTable(query.passages, self._chunk_words)
+        analyses = [self._analysis(split) for split in table.splits if split.regions]
+        columns = {
+            **_word_features(query.question, table),
+            **_meaning_features(question, [block for a in analyses for block in a.blocks]),
+            **_cause_features(query, table),
+            **{name: np.concatenate([a.form[name] for a in analyses]) for name in _FORM_FEATURES},
+            **_question_features(query.question, len(table.regions)),
+        }
+        features = np.stack([columns[name] for name in FEATURES], axis=1, dtype=np.float32)
+        return Observation(table.regions, features.clip(-1, 1))
+
+    def _analysis(self, split: SplitPassage) -> _Analysis:
+        if (analysis := self._cache.get(split.passage.text)) is None:
+            texts = [region.text for region in split.regions]
+            blocks = [
+                EncodedRegions.pack(self._encoder.encode(texts[start : start + _BLOCK_REGIONS]))
+                for start in range(0, len(texts), _BLOCK_REGIONS)
+            ]
+            analysis = _Analysis(blocks, _form_features(split, blocks))
+            if analysis.size() <= _CACHE_BYTES:
+                self._cache[split.passage.text] = analysis
+        return analysis
+
+
+def _word_features(question: str, table: RegionTable) -> Columns:
+    counts = table.counts(distinct(content_terms(question)))
+    present = counts > 0
+    weights = _shares(idf(present))
+    shared_bigrams = table.counts(distinct(bigrams(question))) > 0
+    bm25 = table.bm25(counts)
+    return {
+        "bm25": bm25 / max(bm25.max(), 1e-6),
+        **_with_neighbours("coverage", weights, present),
+        "bigrams": _shares(idf(shared_bigrams)) @ shared_bigrams,
+        # A region that only repeats the question can't hold the answer.
+        "novelty": np.log1p(table.lengths - counts.sum(axis=0)) / 4,
+    }
+
+
+def _meaning_features(question: Encoded, blocks: Sequence[EncodedRegions]) -> Columns:
+    tokens = [token.lstrip("#▁Ġ").lower() for token in question.tokens]
+    is_word = np.array([token.isalnum() for token in tokens])
+    is_content = is_word & np.array([token not in FUNCTION_WORDS for token in tokens])
+    kept = next(mask for mask in (is_content, is_word, ~is_word) if mask.any())
+    in_last_clause = np.cumsum([token in _CLAUSE_WORDS for token in tokens])[kept] > 0
+
+    matches, places = zip(*(block.match(question.vectors[kept]) for block in blocks), strict=True)
+    best = np.concatenate(matches, axis=1)  # Shape: (question tokens, regions).
+    weights = _shares(idf(best > 0.6))
+    columns = _with_neighbours("match", weights, best)
+    match, around = columns["match"], columns["match_around"]
+    return {
+        **columns,
+        "cosine": np.concatenate([block.means @ question.mean for block in blocks]),
+        "match_gap": 2 * (match - match.max()),
+        "match_rank": 1 / (1 + np.argsort(np.argsort(-match, kind="stable"))),
+        "match_around_gap": 2 * (around - around.max()),
+        "main_clause_match": _shares(weights * ~in_last_clause) @ best,
+        "last_clause_match": _shares(weights * in_last_clause) @ best,
+        "close_matches": weights @ (best > 0.55),
+        "match_place": np.concatenate(places),
+    }
+
+
+def _cause_features(query: Query, table: RegionTable) -> Columns:
+    zeros = np.zeros(len(table.regions))
+    return {"cause_coverage": zeros, "cause_words": zeros}
+
+
+def _form_features(split: SplitPassage, blocks: Sequence[EncodedRegions]) -> Columns:
+    passage, regions = split.passage, split.regions
+    means = np.concatenate([block.means for block in blocks])
+    gaps = (
+        passage.text[before.end - passage.start : after.start - passage.start]
+        for before, after in zip(regions, regions[1:], strict=False)
+    )
+    texts = [" ".join(region.text.split()) for region in regions]
+    return {
+        "position": np.linspace(0, 1, len(regions)),
+        "length": np.log1p(split.lengths) / 4,
+        "paragraph_start": np.array([True, *("\n" in gap for gap in gaps)]),
+        "continuity": np.append(0, (means[1:] * means[:-1]).sum(axis=1)),
+        **{
+            name: np.array([regex.search(cue, text) is not None for text in texts])
+            for name, cue in _REGION_CUES.items()
+        },
+    }
+
+
+def _question_features(question: str, regions: int) -> Columns:
+    return {
+        f"question_{name}": np.full(regions, regex.search(cue, question.lower()) is not None)
+        for name, cue in _QUESTION_CUES.items()
+    }
+
+
+def _with_neighbours(name: str, weights: np.ndarray, matches: np.ndarray) -> Columns:
+    """How much of the question a region matches: alone, and together with those next to it."""
+    padded = np.pad(matches, ((0, 0), (2, 2)))
+    behind, ahead = np.maximum(matches, padded[:, 1:-3]), np.maximum(matches, padded[:, 3:-1])
+    around = np.maximum.reduce([behind, ahead, padded[:, :-4], padded[:, 4:]])
+    windows = {"": matches, "_behind": behind, "_ahead": ahead, "_around": around}
+    return {name + suffix: weights @ window for suffix, window in windows.items()}
+
+
+def _shares(weights: np.ndarray) -> np.ndarray:
+    return weights / max(weights.sum(), 1e-6)

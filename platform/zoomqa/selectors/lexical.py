@@ -1,0 +1,85 @@
+"""Which of a question's words each region holds."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from itertools import pairwise
+from threading import Lock
+
+import numpy as np
+from cachetools import LRUCache, cached
+from cachetools.keys import hashkey
+
+from zoomqa.selectors.base import MAX_DOCUMENT_CHARACTERS, Passage
+from zoomqa.text.words import content_terms, stems
+
+_K1, _B = 1.2, 0.5
+# What one cache of analysed text may hold: the largest input, with room for its bookkeeping.
+CACHED_CHARACTERS = 2 * MAX_DOCUMENT_CHARACTERS
+
+
+def bigrams(text: str) -> list[str]:
+    return [" ".join(pair) for pair in pairwise(stems(text))]
+
+
+class SplitPassage:
+    """A passage's regions, and for each term or bigram the regions that it occurs in."""
+
+    def __init__(self, passage: Passage, chunk_words: int) -> None:
+        self.passage = passage
+        self.regions = passage.regions(chunk_words)
+        self.postings: dict[str, list[int]] = defaultdict(list)
+        lengths = []
+        for number, region in enumerate(self.regions):
+            terms = content_terms(region.text)
+            lengths.append(len(terms))
+            for term in terms + bigrams(region.text):
+                self.postings[term].append(number)
+        self.lengths = np.array(lengths, dtype=np.float32)
+
+
+@cached(
+    LRUCache(CACHED_CHARACTERS // 4, getsizeof=lambda split: len(split.passage.text) + 200),
+    key=hashkey,
+    lock=Lock(),
+)
+def split_passage(passage: Passage, chunk_words: int) -> SplitPassage:
+    return SplitPassage(passage, chunk_words)
+
+
+class RegionTable:
+    """The regions of all of a query's passages, as one sequence."""
+
+    def __init__(self, passages: Iterable[Passage], chunk_words: int) -> None:
+        self.splits = [split_passage(passage, chunk_words) for passage in passages]
+        self.regions = [region for split in self.splits for region in split.regions]
+
+    @cached_property
+    def lengths(self) -> np.ndarray:
+        return np.concatenate([split.lengths for split in self.splits])
+
+    def counts(self, terms: Sequence[str]) -> np.ndarray:
+        """How often each term occurs in each region. Shape: (terms, regions)."""
+        counts = np.zeros((len(terms), len(self.regions)), dtype=np.float32)
+        offset = 0
+        for split in self.splits:
+            for row, term in enumerate(terms):
+                if term in split.postings:
+                    np.add.at(counts[row, offset:], split.postings[term], 1)
+            offset += len(split.regions)
+        return counts
+
+    def bm25(self, counts: np.ndarray) -> np.ndarray:
+        """Each region is one of BM25's documents. Shape: (regions,)."""
+        damping = _K1 * (1 - _B + _B * self.lengths / max(self.lengths.mean(), 1))
+        return idf(counts > 0) @ (counts * (_K1 + 1) / (counts + damping))
+
+
+def idf(present: np.ndarray) -> np.ndarray:
+    """BM25's weight for each row of a (terms, regions) table of where terms are present."""
+    frequency = present.sum(axis=1, dtype=np.float32)
+    return np.log1p((present.shape[1] - frequency + 0.5) / (frequency + 0.5))
+
+
+def distinct(terms: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(terms))

@@ -1,0 +1,81 @@
+"""The policy network, and the selector that takes its best regions."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import torch
+from scipy.special import softmax
+from torch import Tensor, nn
+
+from zoomqa.errors import ZoomQAError
+from zoomqa.selectors.base import Query, Ranking, Selector
+from zoomqa.selectors.features import FEATURES, Observer
+
+# Not minus infinity, which would make the entropy of a masked distribution NaN.
+MASKED_LOGIT = -1e9
+_PRIOR_WEIGHT = 6.0
+_FEATURE_GAIN = 3.0  # Most features vary by a few tenths; this brings them near unit variance.
+
+
+class Policy(nn.Module):
+    """Scores each region from its features and, through dilated convolutions, its neighbours'.
+
+    The network adds to a BM25 prior and starts at zero, so an untrained policy is BM25.
+    """
+
+    def __init__(self, *, width: int, layers: int) -> None:
+        super().__init__()
+        self.embed = nn.Linear(len(FEATURES), width)
+        dilations = [2 ** max(layer - 1, 0) for layer in range(layers)]  # 1, 1, 2, 4, ...
+        self.convolutions = nn.ModuleList(
+            nn.Conv1d(width, width, kernel_size=3, padding=d, dilation=d) for d in dilations
+        )
+        self.head = nn.Linear(width, 1, bias=False)
+        nn.init.zeros_(self.head.weight)
+
+    def forward(self, features: Tensor, present: Tensor) -> tuple[Tensor, Tensor]:
+        """Takes (batch, regions, features) and a mask of the regions that aren't padding.
+
+        Returns logits of shape (batch, regions) and states of shape (batch, regions, width).
+        """
+        # Padding is zeroed at every layer, so that it looks like the edge of the document.
+        mask = present.unsqueeze(1)
+        states = nn.functional.gelu(self.embed(_FEATURE_GAIN * features)).transpose(1, 2) * mask
+        for convolution in self.convolutions:
+            states = (states + nn.functional.gelu(convolution(states))) * mask
+        states = states.transpose(1, 2)
+        prior = _PRIOR_WEIGHT * features[..., FEATURES.index("bm25")]
+        logits = prior + self.head(states).squeeze(-1)
+        return logits.masked_fill(~present, MASKED_LOGIT), states
+
+    @torch.inference_mode()
+    def probabilities(self, features: np.ndarray) -> np.ndarray:
+        """Of each region of one query being picked first."""
+        batch = torch.tensor(features, dtype=torch.float32).unsqueeze(0)
+        logits, _ = self(batch, torch.ones(batch.shape[:2], dtype=torch.bool))
+        return softmax(logits[0].double().numpy())
+
+    def weights(self) -> dict[str, np.ndarray]:
+        return {name: tensor.cpu().numpy().copy() for name, tensor in self.state_dict().items()}
+
+    def load(self, weights: Mapping[str, np.ndarray]) -> None:
+        try:
+            self.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
+        except RuntimeError as error:
+            raise ZoomQAError(
+                "the saved weights don't fit this width and number of layers; "
+                "to train another size, add --set start=untrained"
+            ) from error
+
+
+class PolicySelector(Selector):
+    def __init__(self, policy: Policy, observer: Observer, sample_size: int) -> None:
+        self.sample_size = sample_size
+        self._policy = policy
+        self._observer = observer
+
+    def rank(self, queries: Sequence[Query]) -> list[Ranking]:
+        return [
+            Ranking(observation.regions, self._policy.probabilities(observation.features))
+            for observation in self._observer.observe(queries)
+        ]

@@ -1,0 +1,1 @@
+"""Sentences, chunks and words, with exact offsets."""

@@ -1,0 +1,93 @@
+"""Words, stems and content words, in English, other spaced scripts and Japanese."""
+
+import threading
+import unicodedata
+from functools import cache, lru_cache
+from typing import Any
+
+import regex
+from nltk.stem.porter import PorterStemmer
+
+from zoomqa.errors import ZoomQAError
+
+_JAPANESE_LETTER = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]")
+_LATIN_LETTER = regex.compile(r"\p{Latin}")
+_WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{N}\p{M}]*")
+_MECAB_PIECE = regex.compile(r"[^\s。]{1,2000}")  # MeCab crashes on very long input.
+_MECAB_LOCK = threading.Lock()  # A tagger reuses its nodes from one call to the next.
+_STEMMER = PorterStemmer()
+
+_FUNCTION_WORDS = """
+    a about above after again against all also am an and any are as at be because been before
+    being below between both but by can could d did didn do does doesn doing don down during each
+    for from had has have having he her here hers herself him himself his how i if in into is isn
+    it its itself just ll m may me might more most must my myself no nor not now of off on once
+    only or other our ours out over own re s same shall she should so some such t than that the
+    their theirs them themselves then there these they this those through to too under until up
+    upon us ve very was wasn we were what when where which while who whom whose why will with
+    would you your yours
+"""
+FUNCTION_WORDS = frozenset(_FUNCTION_WORDS.split())
+_JAPANESE_CONTENT_TAGS = frozenset({"名詞", "動詞", "形容詞", "形状詞"})
+_JAPANESE_LIGHT_WORDS = frozenset({"為る", "居る", "有る", "成る", "事", "物", "為", "様", "言う"})
+
+
+def is_japanese(text: str) -> bool:
+    """True unless Latin letters dominate, so that a name in kanji doesn't call for MeCab."""
+    if text.isascii():
+        return False
+    japanese = len(_JAPANESE_LETTER.findall(text))
+    return japanese > 0 and 5 * japanese >= len(_LATIN_LETTER.findall(text))
+
+
+def words(text: str) -> list[str]:
+    """The words of `text` in lower case, without punctuation."""
+    text = unicodedata.normalize("NFKC", text).lower()
+    if is_japanese(text):
+        return [surface for surface, _, _ in _morphemes(text)]
+    return _WORD.findall(text)
+
+
+@lru_cache(maxsize=200_000)
+def stem(word: str) -> str:
+    """Porter's stem. Like rouge-score, it leaves words of up to three letters alone."""
+    return _STEMMER.stem(word) if len(word) > 3 else word
+
+
+def stems(text: str) -> list[str]:
+    return [stem(word) for word in words(text)]
+
+
+def content_terms(text: str) -> list[str]:
+    """The stems (in Japanese, the lemmas) of the words that carry meaning."""
+    text = unicodedata.normalize("NFKC", text).lower()
+    if is_japanese(text):
+        return [
+            lemma
+            for _, lemma, tag in _morphemes(text)
+            if tag in _JAPANESE_CONTENT_TAGS and lemma not in _JAPANESE_LIGHT_WORDS
+        ]
+    return [stem(word) for word in _WORD.findall(text) if word not in FUNCTION_WORDS]
+
+
+def _morphemes(text: str) -> list[tuple[str, str, str]]:
+    """The surface form, lemma and part of speech of each word."""
+    with _MECAB_LOCK:
+        return [
+            (node.surface, (node.feature.lemma or node.surface).split()[0], node.feature.pos1)
+            for piece in _MECAB_PIECE.findall(text)
+            for node in _mecab()(piece)
+            if _WORD.search(node.surface)
+        ]
+
+
+@cache
+def _mecab() -> Any:
+    try:
+        import fugashi
+        import unidic_lite
+    except ImportError as error:
+        raise ZoomQAError(
+            "Japanese text needs MeCab: install ZoomQA with its extra, pip install '.[ja]'"
+        ) from error
+    return fugashi.Tagger(f'-d "{unidic_lite.DICDIR}"')

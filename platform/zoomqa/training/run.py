@@ -1,0 +1,115 @@
+"""A training run's folder: its history, logs, learning curve and checkpoint."""
+
+import hashlib
+import logging
+import shutil
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+from tensorboardX import SummaryWriter
+
+from zoomqa.data.examples import Example
+from zoomqa.errors import ZoomQAError
+from zoomqa.saved import read_versioned, write_versioned
+from zoomqa.settings import Settings
+from zoomqa.training.curves import draw_learning_curve
+
+logger = logging.getLogger(__name__)
+
+FORMAT_VERSION = 1
+_RECORD = "run.json"
+_LOCK = ".lock"
+_MAY_CHANGE_ON_RESUME = {"epochs", "validate_every"}
+
+
+def saved_settings(folder: Path) -> dict[str, Any]:
+    """The settings of the run in `folder`, so that resuming needn't repeat them."""
+    record = folder / _RECORD
+    return read_versioned(record, FORMAT_VERSION)["settings"] if record.exists() else {}
+
+
+def fingerprint(*datasets: Sequence[Example]) -> str:
+    digest = hashlib.sha256()
+    for examples in datasets:
+        digest.update(repr([(e.question, e.answers) for e in examples]).encode())
+        for document in dict.fromkeys(example.document for example in examples):
+            digest.update(document.text.encode())
+    return digest.hexdigest()
+
+
+class Run:
+    """`run.json` is replaced last at each step, so what it says is always on disk."""
+
+    def __init__(self, folder: Path, settings: Settings, data: str) -> None:
+        self.folder = folder
+        self.history: list[dict[str, float]] = []
+        self._identity: dict[str, Any] = {"settings": settings.model_dump(), "data": data}
+
+    @classmethod
+    @contextmanager
+    def open(cls, folder: Path, settings: Settings, data: str, *, resume: bool) -> Iterator["Run"]:
+        folder.mkdir(parents=True, exist_ok=True)
+        try:
+            lock = FileLock(folder / _LOCK, timeout=0).acquire()
+        except Timeout as error:
+            raise ZoomQAError(f"{folder}: another training run is writing here") from error
+        with lock:
+            run = cls(folder, settings, data)
+            if resume and (folder / _RECORD).exists():
+                run._restore()
+            elif any(not path.name.startswith(".") for path in folder.iterdir()):
+                advice = "add --resume to go on, or " if (folder / _RECORD).exists() else ""
+                raise ZoomQAError(f"{folder}: is not empty; {advice}choose another --out")
+            yield run
+
+    @property
+    def step(self) -> int:
+        return int(self.history[-1]["step"]) if self.history else 0
+
+    @property
+    def checkpoint(self) -> Path:
+        return self.folder / "checkpoints" / str(self.step)
+
+    def best(self, metric: str) -> float:
+        return max((row[metric] for row in self.history), default=-float("inf"))
+
+    def begin(self) -> None:
+        """Marks the folder as a run's, so that a kill from here on can be resumed."""
+        write_versioned(
+            self.folder / _RECORD, FORMAT_VERSION, {**self._identity, "history": self.history}
+        )
+
+    def record(
+        self,
+        step: int,
+        figures: Mapping[str, float],
+        save_checkpoint: Callable[[Path], object] | None = None,
+    ) -> None:
+        self.history.append({"step": step, **figures})
+        if save_checkpoint:
+            shutil.rmtree(self.checkpoint, ignore_errors=True)  # Half written before a kill.
+            save_checkpoint(self.checkpoint.resolve())
+        self.begin()
+        for stale in set(self.checkpoint.parent.glob("*")) - {self.checkpoint}:
+            shutil.rmtree(stale)
+        with SummaryWriter(str(self.folder / "tensorboard"), filename_suffix=f".{step}") as board:
+            for name, value in figures.items():
+                board.add_scalar(name, value, step)
+        draw_learning_curve(self.history, self.folder / "learning-curve.png")
+        logger.info("%7d  %s", step, "  ".join(f"{n} {v:.2f}" for n, v in figures.items()))
+
+    def finish(self) -> None:
+        """Ray's checkpoints are pickles, which have no place in a finished model."""
+        shutil.rmtree(self.checkpoint.parent, ignore_errors=True)
+
+    def _restore(self) -> None:
+        record = read_versioned(self.folder / _RECORD, FORMAT_VERSION)
+        if record["data"] != self._identity["data"]:
+            raise ZoomQAError(f"{self.folder}: can't resume, as that run had other data")
+        for name, before in record["settings"].items():
+            if name not in _MAY_CHANGE_ON_RESUME and self._identity["settings"][name] != before:
+                raise ZoomQAError(f"{self.folder}: can't resume, as that run had {name}={before}")
+        self.history = record["history"]
