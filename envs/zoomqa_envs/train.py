@@ -173,7 +173,7 @@ def _training_bank(examples: Sequence[Example], settings: SelectorSettings) -> Q
     episode_bytes = (settings.sample_size + 1) * max(sizes) * len(FEATURES) * 4
     if settings.batch_size * episode_bytes > _MAX_BATCH_BYTES:
         raise ZoomQAError(
-            f"a document has {max(sizes):,} regions, too many for batch_size={settings.batch_size}; "
+            f"a document has {max(sizes):,} regions, too many for this batch_size; "
             f"set it to {_MAX_BATCH_BYTES // episode_bytes} or less, or set chunk_words"
         )
     return QuestionBank(kept, settings.encoder, settings.chunk_words)

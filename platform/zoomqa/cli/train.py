@@ -14,9 +14,8 @@ class _HelpWithSettings(argparse.Action):
 
         print(f"{parser.format_help()}\nsettings of the selector recipe, with their defaults:")
         for name, field in SelectorSettings.model_fields.items():
-            print(
-                f"  {name}={'' if field.default is None else field.default}\n      {field.description}"
-            )
+            print(f"  {name}={'' if field.default is None else field.default}")
+            print(f"      {field.description}")
         parser.exit()
 
 

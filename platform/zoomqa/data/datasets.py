@@ -11,7 +11,7 @@ from zoomqa.data.published import named_document, read_fairytaleqa, read_narrati
 from zoomqa.data.tables import CSV_SUFFIXES, JSON_LINES_SUFFIXES, read_json_lines, read_table
 from zoomqa.errors import ZoomQAError
 
-_CONTEXT_COLUMNS = ("context", "document", "passage", "text")
+_CONTEXT_COLUMNS = ("context", "document", "passage", "text", "file")
 
 
 def load_dataset(location: str | PathLike[str], *, need_answers: bool = True) -> list[Example]:
@@ -76,10 +76,22 @@ def _read_layout(folder: Path) -> Iterator[Example]:
 
 
 def _read_single_table(path: Path) -> Iterator[Example]:
-    documents: dict[str, Document] = {}  # Rows with the same context share one document.
+    """Rows with the same context, or that name the same file, share one document."""
+    documents: dict[str, Document] = {}
     for number, row in enumerate(read_table(path, [["question"], _CONTEXT_COLUMNS]), start=1):
-        text = row.text(
-            *[name for name in _CONTEXT_COLUMNS if name in row.fields][:1] or ["context"]
-        )
-        document = documents.setdefault(text, Document(f"context-{len(documents) + 1}", text))
-        yield Example.from_row(row, document, str(number))
+        column = next((name for name in _CONTEXT_COLUMNS if name in row.fields), "context")
+        cell = row.text(column)
+        if cell not in documents:
+            in_cell = Document(f"context-{len(documents) + 1}", cell)
+            documents[cell] = _named_file(row, path.parent) if column == "file" else in_cell
+        yield Example.from_row(row, documents[cell], str(number))
+
+
+def _named_file(row: Row, folder: Path) -> Document:
+    try:
+        document, *others = stream_documents([folder / row.text("file").strip()])
+    except ZoomQAError as error:
+        raise row.error(str(error)) from error
+    if others:
+        raise row.error('"file" must name one document')
+    return document

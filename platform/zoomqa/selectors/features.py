@@ -5,6 +5,7 @@ The names and their order are part of the saved model's format.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import regex
@@ -23,12 +24,15 @@ _REGION_CUES = {
     "quote": r"[\"“”「」]",
     "opens_quote": r"^[\"“「'‘]",
     "asks": r"[?？]",
-    "cause_clue": r"(?i)\b(?:because|since|in order|so that|due to|lest)\b|[,;] (?:for|as)\b|ため|ので",
+    "cause_clue": r"(?i)\b(?:because|since|in order|so that|due to|lest)\b|[,;] (?:for|as)\b"
+    r"|ため|ので",
     "result_clue": r"(?i)^\W*(?:and )?(?:so|therefore|thus|hence)\b|[,;] (?:and )?so\b|そのため",
-    "pronoun": r"(?i)^\W*(?:and |but |then )?(?:he|she|it|they|this|that|his|her|their)\b|^(?:彼|これ|それ)",
+    "pronoun": r"(?i)^\W*(?:and |but |then )?(?:he|she|it|they|this|that|his|her|their)\b"
+    r"|^(?:彼|これ|それ)",
     "sequel": r"(?i)^\W*(?:and )?(?:then|when|after|at last|as soon|now|next)\b|^(?:その後|そして)",
     "contrast": r"(?i)^\W*(?:but|yet|however)\b|^(?:しかし|だが)",
-    "number": r"(?i)\d|\b(?:two|three|four|five|six|seven|eight|nine|ten|twelve|hundred|thousand)\b",
+    "number": r"(?i)\d"
+    r"|\b(?:two|three|four|five|six|seven|eight|nine|ten|twelve|hundred|thousand)\b",
     "name": r"[\p{Ll},] \p{Lu}\p{Ll}",
 }
 _QUESTION_CUES = {
@@ -178,7 +182,7 @@ def _form_features(split: SplitPassage, blocks: Sequence[EncodedRegions]) -> Col
     means = np.concatenate([block.means for block in blocks])
     gaps = (
         passage.text[before.end - passage.start : after.start - passage.start]
-        for before, after in zip(regions, regions[1:], strict=False)
+        for before, after in pairwise(regions)
     )
     texts = [" ".join(region.text.split()) for region in regions]
     return {

@@ -1,0 +1,28 @@
+PYTHON ?= python3
+BIN := .venv/bin
+DOCUMENT := examples/kestrel-valley.md
+
+.PHONY: install demo test lint
+
+install: .venv/.installed
+
+.venv/.installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[ja,dev]'
+	touch $@
+
+demo: install
+	$(BIN)/zoomqa ask "Why did the first train arrive late?" $(DOCUMENT)
+	$(BIN)/zoomqa ask "Why do no trains use the Millbeck tunnel on summer nights?" $(DOCUMENT)
+	rm -rf runs/demo
+	$(BIN)/zoomqa train selector --train examples/train.csv --val examples/val.csv --out runs/demo \
+		--set start=untrained reward_reader=google/flan-t5-small sample_size=2 \
+		epochs=20 batch_size=32 validate_every=160
+
+test: install
+	$(BIN)/pytest
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy

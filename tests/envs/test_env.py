@@ -1,0 +1,114 @@
+import pickle
+
+import gymnasium
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import check_env, data_equivalence
+
+from support import EXAMPLES, SMALL_READER, EchoReader, write_lines
+from zoomqa import ZoomQAError
+
+ENV = "zoomqa_envs:RegionSelection-v0"
+CONTEXT = "Rain fell. The red fox ran. Hens sat. Night came."
+
+
+@pytest.fixture
+def dataset(tmp_path):
+    rows = [
+        {"id": "long", "question": "Who ran?", "context": CONTEXT, "answer": "the red fox"},
+        {"id": "short", "question": "What fell?", "context": "Snow fell.", "answer": "snow fell"},
+    ]
+    return write_lines(tmp_path / "table.jsonl", rows)
+
+
+def make(dataset, **options):
+    return gymnasium.make(
+        ENV, dataset=dataset, **{"reader": EchoReader(), "sample_size": 2} | options
+    )
+
+
+def rollout(env, seed):
+    env.action_space.seed(seed)
+    observation, info = env.reset(seed=seed)
+    steps = [info]
+    for _ in range(12):
+        steps.append(env.step(env.action_space.sample(observation["action_mask"])))
+        observation = env.reset()[0] if steps[-1][2] else steps[-1][0]
+    return steps
+
+
+def test_it_passes_gymnasiums_checker_with_a_real_reader():
+    check_env(make(EXAMPLES / "val.csv", reader=SMALL_READER, render_mode="ansi").unwrapped)
+
+
+def test_a_seed_repeats_a_rollout_and_pickling_keeps_it():
+    env = make(EXAMPLES / "val.csv", reader=SMALL_READER)
+    first = rollout(env, seed=1)
+    assert data_equivalence(first, rollout(env, seed=1), exact=True)
+    assert data_equivalence(first, rollout(pickle.loads(pickle.dumps(env)), seed=1), exact=True)
+    assert not data_equivalence(first, rollout(env, seed=2))
+
+
+def test_an_episode(dataset):
+    env = make(dataset, render_mode="ansi")
+    env.reset(options={"question_id": "long"})
+    observation, reward, terminated, _, _ = env.step(2)
+    assert (reward, terminated) == (0, False)
+    assert observation["action_mask"].tolist() == [1, 1, 0, 1]
+    _, reward, terminated, _, info = env.step(1)
+    assert terminated
+    assert info["answer"] == "The red fox ran. Hens sat."  # In document order.
+    # Unigrams and the common subsequence: P 3/6, R 1. Bigrams: P 2/5, R 1.
+    assert reward == pytest.approx((2 / 3 + 4 / 7 + 2 / 3) / 3)
+    assert "[2] Hens sat.\n  [1] The red fox ran.\nAnswer:" in env.render()
+
+
+def test_a_masked_action_wastes_its_step(dataset):
+    env = make(dataset)
+    env.reset(options={"question_id": "long"})
+    env.step(0)
+    info = env.step(0)[4]
+    assert (info["invalid_action"], info["answer"]) == (True, "Rain fell.")
+
+
+def test_a_short_document_ends_early(dataset):
+    env = make(dataset)
+    assert env.reset(options={"question_id": "short"})[0]["action_mask"].tolist() == [1, 0, 0, 0]
+    assert env.step(0)[1:3] == (1, True)
+
+
+def test_a_long_document_is_never_cut_off(tmp_path):
+    row = {
+        "question": "What is last?",
+        "context": "Go on. " * 1500 + "The end.",
+        "answer": "the end",
+    }
+    dataset = write_lines(tmp_path / "table.jsonl", [row])
+    env = make(dataset, sample_size=1)
+    env.reset()
+    assert env.step(1500)[1] == 1
+    with pytest.raises(ZoomQAError, match="1501 regions, more than max_regions=512"):
+        make(dataset, max_regions=512)
+
+
+def test_the_vector_form_reads_once_a_step_and_remembers(tmp_path):
+    row = {"question": "Who ran?", "context": CONTEXT, "answer": "the red fox ran"}
+    reader = EchoReader()
+    envs = gymnasium.make_vec(
+        ENV, 3, dataset=write_lines(tmp_path / "t.jsonl", [row]), reader=reader, sample_size=1
+    )
+    assert envs.reset(seed=0)[0] in envs.observation_space
+    assert envs.step(np.array([1, 0, 1]))[1].tolist() == [1, 0, 1]
+    observation, rewards, terminated, _, _ = envs.step(np.array([3, 3, 3]))  # Only resets.
+    assert observation["action_mask"].all()
+    assert not rewards.any()
+    assert not terminated.any()
+    assert envs.step(np.array([0, 1, 2]))[1].tolist() == [0, 1, 0]
+    assert reader.calls == [["The red fox ran.", "Rain fell."], ["Hens sat."]]
+
+
+def test_draws_repeat_a_question_and_a_pass_deals_them_all():
+    envs = gymnasium.make_vec(ENV, 22, dataset=EXAMPLES / "val.csv", reader=EchoReader(), draws=2)
+    questions = envs.reset(seed=0)[1]["question_id"].tolist()
+    assert questions[::2] == questions[1::2]
+    assert len(set(questions)) == 11

@@ -1,0 +1,98 @@
+"""`zoomqa train selector`, in processes of its own."""
+
+import json
+import re
+import shutil
+import signal
+import subprocess
+import time
+
+import psutil
+import pytest
+
+from support import EXAMPLES, SMALL_READER, STORY, ZOOMQA, missing
+from zoomqa import ZoomQA
+
+TRAIN = ["train", "selector", "--train", EXAMPLES / "train.csv", "--val", EXAMPLES / "val.csv"]
+QUICK = ["--set", f"reader={SMALL_READER}", "sample_size=2", "batch_size=16", "validate_every=16"]
+
+
+def history(out):
+    record = out / "run.json"
+    return json.loads(record.read_text())["history"] if record.exists() else []
+
+
+def stop_midway(out, how):
+    """Signals a long run after its first checkpoint, and sees that its processes all end."""
+    command = [*ZOOMQA, *TRAIN, "--out", out, *QUICK, "epochs=500"]
+    with psutil.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        deadline = time.monotonic() + 180
+        while len(history(out)) < 2 and process.poll() is None and time.monotonic() < deadline:
+            time.sleep(0.1)
+        children = process.children(recursive=True)
+        process.send_signal(how)
+        errors = process.communicate(timeout=60)[1]
+    assert len(history(out)) >= 2, errors
+    assert any("raylet" in str(child) or not child.is_running() for child in children)
+    alive = psutil.wait_procs(children, timeout=30)[1]
+    assert [child for child in alive if child.status() != psutil.STATUS_ZOMBIE] == []
+    return process.returncode, errors
+
+
+def test_remote_workers_train_a_model_and_ray_stays_on_loopback(tmp_path):
+    if not shutil.which("strace"):
+        missing("strace")
+    ZoomQA(reader=SMALL_READER)  # Downloads the models, which is not Ray's traffic.
+    out, trace = tmp_path / "model", tmp_path / "trace"
+    strace = ["strace", "-f", "--seccomp-bpf", "-e", "trace=bind,connect,sendto", "-o", trace]
+    command = [*strace, *ZOOMQA, *TRAIN, "--out", out, "--workers", "2", *QUICK, "epochs=1"]
+    result = subprocess.run(command, capture_output=True, text=True, timeout=300)
+    assert result.returncode == 0, result.stderr
+
+    addresses = set(re.findall(r'(?:inet_addr\(|AF_INET6, )"([^"]+)"', trace.read_text()))
+    assert addresses
+    assert addresses <= {"127.0.0.1", "::1", "::ffff:127.0.0.1"}
+    assert [row["step"] for row in history(out)] == [0, 16, 32, 48]
+    assert (out / "learning-curve.png").read_bytes().startswith(b"\x89PNG")
+    assert any(b"val_rougeL" in log.read_bytes() for log in (out / "tensorboard").iterdir())
+    assert not list(out.rglob("*.pkl"))
+    assert len(ZoomQA(out).ask("Why did the bridge fall?", STORY).evidence) == 2
+
+
+def test_a_killed_run_resumes_and_keeps_its_best_model(tmp_path, zoomqa, refusal):
+    out = tmp_path / "model"
+    stop_midway(out, signal.SIGKILL)
+    before = history(out)
+    assert (out / "checkpoints" / str(before[-1]["step"])).is_dir()
+    assert "add --resume" in refusal(*TRAIN, "--out", out)
+    assert "had sample_size=2" in refusal(
+        *TRAIN, "--out", out, "--resume", "--set", "sample_size=3"
+    )
+
+    epochs = (before[-1]["step"] + 30) / 33
+    assert zoomqa(*TRAIN, "--out", out, "--resume", "--set", f"epochs={epochs}")[0] == 0
+    after = history(out)
+    assert after[:-2] == before
+    report = json.loads(zoomqa("eval", EXAMPLES / "val.csv", "--model", out, "--json")[1])
+    best = max(row["val_rougeL"] for row in after)
+    assert report["metrics"]["rougeL"]["value"] == pytest.approx(best, abs=0.01)
+
+
+def test_ctrl_c_leaves_no_process(tmp_path):
+    status, errors = stop_midway(tmp_path / "model", signal.SIGINT)
+    assert status == 130
+    assert "Traceback" not in errors
+
+
+def test_too_many_workers_fail_at_once_and_leave_no_process(tmp_path, refusal):
+    before = set(psutil.Process().children(recursive=True))
+    line = refusal(*TRAIN, "--out", tmp_path, "--workers", 1024, *QUICK, "batch_size=1024")
+    assert "needs 1024 CPUs" in line
+    assert not psutil.wait_procs(set(psutil.Process().children(recursive=True)) - before, 20)[1]
+
+
+def test_documents_that_leave_no_choice_are_refused(tmp_path, refusal):
+    table = tmp_path / "table.csv"
+    table.write_text("question,context,answer\nWho ran?,Tom ran.,Tom\n")
+    arguments = ["train", "selector", "--train", table, "--val", table, "--out", tmp_path / "out"]
+    assert "nothing to choose" in refusal(*arguments, *QUICK)

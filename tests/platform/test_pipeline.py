@@ -1,0 +1,107 @@
+import json
+import shutil
+from statistics import fmean
+
+import pytest
+
+from support import EXAMPLES, SMALL_READER, STORY, EchoReader
+from zoomqa import Document, ZoomQA, ZoomQAError, hub, load_dataset
+from zoomqa.metrics.rouge import rouge
+from zoomqa.saved import DEFAULT_MODEL
+from zoomqa.selectors.base import MAX_DOCUMENT_CHARACTERS
+
+
+@pytest.fixture(scope="module")
+def qa(small_reader):
+    return ZoomQA(reader=small_reader)
+
+
+def test_the_default_model_answers_a_why_question_that_has_no_because():
+    answer = ZoomQA().ask("Why did the first train arrive late?", STORY)
+    assert "geese" in answer.answer
+    assert len(answer.answer.split()) < 25
+    assert 0 < answer.confidence <= 1
+
+
+def test_the_shipped_policy_finds_more_answers_than_bm25():
+    examples = load_dataset(EXAMPLES / "train.csv")
+
+    def found(selector):
+        answers = ZoomQA(selector=selector, reader=EchoReader(), sentences=2).predict(examples)
+        return fmean(
+            rouge(a.answer, e.answers)["rouge2"] > 0 for a, e in zip(answers, examples, strict=True)
+        )
+
+    assert found("policy") > found("bm25")
+
+
+def test_evidence_has_exact_offsets_in_each_document(qa):
+    documents = [
+        Document("a", "🦊 Café.\r\n\r\n  The fox\nran off."),
+        Document("b", "It was hungry."),
+    ]
+    evidence = qa.ask("Why did the fox run?", *documents).evidence
+    texts = {document.id: document.text for document in documents}
+    assert [e.text for e in evidence] == ["🦊 Café.", "The fox\nran off.", "It was hungry."]
+    assert all(texts[e.document_id][e.start : e.end] == e.text for e in evidence)
+
+
+def test_alternatives_are_distinct_and_have_their_own_evidence(qa):
+    question = "Why did the railway lose money?"
+    answer = qa.ask(question, STORY, top=3)
+    options = [answer, *answer.alternatives]
+    assert len({option.answer.lower() for option in options}) == 3
+    assert len({tuple(option.evidence) for option in options}) == 3
+    assert answer.answer == qa.ask(question, STORY).answer
+
+
+def test_a_long_context_is_read_to_its_end(small_reader):
+    text = "The wind blew over the hills all day. " * 150 + "The dog's name was Biscuit."
+    answer = ZoomQA(selector="all", reader=small_reader).ask(
+        "What was the dog's name?", Document("d", text)
+    )
+    assert (answer.answer, len(answer.evidence)) == ("Biscuit", 151)
+
+
+@pytest.mark.parametrize(
+    "text", ["雨が降ったので試合は中止になった。", "Η γέφυρα έπεσε λόγω βροχής."]
+)
+def test_a_language_that_the_reader_lacks_is_refused(qa, text):
+    with pytest.raises(ZoomQAError, match=r"notes: .* can't read this language"):
+        qa.ask("Why?", Document("notes", text))
+
+
+def test_a_foreign_name_is_not_a_foreign_language(qa):
+    document = Document("d", "The city of Tokyo (東京) grew because the emperor moved there.")
+    assert "emperor" in qa.ask("Why did 東京 grow?", document).answer
+
+
+def test_input_past_the_limit_is_refused(qa):
+    with pytest.raises(ZoomQAError, match="over the limit"):
+        qa.ask("Why?", Document("d", "a" * (MAX_DOCUMENT_CHARACTERS + 1)))
+
+
+def test_a_reader_may_be_a_folder():
+    folder = hub._download(SMALL_READER)
+    answer = ZoomQA(selector="bm25", reader=str(folder)).ask("Who ran?", Document("d", "Tom ran."))
+    assert answer.answer == "Tom"
+
+
+def test_an_encoder_is_not_a_reader():
+    with pytest.raises(ZoomQAError, match="can't be a reader"):
+        ZoomQA(selector="bm25", reader="sentence-transformers/all-MiniLM-L6-v2")
+
+
+def test_a_model_from_a_later_release_or_a_damaged_one_is_refused(tmp_path):
+    model = shutil.copytree(DEFAULT_MODEL, tmp_path / "model")
+    (model / "selector.safetensors").write_bytes(b"cut")
+    with pytest.raises(ZoomQAError, match="damaged"):
+        ZoomQA(model)
+    (model / "model.json").write_text(json.dumps({"format_version": 99}))
+    with pytest.raises(ZoomQAError, match="format version 99"):
+        ZoomQA(model)
+
+
+def test_the_shipped_weights_stay_under_5_mb():
+    files = [path for path in DEFAULT_MODEL.parent.rglob("*") if path.is_file()]
+    assert 0 < sum(path.stat().st_size for path in files) < 5_000_000
