@@ -35,8 +35,8 @@ class RegionSelectionEnv(gymnasium.Env[Observation, np.int64]):
     It terminates after `sample_size` steps, or as many as the document has regions.
 
     ## Arguments
-    `dataset`, `reader`, `sample_size`, `chunk_words`, `encoder` and `max_regions`, which by
-    default fits the longest document. A document that doesn't fit is an error.
+    `dataset`, `reader`, `sample_size`, `chunk_words`, `encoder`, `index`, `theta` and
+    `max_regions`, which by default fits the longest document. One that doesn't fit is an error.
     """
 
     metadata = {"render_modes": ["ansi"], "render_fps": 1}  # noqa: RUF012 (Gymnasium's own type)

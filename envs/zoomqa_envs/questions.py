@@ -7,11 +7,13 @@ import numpy as np
 from tqdm import tqdm
 
 from zoomqa.data.examples import Example
+from zoomqa.index.index import Index
 from zoomqa.pipeline import queries_of
+from zoomqa.retrieval import Retriever
 from zoomqa.selectors.base import Passage
-from zoomqa.selectors.encoder import TokenEncoder
 from zoomqa.selectors.features import Observer
 from zoomqa.selectors.lexical import RegionTable
+from zoomqa.settings import SelectorSettings
 
 _BATCH_QUESTIONS = 256
 
@@ -19,16 +21,19 @@ _BATCH_QUESTIONS = 256
 class QuestionBank:
     """Examples with their regions and features. Features are computed on first use, and kept."""
 
-    def __init__(self, examples: Sequence[Example], encoder: str, chunk_words: int = 0) -> None:
+    def __init__(
+        self, examples: Sequence[Example], settings: SelectorSettings, index: Index | None = None
+    ) -> None:
         self.examples = examples
         self.queries = queries_of(examples)
-        self.chunk_words = chunk_words
+        self.chunk_words = settings.chunk_words
         regions = {
-            passages: RegionTable(passages, chunk_words).regions
+            passages: RegionTable(passages, self.chunk_words).regions
             for passages in dict.fromkeys(query.passages for query in self.queries)
         }
         self.regions: list[list[Passage]] = [regions[query.passages] for query in self.queries]
-        self._encoder = encoder
+        self._settings = settings
+        self._retriever = Retriever(settings, index)
         self._observer: Observer | None = None
         self._features: dict[int, np.ndarray] = {}
 
@@ -56,8 +61,11 @@ class QuestionBank:
         self._observer = None
 
     def _observe(self, questions: Sequence[int]) -> None:
-        self._observer = self._observer or Observer(TokenEncoder(self._encoder), self.chunk_words)
-        observations = self._observer.observe([self.queries[question] for question in questions])
+        self._observer = self._observer or Observer(self._settings)
+        queries = [self.queries[question] for question in questions]
+        if self._settings.causal_features:
+            queries = self._retriever.retrieve(queries)
+        observations = self._observer.observe(queries)
         for question, observation in zip(questions, observations, strict=True):
             self._features[question] = observation.features
 

@@ -11,6 +11,7 @@ from gymnasium import spaces
 
 from zoomqa.data.datasets import load_dataset
 from zoomqa.errors import ZoomQAError
+from zoomqa.index.index import open_index
 from zoomqa.metrics.rouge import reward
 from zoomqa.pipeline import check_language
 from zoomqa.readers import load_reader
@@ -47,11 +48,15 @@ class Task:
         sample_size: int = _DEFAULTS.sample_size,
         chunk_words: int = _DEFAULTS.chunk_words,
         encoder: str = _DEFAULTS.encoder,
+        index: str | PathLike[str] | None = None,
+        theta: float = _DEFAULTS.theta,
         max_regions: int | None = None,
     ) -> None:
-        SelectorSettings.of({"sample_size": sample_size, "chunk_words": chunk_words})
+        settings = _DEFAULTS.but(
+            sample_size=sample_size, chunk_words=chunk_words, encoder=encoder, theta=theta
+        )
         if not isinstance(dataset, QuestionBank):
-            dataset = QuestionBank(load_dataset(dataset), encoder, chunk_words)
+            dataset = QuestionBank(load_dataset(dataset), settings, open_index(index))
         self.bank = dataset
         self.sample_size = sample_size
         self.max_regions = self._fit_longest_document(max_regions)

@@ -14,6 +14,7 @@ from tqdm.contrib.logging import logging_redirect_tqdm
 from zoomqa.cluster import ray_session, require_cpus
 from zoomqa.data.examples import Example
 from zoomqa.errors import ZoomQAError
+from zoomqa.index.index import Index, open_index
 from zoomqa.metrics.rouge import rouge
 from zoomqa.pipeline import check_language, queries_of
 from zoomqa.readers import load_reader
@@ -45,20 +46,24 @@ def train_selector(
     workers: int = 0,
     resume: bool = False,
     address: str | None = None,
+    index: Index | str | None = None,
 ) -> list[dict[str, float]]:
     """Leaves the model that did best on `val` in `out`, and returns the validation history."""
     started = time.monotonic()
     algorithms.episodes_per_runner(settings, workers)
     policy = _first_policy(settings)
+    index = open_index(index)
     with Run.open(out, settings, fingerprint(train, val), resume=resume) as run:
         reader = load_reader(settings.judge)
         check_language(reader, [*train, *val])
-        bank = _training_bank(train, settings)
+        bank = QuestionBank(_with_a_choice(train, settings), settings, index)
+        val_bank = QuestionBank(val, settings, index)
         with ray_session(address), logging_redirect_tqdm([logging.getLogger("zoomqa")]):
             require_cpus(workers, f"--workers {workers}")
             logger.info("encoding %d training and %d validation questions", len(bank), len(val))
             bank.prepare()
-            trainer = _Trainer(settings, policy, reader, val, run, started)
+            val_bank.prepare()
+            trainer = _Trainer(settings, policy, reader, val_bank, run, started)
             run.begin()
             if not run.history:
                 if settings.warm_start:
@@ -75,15 +80,13 @@ class _Trainer:
         settings: SelectorSettings,
         policy: Policy,
         reader: Reader,
-        val: Sequence[Example],
+        val: QuestionBank,
         run: Run,
         started: float,
     ) -> None:
         self._settings, self._policy, self._run = settings, policy, run
         self._started = started - (run.history[-1]["seconds"] if run.history else 0)
-        bank = QuestionBank(val, settings.encoder, settings.chunk_words)
-        bank.prepare()
-        self._val = Task(bank, reader=reader, sample_size=settings.sample_size)
+        self._val = Task(val, reader=reader, sample_size=settings.sample_size)
 
     def reinforce(self, bank: QuestionBank, workers: int) -> None:
         settings, run = self._settings, self._run
@@ -153,7 +156,7 @@ def _first_policy(settings: SelectorSettings) -> Policy:
     return policy
 
 
-def _training_bank(examples: Sequence[Example], settings: SelectorSettings) -> QuestionBank:
+def _with_a_choice(examples: Sequence[Example], settings: SelectorSettings) -> list[Example]:
     """The questions that leave the policy a choice."""
     sizes = [
         len(RegionTable(q.passages, settings.chunk_words).regions) for q in queries_of(examples)
@@ -176,4 +179,4 @@ def _training_bank(examples: Sequence[Example], settings: SelectorSettings) -> Q
             f"a document has {max(sizes):,} regions, too many for this batch_size; "
             f"set it to {_MAX_BATCH_BYTES // episode_bytes} or less, or set chunk_words"
         )
-    return QuestionBank(kept, settings.encoder, settings.chunk_words)
+    return kept

@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from zoomqa.answer import Answer
+    from zoomqa.causal.recogniser import Recogniser
     from zoomqa.data.datasets import load_dataset
     from zoomqa.data.documents import Document, read_documents
     from zoomqa.errors import ZoomQAError
+    from zoomqa.index.index import Index
     from zoomqa.metrics.report import evaluate
     from zoomqa.pipeline import ZoomQA
     from zoomqa.readers.base import Reader, Reading
@@ -18,8 +20,10 @@ if TYPE_CHECKING:
 __all__ = [
     "Answer",
     "Document",
+    "Index",
     "Reader",
     "Reading",
+    "Recogniser",
     "ZoomQA",
     "ZoomQAError",
     "evaluate",
@@ -30,6 +34,8 @@ __all__ = [
 _MODULES = {
     "Answer": "answer",
     "Document": "data.documents",
+    "Index": "index.index",
+    "Recogniser": "causal.recogniser",
     "Reader": "readers.base",
     "Reading": "readers.base",
     "ZoomQA": "pipeline",

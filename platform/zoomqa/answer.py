@@ -13,6 +13,8 @@ class Evidence:
     end: int
     text: str
     score: float
+    # For people: "file:line", or a PDF's page. It is not part of the JSON form.
+    location: str = field(default="", compare=False)
 
 
 @dataclass(frozen=True)
@@ -41,4 +43,4 @@ class Answer:
     alternatives: list[Alternative] = field(default_factory=list)
 
     def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
+        return asdict(self, dict_factory=lambda items: {k: v for k, v in items if k != "location"})

@@ -2,6 +2,10 @@ class ZoomQAError(Exception):
     """Something that the user can put right. The message is one line that names the cause."""
 
 
+class IndexUnavailableError(ZoomQAError):
+    """The index's server is down, refuses us, or failed part of a request."""
+
+
 def first_line(error: BaseException) -> str:
     """A library's error, short enough to quote in one of ours."""
     return str(error).strip().partition("\n")[0] or type(error).__name__

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from filelock import FileLock, Timeout
+
 from zoomqa.errors import ZoomQAError
 
 MAX_FILE_BYTES = 1 << 30
@@ -36,6 +38,18 @@ def decode(data: bytes, source: str) -> str:
     if "\0" in text:
         raise ZoomQAError(f"{source}: not UTF-8 text (a binary file, or UTF-16)")
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+@contextmanager
+def exclusive(folder: Path) -> Iterator[None]:
+    """Makes the folder, and keeps other runs from writing in it."""
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        lock = FileLock(folder / ".lock", timeout=0).acquire()
+    except Timeout as error:
+        raise ZoomQAError(f"{folder}: another run is writing here") from error
+    with lock:
+        yield
 
 
 @contextmanager

@@ -5,11 +5,13 @@ from os import PathLike
 
 from zoomqa import stages
 from zoomqa.answer import Answer
-from zoomqa.data.documents import Document, read_documents
-from zoomqa.data.examples import Example
+from zoomqa.data.documents import Document, stream_documents
+from zoomqa.data.examples import NO_DOCUMENT, Example
 from zoomqa.errors import ZoomQAError
+from zoomqa.index.index import Index, open_index
 from zoomqa.readers import load_reader
 from zoomqa.readers.base import Reader
+from zoomqa.retrieval import Retriever
 from zoomqa.saved import SavedModel
 from zoomqa.selectors import load_selector
 from zoomqa.selectors.base import Query
@@ -25,7 +27,8 @@ class ZoomQA:
 
     `model` is a folder made by training; the default ships with the package. `selector`
     ("policy", "bm25" or "all"), `reader` (a hub name, a folder or a `Reader`) and `sentences`
-    each replace that part of the model.
+    each replace that part of the model, as `theta` does its threshold for causal relations.
+    `index` supplies the relations, and the passages for questions that name no document.
     """
 
     def __init__(
@@ -35,8 +38,12 @@ class ZoomQA:
         selector: str = "policy",
         reader: str | Reader | None = None,
         sentences: int | None = None,
+        index: Index | str | PathLike[str] | None = None,
+        theta: float | None = None,
     ) -> None:
         saved = SavedModel.load(model)
+        settings = saved.settings if theta is None else saved.settings.but(theta=theta)
+        self._retriever = Retriever(settings, open_index(index))
         self._selector = load_selector(selector, saved, sentences)
         self._reader = load_reader(reader or saved.settings.reader)
 
@@ -49,8 +56,7 @@ class ZoomQA:
         """
         if not 1 <= top <= MAX_TOP:
             raise ZoomQAError(f"top must be from 1 to {MAX_TOP}")
-        given = [document for document in documents if isinstance(document, Document)]
-        given += read_documents(*(path for path in documents if not isinstance(path, Document)))
+        given = list(stream_documents(documents))
         query = Query.about(question, given)
         for document in given:
             self._reader.check_language(document.text, document.id)
@@ -65,19 +71,22 @@ class ZoomQA:
             yield from self._answer(queries[start : start + _BATCH_QUESTIONS])
 
     def _answer(self, queries: Sequence[Query], top: int = 1) -> list[Answer]:
-        return stages.read(self._reader, stages.select(self._selector, queries, top))
+        retrieved = self._retriever.retrieve(queries)
+        return stages.read(self._reader, stages.select(self._selector, retrieved, top))
 
 
 def queries_of(examples: Sequence[Example]) -> list[Query]:
     queries = []
     for example in examples:
         try:
-            queries.append(Query.about(example.question, [example.document]))
+            documents = [] if example.document is NO_DOCUMENT else [example.document]
+            queries.append(Query.about(example.question, documents))
         except ZoomQAError as error:
             raise ZoomQAError(f"question {example.id}: {error}") from error
     return queries
 
 
 def check_language(reader: Reader, examples: Sequence[Example]) -> None:
+    reader.check_language(" ".join(example.question for example in examples), "the questions")
     for document in dict.fromkeys(example.document for example in examples):
         reader.check_language(document.text, document.id)

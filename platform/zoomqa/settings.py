@@ -32,6 +32,9 @@ class Settings(BaseModel):
             subject = f"setting {name}={fault['input']}" if name else "settings"
             raise ZoomQAError(f"{subject}: {cause.removeprefix('Value error, ')}") from error
 
+    def but(self, **changes: Any) -> Self:
+        return self.of(self.model_dump() | changes)
+
 
 class SelectorSettings(Settings):
     reader: str = "google/flan-t5-base"
@@ -44,6 +47,14 @@ class SelectorSettings(Settings):
     """How many regions the reader gets."""
     chunk_words: int = Field(0, ge=0, le=1000)
     """Regions are chunks of this many words; 0 is sentences."""
+    causal_features: bool = True
+    """Whether the policy sees which regions share words with the retrieved causes."""
+    theta: float = Field(1.0, ge=0)
+    """θ: a causal relation is used if its tf-idf score is above this."""
+    max_causes: int = Field(5, ge=1, le=1000)
+    """The most relations to use for a question."""
+    passages: int = Field(20, ge=1, le=1000)
+    """How many windows to fetch from an index, for a question that names no document."""
     width: int = Field(48, ge=1, le=1024)
     """The policy's hidden size."""
     layers: int = Field(4, ge=0, le=10)
@@ -89,6 +100,17 @@ class SelectorSettings(Settings):
         if self.baseline == "question" and self.batch_size % self.draws:
             raise ValueError(f"batch_size={self.batch_size} isn't a multiple of draws={self.draws}")
         return self
+
+
+class CausalSettings(Settings):
+    epochs: int = Field(120, ge=1)
+    """The most iterations of L-BFGS."""
+    l1: float = Field(0.25, ge=0)
+    """The L1 penalty, which keeps the model small."""
+    l2: float = Field(0.3, ge=0)
+    """The L2 penalty."""
+    prose: int = Field(3, ge=0, le=100)
+    """How often to add the package's model-written sentences from stories and manuals."""
 
 
 def read_overrides(file: Path | None, assignments: Iterable[str]) -> dict[str, Any]:

@@ -22,11 +22,16 @@ class Selection:
 
 
 def select(selector: Selector, queries: Sequence[Query], top: int = 1) -> list[Selection]:
+    # A search may have found no passage. Such a query gets no candidate, and so no answer.
+    rankings = iter(selector.rank([query for query in queries if query.passages]))
     return [
         Selection(
-            query.question, _candidates(ranking, selector.sample_size, top), [*query.causes], top
+            query.question,
+            _candidates(next(rankings), selector.sample_size, top) if query.passages else [],
+            list(query.causes),
+            top,
         )
-        for query, ranking in zip(queries, selector.rank(queries), strict=True)
+        for query in queries
     ]
 
 

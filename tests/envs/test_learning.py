@@ -37,7 +37,7 @@ def make_bank(seed, size):
                 str(number), f"Why is the {animal} gone?", Document(str(number), text), (reason,)
             )
         )
-    bank = QuestionBank(examples, SelectorSettings().encoder)
+    bank = QuestionBank(examples, SelectorSettings())
     bank.prepare()
     return bank
 
@@ -92,9 +92,7 @@ def test_the_warm_start_learns_it_too(train, unseen):
 
 
 def test_the_warm_start_ignores_evidence_labels(train):
-    labelled = QuestionBank(
-        [replace(train.examples[0], evidence=((0, 5),))], SelectorSettings().encoder
-    )
+    labelled = QuestionBank([replace(train.examples[0], evidence=((0, 5),))], SelectorSettings())
     np.testing.assert_allclose(target(labelled, 0), target(train, 0), atol=0.02)
 
 

@@ -16,7 +16,7 @@ def add_commands(commands: Commands) -> None:
         "sources",
         nargs="*",
         metavar="FILE_OR_FOLDER",
-        help=".txt, .md, .html, .pdf or .jsonl; - or nothing reads stdin",
+        help=".txt, .md, .html, .pdf or .jsonl; - is stdin, as is nothing without --index",
     )
     add_model_options(parser)
     add("--top", type=at_least(1), default=1, metavar="N", help="give up to N distinct answers")
@@ -30,13 +30,13 @@ def _ask(options: argparse.Namespace) -> None:
     from zoomqa.selectors.base import Query, check_question
 
     check_question(options.question)
-    if not options.sources and sys.stdin.isatty():
-        raise ZoomQAError("name a file or folder after the question, or pipe text in")
-    documents = read_documents(*options.sources or ["-"])
+    sources = options.sources or ([] if options.index else ["-"])
+    if not options.sources and sources and sys.stdin.isatty():
+        raise ZoomQAError("name a file, a folder or an --index, or pipe text in")
+    documents = read_documents(*sources)
     Query.about(options.question, documents)  # Refuses bad input before the models load.
     answer = load_pipeline(options).ask(options.question, *documents, top=options.top)
     if options.json:
         print(json.dumps(answer.to_dict(), ensure_ascii=False))
     else:
-        by_id = {document.id: document for document in documents}
-        show_answer(answer, lambda region: by_id[region.document_id].locate(region.start))
+        show_answer(answer)

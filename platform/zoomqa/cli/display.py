@@ -1,7 +1,8 @@
 """Answers and reports, for a person at a terminal."""
 
 import unicodedata
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
+from dataclasses import asdict
 from typing import Any
 
 from rich.console import Console
@@ -9,7 +10,7 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from zoomqa.answer import Alternative, Answer, Evidence
+from zoomqa.answer import Alternative, Answer
 
 _METRIC_NAMES = {
     "rouge1": "ROUGE-1",
@@ -29,7 +30,7 @@ def printable(text: str) -> str:
     return "".join("\ufffd" if unicodedata.category(c) in ("Cc", "Cs") else c for c in line)
 
 
-def show_answer(answer: Answer, locate: Callable[[Evidence], str]) -> None:
+def show_answer(answer: Answer) -> None:
     console = Console()
     options: list[Answer | Alternative] = [answer, *answer.alternatives]
     for rank, option in enumerate(options):
@@ -40,8 +41,18 @@ def show_answer(answer: Answer, locate: Callable[[Evidence], str]) -> None:
             Text.assemble(lead, (text, "bold green"), (confidence, "dim")), soft_wrap=True
         )
         for region in option.evidence:
-            console.print(Text(f"  {printable(locate(region))}", "cyan"), soft_wrap=True)
+            console.print(Text(f"  {printable(region.location)}", "cyan"), soft_wrap=True)
             console.print(Padding.indent(Text(printable(region.text)), 4))
+    if answer.causes:
+        console.print("Causal relations used:", style="bold")
+    for cause in answer.causes:
+        line = Text.assemble(
+            printable(cause.cause),
+            (" → ", "cyan"),
+            printable(cause.effect),
+            (f"  ({cause.score:.1f})", "dim"),
+        )
+        console.print(Padding.indent(line, 2))
 
 
 def show_report(report: Mapping[str, Any]) -> None:
@@ -63,6 +74,14 @@ def show_report(report: Mapping[str, Any]) -> None:
                 Text(printable(label)), str(group["questions"]), _interval(group["rougeL"]), *gain
             )
         console.print("", table)
+
+
+def show_figures(systems: Mapping[str, Mapping[str, Any]]) -> None:
+    """A row of estimates for each system."""
+    table = Table("", *(f"{name} [95%]" for name in next(iter(systems.values()))), box=None)
+    for system, figures in systems.items():
+        table.add_row(system, *(_interval(asdict(figure)) for figure in figures.values()))
+    Console().print(table)
 
 
 def _interval(figure: Mapping[str, float] | None, sign: str = "") -> Text:

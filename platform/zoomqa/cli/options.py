@@ -13,6 +13,8 @@ DATASET_HELP = (
     "a folder with questions.jsonl and documents.jsonl; a CSV or JSON Lines table of question, "
     "context and answer; SQuAD JSON; or FOLDER:SPLIT of NarrativeQA or FairytaleQA"
 )
+LOCATION_HELP = "a folder, or http(s)://host:port/name on OpenSearch"
+ADDRESS_HELP = "a Ray cluster to join (default: RAY_ADDRESS, or a private local one)"
 
 
 class Parser(argparse.ArgumentParser):
@@ -48,6 +50,8 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
         metavar="K",
         help="how many the reader gets (default: the model's)",
     )
+    add("--index", metavar="LOCATION", help=LOCATION_HELP)
+    add("--theta", type=float, metavar="θ", help="use causal relations that score above this")
 
 
 def load_pipeline(options: argparse.Namespace) -> "ZoomQA":
@@ -58,4 +62,6 @@ def load_pipeline(options: argparse.Namespace) -> "ZoomQA":
         selector=options.selector or "policy",
         reader=options.reader,
         sentences=options.sentences,
+        index=options.index,
+        theta=options.theta,
     )

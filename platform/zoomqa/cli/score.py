@@ -3,6 +3,7 @@
 import argparse
 import json
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -20,6 +21,11 @@ def add_commands(commands: Commands) -> None:
     for parser in (predict, evaluate):
         parser.add_argument("dataset", metavar="DATASET", help=DATASET_HELP)
         add_model_options(parser)
+        parser.add_argument(
+            "--retrieve",
+            action="store_true",
+            help="ignore each question's document, and search --index",
+        )
         parser.add_argument("--limit", type=at_least(1), metavar="N", help="the first N questions")
         parser.add_argument(
             "--out",
@@ -40,7 +46,9 @@ def _predict(options: argparse.Namespace) -> None:
     from zoomqa.data.datasets import load_dataset
     from zoomqa.data.predictions import write_predictions
 
-    examples = load_dataset(options.dataset, need_answers=False)[: options.limit]
+    examples = load_dataset(options.dataset, need_answers=False, need_documents=not options.index)[
+        : options.limit
+    ]
     write_predictions(options.out, examples, _answers(options, examples))
 
 
@@ -50,10 +58,21 @@ def _evaluate(options: argparse.Namespace) -> None:
     from zoomqa.data.predictions import read_predictions, write_predictions
     from zoomqa.metrics.report import evaluate
 
-    examples = load_dataset(options.dataset)[: options.limit]
+    examples = load_dataset(
+        options.dataset, need_documents=not (options.index or options.predictions)
+    )[: options.limit]
     baseline = read_predictions(options.against, examples) if options.against else None
     if options.predictions:
-        for name in ("model", "selector", "reader", "sentences", "out"):
+        for name in (
+            "model",
+            "selector",
+            "reader",
+            "sentences",
+            "index",
+            "theta",
+            "retrieve",
+            "out",
+        ):
             if getattr(options, name):
                 raise ZoomQAError(f"--predictions runs no model, so --{name} can't go with it")
         answers = read_predictions(options.predictions, examples)
@@ -72,8 +91,14 @@ def _evaluate(options: argparse.Namespace) -> None:
 def _answers(options: argparse.Namespace, examples: Sequence["Example"]) -> Iterable["Answer"]:
     from tqdm import tqdm
 
+    from zoomqa.data.examples import NO_DOCUMENT
+
     if options.out and options.out.resolve() in _dataset_files(Path(options.dataset).resolve()):
         raise ZoomQAError(f"{options.out}: --out would overwrite the data set")
+    if options.retrieve:
+        if not options.index:
+            raise ZoomQAError("--retrieve needs an --index")
+        examples = [replace(example, document=NO_DOCUMENT) for example in examples]
     answers = load_pipeline(options).predict(examples)
     return tqdm(answers, total=len(examples), unit="question", disable=None, leave=False)
 

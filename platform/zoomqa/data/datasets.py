@@ -6,17 +6,22 @@ from os import PathLike
 from pathlib import Path
 
 from zoomqa.data.documents import Document, stream_documents
-from zoomqa.data.examples import Example
+from zoomqa.data.examples import NO_DOCUMENT, Example
 from zoomqa.data.published import named_document, read_fairytaleqa, read_narrativeqa, read_squad
-from zoomqa.data.tables import CSV_SUFFIXES, JSON_LINES_SUFFIXES, read_json_lines, read_table
+from zoomqa.data.tables import CSV_SUFFIXES, JSON_LINES_SUFFIXES, Row, read_json_lines, read_table
 from zoomqa.errors import ZoomQAError
 
 _CONTEXT_COLUMNS = ("context", "document", "passage", "text", "file")
 
 
-def load_dataset(location: str | PathLike[str], *, need_answers: bool = True) -> list[Example]:
-    """Reads any supported layout. `FOLDER:SPLIT` names a split of a published data set."""
-    examples = list(_read(str(location)))
+def load_dataset(
+    location: str | PathLike[str], *, need_answers: bool = True, need_documents: bool = True
+) -> list[Example]:
+    """Reads any supported layout. `FOLDER:SPLIT` names a split of a published data set.
+
+    Without `need_documents`, a question may name none, and is then for an index to answer.
+    """
+    examples = list(_read(str(location), need_documents))
     if not examples:
         raise ZoomQAError(f"{location}: holds no questions")
     repeated, count = Counter(example.id for example in examples).most_common(1)[0]
@@ -35,7 +40,7 @@ def require_answers(examples: Sequence[Example], source: str) -> None:
             )
 
 
-def _read(location: str) -> Iterable[Example]:
+def _read(location: str, need_documents: bool) -> Iterable[Example]:
     path, split = Path(location), None
     if not path.exists() and ":" in path.name:
         folder, _, split = location.rpartition(":")
@@ -49,40 +54,44 @@ def _read(location: str) -> Iterable[Example]:
             return read_fairytaleqa(root, split)
     if split is not None:
         raise ZoomQAError(f"{location}: only NarrativeQA and FairytaleQA folders have splits")
-    return _read_folder(path) if path.is_dir() else _read_file(path)
+    return (_read_folder if path.is_dir() else _read_file)(path, need_documents)
 
 
-def _read_folder(folder: Path) -> Iterable[Example]:
+def _read_folder(folder: Path, need_documents: bool) -> Iterable[Example]:
     if (folder / "questions.jsonl").exists():
-        return _read_layout(folder)
+        return _read_layout(folder, need_documents)
     if squad_files := sorted(folder.glob("*.json")):
         return (example for path in squad_files for example in read_squad(path))
     raise ZoomQAError(f"{folder}: not a data set; expected questions.jsonl and documents.jsonl")
 
 
-def _read_file(path: Path) -> Iterable[Example]:
+def _read_file(path: Path, need_documents: bool) -> Iterable[Example]:
     if path.suffix.lower() == ".json":
         return read_squad(path)
     if path.suffix.lower() in CSV_SUFFIXES + JSON_LINES_SUFFIXES:
-        return _read_single_table(path)
+        return _read_single_table(path, need_documents)
     raise ZoomQAError(f"{path}: a data set is a .csv, .tsv, .jsonl or .json file, or a folder")
 
 
-def _read_layout(folder: Path) -> Iterator[Example]:
+def _read_layout(folder: Path, need_documents: bool) -> Iterator[Example]:
     source = folder / "documents.jsonl"
-    documents = {document.id: document for document in stream_documents([source])}
+    sources = [source] if need_documents or source.exists() else []
+    documents = {document.id: document for document in stream_documents(sources)}
     for number, row in enumerate(read_json_lines(folder / "questions.jsonl"), start=1):
-        yield Example.from_row(row, named_document(row, documents, source), str(number))
+        named = need_documents or row.optional("document_id")
+        document = named_document(row, documents, source) if named else NO_DOCUMENT
+        yield Example.from_row(row, document, str(number))
 
 
-def _read_single_table(path: Path) -> Iterator[Example]:
+def _read_single_table(path: Path, need_documents: bool) -> Iterator[Example]:
     """Rows with the same context, or that name the same file, share one document."""
-    documents: dict[str, Document] = {}
-    for number, row in enumerate(read_table(path, [["question"], _CONTEXT_COLUMNS]), start=1):
+    documents = {"": NO_DOCUMENT}
+    columns = [("question",), _CONTEXT_COLUMNS] if need_documents else [("question",)]
+    for number, row in enumerate(read_table(path, columns), start=1):
         column = next((name for name in _CONTEXT_COLUMNS if name in row.fields), "context")
-        cell = row.text(column)
+        cell = row.text(column) if need_documents else row.optional(column) or ""
         if cell not in documents:
-            in_cell = Document(f"context-{len(documents) + 1}", cell)
+            in_cell = Document(f"context-{len(documents)}", cell)
             documents[cell] = _named_file(row, path.parent) if column == "file" else in_cell
         yield Example.from_row(row, documents[cell], str(number))
 

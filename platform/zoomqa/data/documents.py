@@ -2,13 +2,14 @@
 
 import logging
 import sys
-from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import chain
 from os import PathLike
 from pathlib import Path
 
-from zoomqa.data.extract import Landmarks, extract_html, extract_pdf
+from zoomqa.data.extract import extract_html, extract_pdf
+from zoomqa.data.landmarks import Landmarks
 from zoomqa.data.tables import JSON_LINES_SUFFIXES, read_json_lines
 from zoomqa.errors import ZoomQAError
 from zoomqa.files import decode, read_text
@@ -23,15 +24,10 @@ _SUFFIXES = (".txt", ".md", ".markdown", *_EXTRACTORS, *JSON_LINES_SUFFIXES)
 class Document:
     id: str
     text: str
-    landmarks: Landmarks = field(default=(), compare=False, repr=False)
-
-    def locate(self, offset: int) -> str:
-        """Where a person finds this character: a file with its line, or a PDF's page."""
-        if self.landmarks:
-            passed = bisect_right(self.landmarks, offset, key=lambda landmark: landmark[0])
-            return self.landmarks[passed - 1][1]
-        line = self.text.count("\n", 0, offset) + 1
-        return f"{self.id}:{line}"
+    # Where the text came from, if not from the lines of a file named `id`.
+    landmarks: Landmarks = field(default=(), compare=False, repr=False, kw_only=True)
+    # The real path of the file, if the document is all of one.
+    file: str = field(default="", compare=False, repr=False, kw_only=True)
 
 
 def read_documents(*sources: str | PathLike[str]) -> list[Document]:
@@ -39,19 +35,23 @@ def read_documents(*sources: str | PathLike[str]) -> list[Document]:
     return list(stream_documents(sources))
 
 
-def stream_documents(sources: Iterable[str | PathLike[str]]) -> Iterator[Document]:
+def stream_documents(sources: Iterable[Document | str | PathLike[str]]) -> Iterator[Document]:
+    """Gives each document once, however often and by whichever path it is named."""
     text_hashes: dict[str, int] = {}
-    for source in sources:
-        for document in _read_source(source):
-            if document.id not in text_hashes:
-                text_hashes[document.id] = hash(document.text)
-                yield document
-            elif text_hashes[document.id] != hash(document.text):
-                place = document.locate(0)
-                raise ZoomQAError(f'{place}: another document already has the id "{document.id}"')
+    files: set[str] = set()
+    for document in chain.from_iterable(map(_read_source, sources)):
+        repeated = document.id in text_hashes or document.file in files
+        if text_hashes.setdefault(document.id, hash(document.text)) != hash(document.text):
+            place = document.landmarks[0][1] if document.landmarks else document.id
+            raise ZoomQAError(f'{place}: another document already has the id "{document.id}"')
+        files |= {document.file} - {""}
+        if not repeated:
+            yield document
 
 
-def _read_source(source: str | PathLike[str]) -> Iterable[Document]:
+def _read_source(source: Document | str | PathLike[str]) -> Iterable[Document]:
+    if isinstance(source, Document):
+        return [source]
     if source == "-":
         return [_with_text(Document("stdin", decode(sys.stdin.buffer.read(), "stdin")))]
     path = Path(source)
@@ -79,14 +79,13 @@ def _read_file(path: Path) -> list[Document]:
     suffix = path.suffix.lower()
     if suffix in JSON_LINES_SUFFIXES:
         return read_json_documents(path)
-    if suffix in _EXTRACTORS:
-        return [_with_text(Document(str(path), *_EXTRACTORS[suffix](path)))]
-    return [_with_text(Document(str(path), read_text(path)))]
+    text, landmarks = _EXTRACTORS[suffix](path) if suffix in _EXTRACTORS else (read_text(path), ())
+    return [_with_text(Document(str(path), text, landmarks=landmarks, file=str(path.resolve())))]
 
 
 def read_json_documents(path: Path) -> list[Document]:
     documents = [
-        Document(row.optional("id") or row.place, row.text("text"), ((0, row.place),))
+        Document(row.optional("id") or row.place, row.text("text"), landmarks=((0, row.place),))
         for row in read_json_lines(path)
     ]
     if not documents:

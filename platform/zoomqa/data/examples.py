@@ -7,6 +7,7 @@ from zoomqa.data.documents import Document
 from zoomqa.data.tables import Row
 
 _ANSWER_COLUMN = re.compile(r"answers?|answer_?\d+")
+NO_DOCUMENT = Document("", "")  # The question is asked of an index.
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ def _flat(value: object) -> list[object]:
 
 def _evidence_in(row: Row, document: Document) -> tuple[tuple[int, int], ...]:
     spans = row.fields.get("evidence")
-    if not isinstance(spans, list):  # A table's own column of that name holds prose.
+    if not isinstance(spans, list) or document is NO_DOCUMENT:
         return ()
     for span in spans:
         match span:

@@ -7,12 +7,11 @@ from html.parser import HTMLParser
 from itertools import accumulate
 from pathlib import Path
 
+from zoomqa.data.landmarks import Landmarks
 from zoomqa.errors import ZoomQAError, first_line
 from zoomqa.files import read_bytes, read_text
 
 logger = logging.getLogger(__name__)
-
-Landmarks = tuple[tuple[int, str], ...]  # An offset in the text, and where that is in the file.
 
 _HIDDEN_TAGS = frozenset({"script", "style", "template", "noscript"})
 _BLOCK_TAG = re.compile(

@@ -107,14 +107,20 @@ def _find_header(
     path: Path, text: str, columns: Sequence[Sequence[str]]
 ) -> tuple[str, int, list[str]]:
     """The separator is the one under which an early row names every needed column."""
+    found = []
     for separator in _SEPARATORS:
         early_rows = islice(_csv_rows(text, separator, strict=False), _ROWS_ABOVE_HEADER)
         for number, cells in enumerate(early_rows, start=1):
             header = [_field_name(cell) for cell in cells]
             if all(set(names) & set(header) for names in columns):
-                if repeated := [name for name in header if name and header.count(name) > 1]:
-                    raise ZoomQAError(f'{path}, row {number}: two columns named "{repeated[0]}"')
-                return separator, number, header
+                found.append((separator, number, header))
+    if found:
+        # Under a header of one column, the likeliest separator is that of the file's own type.
+        usual = "\t" if path.suffix.lower() == ".tsv" else ","
+        separator, number, header = min(found, key=lambda f: (f[1], -len(f[2]), f[0] != usual))
+        if repeated := [name for name in header if name and header.count(name) > 1]:
+            raise ZoomQAError(f'{path}, row {number}: two columns named "{repeated[0]}"')
+        return separator, number, header
     needed = ", ".join(names[0] for names in columns)
     raise ZoomQAError(f"{path}: found no header row with the columns {needed}")
 

@@ -21,11 +21,9 @@ def load_selector(
         raise ZoomQAError(f'unknown selector "{name}"; choose policy, bm25 or all')
 
     # Imported here because they bring in torch, which the other selectors do without.
-    from zoomqa.selectors.encoder import TokenEncoder
     from zoomqa.selectors.features import Observer
     from zoomqa.selectors.policy import Policy, PolicySelector
 
     policy = Policy(width=settings.width, layers=settings.layers)
     policy.load(model.weights)
-    observer = Observer(TokenEncoder(settings.encoder, threads=threads), settings.chunk_words)
-    return PolicySelector(policy, observer, sample_size)
+    return PolicySelector(policy, Observer(settings, threads), sample_size)

@@ -2,12 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from zoomqa.answer import Cause, Evidence
 from zoomqa.data.documents import Document
+from zoomqa.data.landmarks import Landmarks, line_landmarks, locate
 from zoomqa.errors import ZoomQAError
 from zoomqa.text.regions import split_regions
 
@@ -22,16 +23,24 @@ class Passage:
     document_id: str
     start: int
     text: str
+    landmarks: Landmarks = field(default=(), compare=False)
+
+    @classmethod
+    def whole(cls, document: Document) -> "Passage":
+        return cls(document.id, 0, document.text, document.landmarks)
 
     @property
     def end(self) -> int:
         return self.start + len(self.text)
 
     def regions(self, chunk_words: int) -> list["Passage"]:
-        return [
-            Passage(self.document_id, self.start + start, self.text[start:end])
-            for start, end in split_regions(self.text, chunk_words)
-        ]
+        landmarks = self.landmarks or line_landmarks(self.document_id, self.text)
+        regions = []
+        for start, end in split_regions(self.text, chunk_words):
+            offset = self.start + start
+            place = ((offset, locate(landmarks, offset)),)
+            regions.append(Passage(self.document_id, offset, self.text[start:end], place))
+        return regions
 
 
 @dataclass(frozen=True)
@@ -45,17 +54,15 @@ class Query:
     @classmethod
     def about(cls, question: str, documents: Sequence[Document]) -> "Query":
         check_question(question)
-        if not documents:
-            raise ZoomQAError("there is no document to look in")
         if (size := sum(len(document.text) for document in documents)) > MAX_DOCUMENT_CHARACTERS:
             raise ZoomQAError(
                 f"the documents hold {size:,} characters, over the limit of "
-                f"{MAX_DOCUMENT_CHARACTERS:,} for one question"
+                f"{MAX_DOCUMENT_CHARACTERS:,} for one question; search them with an index"
             )
         for document in documents:
             if not any(map(str.isalnum, document.text)):
                 raise ZoomQAError(f"{document.id}: the document holds no words")
-        return cls(question, tuple(Passage(d.id, 0, d.text) for d in documents))
+        return cls(question, tuple(map(Passage.whole, documents)))
 
 
 def check_question(question: str) -> None:
@@ -83,7 +90,10 @@ class Ranking:
     def evidence(self, picks: Iterable[int]) -> list[Evidence]:
         """In document order, which is how the reader gets them."""
         scored = ((self.regions[pick], float(self.scores[pick])) for pick in sorted(picks))
-        return [Evidence(r.document_id, r.start, r.end, r.text, round(s, 4)) for r, s in scored]
+        return [
+            Evidence(r.document_id, r.start, r.end, r.text, round(s, 4), r.landmarks[0][1])
+            for r, s in scored
+        ]
 
 
 class Selector(ABC):

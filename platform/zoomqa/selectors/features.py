@@ -4,17 +4,19 @@ The names and their order are part of the saved model's format.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
 import regex
 from cachetools import LRUCache
 
+from zoomqa.causal.labels import cause_terms
 from zoomqa.selectors.base import Passage, Query
 from zoomqa.selectors.encoder import Encoded, TokenEncoder
 from zoomqa.selectors.lexical import RegionTable, SplitPassage, bigrams, distinct, idf
 from zoomqa.selectors.semantic import EncodedRegions
+from zoomqa.settings import SelectorSettings
 from zoomqa.text.words import FUNCTION_WORDS, content_terms
 
 _CACHE_BYTES = 1 << 30
@@ -97,9 +99,9 @@ class _Analysis:
 class Observer:
     """Turns queries into observations. A passage is encoded once, into a bounded cache."""
 
-    def __init__(self, encoder: TokenEncoder, chunk_words: int = 0) -> None:
-        self._encoder = encoder
-        self._chunk_words = chunk_words
+    def __init__(self, settings: SelectorSettings, threads: int | None = None) -> None:
+        self._settings = settings
+        self._encoder = TokenEncoder(settings.encoder, threads=threads)
         self._cache: LRUCache[str, _Analysis] = LRUCache(_CACHE_BYTES, getsizeof=_Analysis.size)
 
     def observe(self, queries: Sequence[Query]) -> Iterator[Observation]:
@@ -107,12 +109,14 @@ class Observer:
         return map(self._observe, queries, questions)
 
     def _observe(self, query: Query, question: Encoded) -> Observation:
-        table = RegionTable(query.passages, self._chunk_words)
+        table = RegionTable(query.passages, self._settings.chunk_words)
         analyses = [self._analysis(split) for split in table.splits if split.regions]
         columns = {
             **_word_features(query.question, table),
             **_meaning_features(question, [block for a in analyses for block in a.blocks]),
-            **_cause_features(query, table),
+            **_cause_features(
+                query if self._settings.causal_features else replace(query, causes=()), table
+            ),
             **{name: np.concatenate([a.form[name] for a in analyses]) for name in _FORM_FEATURES},
             **_question_features(query.question, len(table.regions)),
         }
@@ -173,8 +177,15 @@ def _meaning_features(question: Encoded, blocks: Sequence[EncodedRegions]) -> Co
 
 
 def _cause_features(query: Query, table: RegionTable) -> Columns:
-    zeros = np.zeros(len(table.regions))
-    return {"cause_coverage": zeros, "cause_words": zeros}
+    """Words of the retrieved causes. Those in the question say nothing of where the answer is."""
+    asked = set(content_terms(query.question))
+    terms = sorted(cause_terms(query.causes) - asked)
+    counts = table.counts(terms)
+    present, coverage = counts > 0, np.zeros(len(table.regions))
+    for cause in query.causes:
+        weights = _shares(idf(present) * np.isin(terms, list(cause_terms([cause]))))
+        coverage = np.maximum(coverage, cause.score / query.causes[0].score * (weights @ present))
+    return {"cause_coverage": coverage, "cause_words": counts.sum(axis=0) / (table.lengths + 1)}
 
 
 def _form_features(split: SplitPassage, blocks: Sequence[EncodedRegions]) -> Columns:

@@ -8,14 +8,13 @@ from threading import Lock
 
 import numpy as np
 from cachetools import LRUCache, cached
-from cachetools.keys import hashkey
 
 from zoomqa.selectors.base import MAX_DOCUMENT_CHARACTERS, Passage
 from zoomqa.text.words import content_terms, stems
 
 _K1, _B = 1.2, 0.5
-# What one cache of analysed text may hold: the largest input, with room for its bookkeeping.
-CACHED_CHARACTERS = 2 * MAX_DOCUMENT_CHARACTERS
+# What one cache of analysed text may hold: the largest document, at 200 more for each entry.
+CACHED_CHARACTERS = MAX_DOCUMENT_CHARACTERS + 200
 
 
 def bigrams(text: str) -> list[str]:
@@ -39,8 +38,7 @@ class SplitPassage:
 
 
 @cached(
-    LRUCache(CACHED_CHARACTERS // 4, getsizeof=lambda split: len(split.passage.text) + 200),
-    key=hashkey,
+    LRUCache(CACHED_CHARACTERS, getsizeof=lambda split: len(split.passage.text) + 200),
     lock=Lock(),
 )
 def split_passage(passage: Passage, chunk_words: int) -> SplitPassage:

@@ -60,14 +60,23 @@ def stems(text: str) -> list[str]:
 
 def content_terms(text: str) -> list[str]:
     """The stems (in Japanese, the lemmas) of the words that carry meaning."""
+    return [term for _, term in words_and_terms(text) if term]
+
+
+def words_and_terms(text: str) -> list[tuple[str, str | None]]:
+    """Each word with its content term, which a function word lacks."""
     text = unicodedata.normalize("NFKC", text).lower()
     if is_japanese(text):
         return [
-            lemma
-            for _, lemma, tag in _morphemes(text)
-            if tag in _JAPANESE_CONTENT_TAGS and lemma not in _JAPANESE_LIGHT_WORDS
+            (
+                surface,
+                lemma
+                if tag in _JAPANESE_CONTENT_TAGS and lemma not in _JAPANESE_LIGHT_WORDS
+                else None,
+            )
+            for surface, lemma, tag in _morphemes(text)
         ]
-    return [stem(word) for word in _WORD.findall(text) if word not in FUNCTION_WORDS]
+    return [(word, None if word in FUNCTION_WORDS else stem(word)) for word in _WORD.findall(text)]
 
 
 def _morphemes(text: str) -> list[tuple[str, str, str]]:

@@ -8,11 +8,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
 from tensorboardX import SummaryWriter
 
 from zoomqa.data.examples import Example
 from zoomqa.errors import ZoomQAError
+from zoomqa.files import exclusive
 from zoomqa.saved import read_versioned, write_versioned
 from zoomqa.settings import Settings
 from zoomqa.training.curves import draw_learning_curve
@@ -21,7 +21,6 @@ logger = logging.getLogger(__name__)
 
 FORMAT_VERSION = 1
 _RECORD = "run.json"
-_LOCK = ".lock"
 _MAY_CHANGE_ON_RESUME = {"epochs", "validate_every"}
 
 
@@ -29,6 +28,12 @@ def saved_settings(folder: Path) -> dict[str, Any]:
     """The settings of the run in `folder`, so that resuming needn't repeat them."""
     record = folder / _RECORD
     return read_versioned(record, FORMAT_VERSION)["settings"] if record.exists() else {}
+
+
+def require_empty(folder: Path) -> None:
+    if any(not path.name.startswith(".") for path in folder.glob("*")):
+        advice = "add --resume to go on, or " if (folder / _RECORD).exists() else ""
+        raise ZoomQAError(f"{folder}: is not empty; {advice}choose another --out")
 
 
 def fingerprint(*datasets: Sequence[Example]) -> str:
@@ -51,18 +56,12 @@ class Run:
     @classmethod
     @contextmanager
     def open(cls, folder: Path, settings: Settings, data: str, *, resume: bool) -> Iterator["Run"]:
-        folder.mkdir(parents=True, exist_ok=True)
-        try:
-            lock = FileLock(folder / _LOCK, timeout=0).acquire()
-        except Timeout as error:
-            raise ZoomQAError(f"{folder}: another training run is writing here") from error
-        with lock:
+        with exclusive(folder):
             run = cls(folder, settings, data)
             if resume and (folder / _RECORD).exists():
                 run._restore()
-            elif any(not path.name.startswith(".") for path in folder.iterdir()):
-                advice = "add --resume to go on, or " if (folder / _RECORD).exists() else ""
-                raise ZoomQAError(f"{folder}: is not empty; {advice}choose another --out")
+            else:
+                require_empty(folder)
             yield run
 
     @property

@@ -4,6 +4,7 @@ from fpdf import FPDF
 from support import write_lines
 from zoomqa import ZoomQAError, read_documents
 from zoomqa.files import replacing
+from zoomqa.selectors.base import Passage
 
 
 def write_pdf(path, *pages):
@@ -17,12 +18,16 @@ def write_pdf(path, *pages):
     return path
 
 
+def places(document):
+    return {region.text: region.landmarks[0][1] for region in Passage.whole(document).regions(0)}
+
+
 def test_bom_and_crlf_read_as_a_clean_file(tmp_path):
     path = tmp_path / "NOTES.TXT"
     path.write_bytes("\ufeffOne.\r\nTwo é.\r\n".encode())
     (document,) = read_documents(path)
     assert document.text == "One.\nTwo é.\n"
-    assert document.locate(5) == f"{path}:2"
+    assert places(document)["Two é."] == f"{path}:2"
 
 
 def test_html_gives_its_visible_text_and_its_source_lines(tmp_path):
@@ -34,13 +39,13 @@ def test_html_gives_its_visible_text_and_its_source_lines(tmp_path):
     )
     (document,) = read_documents(path)
     assert document.text == "Fish & chips\n\nIt is unusual to say so.\nNext\n\na b"
-    assert document.locate(document.text.index("to say")) == f"{path}:3"
+    assert places(document)["a b"] == f"{path}:4"
 
 
 def test_pdf_gives_pages_and_names_those_without_text(tmp_path, caplog):
     path = write_pdf(tmp_path / "report.pdf", "First page.", "", "Third page.")
     (document,) = read_documents(path)
-    assert document.locate(document.text.index("Third")) == f"{path}, page 3"
+    assert places(document)["Third page."] == f"{path}, page 3"
     assert "no text on page 2" in caplog.text
 
 

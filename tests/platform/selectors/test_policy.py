@@ -6,15 +6,14 @@ from support import STORY
 from zoomqa import Document, read_documents
 from zoomqa.selectors.base import Query
 from zoomqa.selectors.baselines import BM25Selector
-from zoomqa.selectors.encoder import TokenEncoder
 from zoomqa.selectors.features import FEATURES, Observer
 from zoomqa.selectors.policy import Policy, PolicySelector
 from zoomqa.settings import SelectorSettings
 
 
 @pytest.fixture(scope="module")
-def encoder():
-    return TokenEncoder(SelectorSettings().encoder)
+def observer():
+    return Observer(SelectorSettings())
 
 
 @pytest.fixture
@@ -39,9 +38,9 @@ def test_a_score_depends_on_the_regions_around_it(policy):
     assert features.grad[0].abs().sum(-1).nonzero().flatten().tolist() == list(range(6, 15))
 
 
-def test_an_untrained_policy_is_bm25(encoder):
+def test_an_untrained_policy_is_bm25(observer):
     queries = [Query.about("Why did the boilers leak?", read_documents(STORY))]
-    untrained = PolicySelector(Policy(width=8, layers=2), Observer(encoder), 5)
+    untrained = PolicySelector(Policy(width=8, layers=2), observer, 5)
     assert untrained.rank(queries)[0].best(5) == BM25Selector(5).rank(queries)[0].best(5)
 
 
@@ -50,23 +49,23 @@ def test_bm25_by_hand():
     np.testing.assert_allclose(ranking.scores, [np.log(2), 0], rtol=1e-6)
 
 
-def test_a_document_is_encoded_once(encoder, monkeypatch):
+def test_a_document_is_encoded_once(observer, monkeypatch):
+    encoder = observer._encoder
     encoded, encode = [], encoder.encode
     monkeypatch.setattr(encoder, "encode", lambda texts: encoded.extend(texts) or encode(texts))
-    observer = Observer(encoder)
     for question in ("Who ran?", "Who sat?"):
         list(observer.observe([Query.about(question, [Document("d", "Fox ran. Hen sat.")])]))
     assert encoded == ["Who ran?", "Fox ran.", "Hen sat.", "Who sat?"]
 
 
-def test_meaning_is_matched_where_no_word_is(encoder):
+def test_meaning_is_matched_where_no_word_is(observer):
     document = Document("d", "Taxes rose in May. The physician came. Snow fell.")
-    (observation,) = Observer(encoder).observe([Query.about("Where is the doctor?", [document])])
+    (observation,) = observer.observe([Query.about("Where is the doctor?", [document])])
     assert not observation.features[:, FEATURES.index("bm25")].any()
     assert observation.features[:, FEATURES.index("match")].argmax() == 1
 
 
 @pytest.mark.parametrize("question", ["Why?", "Is it?", "why " + "fox hen " * 1000])
-def test_odd_questions_give_finite_features(encoder, question):
-    (observation,) = Observer(encoder).observe([Query.about(question, [Document("d", "It is.")])])
+def test_odd_questions_give_finite_features(observer, question):
+    (observation,) = observer.observe([Query.about(question, [Document("d", "It is.")])])
     assert np.isfinite(observation.features).all()

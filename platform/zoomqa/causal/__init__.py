@@ -1,0 +1,1 @@
+"""Finding causal relations in text (Iida et al., section 3.2)."""

@@ -1,0 +1,1 @@
+"""Passages and causal relations, searched by Lucene's tf-idf on either back end."""

@@ -1,0 +1,70 @@
+"""Running the recogniser over a collection: in this process, or on Ray Data when it is large."""
+
+import logging
+import pickle
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from typing import Any
+
+from tqdm import tqdm
+
+from zoomqa.causal.recogniser import Recogniser
+from zoomqa.cluster import ray_session
+from zoomqa.data.documents import Document
+from zoomqa.index.records import document_records
+from zoomqa.index.store import Record
+
+logger = logging.getLogger(__name__)
+
+# Below this, starting Ray takes about as long as it saves.
+RAY_FROM_CHARACTERS = 5_000_000
+_WAVE_CHARACTERS = 200_000_000  # How much of a collection is in memory at once.
+_BLOCK_CHARACTERS = 500_000
+
+
+def extract(
+    documents: Iterable[Document], recogniser: Recogniser, address: str | None = None
+) -> Iterator[Record]:
+    with ExitStack() as stack:
+        bar = stack.enter_context(
+            tqdm(total=0, desc="indexing", unit="document", disable=None, leave=False)
+        )
+        for wave in _groups(documents, _WAVE_CHARACTERS):
+            bar.total += len(wave)
+            if address or sum(len(document.text) for document in wave) >= RAY_FROM_CHARACTERS:
+                stack.enter_context(ray_session(address))
+                results = _on_ray(wave, recogniser)
+            else:
+                results = (document_records(document, recogniser) for document in wave)
+            for records in results:
+                bar.update()
+                yield from records
+
+
+def _on_ray(documents: list[Document], recogniser: Recogniser) -> Iterator[list[Record]]:
+    import ray.data
+
+    logger.info("extracting from %d documents on Ray Data", len(documents))
+    logging.getLogger("ray.data").setLevel(logging.ERROR)
+    ray.data.DataContext.get_current().enable_progress_bars = False
+
+    # Rows are pickled, as Arrow has no use for the structure of what is inside them.
+    def process(row: dict[str, Any]) -> Iterator[dict[str, bytes]]:
+        for document in pickle.loads(row["item"]):
+            yield {"records": pickle.dumps(document_records(document, recogniser))}
+
+    blocks = [pickle.dumps(block) for block in _groups(documents, _BLOCK_CHARACTERS)]
+    rows = ray.data.from_items(blocks, override_num_blocks=len(blocks)).flat_map(process)
+    return (pickle.loads(row["records"]) for row in rows.iter_rows())
+
+
+def _groups(documents: Iterable[Document], characters: int) -> Iterator[list[Document]]:
+    group, size = [], 0
+    for document in documents:
+        group.append(document)
+        size += len(document.text)
+        if size >= characters:
+            yield group
+            group, size = [], 0
+    if group:
+        yield group

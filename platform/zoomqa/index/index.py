@@ -1,0 +1,116 @@
+"""An index, whichever back end holds it."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from contextlib import closing
+from itertools import chain, islice
+from os import PathLike
+from pathlib import Path
+
+from zoomqa.answer import Cause
+from zoomqa.causal.recogniser import Recogniser
+from zoomqa.data.documents import Document, stream_documents
+from zoomqa.errors import ZoomQAError
+from zoomqa.index.embedded import EmbeddedStore
+from zoomqa.index.scoring import query_terms
+from zoomqa.index.store import Hit, Store
+from zoomqa.index.update import Changes, Update
+from zoomqa.selectors.base import Passage
+
+
+class Index:
+    """Passages and causal relations at `location`: a folder, or `http(s)://host:port/name`.
+
+    `shards` is for OpenSearch, and takes effect when the index next changes.
+    """
+
+    def __init__(self, location: str | PathLike[str], *, shards: int | None = None) -> None:
+        self.location = str(location)
+        self._store = _open(self.location, shards)
+
+    def __reduce__(self) -> tuple[type, tuple[str]]:
+        return Index, (self.location,)
+
+    def check(self) -> None:
+        """Raises ZoomQAError unless the index exists and can be read."""
+        self._store.check()
+
+    def update(
+        self,
+        *documents: Document | str | PathLike[str],
+        relations: Iterable[str | PathLike[str]] = (),
+        recogniser: Recogniser | None = None,
+        prune: bool = False,
+        address: str | None = None,
+    ) -> Changes:
+        """Adds new documents and files of cause-effect pairs, and replaces changed ones.
+
+        `prune` removes all others. Until this returns, the index answers as it did before.
+        """
+        pair_files = [Path(path) for path in relations]
+        if not documents and not pair_files:
+            raise ZoomQAError("there is nothing to index; name documents or --relations")
+        with self._store.updating() as old:
+            update = Update(old, recogniser or Recogniser.load(), prune=prune)
+            with closing(update.records(stream_documents(documents), pair_files, address)) as new:
+                first = list(islice(new, 1))
+                if first or update.changes.removed:
+                    self._store.rebuild(chain(first, new), update.keeps)
+        return update.changes
+
+    def causes(self, questions: Sequence[str], *, theta: float, limit: int) -> list[list[Cause]]:
+        """For each question, the relations whose effect matches it with a score above `theta`."""
+        results = self._store.search("relation", [query_terms(q) for q in questions], limit, theta)
+        return [causes_of(hits) for hits in results]
+
+    def passages(self, questions: Sequence[str], *, limit: int) -> list[list[Passage]]:
+        """For each question, the best windows, with those that overlap joined into one."""
+        results = self._store.search("passage", [query_terms(q) for q in questions], limit, 0)
+        return [_joined(hits) for hits in results]
+
+
+def open_index(index: Index | str | PathLike[str] | None) -> Index | None:
+    """An index that is known to answer, so that a wrong location fails before any slow work."""
+    if index is None:
+        return None
+    opened = index if isinstance(index, Index) else Index(index)
+    opened.check()
+    return opened
+
+
+def causes_of(hits: Iterable[Hit]) -> list[Cause]:
+    """Two documents may state the same relation. It is given once."""
+    causes = (Cause(hit.body["cause"], hit.body["effect"], round(hit.score, 6)) for hit in hits)
+    return list(dict.fromkeys(causes))
+
+
+def _open(location: str, shards: int | None) -> Store:
+    if "://" in location:
+        from zoomqa.index.opensearch import OpenSearchStore
+
+        return OpenSearchStore(location, shards)
+    if shards:
+        raise ZoomQAError("only an OpenSearch index has shards")
+    return EmbeddedStore(Path(location))
+
+
+def _joined(hits: Sequence[Hit]) -> list[Passage]:
+    """Documents in the order of their best hit, and each one's excerpts in its own order."""
+    windows = defaultdict(list)
+    for body, _ in hits:
+        landmarks = tuple((offset, place) for offset, place in body["landmarks"])
+        window = Passage(body["document_id"], body["start"], body["text"], landmarks)
+        windows[window.document_id].append(window)
+    excerpts: list[Passage] = []
+    for group in windows.values():
+        current, *rest = sorted(group, key=lambda window: window.start)
+        for window in rest:
+            if window.start <= current.end:
+                text = current.text + window.text[current.end - window.start :]
+                landmarks = tuple(sorted({*current.landmarks, *window.landmarks}))
+                current = Passage(current.document_id, current.start, text, landmarks)
+            else:
+                excerpts.append(current)
+                current = window
+        excerpts.append(current)
+    return excerpts

@@ -1,0 +1,208 @@
+"""The OpenSearch back end. The index's name is an alias, moved to each finished build."""
+
+import json
+import secrets
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from itertools import chain
+from typing import Any
+
+import numpy as np
+from opensearchpy import NotFoundError, OpenSearchException, helpers
+
+from zoomqa.errors import IndexUnavailableError, ZoomQAError
+from zoomqa.index.connection import connect, explained
+from zoomqa.index.scoring import SCORE_SCRIPT, WEIGHT_SCRIPT
+from zoomqa.index.store import FORMAT_VERSION, Body, Hit, Kind, Record, Store
+from zoomqa.saved import check_version
+
+_SEARCHES_PER_REQUEST = 64
+_RECORDS_PER_REQUEST = 2000
+_ALREADY_THERE = 409  # A retried request had got through the first time.
+# Terms come ready made from the client, so that both back ends have the very same ones.
+_TERMS_FIELD = {
+    "type": "text",
+    "analyzer": "whitespace",
+    "similarity": "tfidf",
+    "index_options": "freqs",
+}
+_MAPPINGS = {
+    "_meta": {"zoomqa_format_version": FORMAT_VERSION},
+    "dynamic": False,
+    "properties": {
+        "kind": {"type": "keyword"},
+        "key": {"type": "long", "index": False},
+        # A field for each kind gives each its own term statistics.
+        "passage_terms": _TERMS_FIELD,
+        "relation_terms": _TERMS_FIELD,
+    },
+}
+_SIMILARITY = {
+    "type": "scripted",  # OpenSearch no longer accepts Lucene's own `classic`.
+    "weight_script": {"source": WEIGHT_SCRIPT},
+    "script": {"source": SCORE_SCRIPT},
+}
+
+
+class OpenSearchStore(Store):
+    def __init__(self, location: str, shards: int | None = None) -> None:
+        self._client, self._name = connect(location)
+        self._location = location
+        self._shards = shards
+        self._updating_from: str | None = None
+
+    def check(self) -> None:
+        with explained(self._location):
+            if self._live_build() is None:
+                raise self._missing()
+
+    def search(
+        self, kind: Kind, queries: Sequence[Sequence[str]], limit: int, theta: float
+    ) -> list[list[Hit]]:
+        # Without this search type, each shard would use term statistics of its own.
+        header = {"index": self._name, "search_type": "dfs_query_then_fetch"}
+        responses = []
+        with explained(self._location):
+            for start in range(0, len(queries), _SEARCHES_PER_REQUEST):
+                batch = queries[start : start + _SEARCHES_PER_REQUEST]
+                lines = [line for terms in batch for line in (header, _search(kind, terms, limit))]
+                responses += self._client.msearch(body=lines)["responses"]
+        # Not `min_score`, which is inclusive where θ is not.
+        floor = float(np.float32(theta))
+        return [
+            [hit for hit in self._hits(response) if hit.score > floor] for response in responses
+        ]
+
+    @contextmanager
+    def updating(self) -> Iterator[dict[str, Body]]:
+        with explained(self._location):
+            self._updating_from = self._live_build()
+            yield {
+                r.source: json.loads(r.body)
+                for r in self._old_records({"term": {"kind": "source"}})
+            }
+
+    def rebuild(self, new: Iterable[Record], keep: Callable[[str], bool]) -> None:
+        indices, old = self._client.indices, self._updating_from
+        prefix = f"{self._name}--zoomqa-"
+        for name, details in indices.get_alias(index=f"{prefix}*").items():
+            if not details["aliases"]:  # From a build that was killed.
+                indices.delete(index=name)
+        build = prefix + secrets.token_hex(6)
+        indices.create(index=build, body={"settings": self._settings(), "mappings": _MAPPINGS})
+        try:
+            kept = (
+                record for record in self._old_records({"match_all": {}}) if keep(record.source)
+            )
+            loaded = self._load(build, chain(new, kept))
+            indices.put_settings(index=build, body={"refresh_interval": None})
+            indices.refresh(index=build)
+            if self._client.count(index=build)["count"] != loaded or self._live_build() != old:
+                raise ZoomQAError(
+                    f"{self._location}: another run changed the index; run this again"
+                )
+        except BaseException:
+            with suppress(OpenSearchException):
+                indices.delete(index=build)
+            raise
+        retire = [{"remove_index": {"index": old}}] if old else []
+        indices.update_aliases(
+            body={"actions": [{"add": {"index": build, "alias": self._name}}, *retire]}
+        )
+
+    def _settings(self) -> dict[str, Any]:
+        shards = self._shards or 1
+        if (old := self._updating_from) and not self._shards:
+            shards = self._client.indices.get_settings(index=old)[old]["settings"]["index"][
+                "number_of_shards"
+            ]
+        return {
+            "number_of_shards": shards,
+            "auto_expand_replicas": "0-1",
+            "refresh_interval": -1,
+            "similarity": {"tfidf": _SIMILARITY},
+        }
+
+    def _load(self, build: str, records: Iterable[Record]) -> int:
+        actions = (
+            {"_op_type": "create", "_index": build, "_id": str(r.key), "_source": _document(r)}
+            for r in records
+        )
+        results = helpers.streaming_bulk(
+            self._client,
+            actions,
+            chunk_size=_RECORDS_PER_REQUEST,
+            max_chunk_bytes=8 << 20,
+            raise_on_error=False,
+            max_retries=3,
+        )
+        loaded = 0
+        for succeeded, result in results:
+            if not succeeded and result["create"]["status"] != _ALREADY_THERE:
+                raise IndexUnavailableError(
+                    f"{self._location}: OpenSearch rejected a record "
+                    f"({_reason(result['create']['error'])}); the index is as it was"
+                )
+            loaded += 1
+        return loaded
+
+    def _old_records(self, query: dict[str, Any]) -> Iterator[Record]:
+        if self._updating_from:
+            hits = helpers.scan(
+                self._client, {"query": query}, index=self._updating_from, size=_RECORDS_PER_REQUEST
+            )
+            for fields in (hit["_source"] for hit in hits):
+                terms = fields[f"{fields['kind']}_terms"]
+                yield Record(fields["kind"], fields["source"], fields["key"], terms, fields["body"])
+
+    def _live_build(self) -> str | None:
+        try:
+            builds = self._client.indices.get_mapping(index=self._name)
+        except NotFoundError:
+            return None
+        for details in builds.values():
+            version = details["mappings"].get("_meta", {}).get("zoomqa_format_version")
+            check_version(version, FORMAT_VERSION, self._location)
+        return next(iter(builds), None)
+
+    def _hits(self, response: dict[str, Any]) -> list[Hit]:
+        """A multi-search reports each failure in its place, under a status of 200."""
+        if response.get("status") == 404:
+            raise self._missing()
+        shards = response.get("_shards", {})
+        if "error" in response or response["timed_out"] or shards["successful"] < shards["total"]:
+            cause = _reason(response.get("error", "a shard failed or timed out"))
+            raise IndexUnavailableError(f"{self._location}: a search failed ({cause})")
+        return [
+            Hit(json.loads(hit["_source"]["body"]), float(np.float32(hit["_score"])))
+            for hit in response["hits"]["hits"]
+        ]
+
+    def _missing(self) -> IndexUnavailableError:
+        return IndexUnavailableError(
+            f"{self._location}: there is no such index; make it with zoomqa index"
+        )
+
+
+def _document(record: Record) -> dict[str, Any]:
+    fields = record._asdict()
+    fields[f"{record.kind}_terms"] = fields.pop("terms")
+    return fields
+
+
+def _search(kind: Kind, terms: Sequence[str], limit: int) -> dict[str, Any]:
+    return {
+        "query": {"match": {f"{kind}_terms": " ".join(terms)}},  # `match` has no query syntax.
+        "size": limit,
+        "sort": ["_score", "key"],
+        "_source": ["body"],
+        "track_total_hits": False,
+    }
+
+
+def _reason(error: Any) -> str:
+    return (
+        f"{error.get('type')}: {error.get('reason')}"[:200]
+        if isinstance(error, dict)
+        else str(error)
+    )

@@ -1,0 +1,74 @@
+"""The retrieval stage: passages for a query that names no document, and causes for every query."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+from threading import Lock
+
+from cachetools import LRUCache, cached
+
+from zoomqa.answer import Cause
+from zoomqa.causal.recogniser import Recogniser
+from zoomqa.errors import ZoomQAError
+from zoomqa.index import scoring
+from zoomqa.index.index import Index, causes_of
+from zoomqa.index.records import relation_records
+from zoomqa.index.store import Hit
+from zoomqa.selectors.base import Passage, Query
+from zoomqa.selectors.lexical import CACHED_CHARACTERS
+from zoomqa.settings import SelectorSettings
+
+
+class Retriever:
+    def __init__(self, settings: SelectorSettings, index: Index | None = None) -> None:
+        self._settings = settings
+        self._index = index
+
+    def retrieve(self, queries: Sequence[Query]) -> list[Query]:
+        settings, index = self._settings, self._index
+        open_questions = [query.question for query in queries if not query.passages]
+        if index is None:
+            if open_questions:
+                raise ZoomQAError("there is no document to look in, and no index")
+            return [replace(query, causes=tuple(self._own_causes(query))) for query in queries]
+        passages = iter(index.passages(open_questions, limit=settings.passages))
+        questions = [query.question for query in queries]
+        causes = index.causes(questions, theta=settings.theta, limit=settings.max_causes)
+        return [
+            Query(query.question, query.passages or tuple(next(passages)), tuple(found))
+            for query, found in zip(queries, causes, strict=True)
+        ]
+
+    def _own_causes(self, query: Query) -> list[Cause]:
+        table = _relation_table(query.passages)
+        return table.search(query.question, self._settings.max_causes, self._settings.theta)
+
+
+class _RelationTable:
+    """The relations in a query's own documents, scored as an index of them would score."""
+
+    def __init__(self, passages: Sequence[Passage]) -> None:
+        self.size = sum(len(passage.text) + 200 for passage in passages)
+        records = [
+            r for p in passages for r in relation_records(p, p.regions(0), _shipped_recogniser())
+        ]
+        self._records = sorted(records, key=lambda record: record.key)
+        self._postings = scoring.invert(record.terms.split() for record in self._records)
+
+    def search(self, question: str, limit: int, theta: float) -> list[Cause]:
+        postings = [self._postings[t] for t in scoring.query_terms(question) if t in self._postings]
+        best = scoring.best(postings, limit, theta)
+        return causes_of(
+            Hit(json.loads(self._records[number].body), score) for number, score in best
+        )
+
+
+@cached(LRUCache(CACHED_CHARACTERS, getsizeof=lambda table: table.size), lock=Lock())
+def _relation_table(passages: tuple[Passage, ...]) -> _RelationTable:
+    return _RelationTable(passages)
+
+
+@cache
+def _shipped_recogniser() -> Recogniser:
+    return Recogniser.load()
