@@ -1,10 +1,17 @@
 import logging
+import os
+import shutil
 import signal
+import subprocess
+import tempfile
+import time
+import uuid
 
 import pytest
 from hypothesis import settings
+from opensearchpy import OpenSearch
 
-from support import SMALL_READER
+from support import ROOT, SMALL_READER, free_port, missing
 from zoomqa.cli import main
 from zoomqa.cluster import ray_session
 from zoomqa.readers import load_reader
@@ -22,6 +29,49 @@ def small_reader():
 def ray_cluster():
     with ray_session("local"):
         yield
+
+
+@pytest.fixture(scope="session")
+def opensearch():
+    """The address of a real OpenSearch: ZOOMQA_TEST_OPENSEARCH, or one started for the tests."""
+    if url := os.environ.get("ZOOMQA_TEST_OPENSEARCH"):
+        yield url
+        return
+    script, port = ROOT / "scripts" / "opensearch", free_port()
+    if subprocess.run([script, "install"]).returncode:
+        missing("OpenSearch, which scripts/opensearch could not install")
+    url = f"http://127.0.0.1:{port}"
+    state = tempfile.mkdtemp(prefix="zoomqa-opensearch-")  # Where another user can reach it.
+    environment = os.environ | {"OPENSEARCH_STATE": state}
+    with subprocess.Popen(
+        [script, str(port)], env=environment, stdout=subprocess.DEVNULL
+    ) as server:
+        try:
+            client, deadline = OpenSearch(url, max_retries=0), time.monotonic() + 240
+            while not client.ping():
+                assert server.poll() is None, "OpenSearch stopped"
+                assert time.monotonic() < deadline, "OpenSearch did not start"
+                time.sleep(1)
+            client.cluster.health(wait_for_status="yellow")
+            yield url
+        finally:
+            server.terminate()
+    shutil.rmtree(state)
+
+
+@pytest.fixture
+def opensearch_location(opensearch):
+    name = f"test-{uuid.uuid4().hex}"
+    yield f"{opensearch}/{name}"
+    OpenSearch(opensearch).indices.delete(index=f"{name}*")
+
+
+@pytest.fixture(params=["embedded", "opensearch"])
+def location(request, tmp_path):
+    """Somewhere to put an index, on each back end in turn."""
+    if request.param == "embedded":
+        return str(tmp_path / "index")
+    return request.getfixturevalue("opensearch_location")
 
 
 @pytest.fixture

@@ -10,8 +10,8 @@ from typing import Any
 
 import pycrfsuite
 
-from zoomqa.causal.tagging import CAUSAL, NOT_CAUSAL, Tokens
 from zoomqa.causal.clues import Candidate, Pair, propose
+from zoomqa.causal.tagging import CAUSAL, NOT_CAUSAL, Tokens
 from zoomqa.errors import ZoomQAError
 from zoomqa.files import read_bytes, replacing
 from zoomqa.saved import read_versioned, write_versioned

@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 import pycrfsuite
 
-from zoomqa.causal.tagging import CAUSAL, NOT_CAUSAL, TOKEN, Tokens
 from zoomqa.causal.clues import Candidate, Pair
 from zoomqa.causal.corpus import PROSE, MarkedText, read_marked
 from zoomqa.causal.recogniser import Recogniser, candidates
+from zoomqa.causal.tagging import CAUSAL, NOT_CAUSAL, TOKEN, Tokens
 from zoomqa.errors import ZoomQAError
 from zoomqa.metrics.intervals import Estimate, estimate
 from zoomqa.settings import CausalSettings

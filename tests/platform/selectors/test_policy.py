@@ -1,9 +1,12 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
 
 from support import STORY
 from zoomqa import Document, read_documents
+from zoomqa.answer import Cause
 from zoomqa.selectors.base import Query
 from zoomqa.selectors.baselines import BM25Selector
 from zoomqa.selectors.features import FEATURES, Observer
@@ -69,3 +72,17 @@ def test_meaning_is_matched_where_no_word_is(observer):
 def test_odd_questions_give_finite_features(observer, question):
     (observation,) = observer.observe([Query.about(question, [Document("d", "It is.")])])
     assert np.isfinite(observation.features).all()
+
+
+def test_a_retrieved_cause_points_to_a_sentence_with_no_clue(observer):
+    text = "The service improved. Staff moved to Oslo. The team built deep networks."
+    query = Query.about("Why did the service improve?", [Document("d", text)])
+    known = replace(query, causes=(Cause("the service used deep networks", "it improved", 3),))
+    blind = Observer(SelectorSettings(causal_features=False))
+    column = FEATURES.index("cause_coverage")
+    plain, informed, switched_off = (
+        o.features[:, column] for o in [*observer.observe([query, known]), *blind.observe([known])]
+    )
+    assert (informed > 0).tolist() == [False, False, True]
+    assert not plain.any()
+    assert not switched_off.any()

@@ -1,0 +1,211 @@
+"""What only OpenSearch has: shards, a network and partial failures."""
+
+import base64
+import json
+import logging
+import socket
+import ssl
+import threading
+import time
+import urllib.error
+import urllib.request
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+import trustme
+from opensearchpy import OpenSearch
+
+from support import EXAMPLES, STORY, write_lines
+from zoomqa import Document, Index, ZoomQAError, load_dataset
+from zoomqa.causal.corpus import PROSE, read_marked
+
+JAPANESE = (
+    "大雨が降ったため、試合は中止された。台風により試合会場が壊れた。"
+    "寒いので窓を閉めた。選手が倒れたので、大会の試合は延期された。"
+)
+
+
+@contextmanager
+def proxy(location, change, tls=None):
+    """A front for the real server. `change(request, forward)` gives a status and a body."""
+    upstream, _, name = location.rpartition("/")
+
+    class Handler(BaseHTTPRequestHandler):
+        def handle_any(self):
+            sent = self.rfile.read(int(self.headers.get("Content-Length", 0))) or None
+
+            def forward():
+                headers = {"Content-Type": self.headers["Content-Type"]}
+                request = urllib.request.Request(
+                    upstream + self.path, sent, headers, method=self.command
+                )
+                try:
+                    with urllib.request.urlopen(request) as response:
+                        return response.status, json.load(response)
+                except urllib.error.HTTPError as error:
+                    return error.code, json.load(error)
+
+            status, body = change(self, forward)
+            self.send_response(status)
+            self.send_header("Content-Type", "application/json")
+            self.end_headers()
+            self.wfile.write(json.dumps(body).encode())
+
+        do_GET = do_POST = do_PUT = do_DELETE = handle_any
+
+        def log_message(self, *arguments):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
+        threading.Thread(target=server.serve_forever, args=[0.02]).start()
+        try:
+            yield f"{'https' if tls else 'http'}://127.0.0.1:{server.server_port}/{name}"
+        finally:
+            server.shutdown()
+
+
+@pytest.fixture
+def filled(opensearch_location):
+    Index(opensearch_location).update(Document("d", "The boat sank because it hit a rock."))
+    return opensearch_location
+
+
+def search(location):
+    return [c.cause for c in Index(location).causes(["boat", "sank"], theta=0, limit=5)[1]]
+
+
+def test_the_back_ends_agree_with_several_shards_and_after_reindexing(
+    opensearch, opensearch_location, tmp_path
+):
+    prose = [Document(f"prose-{n}", marked.text) for n, marked in enumerate(read_marked(PROSE))]
+    # Lucene rounds the lengths of long fields.
+    long = [
+        {"cause": n, "effect": "bridge " * (n % 3 + 1) + "stone " * n} for n in range(20, 300, 7)
+    ]
+    pairs = write_lines(tmp_path / "long.jsonl", long)
+    questions = [example.question for example in load_dataset(EXAMPLES / "train.csv")]
+    questions += ["なぜ試合は中止されたのですか", *(document.text for document in prose[:60])]
+    rounds = [
+        [STORY, Document("ja", JAPANESE), *prose],
+        [Document("ja", JAPANESE[18:]), *(Document(d.id, "The road closed.") for d in prose[::3])],
+    ]
+    indexes = [Index(tmp_path / "index"), Index(opensearch_location, shards=3)]
+    for documents in rounds:
+        for index in indexes:
+            index.update(*documents, relations=[pairs])
+        ours, theirs = (index.causes(questions, theta=0.5, limit=8) for index in indexes)
+        assert len(ours[33]) >= 2
+        for one, other in zip(ours, theirs, strict=True):
+            assert [c.cause for c in one] == [c.cause for c in other]
+            assert [c.score for c in one] == pytest.approx([c.score for c in other], abs=1e-5)
+        assert indexes[0].passages(questions, limit=5) == indexes[1].passages(questions, limit=5)
+        indexes[1] = Index(opensearch_location)
+    builds = OpenSearch(opensearch).indices.get_settings(
+        index=opensearch_location.rpartition("/")[2] + "*"
+    )
+    assert [build["settings"]["index"]["number_of_shards"] for build in builds.values()] == ["3"]
+
+
+def test_someone_elses_index_is_left_alone(opensearch, opensearch_location):
+    OpenSearch(opensearch).indices.create(index=opensearch_location.rpartition("/")[2])
+    with pytest.raises(ZoomQAError, match="not written by ZoomQA"):
+        Index(opensearch_location).update(Document("d", "Text."))
+
+
+def test_a_server_that_is_down_gets_one_line(refusal):
+    with socket.socket() as closed:  # Our own port, bound but not listening.
+        closed.bind(("127.0.0.1", 0))
+        location = f"http://127.0.0.1:{closed.getsockname()[1]}/docs"
+        assert "can't be reached" in refusal("ask", "Why?", "--index", location)
+        assert "can't be reached" in refusal("index", STORY, "--to", location)
+
+
+def test_credentials_come_from_the_environment_and_reach_no_log(filled, monkeypatch, caplog):
+    def guard(request, forward):
+        right = (
+            request.headers["Authorization"] == "Basic " + base64.b64encode(b"al:s3cret").decode()
+        )
+        return forward() if right else (401, {"error": "Unauthorized"})
+
+    caplog.set_level(logging.DEBUG)
+    monkeypatch.setenv("ZOOMQA_OPENSEARCH_USER", "al")
+    with proxy(filled, guard) as location:
+        monkeypatch.setenv("ZOOMQA_OPENSEARCH_PASSWORD", "s3cret")
+        assert search(location) == ["it hit a rock"]
+        monkeypatch.setenv("ZOOMQA_OPENSEARCH_PASSWORD", "s3cret-old")
+        with pytest.raises(ZoomQAError, match="refused the credentials") as refused:
+            search(location)
+        with pytest.raises(ZoomQAError, match="not the URL") as in_url:
+            search(location.replace("//", "//al:s3cret@"))
+    assert "s3cret" not in f"{caplog.text} {refused.value} {in_url.value}"
+
+
+def test_tls_is_checked(filled, tmp_path, monkeypatch):
+    authority, context = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert("127.0.0.1").configure_cert(context)
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+    with proxy(filled, lambda request, forward: forward(), context) as location:
+        with pytest.raises(ZoomQAError, match="TLS failed"):
+            search(location)
+        monkeypatch.setenv("ZOOMQA_OPENSEARCH_CA_CERTS", str(tmp_path / "ca.pem"))
+        assert search(location) == ["it hit a rock"]
+
+
+def test_a_passing_failure_is_retried_and_duplicates_nothing(filled):
+    failed = set()
+
+    def flaky(request, forward):
+        response = forward()
+        if request.path.startswith(("/_bulk", "/_msearch")) and request.path not in failed:
+            failed.add(request.path)
+            return 503, {}
+        return response
+
+    with proxy(filled, flaky) as location:
+        Index(location).update(Document("e", "The old grey ship sank because it leaked."))
+        assert search(location) == ["it hit a rock", "it leaked"]
+    assert len(failed) == 2
+
+
+def test_a_slow_server_times_out(filled, monkeypatch):
+    monkeypatch.setenv("ZOOMQA_OPENSEARCH_TIMEOUT", "0.1")
+    with (
+        proxy(filled, lambda *_: time.sleep(0.5) or (200, {})) as location,
+        pytest.raises(ZoomQAError, match="in time"),
+    ):
+        search(location)
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        {"status": 429, "error": {"type": "rejected_execution_exception", "reason": "queue full"}},
+        {"_shards": {"total": 3, "successful": 2, "failed": 1}},
+        {"timed_out": True},
+    ],
+)
+def test_a_partly_failed_multi_search_is_an_error(filled, fault):
+    def spoil(request, forward):
+        status, body = forward()
+        body["responses"][0] |= fault
+        return status, body
+
+    with proxy(filled, spoil) as location, pytest.raises(ZoomQAError, match="a search failed"):
+        search(location)
+
+
+def test_a_partly_failed_bulk_is_an_error_and_changes_nothing(filled, opensearch):
+    def spoil(request, forward):
+        status, body = forward()
+        if request.path.startswith("/_bulk"):
+            error = {"type": "mapper_parsing_exception", "reason": "bad"}
+            body["items"][1]["create"] |= {"status": 400, "error": error}
+        return status, body
+
+    with proxy(filled, spoil) as location, pytest.raises(ZoomQAError, match="rejected a record"):
+        Index(location).update(Document("d", "The boat sank because it leaked."))
+    assert search(filled) == ["it hit a rock"]
+    assert len(OpenSearch(opensearch).indices.get_alias(index=filled.rpartition("/")[2] + "*")) == 1
