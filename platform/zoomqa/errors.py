@@ -6,6 +6,6 @@ class IndexUnavailableError(ZoomQAError):
     """The index's server is down, refuses us, or failed part of a request."""
 
 
-def first_line(error: BaseException) -> str:
+def first_line(error: object) -> str:
     """A library's error, short enough to quote in one of ours."""
     return str(error).strip().partition("\n")[0] or type(error).__name__

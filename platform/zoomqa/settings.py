@@ -43,43 +43,43 @@ class SelectorSettings(Settings):
     """A quicker reader for rewards and validation. By default `reader` does both."""
     encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
     """The frozen model whose token vectors the policy compares."""
-    sample_size: int = Field(5, ge=1, le=100)
+    sample_size: int = Field(default=5, ge=1, le=100)
     """How many regions the reader gets."""
-    chunk_words: int = Field(0, ge=0, le=1000)
+    chunk_words: int = Field(default=0, ge=0, le=1000)
     """Regions are chunks of this many words; 0 is sentences."""
     causal_features: bool = True
     """Whether the policy sees which regions share words with the retrieved causes."""
-    theta: float = Field(1.0, ge=0)
+    theta: float = Field(default=1.0, ge=0)
     """θ: a causal relation is used if its tf-idf score is above this."""
-    max_causes: int = Field(5, ge=1, le=1000)
+    max_causes: int = Field(default=5, ge=1, le=1000)
     """The most relations to use for a question."""
-    passages: int = Field(20, ge=1, le=1000)
+    passages: int = Field(default=20, ge=1, le=1000)
     """How many windows to fetch from an index, for a question that names no document."""
-    width: int = Field(48, ge=1, le=1024)
+    width: int = Field(default=48, ge=1, le=1024)
     """The policy's hidden size."""
-    layers: int = Field(4, ge=0, le=10)
+    layers: int = Field(default=4, ge=0, le=10)
     """Convolutions over neighbouring regions. Each doubles how far the policy sees."""
     start: str = "default"
     """The first weights: `default` (the shipped policy), `untrained`, or a saved model."""
-    warm_start: int = Field(0, ge=0)
+    warm_start: int = Field(default=0, ge=0)
     """Passes of learning from answer overlap, before reinforcement learning."""
     algorithm: Literal["reinforce", "ppo"] = "reinforce"
     """`reinforce` or `ppo`."""
     baseline: Literal["minibatch", "question"] = "minibatch"
     """What REINFORCE subtracts: the mean reward of the `minibatch`, or of the same `question`."""
-    draws: int = Field(4, ge=2)
+    draws: int = Field(default=4, ge=2)
     """Episodes of each question in a minibatch, under the `question` baseline."""
-    epochs: float = Field(3, ge=0)
+    epochs: float = Field(default=3, ge=0)
     """An epoch is as many episodes as there are training questions. Fractions are allowed."""
-    batch_size: int = Field(64, ge=2, le=4096)
+    batch_size: int = Field(default=64, ge=2, le=4096)
     """Episodes to an update, over all workers."""
-    learning_rate: float = Field(2e-3, gt=0)
+    learning_rate: float = Field(default=2e-3, gt=0)
     """Adam's step size in reinforcement learning."""
-    entropy: float = Field(0.0, ge=0)
+    entropy: float = Field(default=0.0, ge=0)
     """The weight of a bonus for keeping choices open."""
-    validate_every: int = Field(2048, ge=1)
+    validate_every: int = Field(default=2048, ge=1)
     """Episodes between validations, each of which also saves a checkpoint."""
-    seed: int = Field(0, ge=0, lt=2**31)
+    seed: int = Field(default=0, ge=0, lt=2**31)
     """Seeds the weights, the order of the questions and the draws."""
 
     @property
@@ -103,13 +103,13 @@ class SelectorSettings(Settings):
 
 
 class CausalSettings(Settings):
-    epochs: int = Field(120, ge=1)
+    epochs: int = Field(default=120, ge=1)
     """The most iterations of L-BFGS."""
-    l1: float = Field(0.25, ge=0)
+    l1: float = Field(default=0.25, ge=0)
     """The L1 penalty, which keeps the model small."""
-    l2: float = Field(0.3, ge=0)
+    l2: float = Field(default=0.3, ge=0)
     """The L2 penalty."""
-    prose: int = Field(3, ge=0, le=100)
+    prose: int = Field(default=3, ge=0, le=100)
     """How often to add the package's model-written sentences from stories and manuals."""
 
 

@@ -36,7 +36,7 @@ def connect(location: str) -> tuple[OpenSearch, str]:
         or not _NAME.fullmatch(name)
     ):
         raise ZoomQAError(f"{location}: expected http(s)://host:port/name, with a lower-case name")
-    user, authorities = os.environ.get(_USER), os.environ.get(_CA_CERTS)
+    user = os.environ.get(_USER)
     # The client logs a traceback for every retry. The last failure is reported by `explained`.
     logging.getLogger("opensearch").setLevel(logging.ERROR)
     client = OpenSearch(
@@ -48,7 +48,7 @@ def connect(location: str) -> tuple[OpenSearch, str]:
         max_retries=2,
         retry_on_timeout=True,
         retry_on_status=(429, 502, 503, 504),
-        **({"ca_certs": authorities} if authorities else {}),
+        ca_certs=os.environ.get(_CA_CERTS) or None,
     )
     return client, name
 

@@ -25,5 +25,5 @@ def estimate(
     resampled = [
         statistic(rows[generator.integers(len(rows), size=len(rows))]) for _ in range(_RESAMPLES)
     ]
-    figures = statistic(rows), *np.percentile(resampled, [2.5, 97.5])
+    figures = statistic(rows), *np.percentile(np.array(resampled), [2.5, 97.5])
     return Estimate(*(round(100 * float(figure), 2) for figure in figures))
