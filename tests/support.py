@@ -4,6 +4,11 @@ import json
 import os
 import socket
 import sys
+import threading
+import urllib.error
+import urllib.request
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
@@ -38,6 +43,47 @@ def free_port():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         return probe.getsockname()[1]
+
+
+@contextmanager
+def proxy(location, change, tls=None, port=0):
+    """A front for the real server. `change(request, forward)` gives a status and a body."""
+    upstream, _, name = location.rpartition("/")
+
+    class Handler(BaseHTTPRequestHandler):
+        def handle_any(self):
+            sent = self.rfile.read(int(self.headers.get("Content-Length", 0))) or None
+
+            def forward():
+                headers = {"Content-Type": self.headers["Content-Type"]}
+                request = urllib.request.Request(
+                    upstream + self.path, sent, headers, method=self.command
+                )
+                try:
+                    with urllib.request.urlopen(request) as response:
+                        return response.status, json.load(response)
+                except urllib.error.HTTPError as error:
+                    return error.code, json.load(error)
+
+            status, body = change(self, forward)
+            self.send_response(status)
+            self.send_header("Content-Type", "application/json")
+            self.end_headers()
+            self.wfile.write(json.dumps(body).encode())
+
+        do_GET = do_POST = do_PUT = do_DELETE = handle_any
+
+        def log_message(self, *arguments):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", port), Handler) as server:
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
+        threading.Thread(target=server.serve_forever, args=[0.02]).start()
+        try:
+            yield f"{'https' if tls else 'http'}://127.0.0.1:{server.server_port}/{name}"
+        finally:
+            server.shutdown()
 
 
 def missing(what):

@@ -11,7 +11,7 @@ import torch
 from tqdm import tqdm
 from tqdm.contrib.logging import logging_redirect_tqdm
 
-from zoomqa.cluster import ray_session, require_cpus
+from zoomqa.cluster import ray_session, require_resources
 from zoomqa.data.examples import Example
 from zoomqa.errors import ZoomQAError
 from zoomqa.index.index import Index, open_index
@@ -59,7 +59,7 @@ def train_selector(
         bank = QuestionBank(_with_a_choice(train, settings), settings, index)
         val_bank = QuestionBank(val, settings, index)
         with ray_session(address), logging_redirect_tqdm([logging.getLogger("zoomqa")]):
-            require_cpus(workers, f"--workers {workers}")
+            require_resources(f"--workers {workers}", CPU=workers)
             logger.info("encoding %d training and %d validation questions", len(bank), len(val))
             bank.prepare()
             val_bank.prepare()

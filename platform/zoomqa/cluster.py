@@ -11,6 +11,12 @@ from zoomqa.errors import ZoomQAError, first_line
 from zoomqa.hub import available_cores, cache_folder
 
 
+def cluster_address(address: str | None) -> str | None:
+    """The cluster to join, or None for a private one."""
+    address = address or os.environ.get("RAY_ADDRESS")
+    return None if address in ("", "local") else address
+
+
 @contextmanager
 def ray_session(address: str | None = None) -> Iterator[None]:
     """Joins the cluster at `address` or RAY_ADDRESS, or runs a private one for the block."""
@@ -19,13 +25,12 @@ def ray_session(address: str | None = None) -> Iterator[None]:
     if ray.is_initialized():  # The caller's own, and theirs to stop.
         yield
         return
-    address = address or os.environ.get("RAY_ADDRESS") or "local"
     with patch.dict(os.environ, RAY_USAGE_STATS_ENABLED="0"):
         try:
-            if address == "local":
-                _start(ray)
+            if cluster := cluster_address(address):
+                _join(ray, cluster)
             else:
-                _join(ray, address)
+                _start(ray)
             yield
         finally:
             ray.shutdown()
@@ -59,9 +64,10 @@ def _join(ray: Any, address: str) -> None:
         raise ZoomQAError(f"can't join Ray at {address}: {first_line(error)}") from error
 
 
-def require_cpus(count: float, purpose: str) -> None:
-    """Ray would wait for ever for CPUs that the cluster doesn't have."""
+def require_resources(purpose: str, **needed: float) -> None:
+    """Ray would wait for ever for CPUs or GPUs that the cluster doesn't have."""
     import ray
 
-    if count > (total := ray.cluster_resources().get("CPU", 0)):
-        raise ZoomQAError(f"{purpose} needs {count:g} CPUs, and the cluster has {total:g}")
+    for name, count in needed.items():
+        if round(count, 4) > (total := ray.cluster_resources().get(name, 0)):
+            raise ZoomQAError(f"{purpose} needs {count:g} {name}s, and the cluster has {total:g}")

@@ -3,7 +3,7 @@ class ZoomQAError(Exception):
 
 
 class IndexUnavailableError(ZoomQAError):
-    """The index's server is down, refuses us, or failed part of a request."""
+    """The index is missing or damaged, or its server is down, refuses us or partly failed."""
 
 
 def first_line(error: object) -> str:

@@ -16,7 +16,6 @@ from zoomqa.saved import SavedModel
 from zoomqa.selectors import load_selector
 from zoomqa.selectors.base import Query
 
-MAX_TOP = 20
 _BATCH_QUESTIONS = 64
 
 
@@ -42,8 +41,7 @@ class ZoomQA:
         theta: float | None = None,
     ) -> None:
         saved = SavedModel.load(model)
-        settings = saved.settings if theta is None else saved.settings.but(theta=theta)
-        self._retriever = Retriever(settings, open_index(index))
+        self._retriever = Retriever(saved.settings.but(theta=theta), open_index(index))
         self._selector = load_selector(selector, saved, sentences)
         self._reader = load_reader(reader or saved.settings.reader)
 
@@ -54,14 +52,9 @@ class ZoomQA:
 
         `top` is the most answers to give: the best one, and the rest as `alternatives`.
         """
-        if not 1 <= top <= MAX_TOP:
-            raise ZoomQAError(f"top must be from 1 to {MAX_TOP}")
-        given = list(stream_documents(documents))
-        query = Query.about(question, given)
-        for document in given:
-            self._reader.check_language(document.text, document.id)
-        self._reader.check_language(question, "the question")
-        return self._answer([query], top)[0]
+        query = Query.about(question, list(stream_documents(documents)), top=top)
+        stages.require_readable(self._reader, query)
+        return self._answer([query])[0]
 
     def predict(self, examples: Sequence[Example]) -> Iterator[Answer]:
         """Answers a data set's questions in order, in batches."""
@@ -70,9 +63,9 @@ class ZoomQA:
         for start in range(0, len(queries), _BATCH_QUESTIONS):
             yield from self._answer(queries[start : start + _BATCH_QUESTIONS])
 
-    def _answer(self, queries: Sequence[Query], top: int = 1) -> list[Answer]:
+    def _answer(self, queries: Sequence[Query]) -> list[Answer]:
         retrieved = self._retriever.retrieve(queries)
-        return stages.read(self._reader, stages.select(self._selector, retrieved, top))
+        return stages.read(self._reader, stages.select(self._selector, retrieved))
 
 
 def queries_of(examples: Sequence[Example]) -> list[Query]:

@@ -6,9 +6,10 @@ from dataclasses import replace
 from functools import cache
 from threading import Lock
 
-from cachetools import LRUCache, cached
+from cachetools import cached
 
 from zoomqa.answer import Cause
+from zoomqa.caches import CACHED_CHARACTERS, ENTRY_CHARACTERS, bounded_cache
 from zoomqa.causal.recogniser import Recogniser
 from zoomqa.errors import ZoomQAError
 from zoomqa.index import scoring
@@ -16,7 +17,6 @@ from zoomqa.index.index import Index, causes_of
 from zoomqa.index.records import relation_records
 from zoomqa.index.store import Hit
 from zoomqa.selectors.base import Passage, Query
-from zoomqa.selectors.lexical import CACHED_CHARACTERS
 from zoomqa.settings import SelectorSettings
 
 
@@ -36,7 +36,7 @@ class Retriever:
         questions = [query.question for query in queries]
         causes = index.causes(questions, theta=settings.theta, limit=settings.max_causes)
         return [
-            Query(query.question, query.passages or tuple(next(passages)), tuple(found))
+            replace(query, passages=query.passages or tuple(next(passages)), causes=tuple(found))
             for query, found in zip(queries, causes, strict=True)
         ]
 
@@ -49,7 +49,7 @@ class _RelationTable:
     """The relations in a query's own documents, scored as an index of them would score."""
 
     def __init__(self, passages: Sequence[Passage]) -> None:
-        self.size = sum(len(passage.text) + 200 for passage in passages)
+        self.size = sum(len(passage.text) + ENTRY_CHARACTERS for passage in passages)
         records = [
             r for p in passages for r in relation_records(p, p.regions(0), _shipped_recogniser())
         ]
@@ -64,7 +64,7 @@ class _RelationTable:
         )
 
 
-@cached(LRUCache(CACHED_CHARACTERS, getsizeof=lambda table: table.size), lock=Lock())
+@cached(bounded_cache(CACHED_CHARACTERS, lambda table: table.size), lock=Lock())
 def _relation_table(passages: tuple[Passage, ...]) -> _RelationTable:
     return _RelationTable(passages)
 

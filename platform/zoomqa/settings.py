@@ -12,6 +12,11 @@ from zoomqa.errors import ZoomQAError, first_line
 from zoomqa.files import read_text
 
 
+def anchored(name: str | None) -> str | None:
+    """A folder as an absolute path, to be found from any working directory. A name stays."""
+    return str(Path(name).resolve()) if name and Path(name).is_dir() else name
+
+
 class Settings(BaseModel):
     model_config = ConfigDict(
         extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True
@@ -27,13 +32,14 @@ class Settings(BaseModel):
             name, cause = ".".join(map(str, fault["loc"])), fault["msg"]
             if fault["type"] == "extra_forbidden":
                 close = difflib.get_close_matches(name, cls.model_fields, n=1)
-                hint = f"did you mean {close[0]}?" if close else "--help lists them"
+                hint = f"did you mean {close[0]}?" if close else "see --help or the docs"
                 raise ZoomQAError(f'unknown setting "{name}"; {hint}') from error
             subject = f"setting {name}={fault['input']}" if name else "settings"
             raise ZoomQAError(f"{subject}: {cause.removeprefix('Value error, ')}") from error
 
     def but(self, **changes: Any) -> Self:
-        return self.of(self.model_dump() | changes)
+        """A copy with these changes. None leaves a setting as it is."""
+        return self.of(self.model_dump() | {k: v for k, v in changes.items() if v is not None})
 
 
 class SelectorSettings(Settings):
@@ -90,8 +96,7 @@ class SelectorSettings(Settings):
     @field_validator("reader", "reward_reader", "encoder")
     @classmethod
     def _anchor_folder(cls, name: str | None) -> str | None:
-        """A saved model must find a folder again from any working directory."""
-        return str(Path(name).resolve()) if name and Path(name).is_dir() else name
+        return anchored(name)
 
     @model_validator(mode="after")
     def _check_baseline(self) -> Self:
@@ -113,8 +118,12 @@ class CausalSettings(Settings):
     """How often to add the package's model-written sentences from stories and manuals."""
 
 
+def _mapping(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
 def read_overrides(file: Path | None, assignments: Iterable[str]) -> dict[str, Any]:
-    """The settings in a YAML or JSON file, with `KEY=VALUE` assignments on top."""
+    """The settings in a YAML or JSON file, with `KEY=VALUE` or `GROUP.KEY=VALUE` on top."""
     try:
         values = yaml.safe_load(read_text(file)) or {} if file else {}
     except yaml.YAMLError as error:
@@ -125,5 +134,6 @@ def read_overrides(file: Path | None, assignments: Iterable[str]) -> dict[str, A
         key, equals, value = assignment.partition("=")
         if not equals:
             raise ZoomQAError(f'--set takes KEY=VALUE, not "{assignment}"')
-        values[key.strip()] = value
+        group, dot, name = key.strip().rpartition(".")
+        values |= {group: {**_mapping(values.get(group)), name: value}} if dot else {name: value}
     return values

@@ -21,15 +21,17 @@ class Selection:
     top: int = 1
 
 
-def select(selector: Selector, queries: Sequence[Query], top: int = 1) -> list[Selection]:
+def select(selector: Selector, queries: Sequence[Query]) -> list[Selection]:
     # A search may have found no passage. Such a query gets no candidate, and so no answer.
     rankings = iter(selector.rank([query for query in queries if query.passages]))
     return [
         Selection(
             query.question,
-            _candidates(next(rankings), selector.sample_size, top) if query.passages else [],
+            _candidates(next(rankings), query.sentences or selector.sample_size, query.top)
+            if query.passages
+            else [],
             list(query.causes),
-            top,
+            query.top,
         )
         for query in queries
     ]
@@ -47,6 +49,12 @@ def _candidates(ranking: Ranking, sample_size: int | None, top: int) -> list[lis
         ]
         groups.append(frozenset(neighbours[:sample_size]))
     return [ranking.evidence(group) for group in dict.fromkeys(groups) if group]
+
+
+def require_readable(reader: Reader, query: Query) -> None:
+    for passage in query.passages:
+        reader.check_language(passage.text, passage.document_id)
+    reader.check_language(query.question, "the question")
 
 
 def read(reader: Reader, selections: Sequence[Selection]) -> list[Answer]:

@@ -68,7 +68,7 @@ def test_reward_alone_teaches_what_an_untrained_policy_fails(ray_cluster, train,
     ) as algorithm:
         policy.load(algorithms.policy_weights(algorithm))
         assert accuracy(policy, unseen) == 0
-        for _ in range(60):
+        for _ in range(100):
             algorithm.train()
         policy.load(algorithms.policy_weights(algorithm))
     assert accuracy(policy, unseen) > 0.9

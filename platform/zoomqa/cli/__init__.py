@@ -8,7 +8,7 @@ import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from zoomqa.cli import ask, index, score, train
+from zoomqa.cli import ask, index, score, serve, train
 from zoomqa.cli.options import Parser
 from zoomqa.errors import ZoomQAError
 
@@ -40,7 +40,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=version("zoomqa"))
     commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
-    for module in (ask, score, index, train):
+    for module in (ask, score, index, train, serve):
         module.add_commands(commands)
     return parser
 

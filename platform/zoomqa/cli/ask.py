@@ -34,7 +34,7 @@ def _ask(options: argparse.Namespace) -> None:
     if not options.sources and sources and sys.stdin.isatty():
         raise ZoomQAError("name a file, a folder or an --index, or pipe text in")
     documents = read_documents(*sources)
-    Query.about(options.question, documents)  # Refuses bad input before the models load.
+    Query.about(options.question, documents, top=options.top)  # Before the models load.
     answer = load_pipeline(options).ask(options.question, *documents, top=options.top)
     if options.json:
         print(json.dumps(answer.to_dict(), ensure_ascii=False))

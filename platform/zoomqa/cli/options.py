@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias
 
 if TYPE_CHECKING:
@@ -52,6 +53,20 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
     )
     add("--index", metavar="LOCATION", help=LOCATION_HELP)
     add("--theta", type=float, metavar="θ", help="use causal relations that score above this")
+
+
+def add_settings_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--address", help=ADDRESS_HELP)
+    add("--settings", type=Path, metavar="FILE", help="settings in YAML or JSON")
+    add(
+        "--set",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="KEY=VALUE",
+        help="override settings",
+    )
 
 
 def load_pipeline(options: argparse.Namespace) -> "ZoomQA":

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from zoomqa.cli.options import ADDRESS_HELP, DATASET_HELP, LOCATION_HELP, Commands, at_least
+from zoomqa.cli.options import DATASET_HELP, LOCATION_HELP, Commands, add_settings_options, at_least
 from zoomqa.errors import ZoomQAError
 
 
@@ -47,17 +47,8 @@ def add_commands(commands: Commands) -> None:
         help="remote env runners (default: none, episodes are played in this process)",
     )
     add("--resume", action="store_true", help="go on with the run in --out")
-    add("--address", help=ADDRESS_HELP)
     add("--index", metavar="LOCATION", help=f"where causal relations come from: {LOCATION_HELP}")
-    add("--settings", type=Path, metavar="FILE", help="settings in YAML or JSON")
-    add(
-        "--set",
-        nargs="+",
-        action="extend",
-        default=[],
-        metavar="KEY=VALUE",
-        help="override settings",
-    )
+    add_settings_options(parser)
     parser.set_defaults(run=lambda options: _RECIPES[options.recipe](options))
 
 

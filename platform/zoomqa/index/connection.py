@@ -17,14 +17,14 @@ _CA_CERTS, _TIMEOUT = "ZOOMQA_OPENSEARCH_CA_CERTS", "ZOOMQA_OPENSEARCH_TIMEOUT"
 _NAME = re.compile(r"[a-z0-9][a-z0-9._-]{0,199}")
 
 
-def connect(location: str) -> tuple[OpenSearch, str]:
+def connect(location: str, default_timeout: float) -> tuple[OpenSearch, str]:
     """A client for `http(s)://host:port/name`, and the name."""
     if "@" in location:  # Not quoted back, as it holds a password.
         raise ZoomQAError(f"give OpenSearch's credentials in {_USER} and {_PASSWORD}, not the URL")
     try:
         url = urlsplit(location)
         port = url.port or (443 if url.scheme == "https" else 80)
-        timeout = float(os.environ.get(_TIMEOUT, 30))
+        timeout = float(os.environ.get(_TIMEOUT, default_timeout))
     except ValueError as error:
         raise ZoomQAError(f"{location}: bad address or {_TIMEOUT} ({error})") from error
     prefix, _, name = url.path.rstrip("/").rpartition("/")

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from zoomqa.errors import ZoomQAError
+from zoomqa.errors import IndexUnavailableError
 from zoomqa.files import exclusive, replacing
 from zoomqa.index import scoring
 from zoomqa.index.store import FORMAT_VERSION, Body, Hit, Kind, Record, Store
@@ -105,7 +105,9 @@ class EmbeddedStore(Store):
     def _reading(self) -> Iterator[sqlite3.Connection]:
         """Opens the file anew each time, so that a long-lived process sees each rebuild."""
         if not self._file.exists():
-            raise ZoomQAError(f"{self._folder}: there is no index here; make one with zoomqa index")
+            raise IndexUnavailableError(
+                f"{self._folder}: there is no index here; make one with zoomqa index"
+            )
         uri = f"{self._file.as_uri()}?immutable=1"
         with self._errors(), closing(sqlite3.connect(uri, uri=True)) as database:
             (version,) = database.execute("PRAGMA user_version").fetchone()
@@ -117,7 +119,7 @@ class EmbeddedStore(Store):
         try:
             yield
         except sqlite3.DatabaseError as error:
-            raise ZoomQAError(f"{self._folder}: can't use the index ({error})") from error
+            raise IndexUnavailableError(f"{self._folder}: can't use the index ({error})") from error
 
 
 def _postings(

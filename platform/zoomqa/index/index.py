@@ -21,12 +21,15 @@ from zoomqa.selectors.base import Passage
 class Index:
     """Passages and causal relations at `location`: a folder, or `http(s)://host:port/name`.
 
-    `shards` is for OpenSearch, and takes effect when the index next changes.
+    The rest is for OpenSearch: `shards` takes effect when the index next changes, and `timeout`
+    is the seconds to wait for each request.
     """
 
-    def __init__(self, location: str | PathLike[str], *, shards: int | None = None) -> None:
+    def __init__(
+        self, location: str | PathLike[str], *, shards: int | None = None, timeout: float = 30
+    ) -> None:
         self.location = str(location)
-        self._store = _open(self.location, shards)
+        self._store = _open(self.location, shards, timeout)
 
     def __reduce__(self) -> tuple[type, tuple[str]]:
         return Index, (self.location,)
@@ -84,11 +87,11 @@ def causes_of(hits: Iterable[Hit]) -> list[Cause]:
     return list(dict.fromkeys(causes))
 
 
-def _open(location: str, shards: int | None) -> Store:
+def _open(location: str, shards: int | None, timeout: float) -> Store:
     if "://" in location:
         from zoomqa.index.opensearch import OpenSearchStore
 
-        return OpenSearchStore(location, shards)
+        return OpenSearchStore(location, shards, timeout)
     if shards:
         raise ZoomQAError("only an OpenSearch index has shards")
     return EmbeddedStore(Path(location))

@@ -45,8 +45,8 @@ _SIMILARITY = {
 
 
 class OpenSearchStore(Store):
-    def __init__(self, location: str, shards: int | None = None) -> None:
-        self._client, self._name = connect(location)
+    def __init__(self, location: str, shards: int | None, timeout: float) -> None:
+        self._client, self._name = connect(location, timeout)
         self._location = location
         self._shards = shards
         self._updating_from: str | None = None

@@ -1,5 +1,6 @@
 """Selectors score the regions of documents for a question."""
 
+from zoomqa.caches import CACHE_MB
 from zoomqa.errors import ZoomQAError
 from zoomqa.saved import SavedModel
 from zoomqa.selectors.base import Selector
@@ -7,7 +8,12 @@ from zoomqa.selectors.baselines import BM25Selector, EverythingSelector
 
 
 def load_selector(
-    name: str, model: SavedModel, sentences: int | None = None, threads: int | None = None
+    name: str,
+    model: SavedModel,
+    sentences: int | None = None,
+    *,
+    threads: int | None = None,
+    cache_mb: int = CACHE_MB,
 ) -> Selector:
     settings = model.settings
     if sentences is not None and sentences < 1:
@@ -26,4 +32,4 @@ def load_selector(
 
     policy = Policy(width=settings.width, layers=settings.layers)
     policy.load(model.weights)
-    return PolicySelector(policy, Observer(settings, threads), sample_size)
+    return PolicySelector(policy, Observer(settings, threads, cache_mb), sample_size)

@@ -12,6 +12,7 @@ from zoomqa.data.landmarks import Landmarks, line_landmarks, locate
 from zoomqa.errors import ZoomQAError
 from zoomqa.text.regions import split_regions
 
+MAX_TOP = 20
 MAX_QUESTION_CHARACTERS = 20_000
 MAX_DOCUMENT_CHARACTERS = 5_000_000
 
@@ -50,10 +51,21 @@ class Query:
     question: str
     passages: tuple[Passage, ...]
     causes: tuple[Cause, ...] = ()
+    top: int = 1  # The most answers wanted.
+    sentences: int | None = None  # In place of the selector's own sample size.
 
     @classmethod
-    def about(cls, question: str, documents: Sequence[Document]) -> "Query":
+    def about(
+        cls,
+        question: str,
+        documents: Sequence[Document],
+        *,
+        top: int = 1,
+        sentences: int | None = None,
+    ) -> "Query":
         check_question(question)
+        if not 1 <= top <= MAX_TOP:
+            raise ZoomQAError(f"top must be from 1 to {MAX_TOP}")
         if (size := sum(len(document.text) for document in documents)) > MAX_DOCUMENT_CHARACTERS:
             raise ZoomQAError(
                 f"the documents hold {size:,} characters, over the limit of "
@@ -62,7 +74,7 @@ class Query:
         for document in documents:
             if not any(map(str.isalnum, document.text)):
                 raise ZoomQAError(f"{document.id}: the document holds no words")
-        return cls(question, tuple(map(Passage.whole, documents)))
+        return cls(question, tuple(map(Passage.whole, documents)), top=top, sentences=sentences)
 
 
 def check_question(question: str) -> None:

@@ -9,8 +9,8 @@ from itertools import pairwise
 
 import numpy as np
 import regex
-from cachetools import LRUCache
 
+from zoomqa.caches import CACHE_MB, bounded_cache
 from zoomqa.causal.labels import cause_terms
 from zoomqa.selectors.base import Passage, Query
 from zoomqa.selectors.encoder import Encoded, TokenEncoder
@@ -19,7 +19,6 @@ from zoomqa.selectors.semantic import EncodedRegions
 from zoomqa.settings import SelectorSettings
 from zoomqa.text.words import FUNCTION_WORDS, content_terms
 
-_CACHE_BYTES = 1 << 30
 _BLOCK_REGIONS = 512  # Bounds the scratch memory of encoding and of matching.
 
 _REGION_CUES = {
@@ -99,10 +98,12 @@ class _Analysis:
 class Observer:
     """Turns queries into observations. A passage is encoded once, into a bounded cache."""
 
-    def __init__(self, settings: SelectorSettings, threads: int | None = None) -> None:
+    def __init__(
+        self, settings: SelectorSettings, threads: int | None = None, cache_mb: int = CACHE_MB
+    ) -> None:
         self._settings = settings
         self._encoder = TokenEncoder(settings.encoder, threads=threads)
-        self._cache: LRUCache[str, _Analysis] = LRUCache(_CACHE_BYTES, getsizeof=_Analysis.size)
+        self._cache = bounded_cache(cache_mb << 20, _Analysis.size)
 
     def observe(self, queries: Sequence[Query]) -> Iterator[Observation]:
         questions = self._encoder.encode([query.question for query in queries])
@@ -131,8 +132,7 @@ class Observer:
                 for start in range(0, len(texts), _BLOCK_REGIONS)
             ]
             analysis = _Analysis(blocks, _form_features(split, blocks))
-            if analysis.size() <= _CACHE_BYTES:
-                self._cache[split.passage.text] = analysis
+            self._cache[split.passage.text] = analysis
         return analysis
 
 

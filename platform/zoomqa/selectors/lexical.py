@@ -7,14 +7,13 @@ from itertools import pairwise
 from threading import Lock
 
 import numpy as np
-from cachetools import LRUCache, cached
+from cachetools import cached
 
-from zoomqa.selectors.base import MAX_DOCUMENT_CHARACTERS, Passage
+from zoomqa.caches import CACHED_CHARACTERS, ENTRY_CHARACTERS, bounded_cache
+from zoomqa.selectors.base import Passage
 from zoomqa.text.words import content_terms, stems
 
 _K1, _B = 1.2, 0.5
-# What one cache of analysed text may hold: the largest document, at 200 more for each entry.
-CACHED_CHARACTERS = MAX_DOCUMENT_CHARACTERS + 200
 
 
 def bigrams(text: str) -> list[str]:
@@ -38,7 +37,7 @@ class SplitPassage:
 
 
 @cached(
-    LRUCache(CACHED_CHARACTERS, getsizeof=lambda split: len(split.passage.text) + 200),
+    bounded_cache(CACHED_CHARACTERS, lambda split: len(split.passage.text) + ENTRY_CHARACTERS),
     lock=Lock(),
 )
 def split_passage(passage: Passage, chunk_words: int) -> SplitPassage:

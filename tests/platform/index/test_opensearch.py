@@ -1,22 +1,16 @@
 """What only OpenSearch has: shards, a network and partial failures."""
 
 import base64
-import json
 import logging
 import socket
 import ssl
-import threading
 import time
-import urllib.error
-import urllib.request
-from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 import trustme
 from opensearchpy import OpenSearch
 
-from support import EXAMPLES, STORY, write_lines
+from support import EXAMPLES, STORY, proxy, write_lines
 from zoomqa import Document, Index, ZoomQAError, load_dataset
 from zoomqa.causal.corpus import PROSE, read_marked
 
@@ -24,47 +18,6 @@ JAPANESE = (
     "大雨が降ったため、試合は中止された。台風により試合会場が壊れた。"
     "寒いので窓を閉めた。選手が倒れたので、大会の試合は延期された。"
 )
-
-
-@contextmanager
-def proxy(location, change, tls=None):
-    """A front for the real server. `change(request, forward)` gives a status and a body."""
-    upstream, _, name = location.rpartition("/")
-
-    class Handler(BaseHTTPRequestHandler):
-        def handle_any(self):
-            sent = self.rfile.read(int(self.headers.get("Content-Length", 0))) or None
-
-            def forward():
-                headers = {"Content-Type": self.headers["Content-Type"]}
-                request = urllib.request.Request(
-                    upstream + self.path, sent, headers, method=self.command
-                )
-                try:
-                    with urllib.request.urlopen(request) as response:
-                        return response.status, json.load(response)
-                except urllib.error.HTTPError as error:
-                    return error.code, json.load(error)
-
-            status, body = change(self, forward)
-            self.send_response(status)
-            self.send_header("Content-Type", "application/json")
-            self.end_headers()
-            self.wfile.write(json.dumps(body).encode())
-
-        do_GET = do_POST = do_PUT = do_DELETE = handle_any
-
-        def log_message(self, *arguments):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        if tls:
-            server.socket = tls.wrap_socket(server.socket, server_side=True)
-        threading.Thread(target=server.serve_forever, args=[0.02]).start()
-        try:
-            yield f"{'https' if tls else 'http'}://127.0.0.1:{server.server_port}/{name}"
-        finally:
-            server.shutdown()
 
 
 @pytest.fixture

@@ -1,0 +1,1 @@
+"""ZoomQA as a service on Ray Serve. `zoomqa_serve.app:build` is the application builder."""

@@ -1,0 +1,127 @@
+"""The library's stages as deployments. A request's own fault comes back as its result."""
+
+import asyncio
+import logging
+import tempfile
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+from ray import serve
+
+from zoomqa import stages
+from zoomqa.answer import Answer
+from zoomqa.data.documents import read_documents
+from zoomqa.errors import IndexUnavailableError, ZoomQAError
+from zoomqa.index.index import Index
+from zoomqa.readers import load_reader
+from zoomqa.retrieval import Retriever
+from zoomqa.saved import SavedModel
+from zoomqa.selectors import load_selector
+from zoomqa.selectors.base import Query
+from zoomqa_serve.listening import keep_replica_on_node_address
+from zoomqa_serve.settings import ServiceSettings, StageSettings
+
+logger = logging.getLogger("ray.serve")
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Retrieved:
+    query: Query
+    index_missing: bool = False
+
+
+class _Stage:
+    def __init__(self, stage: StageSettings) -> None:
+        keep_replica_on_node_address()
+        self.run.set_max_batch_size(stage.batch_size)
+
+    async def ready(self) -> bool:
+        return True
+
+    # No wait: a lone request goes at once, and a batch forms while the one before it runs.
+    @serve.batch(batch_wait_timeout_s=0)
+    async def run(self, items: list[Any]) -> list[Any]:
+        return await asyncio.to_thread(isolated, self.process, items)
+
+    def process(self, items: Sequence[Any]) -> Sequence[Any]:
+        raise NotImplementedError
+
+
+def isolated(
+    process: Callable[[Sequence[Item]], Sequence[Result]], items: Sequence[Item]
+) -> list[Result | Exception]:
+    """If a batch fails, each item goes again alone, so that only the bad one fails."""
+    try:
+        return list(process(items))
+    except Exception as error:
+        if len(items) > 1:
+            return [isolated(process, [item])[0] for item in items]
+        if isinstance(error, ZoomQAError):
+            return [error]
+        logger.exception("a request failed")
+        return [RuntimeError(type(error).__name__)]  # Unlike some errors, this one pickles.
+
+
+@serve.deployment(name="retrieval")
+class Retrieval(_Stage):
+    def __init__(self, settings: ServiceSettings) -> None:
+        super().__init__(settings.retrieval)
+        # Not checked here: a replica must be able to start while OpenSearch is down.
+        index = Index(settings.index, timeout=settings.index_timeout_s) if settings.index else None
+        model = SavedModel.load(settings.model)
+        self._retriever = Retriever(model.settings.but(theta=settings.theta), index)
+
+    def process(self, items: Sequence[Query]) -> list[Retrieved | IndexUnavailableError]:
+        try:
+            return [Retrieved(query) for query in self._retriever.retrieve(items)]
+        except IndexUnavailableError as error:
+            logger.warning("%s", error)
+            return [Retrieved(q, index_missing=True) if q.passages else error for q in items]
+
+    async def extract(self, upload: tuple[bytes, str]) -> str | Exception:
+        return (await asyncio.to_thread(isolated, _extract, [upload]))[0]
+
+
+def _extract(uploads: Sequence[tuple[bytes, str]]) -> list[str]:
+    ((content, suffix),) = uploads
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, f"upload.{suffix}")
+        path.write_bytes(content)
+        try:
+            return [read_documents(path)[0].text]
+        except ZoomQAError as error:
+            raise ZoomQAError(str(error).replace(str(path), "the file")) from error
+
+
+@serve.deployment(name="selection")
+class Selection(_Stage):
+    def __init__(self, settings: ServiceSettings) -> None:
+        super().__init__(settings.selection)
+        self._selector = load_selector(
+            settings.selector,
+            SavedModel.load(settings.model),
+            settings.sentences,
+            threads=settings.selection.threads,
+            cache_mb=settings.cache_mb,
+        )
+
+    def process(self, items: Sequence[Query]) -> list[stages.Selection]:
+        return stages.select(self._selector, items)
+
+
+@serve.deployment(name="generation")
+class Generation(_Stage):
+    def __init__(self, settings: ServiceSettings) -> None:
+        super().__init__(settings.generation)
+        name = settings.reader or SavedModel.load(settings.model).settings.reader
+        self._reader = load_reader(name, settings.generation.threads)
+
+    def process(self, items: Sequence[tuple[Query, stages.Selection]]) -> list[Answer]:
+        for query, _ in items:
+            stages.require_readable(self._reader, query)
+        return stages.read(self._reader, [selection for _, selection in items])

@@ -1,0 +1,103 @@
+// Text from documents, questions and answers only ever enters the page as text nodes.
+"use strict";
+
+const $ = (id) => document.getElementById(id);
+const usesIndex = () => $("form").elements.source.value === "index";
+let latestTask = 0;
+
+function element(tag, ...children) {
+  const node = document.createElement(tag);
+  node.append(...children);
+  return node;
+}
+
+async function post(route, body, type) {
+  const key = $("key").value.trim();
+  const headers = { "Content-Type": type, ...(key && { Authorization: `Bearer ${key}` }) };
+  const response = await fetch(route, { method: "POST", headers, body }).catch(() => {
+    throw new Error("The server can't be reached.");
+  });
+  const result = await response.json().catch(() => null);
+  if (response.ok && result) return result;
+  if (response.status === 401) throw new Error("Enter the server's API key.");
+  throw new Error(result?.error?.message ?? `The server answered with status ${response.status}.`);
+}
+
+// Shows progress and failure. An answer that arrives after a newer request began is dropped.
+async function perform(activity, request, show) {
+  const task = ++latestTask;
+  $("status").textContent = activity;
+  $("error").textContent = "";
+  $("result").hidden = true;
+  try {
+    const result = await request();
+    if (task !== latestTask) return;
+    $("status").textContent = (result.warnings ?? []).join(" ");
+    show(result);
+  } catch (error) {
+    if (task !== latestTask) return;
+    $("status").textContent = "";
+    $("error").textContent = error.message;
+  }
+}
+
+function markInPlace(text, evidence) {
+  const characters = Array.from(text); // Offsets count code points; strings count UTF-16 units.
+  const pieces = [];
+  let position = 0;
+  for (const { start, end, text: marked } of evidence) {
+    pieces.push(characters.slice(position, start).join(""), element("mark", marked));
+    position = end;
+  }
+  return [...pieces, characters.slice(position).join("")];
+}
+
+function showAnswer(result, text) {
+  const { answer, evidence, causes } = result;
+  $("answer").textContent = answer ?? "No answer was found.";
+  $("confidence").textContent = answer ? `Confidence ${result.confidence.toFixed(2)}` : "";
+  $("speak").hidden = !answer || !window.speechSynthesis;
+  const quoted = (region) => element("p", element("cite", region.document_id), element("mark", region.text));
+  $("evidence").replaceChildren(...(text === null ? evidence.map(quoted) : markInPlace(text, evidence)));
+  const relations = causes.map(({ cause, effect }) => element("li", element("b", cause), " → ", effect));
+  $("causes").replaceChildren(...(relations.length ? relations : [element("li", "None matched.")]));
+  $("result").hidden = false;
+
+  const scores = evidence.map((region) => region.score);
+  const best = $("evidence").querySelectorAll("mark")[scores.indexOf(Math.max(...scores))];
+  if (best) $("evidence").scrollTop = best.offsetTop - $("evidence").clientHeight / 3;
+  $("answer").focus();
+}
+
+$("form").addEventListener("submit", (event) => {
+  event.preventDefault();
+  const text = usesIndex() ? null : $("document").value;
+  const body = { question: $("question").value, documents: text === null ? null : [{ id: "document", text }] };
+  const request = () => post("v1/answer", JSON.stringify(body), "application/json");
+  perform("Reading…", request, (result) => showAnswer(result, text));
+});
+
+$("file").addEventListener("change", () => {
+  const [file] = $("file").files;
+  if (!file) return;
+  const suffix = file.name.split(".").pop().toLowerCase();
+  const format = { pdf: "pdf", html: "html", htm: "html" }[suffix] ?? "txt";
+  const request = () => post(`v1/extract?format=${format}`, file, "application/octet-stream");
+  perform("Opening the file…", request, ({ text }) => ($("document").value = text));
+});
+
+$("source").addEventListener("change", () => {
+  $("own").hidden = $("own").disabled = usesIndex();
+});
+
+$("speak").addEventListener("click", () => {
+  speechSynthesis.cancel();
+  speechSynthesis.speak(new SpeechSynthesisUtterance($("answer").textContent));
+});
+
+fetch("healthz")
+  .then((response) => response.json())
+  .then((service) => {
+    $("source").hidden = !service.index;
+    $("key-row").hidden = !service.api_key;
+  });

@@ -1,0 +1,82 @@
+"""The bodies of requests and responses. A request has no field for a file, a URL or a model."""
+
+from typing import Annotated
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from zoomqa.selectors.base import MAX_TOP
+
+Text = Annotated[str, Field(min_length=1)]
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True, use_attribute_docstrings=True)
+
+
+class DocumentBody(_Strict):
+    id: Annotated[str, Field(min_length=1, max_length=1000)] | None = None
+    """Named in the evidence. By default, the document's number, from 1."""
+    text: Text
+
+
+class CausesRequest(_Strict):
+    question: Text
+    documents: list[DocumentBody] | None = None
+    """Without them, the server's index is searched."""
+
+
+class SelectRequest(CausesRequest):
+    sentences: int | None = Field(default=None, ge=1, le=100)
+    """How many to pick. By default, the model's own number."""
+
+
+class AnswerRequest(SelectRequest):
+    top: int = Field(default=1, ge=1, le=MAX_TOP)
+    """The most answers to give: the best one, and the rest as `alternatives`."""
+
+
+class EvidenceBody(BaseModel):
+    """`start` and `end` count Unicode code points: `document[start:end] == text` in Python."""
+
+    document_id: str
+    start: int
+    end: int
+    text: str
+    score: float
+
+
+class CauseBody(BaseModel):
+    cause: str
+    effect: str
+    score: float
+
+
+class AlternativeBody(BaseModel):
+    answer: str
+    confidence: float
+    evidence: list[EvidenceBody]
+
+
+class CausesResponse(BaseModel):
+    question: str
+    causes: list[CauseBody]
+    warnings: list[str] = Field(default=[], description="Present only if there are any.")
+
+
+class SelectResponse(CausesResponse):
+    evidence: list[EvidenceBody]
+
+
+class AnswerResponse(SelectResponse):
+    answer: str | None
+    confidence: float
+    alternatives: list[AlternativeBody]
+
+
+class ErrorDetail(BaseModel):
+    status: int
+    message: str
+
+
+class ErrorResponse(BaseModel):
+    error: ErrorDetail

@@ -1,0 +1,87 @@
+"""`zoomqa serve`: the service in the foreground, until a signal ends it."""
+
+import ipaddress
+import logging
+import os
+import signal
+import socket
+import threading
+from contextlib import suppress
+
+from ray import serve
+
+from zoomqa import hub
+from zoomqa.cluster import cluster_address, ray_session, require_resources
+from zoomqa.errors import ZoomQAError
+from zoomqa.index.index import open_index
+from zoomqa.saved import SavedModel
+from zoomqa_serve.app import API_KEY, build
+from zoomqa_serve.settings import ServiceSettings
+
+logger = logging.getLogger("zoomqa.serve")
+
+_NAME = "zoomqa"
+_DRAIN_SECONDS = 60
+_QUIET = {"log_level": "WARNING", "enable_access_log": False}
+
+
+def run(settings: ServiceSettings, *, host: str, port: int, address: str | None = None) -> None:
+    # A cluster's Serve may already be listening anywhere, whatever `host` says.
+    private = cluster_address(address) is None
+    if not (os.environ.get(API_KEY, "").strip() or settings.allow_anonymous):
+        if not (private and _is_loopback(host)):
+            raise ZoomQAError(f"to serve beyond loopback, set {API_KEY} or add --allow-anonymous")
+        settings = settings.but(allow_anonymous=True)
+    application = build(settings.model_dump())
+    if private:
+        _require_free_port(host, port)
+    _prepare(settings)
+    with ray_session(address):
+        stages = (settings.retrieval, settings.selection, settings.generation)
+        require_resources(
+            "the service",
+            CPU=sum(stage.cpus * stage.min_replicas for stage in stages),
+            GPU=sum(stage.gpus * stage.min_replicas for stage in stages),
+        )
+        try:
+            serve.start(http_options={"host": host, "port": port}, logging_config=_QUIET)
+            ingress = serve.run(application, name=_NAME, logging_config=_QUIET)
+        except (RuntimeError, serve.exceptions.RayServeException) as error:
+            cause = str(error).strip().splitlines()[-1]
+            raise ZoomQAError(f"the service failed to start: {cause}") from error
+        stop = threading.Event()
+        for number in (signal.SIGTERM, signal.SIGINT):
+            signal.signal(number, lambda *_: stop.set())
+        logger.info("serving at http://%s:%d/", f"[{host}]" if ":" in host else host, port)
+        stop.wait()
+        logger.info("finishing the requests in progress")
+        with suppress(TimeoutError):
+            ingress.drain.remote().result(timeout_s=_DRAIN_SECONDS)
+        serve.delete(_NAME)
+
+
+def _prepare(settings: ServiceSettings) -> None:
+    """Does here what could fail in a replica, where the cause would be harder to find."""
+    open_index(settings.index)
+    model = SavedModel.load(settings.model).settings
+    hub.converted(settings.reader or model.reader)
+    if settings.selector == "policy":
+        hub.converted(model.encoder)
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return host == "localhost" or ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return False
+
+
+def _require_free_port(host: str, port: int) -> None:
+    if not 0 < port < 1 << 16:
+        raise ZoomQAError("--port must be from 1 to 65535")
+    try:
+        socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        ).close()
+    except OSError as error:
+        raise ZoomQAError(f"can't listen on {host}, port {port}: {error.strerror}") from error

@@ -1,0 +1,65 @@
+"""The service's settings: the `args` of its YAML file, and `zoomqa serve --set`."""
+
+from typing import Any, Literal, Self
+
+from pydantic import Field, ValidationInfo, field_validator, model_validator
+
+from zoomqa.hub import available_cores
+from zoomqa.selectors.base import MAX_DOCUMENT_CHARACTERS, MAX_QUESTION_CHARACTERS
+from zoomqa.settings import Settings, anchored
+
+
+class StageSettings(Settings):
+    cpus: float = Field(ge=0)
+    """The CPUs that Ray reserves for each replica."""
+    gpus: float = Field(default=0, ge=0)
+    threads: int = Field(default=1, ge=1)
+    min_replicas: int = Field(default=1, ge=1)
+    max_replicas: int = Field(default_factory=available_cores, ge=1)
+    batch_size: int = Field(default=8, ge=1)
+    upscale_delay_s: float = Field(default=5, ge=0)
+    downscale_delay_s: float = Field(default=120, ge=0)
+
+    @model_validator(mode="after")
+    def _check_replicas(self) -> Self:
+        if self.min_replicas > self.max_replicas:
+            raise ValueError("min_replicas is above max_replicas")
+        return self
+
+
+class ServiceSettings(Settings):
+    model: str | None = None
+    selector: Literal["policy", "bm25", "all"] = "policy"
+    reader: str | None = None
+    sentences: int | None = Field(default=None, ge=1)
+    index: str | None = None
+    theta: float | None = Field(default=None, ge=0)
+    index_timeout_s: float = Field(default=3, gt=0)
+    cache_mb: int = Field(default=256, ge=1)
+    """Encoded documents kept by each selection replica."""
+
+    allow_anonymous: bool = False
+    """Serve without an API key."""
+    max_requests: int = Field(default=64, ge=1)
+    """Requests in progress or waiting. One more gets 503."""
+    max_body_bytes: int = Field(default=10 << 20, ge=1)
+    max_documents: int = Field(default=200, ge=1)
+    max_characters: int = Field(default=2_000_000, ge=1, le=MAX_DOCUMENT_CHARACTERS)
+    """In all the documents of one request."""
+    max_question_characters: int = Field(default=2000, ge=1, le=MAX_QUESTION_CHARACTERS)
+
+    # The shares add up to one, so a machine has room for a replica of each stage to a core.
+    retrieval: StageSettings = StageSettings(cpus=0.1)
+    selection: StageSettings = StageSettings(cpus=0.2, threads=2)
+    generation: StageSettings = StageSettings(cpus=0.7)
+
+    @field_validator("retrieval", "selection", "generation", mode="before")
+    @classmethod
+    def _fill_stage(cls, given: Any, info: ValidationInfo) -> Any:
+        default = cls.model_fields[str(info.field_name)].default
+        return default.model_dump() | given if isinstance(given, dict) else given
+
+    @field_validator("model", "reader", "index")
+    @classmethod
+    def _anchor_folder(cls, name: str | None) -> str | None:
+        return anchored(name)

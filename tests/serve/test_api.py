@@ -1,0 +1,167 @@
+import ipaddress
+import json
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+
+import psutil
+import pytest
+
+from serving import wait_until
+from support import EXAMPLES, SMALL_READER, STORY
+from zoomqa import ZoomQAError, load_dataset
+from zoomqa_serve.deployments import isolated
+
+TEXT = STORY.read_text()
+QUESTION = "Why did Lord Aldermere refuse to sell?"
+QUESTIONS = [example.question for example in load_dataset(EXAMPLES / "train.csv")][:12]
+
+
+def error_of(response):
+    assert list(response.json()) == ["error"]
+    assert response.json()["error"]["status"] == response.status_code
+    return response.status_code, response.json()["error"]["message"]
+
+
+@pytest.mark.parametrize("files", [[STORY], []], ids=["documents", "index"])
+def test_the_answer_equals_the_command_lines(server, story_index, zoomqa, files):
+    options = ["--index", story_index, "--reader", SMALL_READER, "--top", 3, "--json"]
+    expected = json.loads(zoomqa("ask", QUESTION, *files, *options)[1])
+    documents = [{"id": str(file), "text": TEXT} for file in files]
+    response = server.post("/v1/answer", {"question": QUESTION, "documents": documents, "top": 3})
+    assert "pheasants" in expected["answer"]
+    assert response.json() == expected
+
+
+def test_select_and_causes_are_parts_of_the_answer(server):
+    answer = server.ask(QUESTION, TEXT, sentences=2).json()
+    selected = server.ask(QUESTION, TEXT, route="/v1/select", sentences=2).json()
+    assert len(answer["evidence"]) == 2
+    assert selected == {name: answer[name] for name in ("question", "evidence", "causes")}
+    assert server.ask(QUESTION, route="/v1/causes").json()["causes"] == answer["causes"] != []
+
+
+def test_health_docs_and_metrics(server):
+    before = server.metric('zoomqa_stage_seconds_count{stage="generation"}')
+    server.ask(QUESTION)
+    assert server.metric('zoomqa_stage_seconds_count{stage="generation"}') == before + 1
+    assert server.metric('zoomqa_responses_total{route="/v1/answer",status="200"}') > 0
+    assert server.get("/healthz").status_code == 200
+    assert {"/v1/answer", "/v1/select", "/v1/causes"} <= server.get("/openapi.json").json()[
+        "paths"
+    ].keys()
+
+
+def test_every_listener_is_on_loopback(server):
+    addresses = []
+    for process in [server.process, *server.process.children(recursive=True)]:
+        with suppress(psutil.NoSuchProcess):
+            addresses += [c.laddr.ip for c in process.net_connections() if c.status == "LISTEN"]
+    assert len(addresses) > 5
+    assert [
+        a for a in addresses if not ipaddress.ip_address(a.removeprefix("::ffff:")).is_loopback
+    ] == []
+
+
+@pytest.mark.parametrize("header", ["", "Bearer wrong", "Basic test-key", "Bearer é"])
+def test_the_key_is_needed(server, header):
+    assert (
+        error_of(server.post("/v1/causes", {"question": "Why?"}, {"Authorization": header}))[0]
+        == 401
+    )
+
+
+@pytest.mark.parametrize(
+    ("body", "status", "cause"),
+    [
+        ({"question": " "}, 422, "blank"),
+        ({"question": "\ud800 why"}, 422, "question"),
+        ({"question": "why " * 501}, 422, "2,000 characters"),
+        ({"question": "Why?", "top": 99}, 422, "top"),
+        ({"question": "Why?", "model": "other"}, 422, "model"),
+        ({"question": "Why?", "documents": ["notes.txt"]}, 422, "documents.0"),
+        ({"question": "Why?", "documents": [{"text": "a", "path": "notes.txt"}]}, 422, "path"),
+        ({"question": "Why?", "documents": [{"text": "a \ud800"}]}, 422, "text"),
+        ({"question": "Why?", "documents": [{"text": "..."}]}, 422, "no words"),
+        (
+            {"question": "Why?", "documents": [{"id": "a", "text": t} for t in "xy"]},
+            422,
+            "already has",
+        ),
+        ({"question": "Why?", "documents": [{"text": "a"}] * 4}, 413, "3 documents"),
+        ({"question": "Why?", "documents": [{"text": "a" * 50_001}]}, 413, "50,000 characters"),
+        ({"question": "Why?", "documents": [{"text": "a" * 100_000}]}, 413, "100,000 bytes"),
+    ],
+)
+def test_bad_requests_are_refused_in_one_shape(server, body, status, cause):
+    found, message = error_of(server.post("/v1/answer", body))
+    assert found == status
+    assert cause in message
+
+
+def test_bad_bodies_and_routes_are_refused_in_that_shape(server):
+    as_json = {"Content-Type": "application/json"}
+    assert error_of(server.post("/v1/answer", headers=as_json, data=b"{"))[0] == 422
+    assert (
+        error_of(server.post("/v1/answer", headers=as_json, data=iter([b" " * 60_000] * 2)))[0]
+        == 413
+    )
+    assert "Content-Type" in error_of(server.post("/v1/answer", data=b'{"question": "Why?"}'))[1]
+    assert (
+        "the file: not a readable PDF"
+        in error_of(server.post("/v1/extract?format=pdf", data=b"x"))[1]
+    )
+    assert error_of(server.post("/healthz"))[0] == 405
+    assert error_of(server.get("/nothing"))[0] == 404
+
+
+def test_one_bad_item_fails_alone():
+    def invert(numbers):
+        if 0 in numbers:
+            raise ZoomQAError("zero")
+        return [1 / number for number in numbers]
+
+    one, bad, half = isolated(invert, [1, 0, 2])
+    assert (one, str(bad), half) == (1, "zero", 0.5)
+
+
+@pytest.fixture(scope="module")
+def alone(server):
+    return [server.ask(question, TEXT).json() for question in QUESTIONS]
+
+
+def test_batches_change_no_answer_and_a_bad_request_fails_no_other(server, alone):
+    jobs = [(question, TEXT) for question in QUESTIONS]
+    jobs.insert(5, ("Why?", "Η γέφυρα έπεσε λόγω βροχής."))
+    with ThreadPoolExecutor(len(jobs)) as pool:
+        responses = list(pool.map(lambda job: server.ask(*job), jobs))
+    assert "can't read this language" in error_of(responses.pop(5))[1]
+    assert [response.json() for response in responses] == alone
+
+
+def test_a_full_queue_gives_503_with_retry_after(server):
+    (replica,) = server.replicas("retrieval")
+    replica.suspend()
+    with ThreadPoolExecutor(20) as pool:
+        try:
+            waiting = [pool.submit(server.ask, QUESTION, route="/v1/causes") for _ in range(20)]
+            wait_until(lambda: server.metric("zoomqa_requests_in_progress") == 20, 20)
+            refused = server.ask(QUESTION)
+            assert server.get("/healthz").status_code == 200
+        finally:
+            replica.resume()
+    assert error_of(refused)[0] == 503
+    assert int(refused.headers["Retry-After"]) > 0
+    assert {future.result().status_code for future in waiting} == {200}
+
+
+@pytest.mark.parametrize("stage", ["retrieval", "selection", "generation"])
+def test_a_killed_replica_loses_no_request(server, alone, stage):
+    (replica,) = server.replicas(stage)
+    replica.suspend()  # So that it surely dies with requests in hand.
+    with ThreadPoolExecutor(len(QUESTIONS)) as pool:
+        try:
+            responses = pool.map(lambda question: server.ask(question, TEXT), QUESTIONS)
+            wait_until(lambda: server.metric("zoomqa_requests_in_progress") == len(QUESTIONS), 20)
+        finally:
+            replica.kill()
+        assert [response.json() for response in responses] == alone

@@ -1,0 +1,150 @@
+"""Starting, scaling, losing the index and stopping."""
+
+import os
+import socket
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from itertools import takewhile
+from pathlib import Path
+
+import psutil
+import pytest
+import ray
+import yaml
+from ray import serve
+from ray.serve.schema import ServeDeploySchema
+
+from serving import KEY, Server, running_server, wait_until
+from support import ROOT, SMALL_READER, STORY, free_port, proxy
+from zoomqa import Index, ZoomQAError, hub
+from zoomqa.cluster import ray_session
+from zoomqa_serve.app import build
+
+DEPLOY = ROOT / "serve" / "deploy"
+QUESTION = "Why did Lord Aldermere refuse to sell?"
+TEXT = STORY.read_text()
+
+
+def test_it_outlives_opensearch_and_recovers(opensearch_location):
+    Index(opensearch_location).update(STORY)
+    port = free_port()
+
+    def opensearch_up():
+        return proxy(opensearch_location, lambda request, forward: forward(), port=port)
+
+    with ExitStack() as stack:
+        with opensearch_up() as location:
+            server = stack.enter_context(running_server("--index", location, "--selector", "bm25"))
+            healthy = server.ask(QUESTION, TEXT).json()
+        degraded, refused = server.ask(QUESTION, TEXT).json(), server.ask(QUESTION)
+        with opensearch_up():
+            assert server.ask(QUESTION, TEXT).json() == healthy
+            assert server.ask(QUESTION).status_code == 200
+    assert healthy["causes"]
+    assert "causal knowledge was missing" in degraded.pop("warnings")[0]
+    assert degraded == healthy | {"causes": []}
+    assert (refused.status_code, "Retry-After" in refused.headers) == (503, True)
+
+
+def test_replicas_follow_the_load_and_sigterm_finishes_what_is_in_flight():
+    quick = [
+        "generation.upscale_delay_s=0",
+        "generation.downscale_delay_s=0",
+        "generation.max_replicas=2",
+    ]
+    quick += ["generation.cpus=0.2", "retrieval.max_replicas=1", "selection.max_replicas=1"]
+    with (
+        running_server("--selector", "bm25", "--set", *quick, key="") as server,
+        ThreadPoolExecutor(16) as pool,
+    ):
+        assert server.ask(QUESTION).status_code == 422  # No documents, and no index.
+        enough = threading.Event()
+
+        def client():
+            rounds = takewhile(lambda _: not enough.is_set(), range(1000))
+            return {server.ask(QUESTION, TEXT).status_code for _ in rounds}
+
+        clients = [pool.submit(client) for _ in range(16)]
+        try:
+            wait_until(lambda: len(server.replicas("generation")) == 2)
+        finally:
+            enough.set()
+        assert [future.result() for future in clients] == [{200}] * 16
+        wait_until(lambda: len(server.replicas("generation")) == 1)
+
+        (replica,) = server.replicas("retrieval")
+        replica.suspend()
+        try:
+            in_flight = [pool.submit(server.ask, QUESTION, TEXT) for _ in range(4)]
+            wait_until(lambda: server.metric("zoomqa_requests_in_progress") == 4, 20)
+            children = server.process.children(recursive=True)
+            server.process.terminate()
+            wait_until(lambda: server.get("/healthz").status_code == 503, 20)
+            assert server.ask(QUESTION, TEXT).status_code == 503
+        finally:
+            replica.resume()
+        assert all("pheasants" in future.result().json()["answer"] for future in in_flight)
+        assert server.process.wait(90) == 0
+        alive = psutil.wait_procs(children, timeout=30)[1]
+        assert [child for child in alive if child.status() != psutil.STATUS_ZOMBIE] == []
+
+
+def test_it_refuses_to_start_with_one_line(refusal, monkeypatch):
+    monkeypatch.delenv("ZOOMQA_API_KEY", raising=False)
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        assert "can't listen" in refusal("serve", "--port", taken.getsockname()[1])
+    # Port 0 is refused next, so even a broken guard would open nothing.
+    assert "--allow-anonymous" in refusal("serve", "--host", "0.0.0.0", "--port", 0)
+    assert "generation.threads=0" in refusal("serve", "--set", "generation.threads=0")
+    with pytest.raises(ZoomQAError, match="ZOOMQA_API_KEY"):
+        build({})
+
+
+def test_the_yaml_works_with_serve_deploy_and_serve_run(tmp_path, monkeypatch):
+    config, port = yaml.safe_load((DEPLOY / "serve.yaml").read_text()), free_port()
+    config["http_options"]["port"] = port
+    config["applications"][0]["args"] |= {"reader": SMALL_READER, "selector": "bm25"}
+    file, server = tmp_path / "serve.yaml", Server(f"http://127.0.0.1:{port}", None)
+
+    def picks():
+        response = server.ask(QUESTION, TEXT)
+        return response.ok and len(response.json()["evidence"])
+
+    dashboard, start = free_port(), ray.init
+    monkeypatch.setattr(
+        ray,
+        "init",
+        lambda **o: start(**o | {"include_dashboard": True, "dashboard_port": dashboard}),
+    )
+    monkeypatch.setenv("ZOOMQA_API_KEY", KEY)
+    with ray_session("local"):
+        command = Path(sys.executable).with_name("serve")
+        environment = os.environ | {"HOME": str(hub.cache_folder() / "ray-home")}  # Ray's token.
+        file.write_text(yaml.safe_dump(config))
+        subprocess.run(
+            [command, "deploy", file, "-a", f"http://127.0.0.1:{dashboard}"],
+            env=environment,
+            check=True,
+        )
+        wait_until(lambda: picks() == 5, 240)
+
+        config["applications"][0]["args"]["sentences"] = 2
+        file.write_text(yaml.safe_dump(config))
+        address = ray.get_runtime_context().gcs_address
+        subprocess.run(
+            [command, "run", file, "--non-blocking", "--address", address],
+            env=environment,
+            check=True,
+        )
+        wait_until(lambda: picks() == 2, 240)
+        serve.shutdown()
+
+
+def test_the_kuberay_manifest_holds_a_valid_serve_config(monkeypatch):
+    monkeypatch.setenv("ZOOMQA_API_KEY", KEY)
+    manifest = yaml.safe_load((DEPLOY / "rayservice.yaml").read_text())
+    config = ServeDeploySchema.model_validate(yaml.safe_load(manifest["spec"]["serveConfigV2"]))
+    assert isinstance(build(config.applications[0].args), serve.Application)
