@@ -77,9 +77,8 @@ def synthesise(effects: list[str], count: int, folder: Path) -> Path:
 def build(location: str, files: list[Path], shards: int | None) -> None:
     started = time.perf_counter()
     changes = Index(location, shards=shards).update(relations=files)
-    print(
-        f"  wrote {changes.relations:,} relations in {time.perf_counter() - started:.0f} s, {peak()}"
-    )
+    seconds = time.perf_counter() - started
+    print(f"  wrote {changes.relations:,} relations in {seconds:.0f} s, {peak()}")
 
 
 def search(location: str, questions: list[str]) -> list[list[Cause]]:

@@ -6,7 +6,8 @@ import pytest
 from gymnasium.utils.env_checker import check_env, data_equivalence
 
 from support import EXAMPLES, SMALL_READER, EchoReader, write_lines
-from zoomqa import ZoomQAError
+from zoomqa import Index, ZoomQAError
+from zoomqa.selectors.features import FEATURES
 
 ENV = "zoomqa_envs:RegionSelection-v0"
 CONTEXT = "Rain fell. The red fox ran. Hens sat. Night came."
@@ -112,3 +113,16 @@ def test_draws_repeat_a_question_and_a_pass_deals_them_all():
     questions = envs.reset(seed=0)[1]["question_id"].tolist()
     assert questions[::2] == questions[1::2]
     assert len(set(questions)) == 11
+
+
+def test_an_index_and_theta_reach_the_observation(dataset, tmp_path):
+    pairs = write_lines(tmp_path / "pairs.jsonl", [{"cause": "hens", "effect": "it ran"}])
+    Index(tmp_path / "index").update(relations=[pairs])
+
+    def marked(theta):
+        env = make(dataset, index=tmp_path / "index", theta=theta)
+        features = env.reset(options={"question_id": "long"})[0]["features"]
+        return (features[:, FEATURES.index("cause_words")] > 0).tolist()
+
+    assert marked(theta=0.5) == [False, False, True, False]
+    assert marked(theta=1.5) == [False] * 4

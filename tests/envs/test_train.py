@@ -33,7 +33,7 @@ def stop_midway(out, how):
         process.send_signal(how)
         errors = process.communicate(timeout=60)[1]
     assert len(history(out)) >= 2, errors
-    assert any("raylet" in str(child) or not child.is_running() for child in children)
+    assert len(children) > 2  # Ray's own.
     alive = psutil.wait_procs(children, timeout=30)[1]
     assert [child for child in alive if child.status() != psutil.STATUS_ZOMBIE] == []
     return process.returncode, errors

@@ -1,6 +1,7 @@
 """The command line. A command imports what it needs when it runs, which keeps `--help` quick."""
 
 import argparse
+import io
 import logging
 import os
 import signal
@@ -14,6 +15,8 @@ from zoomqa.errors import ZoomQAError
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # Whatever the locale, as documents are UTF-8.
     options = _parser().parse_args(arguments)
     _log_to_stderr()
     # As an exception, so that clean-up runs: Ray stops and half-written files go.

@@ -47,6 +47,15 @@ def test_markup_and_escape_codes_in_a_document_stay_text(zoomqa, tmp_path):
     assert "\x1b" not in out
 
 
+def test_an_ascii_locale_prints_any_text():
+    plain = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    command = [*ZOOMQA, "ask", "Who ran?", "--selector", "bm25", *QUICK]
+    result = subprocess.run(
+        command, input="Zoë ran.".encode(), env=os.environ | plain, capture_output=True
+    )
+    assert "Zoë ran." in result.stdout.decode()
+
+
 def test_predict_then_eval_equals_eval(zoomqa, tmp_path):
     ours, theirs = tmp_path / "ours.jsonl", tmp_path / "theirs.jsonl"
     assert zoomqa("predict", VAL, "--out", ours, "--limit", 4, *QUICK)[:2] == (0, "")

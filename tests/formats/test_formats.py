@@ -1,0 +1,40 @@
+"""What a release saved must open, and mean the same, in every later one. Never remake a sample."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from support import EchoReader
+from zoomqa import Document, Index, Recogniser, ZoomQA
+from zoomqa.settings import SelectorSettings
+from zoomqa.training.run import saved_settings
+
+V1 = Path(__file__).with_name("v1")
+
+
+def test_a_model_of_version_1_gives_the_same_scores():
+    document = Document("d", "Rain fell. The pump stopped. Its filter was blocked. Nobody noticed.")
+    answer = ZoomQA(V1 / "model", reader=EchoReader()).ask("Why did the pump stop?", document)
+    # Processors round the int8 encoder differently.
+    assert [e.score for e in answer.evidence] == pytest.approx([0.253, 0.34, 0.35, 0.057], abs=0.04)
+
+
+def test_a_run_of_version_1_keeps_its_settings():
+    assert SelectorSettings.of(saved_settings(V1 / "model")).warm_start == 6
+
+
+def test_a_recogniser_of_version_1_finds_the_same():
+    (relation,) = Recogniser.load(V1 / "recogniser").find("The cat hid because the dog barked.")
+    assert (relation.cause, relation.effect) == ("the dog barked", "The cat hid")
+
+
+def test_an_index_of_version_1_answers_and_can_be_added_to(tmp_path):
+    index = Index(shutil.copytree(V1 / "index", tmp_path / "index"))
+    found = index.causes(["Why did the pump stop?", "なぜ試合は中止された"], theta=0, limit=5)
+    assert [(c.cause, c.score) for (c,) in found] == [
+        ("the filter was blocked", 1.987628),
+        ("大雨が降った", 1.987628),
+    ]
+    index.update(Document("other", "A new pump came."))
+    assert {p.document_id for p in index.passages(["pump"], limit=5)[0]} == {"note", "other"}
