@@ -32,7 +32,8 @@ class Server:
         self._process, self.url = process, f"http://127.0.0.1:{port}"
 
     def ask(self, question: str, document: Document) -> dict[str, Any]:
-        body = {"question": question, "documents": [{"id": document.id, "text": document.text}]}
+        documents = [{"id": document.id, "text": document.text}]
+        body: dict[str, Any] = {"question": question, "documents": documents}
         response = requests.post(f"{self.url}/v1/answer", json=body, timeout=300)
         response.raise_for_status()
         return response.json()
@@ -88,7 +89,8 @@ def speed(examples: list[Example], count: int, reader: str) -> None:
     with running_server("--reader", reader, "--set", "generation.downscale_delay_s=20") as server:
         for document in {document for _, document in jobs[:40]}:
             server.ask("Who is there?", document)
-        here, there = [], []
+        here: list[float] = []
+        there: list[float] = []
         for job in jobs[:40]:
             for times, ask in ((here, qa.ask), (there, server.ask)):
                 started = time.perf_counter()

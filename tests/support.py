@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+import psutil
 import pytest
 
 from zoomqa import Reader, Reading
@@ -84,6 +85,11 @@ def proxy(location, change, tls=None, port=0):
             yield f"{'https' if tls else 'http'}://127.0.0.1:{server.server_port}/{name}"
         finally:
             server.shutdown()
+
+
+def survivors(processes):
+    alive = psutil.wait_procs(processes, timeout=15)[1]
+    return [process for process in alive if process.status() != psutil.STATUS_ZOMBIE]
 
 
 def missing(what):

@@ -5,6 +5,7 @@ import logging
 import os
 import tempfile
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock
 from platformdirs import user_cache_path
@@ -34,20 +35,22 @@ def converted(name: str) -> Path:
     return folder
 
 
-def load_tokenizer(folder: Path) -> Tokenizer:
+def load(name: str, runtime: Any, threads: int | None, *, unfit: str) -> tuple[Tokenizer, Any]:
+    """The tokenizer, and the model in a CTranslate2 class. `unfit` explains one of another kind."""
+    import ctranslate2
+
+    folder = converted(name)
     tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
     tokenizer.no_truncation()
     tokenizer.no_padding()
-    return tokenizer
-
-
-def runtime_options(threads: int | None) -> dict[str, int | str]:
-    """One batch to a core is about twice as fast as all cores on each batch in turn."""
-    import ctranslate2
-
-    if ctranslate2.get_cuda_device_count():
-        return {"device": "cuda", "compute_type": "auto"}
-    return {"device": "cpu", "inter_threads": threads or available_cores(), "intra_threads": 1}
+    options: dict[str, int | str] = {"device": "cuda", "compute_type": "auto"}
+    if not ctranslate2.get_cuda_device_count():
+        # One batch to a core is about twice as fast as all cores on each batch in turn.
+        options = {"inter_threads": threads or available_cores(), "intra_threads": 1}
+    try:
+        return tokenizer, runtime(str(folder), **options)
+    except RuntimeError as error:
+        raise ZoomQAError(f"{name}: {unfit} ({first_line(error)})") from error
 
 
 def available_cores() -> int:

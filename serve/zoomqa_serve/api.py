@@ -7,6 +7,7 @@ from typing import Any, Literal
 from fastapi import APIRouter, Depends, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse
+from fastapi.routing import APIRoute
 from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
@@ -37,9 +38,8 @@ def create_api(
     api.include_router(routes)
     api.mount("/page", StaticFiles(directory=_PAGE))
     api.add_middleware(Guard, settings=settings, key=key, admission=admission)
-    api.add_middleware(
-        CountResponses, metrics=metrics, routes={route.path for route in routes.routes}
-    )
+    paths = {route.path for route in routes.routes if isinstance(route, APIRoute)}
+    api.add_middleware(CountResponses, metrics=metrics, routes=paths)
     for kind in (Exception, HTTPException, RequestValidationError, ZoomQAError):
         api.add_exception_handler(kind, _explain)
 

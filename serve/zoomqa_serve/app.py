@@ -19,9 +19,9 @@ from zoomqa_serve.settings import ServiceSettings, StageSettings
 
 API_KEY = "ZOOMQA_API_KEY"
 _GRACE_SECONDS = 60
+_STAGES = {"retrieval": Retrieval, "selection": Selection, "generation": Generation}
 
 
-@serve.deployment(name="ingress", ray_actor_options={"num_cpus": 0})
 @serve.ingress()
 class Ingress:
     def __init__(
@@ -50,13 +50,14 @@ def build(args: Mapping[str, Any]) -> serve.Application:
     if not key and not settings.allow_anonymous:
         raise ZoomQAError(f"set {API_KEY}, or allow_anonymous to serve without a key")
     stages = {
-        deployment.name: deployment.options(**_options(getattr(settings, deployment.name))).bind(
-            settings
-        )
-        for deployment in (Retrieval, Selection, Generation)
+        name: serve.deployment(stage, name=name, **_options(getattr(settings, name))).bind(settings)
+        for name, stage in _STAGES.items()
     }
-    # Well above `max_requests`, so that a refusal or a health check never waits in Serve's queue.
-    ingress = Ingress.options(
+    ingress = serve.deployment(
+        Ingress,
+        name="ingress",
+        ray_actor_options={"num_cpus": 0},
+        # Well above `max_requests`, so that a refusal or a health check never waits in a queue.
         max_ongoing_requests=settings.max_requests + 1000,
         graceful_shutdown_timeout_s=_GRACE_SECONDS,
     )

@@ -67,7 +67,6 @@ def isolated(
         return [RuntimeError(type(error).__name__)]  # Unlike some errors, this one pickles.
 
 
-@serve.deployment(name="retrieval")
 class Retrieval(_Stage):
     def __init__(self, settings: ServiceSettings) -> None:
         super().__init__(settings.retrieval)
@@ -98,7 +97,6 @@ def _extract(uploads: Sequence[tuple[bytes, str]]) -> list[str]:
             raise ZoomQAError(str(error).replace(str(path), "the file")) from error
 
 
-@serve.deployment(name="selection")
 class Selection(_Stage):
     def __init__(self, settings: ServiceSettings) -> None:
         super().__init__(settings.selection)
@@ -114,7 +112,6 @@ class Selection(_Stage):
         return stages.select(self._selector, items)
 
 
-@serve.deployment(name="generation")
 class Generation(_Stage):
     def __init__(self, settings: ServiceSettings) -> None:
         super().__init__(settings.generation)

@@ -6,11 +6,12 @@ import shutil
 import signal
 import subprocess
 import time
+from contextlib import suppress
 
 import psutil
 import pytest
 
-from support import EXAMPLES, SMALL_READER, STORY, ZOOMQA, missing
+from support import EXAMPLES, SMALL_READER, STORY, ZOOMQA, missing, survivors
 from zoomqa import ZoomQA
 
 TRAIN = ["train", "selector", "--train", EXAMPLES / "train.csv", "--val", EXAMPLES / "val.csv"]
@@ -23,7 +24,7 @@ def history(out):
 
 
 def stop_midway(out, how):
-    """Signals a long run after its first checkpoint, and sees that its processes all end."""
+    """Signals a long run after its first checkpoint. Gives its status, stderr and processes."""
     command = [*ZOOMQA, *TRAIN, "--out", out, *QUICK, "epochs=500"]
     with psutil.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         deadline = time.monotonic() + 180
@@ -34,9 +35,7 @@ def stop_midway(out, how):
         errors = process.communicate(timeout=60)[1]
     assert len(history(out)) >= 2, errors
     assert len(children) > 2  # Ray's own.
-    alive = psutil.wait_procs(children, timeout=30)[1]
-    assert [child for child in alive if child.status() != psutil.STATUS_ZOMBIE] == []
-    return process.returncode, errors
+    return process.returncode, errors, children
 
 
 def test_remote_workers_train_a_model_and_ray_stays_on_loopback(tmp_path):
@@ -61,7 +60,9 @@ def test_remote_workers_train_a_model_and_ray_stays_on_loopback(tmp_path):
 
 def test_a_killed_run_resumes_and_keeps_its_best_model(tmp_path, zoomqa, refusal):
     out = tmp_path / "model"
-    stop_midway(out, signal.SIGKILL)
+    for process in stop_midway(out, signal.SIGKILL)[2]:  # Ray's agents would take a minute to go.
+        with suppress(psutil.NoSuchProcess):
+            process.kill()
     before = history(out)
     assert (out / "checkpoints" / str(before[-1]["step"])).is_dir()
     assert "add --resume" in refusal(*TRAIN, "--out", out)
@@ -79,7 +80,8 @@ def test_a_killed_run_resumes_and_keeps_its_best_model(tmp_path, zoomqa, refusal
 
 
 def test_ctrl_c_leaves_no_process(tmp_path):
-    status, errors = stop_midway(tmp_path / "model", signal.SIGINT)
+    status, errors, children = stop_midway(tmp_path / "model", signal.SIGINT)
+    assert survivors(children) == []
     assert status == 130
     assert "Traceback" not in errors
 
@@ -88,7 +90,7 @@ def test_too_many_workers_fail_at_once_and_leave_no_process(tmp_path, refusal):
     before = set(psutil.Process().children(recursive=True))
     line = refusal(*TRAIN, "--out", tmp_path, "--workers", 1024, *QUICK, "batch_size=1024")
     assert "needs 1024 CPUs" in line
-    assert not psutil.wait_procs(set(psutil.Process().children(recursive=True)) - before, 20)[1]
+    assert survivors(set(psutil.Process().children(recursive=True)) - before) == []
 
 
 def test_documents_that_leave_no_choice_are_refused(tmp_path, refusal):

@@ -10,7 +10,6 @@ from contextlib import ExitStack
 from itertools import takewhile
 from pathlib import Path
 
-import psutil
 import pytest
 import ray
 import yaml
@@ -18,7 +17,7 @@ from ray import serve
 from ray.serve.schema import ServeDeploySchema
 
 from serving import KEY, Server, running_server, wait_until
-from support import ROOT, SMALL_READER, STORY, free_port, proxy
+from support import ROOT, SMALL_READER, STORY, free_port, proxy, survivors
 from zoomqa import Index, ZoomQAError, hub
 from zoomqa.cluster import ray_session
 from zoomqa_serve.app import build
@@ -88,8 +87,7 @@ def test_replicas_follow_the_load_and_sigterm_finishes_what_is_in_flight():
             replica.resume()
         assert all("pheasants" in future.result().json()["answer"] for future in in_flight)
         assert server.process.wait(90) == 0
-        alive = psutil.wait_procs(children, timeout=30)[1]
-        assert [child for child in alive if child.status() != psutil.STATUS_ZOMBIE] == []
+        assert survivors(children) == []
 
 
 def test_it_refuses_to_start_with_one_line(refusal, monkeypatch):

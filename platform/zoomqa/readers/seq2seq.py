@@ -26,12 +26,12 @@ class Seq2SeqReader(Reader):
 
     def __init__(self, name: str, *, threads: int | None = None) -> None:
         self._name, self._threads = name, threads
-        folder = hub.converted(name)
-        self._tokenizer = hub.load_tokenizer(folder)
-        try:
-            self._model = ctranslate2.Translator(str(folder), **hub.runtime_options(threads))
-        except RuntimeError as error:
-            raise ZoomQAError(f"{name}: can't be a reader, which is a seq2seq model") from error
+        self._tokenizer, self._model = hub.load(
+            name,
+            ctranslate2.Translator,
+            threads,
+            unfit="can't be a reader, which is a seq2seq model",
+        )
 
     def __getstate__(self) -> dict[str, Any]:
         return {"name": self._name, "threads": self._threads}

@@ -8,7 +8,6 @@ import ctranslate2
 import numpy as np
 
 from zoomqa import hub
-from zoomqa.errors import ZoomQAError
 
 _MAX_TOKENS = 254  # Sentence encoders are trained on 256 at most. Longer texts go in pieces.
 _BATCH_TOKENS = 768
@@ -23,12 +22,9 @@ class Encoded:
 
 class TokenEncoder:
     def __init__(self, name: str, *, threads: int | None = None) -> None:
-        folder = hub.converted(name)
-        self._tokenizer = hub.load_tokenizer(folder)
-        try:
-            self._model = ctranslate2.Encoder(str(folder), **hub.runtime_options(threads))
-        except RuntimeError as error:
-            raise ZoomQAError(f"{name}: can't be the encoder, which is BERT-like") from error
+        self._tokenizer, self._model = hub.load(
+            name, ctranslate2.Encoder, threads, unfit="can't be the encoder, which is BERT-like"
+        )
 
     def encode(self, texts: Sequence[str]) -> list[Encoded]:
         groups = [self._pieces(text) for text in texts]
