@@ -34,6 +34,7 @@ from zoomqa_envs.warm_start import warm_start
 logger = logging.getLogger("zoomqa.train")
 
 METRIC = "val_rougeL"
+_VALIDATION_BATCH = 64
 _MAX_BATCH_BYTES = 2 << 30
 
 
@@ -136,7 +137,10 @@ class _Trainer:
         played = [
             Episode(q, 0, ranking.best(task.sample_size)) for q, ranking in enumerate(rankings)
         ]
-        rewards = task.judge(played)
+        # In pieces, to show progress and because Ctrl-C can't interrupt a call of the reader.
+        starts = range(0, len(played), _VALIDATION_BATCH)
+        progress = tqdm(starts, desc="validating", unit="batch", disable=None, leave=False)
+        rewards = [r for at in progress for r in task.judge(played[at : at + _VALIDATION_BATCH])]
         score = 100 * fmean(
             rouge(episode.answer or "", example.answers)["rougeL"]
             for episode, example in zip(played, bank.examples, strict=True)

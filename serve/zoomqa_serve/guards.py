@@ -46,7 +46,7 @@ class Admission:
 
 
 class Guard:
-    """ASGI middleware for `/v1/`: the API key, the body's size and the length of the queue."""
+    """ASGI middleware for every request but a GET: the API key, the body's size and the queue."""
 
     def __init__(
         self, app: ASGIApp, settings: ServiceSettings, key: bytes | None, admission: Admission
@@ -55,8 +55,7 @@ class Guard:
         self._too_large = f"the body is over the limit of {settings.max_body_bytes:,} bytes"
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        path = scope.get("path", "").removeprefix(scope.get("root_path", "").rstrip("/"))
-        if scope["type"] != "http" or not path.startswith("/v1/"):
+        if scope["type"] != "http" or scope["method"] in ("GET", "HEAD"):
             await self._app(scope, receive, send)
         elif refusal := self._refusal(Headers(scope=scope)):
             await error_response(*refusal)(scope, receive, send)

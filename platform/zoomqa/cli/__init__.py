@@ -17,7 +17,7 @@ from zoomqa.errors import ZoomQAError
 def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # Whatever the locale, as documents are UTF-8.
-    options = _parser().parse_args(arguments)
+    options = _parse(arguments)
     _log_to_stderr()
     # As an exception, so that clean-up runs: Ray stops and half-written files go.
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
@@ -36,7 +36,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return 0
 
 
-def _parser() -> argparse.ArgumentParser:
+def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     parser = Parser(
         prog="zoomqa",
         description="Short answers, with their evidence, to questions about long documents.",
@@ -45,7 +45,13 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
     for module in (ask, score, index, train, serve):
         module.add_commands(commands)
-    return parser
+    # argparse stops collecting files at the first option, as in `ask QUESTION --json FILE`.
+    options, rest = parser.parse_known_args(arguments)
+    if rest and ("sources" not in options or any(word[:1] == "-" and word != "-" for word in rest)):
+        parser.error(f"unrecognized arguments: {' '.join(rest)}")
+    if rest:
+        options.sources += rest
+    return options
 
 
 def _log_to_stderr() -> None:

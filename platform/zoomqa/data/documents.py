@@ -26,7 +26,7 @@ class Document:
     text: str
     # Where the text came from, if not from the lines of a file named `id`.
     landmarks: Landmarks = field(default=(), compare=False, repr=False, kw_only=True)
-    # The real path of the file, if the document is all of one.
+    # For a document that is known by its path: the real one, however it was spelt.
     file: str = field(default="", compare=False, repr=False, kw_only=True)
 
 
@@ -84,10 +84,14 @@ def _read_file(path: Path) -> list[Document]:
 
 
 def read_json_documents(path: Path) -> list[Document]:
-    documents = [
-        Document(row.optional("id") or row.place, row.text("text"), landmarks=((0, row.place),))
-        for row in read_json_lines(path)
-    ]
+    documents = []
+    for row in read_json_lines(path):
+        name = row.optional("id")
+        file = "" if name else row.place.replace(str(path), str(path.resolve()), 1)
+        landmarks = ((0, row.place),)
+        documents.append(
+            Document(name or row.place, row.text("text"), landmarks=landmarks, file=file)
+        )
     if not documents:
         raise ZoomQAError(f"{path}: holds no documents")
     return documents

@@ -50,7 +50,7 @@ class Index:
 
         `prune` removes all others. Until this returns, the index answers as it did before.
         """
-        pair_files = [Path(path) for path in relations]
+        pair_files = list({Path(path).resolve(): Path(path) for path in relations}.values())
         if not documents and not pair_files:
             raise ZoomQAError("there is nothing to index; name documents or --relations")
         with self._store.updating() as old:

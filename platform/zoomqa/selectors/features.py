@@ -6,9 +6,11 @@ The names and their order are part of the saved model's format.
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from threading import Lock
 
 import numpy as np
 import regex
+from cachetools import cachedmethod
 
 from zoomqa.caches import CACHE_MB, bounded_cache
 from zoomqa.causal.labels import cause_terms
@@ -104,6 +106,7 @@ class Observer:
         self._settings = settings
         self._encoder = TokenEncoder(settings.encoder, threads=threads)
         self._cache = bounded_cache(cache_mb << 20, _Analysis.size)
+        self._lock = Lock()
 
     def observe(self, queries: Sequence[Query]) -> Iterator[Observation]:
         questions = self._encoder.encode([query.question for query in queries])
@@ -124,16 +127,18 @@ class Observer:
         features = np.stack([columns[name] for name in FEATURES], axis=1, dtype=np.float32)
         return Observation(table.regions, features.clip(-1, 1))
 
+    @cachedmethod(
+        lambda self: self._cache,
+        key=lambda self, split: split.passage.text,
+        lock=lambda self: self._lock,
+    )
     def _analysis(self, split: SplitPassage) -> _Analysis:
-        if (analysis := self._cache.get(split.passage.text)) is None:
-            texts = [region.text for region in split.regions]
-            blocks = [
-                EncodedRegions.pack(self._encoder.encode(texts[start : start + _BLOCK_REGIONS]))
-                for start in range(0, len(texts), _BLOCK_REGIONS)
-            ]
-            analysis = _Analysis(blocks, _form_features(split, blocks))
-            self._cache[split.passage.text] = analysis
-        return analysis
+        texts = [region.text for region in split.regions]
+        blocks = [
+            EncodedRegions.pack(self._encoder.encode(texts[start : start + _BLOCK_REGIONS]))
+            for start in range(0, len(texts), _BLOCK_REGIONS)
+        ]
+        return _Analysis(blocks, _form_features(split, blocks))
 
 
 def _word_features(question: str, table: RegionTable) -> Columns:

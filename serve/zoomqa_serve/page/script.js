@@ -19,7 +19,10 @@ async function post(route, body, type) {
   });
   const result = await response.json().catch(() => null);
   if (response.ok && result) return result;
-  if (response.status === 401) throw new Error("Enter the server's API key.");
+  if (response.status === 401) {
+    $("key-row").hidden = false;
+    throw new Error("Enter the server's API key.");
+  }
   throw new Error(result?.error?.message ?? `The server answered with status ${response.status}.`);
 }
 

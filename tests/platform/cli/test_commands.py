@@ -16,7 +16,7 @@ VAL = EXAMPLES / "val.csv"
 
 
 def test_ask_shows_the_answer_with_file_and_line(zoomqa):
-    status, out, _ = zoomqa("ask", QUESTION, STORY, *QUICK)
+    status, out, _ = zoomqa("ask", QUESTION, *QUICK, STORY)
     line = next(
         n for n, text in enumerate(STORY.read_text().split("\n"), 1) if "He refused" in text
     )
@@ -82,6 +82,7 @@ TRAIN = ["train", "selector", "--train", VAL, "--val", VAL, "--out", "unused"]
     ("arguments", "cause"),
     [
         (["ask", "  ", STORY], "the question is blank"),
+        (["ask", "Why?", STORY, "--jsno"], "unrecognized arguments: --jsno"),
         (["ask", "Why?", "gone.txt"], "gone.txt: No such file"),
         (["ask", "Why?", sys.executable], "binary"),
         (["ask", "Why?", STORY, "--model", EXAMPLES], "not a saved model"),

@@ -107,6 +107,15 @@ def test_indexing_again_adds_replaces_and_duplicates_nothing(location, tmp_path,
     assert texts(location, "boat") == ["The boat was red."]
 
 
+def test_another_spelling_of_a_path_duplicates_nothing(location, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    notes = write_lines(tmp_path / "notes.jsonl", [{"text": "A boat came."}])
+    pairs = write_lines(tmp_path / "pairs.jsonl", PAIRS)
+    assert Index(location).update(notes, relations=[pairs, pairs.name]).relations == 4
+    assert Index(location).update(notes.name, relations=[pairs]).added == 0
+    assert texts(location, "boat") == ["A boat came."]
+
+
 def test_a_kill_halfway_leaves_the_previous_index_answering(with_pairs, tmp_path):
     script = """
 import os, signal, sys
