@@ -1,9 +1,11 @@
 """Pretrained models, from the hub or a folder, converted once for CTranslate2 and cached."""
 
+import ctypes
 import hashlib
 import logging
 import os
 import tempfile
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +19,7 @@ logger = logging.getLogger(__name__)
 
 # Safetensors only: the other weight formats are pickles, which run code when they load.
 _MODEL_FILES = ["*.json", "*.safetensors", "*.model", "*.spm", "*.txt"]
+_CUBLAS = "libcublas.so.12"
 
 
 def cache_folder() -> Path:
@@ -37,20 +40,33 @@ def converted(name: str) -> Path:
 
 def load(name: str, runtime: Any, threads: int | None, *, unfit: str) -> tuple[Tokenizer, Any]:
     """The tokenizer, and the model in a CTranslate2 class. `unfit` explains one of another kind."""
-    import ctranslate2
-
     folder = converted(name)
     tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
     tokenizer.no_truncation()
     tokenizer.no_padding()
     options: dict[str, int | str] = {"device": "cuda", "compute_type": "auto"}
-    if not ctranslate2.get_cuda_device_count():
+    if not _gpu_is_usable():
         # One batch to a core is about twice as fast as all cores on each batch in turn.
         options = {"inter_threads": threads or available_cores(), "intra_threads": 1}
     try:
         return tokenizer, runtime(str(folder), **options)
     except RuntimeError as error:
         raise ZoomQAError(f"{name}: {unfit} ({first_line(error)})") from error
+
+
+@cache
+def _gpu_is_usable() -> bool:
+    """CTranslate2 loads cuBLAS 12 at its first product, and torch may have brought another."""
+    import ctranslate2
+
+    if not ctranslate2.get_cuda_device_count():
+        return False
+    try:
+        ctypes.CDLL(_CUBLAS)
+    except OSError:
+        logger.warning("reading on the CPU: the GPU needs %s on the library path", _CUBLAS)
+        return False
+    return True
 
 
 def available_cores() -> int:
