@@ -70,7 +70,7 @@ def running_server(*arguments: str) -> Iterator[Server]:
         try:
             server = Server(process, port)
             for _ in range(300):
-                with suppress(requests.ConnectionError):
+                with suppress(requests.RequestException):
                     if requests.get(f"{server.url}/healthz", timeout=10).ok:
                         break
                 time.sleep(1)

@@ -2,6 +2,8 @@
 
 import logging
 import os
+import signal
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -25,12 +27,15 @@ def ray_session(address: str | None = None) -> Iterator[None]:
     if ray.is_initialized():  # The caller's own, and theirs to stop.
         yield
         return
+    on_terminate = signal.getsignal(signal.SIGTERM)
     with patch.dict(os.environ, RAY_USAGE_STATS_ENABLED="0"):
         try:
             if cluster := cluster_address(address):
                 _join(ray, cluster)
             else:
                 _start(ray)
+            if callable(on_terminate) and threading.current_thread() is threading.main_thread():
+                signal.signal(signal.SIGTERM, on_terminate)  # Ray's own prints a stack dump.
             yield
         finally:
             ray.shutdown()

@@ -43,6 +43,7 @@ def run(settings: ServiceSettings, *, host: str, port: int, address: str | None 
             CPU=sum(stage.cpus * stage.min_replicas for stage in stages),
             GPU=sum(stage.gpus * stage.min_replicas for stage in stages),
         )
+        logging.getLogger("ray.serve").setLevel(logging.WARNING)
         try:
             serve.start(http_options={"host": host, "port": port}, logging_config=_QUIET)
             ingress = serve.run(application, name=_NAME, logging_config=_QUIET)
