@@ -102,10 +102,13 @@ def speed(examples: list[Example], count: int, reader: str) -> None:
             started = time.perf_counter()
             answers = server.ask_all(jobs)
             rate = count / (time.perf_counter() - started)
-            same = sum(ours == theirs for ours, theirs in zip(answers, expected, strict=True))
+            same = sum(
+                ours["answer"] == theirs["answer"]
+                for ours, theirs in zip(answers, expected, strict=True)
+            )
             print(
                 f"{CLIENTS} clients, {name}: {rate:.2f} a second ({rate / predict_rate:.0%}), "
-                f"{same} of {count} equal to predict's, replicas {server.replicas()}",
+                f"{same} of {count} answers as predict's, replicas {server.replicas()}",
                 flush=True,
             )
         time.sleep(45)

@@ -51,7 +51,7 @@ class ServiceSettings(Settings):
     # The shares add up to one, so a machine has room for a replica of each stage to a core.
     retrieval: StageSettings = StageSettings(cpus=0.1)
     selection: StageSettings = StageSettings(cpus=0.2, threads=2)
-    generation: StageSettings = StageSettings(cpus=0.7)
+    generation: StageSettings = StageSettings(cpus=0.7, batch_size=4)
 
     @field_validator("retrieval", "selection", "generation", mode="before")
     @classmethod

@@ -2,9 +2,11 @@
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 import ctranslate2
+from tokenizers import Tokenizer
 
 from zoomqa import hub
 from zoomqa.errors import ZoomQAError
@@ -19,6 +21,15 @@ _BATCH_TOKENS = 1024  # Small batches stay in the CPU's cache, and were the fast
 _LANGUAGE_SAMPLE = 6000
 _UNKNOWN_SHARE = 0.15
 _UNKNOWN_LETTERS = 5
+
+
+@lru_cache(maxsize=256)  # A service sees the same documents again and again.
+def _count_letters(tokenizer: Tokenizer, text: str) -> tuple[int, int]:
+    """Those that are unknown to the tokenizer, and all."""
+    encoding, unknown = tokenizer.encode(text), tokenizer.token_to_id("<unk>")
+    spans = (s for s, id_ in zip(encoding.offsets, encoding.ids, strict=True) if id_ == unknown)
+    lost = sum(letter.isalpha() for start, end in spans for letter in text[start:end])
+    return lost, sum(map(str.isalpha, text))
 
 
 class Seq2SeqReader(Reader):
@@ -60,11 +71,7 @@ class Seq2SeqReader(Reader):
         """A script outside the vocabulary reaches the model as nothing but unknown tokens."""
         step = max(200, 200 * len(text) // _LANGUAGE_SAMPLE)
         sample = " ".join(text[start : start + 200] for start in range(0, len(text), step))
-        encoding = self._tokenizer.encode(sample)
-        unknown = self._tokenizer.token_to_id("<unk>")
-        spans = (s for s, id_ in zip(encoding.offsets, encoding.ids, strict=True) if id_ == unknown)
-        lost = sum(letter.isalpha() for start, end in spans for letter in sample[start:end])
-        letters = sum(map(str.isalpha, sample))
+        lost, letters = _count_letters(self._tokenizer, sample)
         if lost >= min(_UNKNOWN_LETTERS, letters) and lost > _UNKNOWN_SHARE * letters:
             raise ZoomQAError(
                 f"{source}: {self._name} can't read this language ({lost / letters:.0%} of its "
