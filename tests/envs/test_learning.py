@@ -1,4 +1,4 @@
-"""The answer is the sentence after the one that matches the question, so BM25 never finds it."""
+"""The answer is the sentence after the one that matches the question, so BM25 finds it only by luck."""
 
 import random
 from dataclasses import replace
@@ -14,6 +14,7 @@ from ray.rllib.env.single_agent_episode import SingleAgentEpisode
 from support import EchoReader
 from zoomqa import Document
 from zoomqa.data.examples import Example
+from zoomqa.selectors.base import Ranking
 from zoomqa.selectors.policy import Policy
 from zoomqa.settings import SelectorSettings
 from zoomqa.training.reinforce import advantages
@@ -53,10 +54,14 @@ def unseen():
 
 
 def accuracy(policy, bank):
-    picks = (
-        bank.regions[q][policy.probabilities(bank.features(q)).argmax()] for q in range(len(bank))
+    """How often the answer is among the two picks, which is what is rewarded."""
+    rankings = (
+        Ranking(bank.regions[q], policy.probabilities(bank.features(q))) for q in range(len(bank))
     )
-    return fmean(e.answers[0] in pick.text for e, pick in zip(bank.examples, picks, strict=True))
+    return fmean(
+        any(example.answers[0] in region.text for region in ranking.evidence(ranking.best(2)))
+        for example, ranking in zip(bank.examples, rankings, strict=True)
+    )
 
 
 @pytest.mark.parametrize("choice", [{}, {"baseline": "question"}, {"algorithm": "ppo"}], ids=str)
@@ -67,7 +72,7 @@ def test_reward_alone_teaches_what_an_untrained_policy_fails(ray_cluster, train,
         settings, train, EchoReader(), workers=0, seed=0
     ) as algorithm:
         policy.load(algorithms.policy_weights(algorithm))
-        assert accuracy(policy, unseen) == 0
+        assert accuracy(policy, unseen) < 0.4
         for _ in range(100):
             algorithm.train()
         policy.load(algorithms.policy_weights(algorithm))
