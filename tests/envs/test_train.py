@@ -7,6 +7,7 @@ import signal
 import subprocess
 import time
 from contextlib import suppress
+from functools import partial
 
 import psutil
 import pytest
@@ -26,7 +27,11 @@ def history(out):
 def stop_midway(out, how):
     """Signals a long run after its first checkpoint. Gives its status, stderr and processes."""
     command = [*ZOOMQA, *TRAIN, "--out", out, *QUICK, "epochs=500"]
-    with psutil.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+    # A test run in the background inherits an ignored SIGINT, and would pass that on.
+    hear_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with psutil.Popen(
+        command, stderr=subprocess.PIPE, text=True, preexec_fn=hear_ctrl_c
+    ) as process:
         deadline = time.monotonic() + 180
         while len(history(out)) < 2 and process.poll() is None and time.monotonic() < deadline:
             time.sleep(0.1)
