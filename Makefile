@@ -8,7 +8,7 @@ install: .venv/.installed
 
 .venv/.installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[ja,dev]'
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[ja,langchain,haystack,dev]'
 	touch $@
 
 demo: install

@@ -1,17 +1,20 @@
 """The questions that episodes are played on, and the order in which they come."""
 
+import copy
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from tqdm import tqdm
 
+from zoomqa.answer import Cause
 from zoomqa.data.examples import Example
 from zoomqa.index.index import Index
 from zoomqa.pipeline import queries_of
 from zoomqa.retrieval import Retriever
 from zoomqa.selectors.base import Passage
-from zoomqa.selectors.features import Observer
+from zoomqa.selectors.features import FEATURES, Observer, cause_features
 from zoomqa.selectors.lexical import RegionTable
 from zoomqa.settings import SelectorSettings
 
@@ -48,6 +51,27 @@ class QuestionBank:
             self._observe([question])
         return self._features[question]
 
+    def causes(self, question: int) -> tuple[Cause, ...]:
+        self.features(question)  # They are retrieved together.
+        return self.queries[question].causes
+
+    def narrowed(self, questions: Sequence[int], theta: float) -> "QuestionBank":
+        """Some of the questions, at this or a higher θ, with nothing encoded or retrieved again."""
+        bank = copy.copy(self)
+        bank.examples = [self.examples[question] for question in questions]
+        bank.regions = [self.regions[question] for question in questions]
+        bank.queries, bank._features = [], {}
+        for number, question in enumerate(questions):
+            features, query = self.features(question), self.queries[question]
+            if (causes := tuple(c for c in query.causes if c.score > theta)) != query.causes:
+                features, query = features.copy(), replace(query, causes=causes)
+                table = RegionTable(query.passages, self.chunk_words)
+                for name, column in cause_features(query, table, self._settings).items():
+                    features[:, FEATURES.index(name)] = column.clip(-1, 1)
+            bank.queries.append(query)
+            bank._features[number] = features
+        return bank
+
     def prepare(self) -> None:
         """Computes all features now, so that workers who get a copy need no encoder."""
         missing = [question for question in range(len(self)) if question not in self._features]
@@ -62,12 +86,10 @@ class QuestionBank:
 
     def _observe(self, questions: Sequence[int]) -> None:
         self._observer = self._observer or Observer(self._settings)
-        queries = [self.queries[question] for question in questions]
-        if self._settings.causal_features:
-            queries = self._retriever.retrieve(queries)
+        queries = self._retriever.retrieve([self.queries[question] for question in questions])
         observations = self._observer.observe(queries)
-        for question, observation in zip(questions, observations, strict=True):
-            self._features[question] = observation.features
+        for question, query, observation in zip(questions, queries, observations, strict=True):
+            self.queries[question], self._features[question] = query, observation.features
 
 
 class Deck:

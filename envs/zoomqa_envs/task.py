@@ -105,7 +105,9 @@ class Task:
                 join_regions(self.bank.regions[question][pick].text for pick in picks)
                 for question, *picks in new
             ]
-            for key, reading in zip(new, self._reader.read(questions, contexts), strict=True):
+            causes = [self.bank.causes(question) for question, *_ in new]
+            readings = self._reader.read_with_causes(questions, contexts, causes)
+            for key, reading in zip(new, readings, strict=True):
                 answers[key] = self._answers[key] = reading.text
         for episode, key in zip(episodes, keys, strict=True):
             episode.answer = answers.get(key, "")  # No region was picked, so nothing was read.

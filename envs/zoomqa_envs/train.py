@@ -2,8 +2,8 @@
 
 import logging
 import math
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
 
@@ -11,21 +11,19 @@ import torch
 from tqdm import tqdm
 from tqdm.contrib.logging import logging_redirect_tqdm
 
-from zoomqa.cluster import ray_session, require_resources
+from zoomqa.cluster import Share, ray_session, worker_share
 from zoomqa.data.examples import Example
 from zoomqa.errors import ZoomQAError
 from zoomqa.index.index import Index, open_index
 from zoomqa.metrics.rouge import rouge
-from zoomqa.pipeline import check_language, queries_of
+from zoomqa.pipeline import check_language
 from zoomqa.readers import load_reader
-from zoomqa.readers.base import Reader
 from zoomqa.saved import SavedModel
 from zoomqa.selectors.base import Ranking
 from zoomqa.selectors.features import FEATURES
-from zoomqa.selectors.lexical import RegionTable
-from zoomqa.selectors.policy import Policy
 from zoomqa.settings import SelectorSettings
-from zoomqa.training.run import Run, fingerprint
+from zoomqa.training.policy import Policy
+from zoomqa.training.run import Row, Run, fingerprint
 from zoomqa_envs.questions import QuestionBank
 from zoomqa_envs.rllib import algorithms
 from zoomqa_envs.task import Episode, Task
@@ -33,9 +31,14 @@ from zoomqa_envs.warm_start import warm_start
 
 logger = logging.getLogger("zoomqa.train")
 
-METRIC = "val_rougeL"
 _VALIDATION_BATCH = 64
 _MAX_BATCH_BYTES = 2 << 30
+
+
+@dataclass(frozen=True)
+class Banks:
+    train: QuestionBank
+    val: QuestionBank
 
 
 def train_selector(
@@ -48,48 +51,66 @@ def train_selector(
     resume: bool = False,
     address: str | None = None,
     index: Index | str | None = None,
-) -> list[dict[str, float]]:
+) -> list[Row]:
     """Leaves the model that did best on `val` in `out`, and returns the validation history."""
-    started = time.monotonic()
     algorithms.episodes_per_runner(settings, workers)
-    policy = _first_policy(settings)
-    index = open_index(index)
-    with Run.open(out, settings, fingerprint(train, val), resume=resume) as run:
-        reader = load_reader(settings.judge)
-        check_language(reader, [*train, *val])
-        bank = QuestionBank(_with_a_choice(train, settings), settings, index)
-        val_bank = QuestionBank(val, settings, index)
-        with ray_session(address), logging_redirect_tqdm([logging.getLogger("zoomqa")]):
-            require_resources(f"--workers {workers}", CPU=workers)
-            logger.info("encoding %d training and %d validation questions", len(bank), len(val))
-            bank.prepare()
-            val_bank.prepare()
-            trainer = _Trainer(settings, policy, reader, val_bank, run, started)
-            run.begin()
-            if not run.history:
-                if settings.warm_start:
-                    warm_start(policy, bank, passes=settings.warm_start, seed=settings.seed)
-                trainer.validate(episodes=0)
-            trainer.reinforce(bank, workers)
+    _first_policy(settings)
+    opened = open_index(index)
+    with (
+        Run.open(out, settings, fingerprint(train, val), resume=resume) as run,
+        ray_session(address),
+        logging_redirect_tqdm([logging.getLogger("zoomqa")]),
+    ):
+        share = None
+        if workers:
+            share = worker_share(f"--workers {workers}", workers, cpus=1, split_gpus=True)
+        banks = prepare(settings, train, val, opened)
+        for _ in validations(settings, banks, run, workers=workers, share=share):
+            pass
         run.finish()
         return run.history
 
 
+def prepare(
+    settings: SelectorSettings,
+    train: Sequence[Example],
+    val: Sequence[Example],
+    index: Index | None,
+) -> Banks:
+    """The slow work before training. It also serves a higher θ, and any sample size."""
+    check_language(load_reader(settings.judge, threads=1), [*train, *val])
+    logger.info("encoding %d training and %d validation questions", len(train), len(val))
+    banks = Banks(QuestionBank(train, settings, index), QuestionBank(val, settings, index))
+    banks.train.prepare()
+    banks.val.prepare()
+    return banks
+
+
+def validations(
+    settings: SelectorSettings, banks: Banks, run: Run, *, workers: int, share: Share | None
+) -> Iterator[Row]:
+    """Trains, and yields each validation once it is recorded. Stop iterating to stop early."""
+    bank = banks.train.narrowed(_with_a_choice(banks.train, settings), settings.theta)
+    val = banks.val.narrowed(range(len(banks.val)), settings.theta)
+    trainer = _Trainer(settings, val, run, share)
+    run.begin()
+    if not run.history:
+        if settings.warm_start:
+            warm_start(trainer.policy, bank, passes=settings.warm_start, seed=settings.seed)
+        yield trainer.validate(episodes=0)
+    yield from trainer.reinforce(bank, workers)
+
+
 class _Trainer:
     def __init__(
-        self,
-        settings: SelectorSettings,
-        policy: Policy,
-        reader: Reader,
-        val: QuestionBank,
-        run: Run,
-        started: float,
+        self, settings: SelectorSettings, val: QuestionBank, run: Run, share: Share | None
     ) -> None:
-        self._settings, self._policy, self._run = settings, policy, run
-        self._started = started - (run.history[-1]["seconds"] if run.history else 0)
+        self.policy = _first_policy(settings)
+        self._settings, self._run, self._share = settings, run, share
+        reader = load_reader(settings.judge, share.threads if share else None)
         self._val = Task(val, reader=reader, sample_size=settings.sample_size)
 
-    def reinforce(self, bank: QuestionBank, workers: int) -> None:
+    def reinforce(self, bank: QuestionBank, workers: int) -> Iterator[Row]:
         settings, run = self._settings, self._run
         size = settings.batch_size
         total = math.ceil(settings.epochs * len(bank) / size) * size
@@ -99,7 +120,7 @@ class _Trainer:
         seed = (settings.seed + run.step) % 2**31
         with (
             algorithms.running_algorithm(
-                settings, bank, settings.judge, workers=workers, seed=seed
+                settings, bank, settings.judge, workers=workers, seed=seed, share=self._share
             ) as algorithm,
             tqdm(
                 total=total, initial=run.step, desc="training", unit="episode", disable=None
@@ -109,15 +130,15 @@ class _Trainer:
                 algorithm.learner_group.restore_from_path(str(run.checkpoint.resolve()))
                 algorithms.share_weights(algorithm)
             else:
-                algorithms.set_policy_weights(algorithm, SavedModel.load(run.folder).weights)
+                algorithms.set_policy_weights(algorithm, SavedModel.load(run.folder).weights())
             rewards = []
             for episodes in range(run.step + size, total + 1, size):
-                rewards.append(100 * algorithm.train()["env_runners"]["episode_return_mean"])
+                rewards.append(100 * algorithms.mean_reward_of_an_update(algorithm))
                 bar.set_postfix(reward=f"{fmean(rewards):.1f}", refresh=False)
                 bar.update(size)
                 if episodes - run.step >= settings.validate_every or episodes == total:
-                    self._policy.load(algorithms.policy_weights(algorithm))
-                    self.validate(
+                    self.policy.load(algorithms.policy_weights(algorithm))
+                    yield self.validate(
                         episodes, algorithm.learner_group.save_to_path, train_reward=fmean(rewards)
                     )
                     rewards = []
@@ -127,11 +148,11 @@ class _Trainer:
         episodes: int,
         save_checkpoint: Callable[[Path], object] | None = None,
         **figures: float,
-    ) -> None:
+    ) -> Row:
         """Scores the policy's best regions, as `ask` picks them, and keeps it if it leads."""
-        task, bank = self._val, self._val.bank
+        task, bank, metric = self._val, self._val.bank, self._settings.metric
         rankings = (
-            Ranking(bank.regions[question], self._policy.probabilities(bank.features(question)))
+            Ranking(bank.regions[question], self.policy.probabilities(bank.features(question)))
             for question in range(len(bank))
         )
         played = [
@@ -141,40 +162,39 @@ class _Trainer:
         starts = range(0, len(played), _VALIDATION_BATCH)
         progress = tqdm(starts, desc="validating", unit="batch", disable=None, leave=False)
         rewards = [r for at in progress for r in task.judge(played[at : at + _VALIDATION_BATCH])]
-        score = 100 * fmean(
-            rouge(episode.answer or "", example.answers)["rougeL"]
-            for episode, example in zip(played, bank.examples, strict=True)
-        )
-        if score > self._run.best(METRIC):
-            SavedModel(self._settings, self._policy.weights()).save(self._run.folder)
-        seconds = time.monotonic() - self._started
-        figures = {METRIC: score, "val_reward": 100 * fmean(rewards), **figures, "seconds": seconds}
-        self._run.record(episodes, figures, save_checkpoint)
+        pairs = zip(played, bank.examples, strict=True)
+        scores = {
+            "val_rougeL": [rouge(e.answer or "", asked.answers)["rougeL"] for e, asked in pairs],
+            "val_reward": rewards,
+        }
+        means = {name: 100 * fmean(each) for name, each in scores.items()}
+        if self._run.is_best(metric, means[metric]):
+            SavedModel(self._run.folder, self._settings).write(self.policy.weights())
+            self._run.keep_scores(scores[metric])
+        return self._run.record(episodes, means | figures, save_checkpoint)
 
 
 def _first_policy(settings: SelectorSettings) -> Policy:
     torch.manual_seed(settings.seed)
     policy = Policy(width=settings.width, layers=settings.layers)
     if settings.start != "untrained":
-        policy.load(SavedModel.load(settings.start).weights)
+        policy.load(SavedModel.load(settings.start).weights())
     return policy
 
 
-def _with_a_choice(examples: Sequence[Example], settings: SelectorSettings) -> list[Example]:
+def _with_a_choice(bank: QuestionBank, settings: SelectorSettings) -> list[int]:
     """The questions that leave the policy a choice."""
-    sizes = [
-        len(RegionTable(q.passages, settings.chunk_words).regions) for q in queries_of(examples)
-    ]
-    kept = [e for e, size in zip(examples, sizes, strict=True) if size > settings.sample_size]
+    sizes = [len(regions) for regions in bank.regions]
+    kept = [question for question, size in enumerate(sizes) if size > settings.sample_size]
     if not kept:
         raise ZoomQAError(
             f"no training document has more than sample_size={settings.sample_size} regions, "
             "so there is nothing to choose; use longer documents or a smaller sample_size"
         )
-    if len(kept) < len(examples):
+    if len(kept) < len(bank):
         logger.warning(
             "left out %d training questions whose documents have no more than %d regions",
-            len(examples) - len(kept),
+            len(bank) - len(kept),
             settings.sample_size,
         )
     episode_bytes = (settings.sample_size + 1) * max(sizes) * len(FEATURES) * 4

@@ -9,8 +9,8 @@ from tqdm import tqdm
 
 from zoomqa.selectors.features import FEATURES
 from zoomqa.selectors.lexical import RegionTable, distinct, idf
-from zoomqa.selectors.policy import Policy
 from zoomqa.text.words import content_terms
+from zoomqa.training.policy import Policy
 from zoomqa_envs.questions import QuestionBank
 
 _BATCH_QUESTIONS = 32

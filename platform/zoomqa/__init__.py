@@ -14,12 +14,13 @@ if TYPE_CHECKING:
     from zoomqa.errors import ZoomQAError
     from zoomqa.index.index import Index
     from zoomqa.metrics.report import evaluate
-    from zoomqa.pipeline import ZoomQA
+    from zoomqa.pipeline import EvidenceSelector, ZoomQA
     from zoomqa.readers.base import Reader, Reading
 
 __all__ = [
     "Answer",
     "Document",
+    "EvidenceSelector",
     "Index",
     "Reader",
     "Reading",
@@ -34,6 +35,7 @@ __all__ = [
 _MODULES = {
     "Answer": "answer",
     "Document": "data.documents",
+    "EvidenceSelector": "pipeline",
     "Index": "index.index",
     "Recogniser": "causal.recogniser",
     "Reader": "readers.base",

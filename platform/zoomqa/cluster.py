@@ -1,16 +1,36 @@
 """The one place that starts or joins Ray."""
 
 import logging
+import math
 import os
 import signal
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import Any
 from unittest.mock import patch
 
 from zoomqa.errors import ZoomQAError, first_line
 from zoomqa.hub import available_cores, cache_folder
+
+_MAX_WORKER_CPUS = 8  # More threads than this hardly speed up one worker.
+
+
+@dataclass(frozen=True)
+class Share:
+    """What Ray reserves for one worker or trial."""
+
+    cpus: float = 1
+    gpus: float = 0
+
+    @property
+    def threads(self) -> int:
+        return max(int(self.cpus), 1)
+
+    @property
+    def resources(self) -> dict[str, float]:
+        return {"CPU": self.cpus} | ({"GPU": self.gpus} if self.gpus else {})
 
 
 def cluster_address(address: str | None) -> str | None:
@@ -76,3 +96,39 @@ def require_resources(purpose: str, **needed: float) -> None:
     for name, count in needed.items():
         if round(count, 4) > (total := ray.cluster_resources().get(name, 0)):
             raise ZoomQAError(f"{purpose} needs {count:g} {name}s, and the cluster has {total:g}")
+
+
+def worker_share(
+    purpose: str,
+    workers: int,
+    *,
+    cpus: float | None = None,
+    gpus: float | None = None,
+    split_gpus: bool = False,
+) -> Share:
+    """By default a GPU each, if the cluster has any, and an equal part of the free CPUs.
+
+    With `split_gpus`, workers share the GPUs if there are too few to go round.
+    """
+    import ray
+
+    if gpus is None:
+        total = ray.cluster_resources().get("GPU", 0)
+        gpus = 1 / math.ceil(workers / total) if total and split_gpus else min(total, 1)
+    require_resources(purpose, CPU=workers * (cpus or 1), GPU=workers * gpus)
+    shares = [Share(count, gpus) for count in ([cpus] if cpus else range(_MAX_WORKER_CPUS, 0, -1))]
+    for share in shares:
+        if (places := free_places(share)) >= workers:
+            return share
+    size = " and ".join(f"{count:g} {name}" for name, count in share.resources.items())
+    raise ZoomQAError(f"{purpose} needs {workers} places of {size}, and {places} are free")
+
+
+def free_places(share: Share) -> int:
+    """A worker can't span nodes, nor use what other jobs hold."""
+    from ray._private.state import available_resources_per_node
+
+    return sum(
+        min(int(free.get(name, 0) / count + 1e-6) for name, count in share.resources.items())
+        for free in available_resources_per_node().values()
+    )

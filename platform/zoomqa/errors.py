@@ -6,6 +6,10 @@ class IndexUnavailableError(ZoomQAError):
     """The index is missing or damaged, or its server is down, refuses us or partly failed."""
 
 
+class ReaderUnavailableError(ZoomQAError):
+    """The reader's server is down, refuses us or sent no answer."""
+
+
 def first_line(error: object) -> str:
     """A library's error, short enough to quote in one of ours."""
     return str(error).strip().partition("\n")[0] or type(error).__name__

@@ -19,6 +19,8 @@ logger = logging.getLogger(__name__)
 
 # Safetensors only: the other weight formats are pickles, which run code when they load.
 _MODEL_FILES = ["*.json", "*.safetensors", "*.model", "*.spm", "*.txt"]
+ADAPTER_CONFIG = "adapter_config.json"
+_MAX_SHARING_THREADS = 4
 _CUBLAS = "libcublas.so.12"
 
 
@@ -30,7 +32,7 @@ def converted(name: str) -> Path:
     """The folder of the model's int8 copy. Once that exists, the hub is not asked again."""
     folder = cache_folder() / "int8-v1" / _fingerprint(name)
     if not folder.exists():
-        source = Path(name) if Path(name).is_dir() else _download(name)
+        source = fetch(name)
         folder.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(f"{folder}.lock"):  # Ray's workers may all arrive at once.
             if not folder.exists():
@@ -38,16 +40,23 @@ def converted(name: str) -> Path:
     return folder
 
 
-def load(name: str, runtime: Any, threads: int | None, *, unfit: str) -> tuple[Tokenizer, Any]:
-    """The tokenizer, and the model in a CTranslate2 class. `unfit` explains one of another kind."""
+def load(
+    name: str, runtime: Any, threads: int | None, *, unfit: str, lone: bool = False
+) -> tuple[Tokenizer, Any]:
+    """The tokenizer, and the model in a CTranslate2 class. `unfit` explains one of another kind.
+
+    A `lone` model is for one input at a time, which its threads share.
+    """
     folder = converted(name)
     tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
     tokenizer.no_truncation()
     tokenizer.no_padding()
     options: dict[str, int | str] = {"device": "cuda", "compute_type": "auto"}
-    if not _gpu_is_usable():
+    if not gpu_is_usable():
         # One batch to a core is about twice as fast as all cores on each batch in turn.
-        options = {"inter_threads": threads or available_cores(), "intra_threads": 1}
+        threads = threads or available_cores()
+        inter, intra = (1, min(threads, _MAX_SHARING_THREADS)) if lone else (threads, 1)
+        options = {"inter_threads": inter, "intra_threads": intra}
     try:
         return tokenizer, runtime(str(folder), **options)
     except RuntimeError as error:
@@ -55,7 +64,7 @@ def load(name: str, runtime: Any, threads: int | None, *, unfit: str) -> tuple[T
 
 
 @cache
-def _gpu_is_usable() -> bool:
+def gpu_is_usable() -> bool:
     """CTranslate2 loads cuBLAS 12 at its first product, and torch may have brought another."""
     import ctranslate2
 
@@ -74,14 +83,21 @@ def available_cores() -> int:
 
 
 def _fingerprint(name: str) -> str:
-    """A folder is known by its files' sizes and times, so new weights are converted anew."""
+    """Changes with a folder's weights, so that new ones are converted anew."""
     path = Path(name)
-    files = sorted(path.resolve().iterdir()) if path.is_dir() else []
-    stamps = [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
-    return f"{path.name}-{hashlib.sha256(repr(stamps or name).encode()).hexdigest()[:12]}"
+    files = sorted(filter(Path.is_file, path.resolve().iterdir())) if path.is_dir() else []
+    if (path / ADAPTER_CONFIG).exists():  # Small enough to read, so every copy shares one.
+        stamp = b"".join(file.read_bytes() for file in files)
+    else:
+        stamps = [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
+        stamp = repr(stamps or name).encode()
+    return f"{path.name}-{hashlib.sha256(stamp).hexdigest()[:12]}"
 
 
-def _download(name: str) -> Path:
+def fetch(name: str) -> Path:
+    """The folder of a model as it was published."""
+    if Path(name).is_dir():
+        return Path(name)
     from huggingface_hub import errors, snapshot_download
 
     try:
@@ -96,20 +112,22 @@ def _download(name: str) -> Path:
 
 
 def _convert(name: str, source: Path, folder: Path) -> None:
-    import transformers
     from ctranslate2.converters import TransformersConverter
+    from safetensors import SafetensorError
+
+    from zoomqa.pretrained import Seq2Seq, transformers
 
     if not any(source.glob("*.safetensors")):
         raise ZoomQAError(f"{name}: holds no safetensors weights")
     logger.info("preparing %s, once", name)
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
     with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
         model = Path(scratch) / "model"
         try:
+            if (source / ADAPTER_CONFIG).exists():
+                source = Seq2Seq.load(str(source)).merged().save(Path(scratch) / "merged")
             TransformersConverter(str(source)).convert(str(model), quantization="int8")
             tokenizer = transformers.AutoTokenizer.from_pretrained(source)
             tokenizer.backend_tokenizer.save(str(model / "tokenizer.json"))
-        except (ValueError, KeyError, AttributeError, OSError) as error:
+        except (ValueError, KeyError, AttributeError, OSError, SafetensorError) as error:
             raise ZoomQAError(f"{name}: can't be loaded ({first_line(error)[:200]})") from error
         model.rename(folder)

@@ -4,12 +4,11 @@ from collections.abc import Iterator, Sequence
 from os import PathLike
 
 from zoomqa import stages
-from zoomqa.answer import Answer
+from zoomqa.answer import Answer, Evidence
 from zoomqa.data.documents import Document, stream_documents
 from zoomqa.data.examples import NO_DOCUMENT, Example
 from zoomqa.errors import ZoomQAError
 from zoomqa.index.index import Index, open_index
-from zoomqa.readers import load_reader
 from zoomqa.readers.base import Reader
 from zoomqa.retrieval import Retriever
 from zoomqa.saved import SavedModel
@@ -19,14 +18,43 @@ from zoomqa.selectors.base import Query
 _BATCH_QUESTIONS = 64
 
 
-class ZoomQA:
+class EvidenceSelector:
+    """Picks the sentences that answer a question, for a reader of your own. It loads no reader.
+
+    The arguments are those of `ZoomQA`.
+    """
+
+    def __init__(
+        self,
+        model: str | PathLike[str] | None = None,
+        *,
+        selector: str = "policy",
+        sentences: int | None = None,
+        index: Index | str | PathLike[str] | None = None,
+        theta: float | None = None,
+    ) -> None:
+        self._model = SavedModel.load(model)
+        self._retriever = Retriever(self._model.settings.but(theta=theta), open_index(index))
+        self._selector = load_selector(selector, self._model, sentences)
+
+    def select(self, question: str, *documents: Document | str | PathLike[str]) -> list[Evidence]:
+        """In reading order. Each of `documents` is a `Document`, or a file's or folder's path."""
+        (selection,) = self._select([Query.about(question, list(stream_documents(documents)))])
+        return selection.candidates[0] if selection.candidates else []
+
+    def _select(self, queries: Sequence[Query]) -> list[stages.Selection]:
+        return stages.select(self._selector, self._retriever.retrieve(queries))
+
+
+class ZoomQA(EvidenceSelector):
     """Answers questions about documents.
 
     >>> ZoomQA().ask("Why did the dam fail?", "report.pdf").answer
 
     `model` is a folder made by training; the default ships with the package. `selector`
-    ("policy", "bm25" or "all"), `reader` (a hub name, a folder or a `Reader`) and `sentences`
-    each replace that part of the model, as `theta` does its threshold for causal relations.
+    ("policy", "bm25" or "all"), `reader` (a hub name, a folder, an endpoint or a `Reader`) and
+    `sentences` each replace that part of the model, as `theta` does its threshold for causal
+    relations. Below `min_confidence`, the answer is None.
     `index` supplies the relations, and the passages for questions that name no document.
     """
 
@@ -39,11 +67,10 @@ class ZoomQA:
         sentences: int | None = None,
         index: Index | str | PathLike[str] | None = None,
         theta: float | None = None,
+        min_confidence: float | None = None,
     ) -> None:
-        saved = SavedModel.load(model)
-        self._retriever = Retriever(saved.settings.but(theta=theta), open_index(index))
-        self._selector = load_selector(selector, saved, sentences)
-        self._reader = load_reader(reader or saved.settings.reader)
+        super().__init__(model, selector=selector, sentences=sentences, index=index, theta=theta)
+        self._answerer = stages.Answerer(self._model, reader, min_confidence=min_confidence)
 
     def ask(
         self, question: str, *documents: Document | str | PathLike[str], top: int = 1
@@ -53,19 +80,15 @@ class ZoomQA:
         `top` is the most answers to give: the best one, and the rest as `alternatives`.
         """
         query = Query.about(question, list(stream_documents(documents)), top=top)
-        stages.require_readable(self._reader, query)
-        return self._answer([query])[0]
+        self._answerer.require_readable([query])
+        return self._answerer.read(self._select([query]))[0]
 
     def predict(self, examples: Sequence[Example]) -> Iterator[Answer]:
         """Answers a data set's questions in order, in batches."""
         queries = queries_of(examples)
-        check_language(self._reader, examples)
+        self._answerer.require_readable(queries)
         for start in range(0, len(queries), _BATCH_QUESTIONS):
-            yield from self._answer(queries[start : start + _BATCH_QUESTIONS])
-
-    def _answer(self, queries: Sequence[Query]) -> list[Answer]:
-        retrieved = self._retriever.retrieve(queries)
-        return stages.read(self._reader, stages.select(self._selector, retrieved))
+            yield from self._answerer.read(self._select(queries[start : start + _BATCH_QUESTIONS]))
 
 
 def queries_of(examples: Sequence[Example]) -> list[Query]:
@@ -80,6 +103,7 @@ def queries_of(examples: Sequence[Example]) -> list[Query]:
 
 
 def check_language(reader: Reader, examples: Sequence[Example]) -> None:
+    """For training, in which the reader has to read everything itself."""
     reader.check_language(" ".join(example.question for example in examples), "the questions")
     for document in dict.fromkeys(example.document for example in examples):
         reader.check_language(document.text, document.id)

@@ -17,11 +17,11 @@ from zoomqa.index.index import Index, causes_of
 from zoomqa.index.records import relation_records
 from zoomqa.index.store import Hit
 from zoomqa.selectors.base import Passage, Query
-from zoomqa.settings import SelectorSettings
+from zoomqa.settings import ModelSettings
 
 
 class Retriever:
-    def __init__(self, settings: SelectorSettings, index: Index | None = None) -> None:
+    def __init__(self, settings: ModelSettings, index: Index | None = None) -> None:
         self._settings = settings
         self._index = index
 

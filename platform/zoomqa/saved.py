@@ -1,6 +1,8 @@
-"""Saved models: a folder with `model.json` and safetensors weights."""
+"""Saved models: a folder with `model.json`, and safetensors weights beside it."""
 
 import json
+import shutil
+from collections.abc import Mapping
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -12,36 +14,72 @@ import safetensors.numpy
 from zoomqa.data.tables import parse_json
 from zoomqa.errors import ZoomQAError, first_line
 from zoomqa.files import read_bytes, read_text, replacing
-from zoomqa.settings import SelectorSettings
+from zoomqa.settings import DEFAULT, RECIPES, ModelSettings, SelectorSettings
 
 FORMAT_VERSION = 1
-DEFAULT_MODEL = Path(__file__).parent / "weights" / "selector"
-_MANIFEST = "model.json"
-_WEIGHTS = "selector.safetensors"
+SHIPPED = Path(__file__).parent / "weights"
+DEFAULT_MODEL = SHIPPED / "selector"
+MANIFEST = "model.json"
+# The rest of a model's folder is the record of its training.
+_PARTS = ("*.safetensors", "vocabulary.json", "confidence.json", "reader/*", "selector/*")
 
 
 @dataclass(frozen=True)
 class SavedModel:
-    settings: SelectorSettings
-    weights: dict[str, np.ndarray]
-
-    def save(self, folder: Path) -> None:
-        with replacing(folder / _WEIGHTS) as scratch:
-            scratch.write_bytes(safetensors.numpy.save(self.weights))
-        manifest = {"recipe": "selector", "settings": self.settings.model_dump()}
-        write_versioned(folder / _MANIFEST, FORMAT_VERSION, manifest)
+    folder: Path
+    settings: ModelSettings
 
     @classmethod
     def load(cls, location: str | PathLike[str] | None) -> "SavedModel":
-        folder = DEFAULT_MODEL if location in (None, "default") else Path(str(location))
-        if not (folder / _MANIFEST).exists():
-            raise ZoomQAError(f"{folder}: not a saved model, which is a folder with {_MANIFEST}")
-        manifest = read_versioned(folder / _MANIFEST, FORMAT_VERSION)
+        folder = DEFAULT_MODEL if location in (None, DEFAULT) else Path(str(location))
+        if not (folder / MANIFEST).exists():
+            raise ZoomQAError(f"{folder}: not a saved model, which is a folder with {MANIFEST}")
+        manifest = read_versioned(folder / MANIFEST, FORMAT_VERSION)
         try:
-            weights = safetensors.numpy.load(read_bytes(folder / _WEIGHTS))
-            return cls(SelectorSettings.of(manifest["settings"]), weights)
-        except (safetensors.SafetensorError, KeyError) as error:
+            return cls(folder, RECIPES[manifest["recipe"]].of(manifest["settings"]))
+        except (KeyError, TypeError) as error:
             raise ZoomQAError(f"{folder}: the model is damaged ({first_line(error)})") from error
+
+    @property
+    def reader(self) -> str:
+        """The name of the reader that this model answers with."""
+        if isinstance(self.settings, SelectorSettings):
+            return self.settings.reader
+        return str(self.folder.resolve())
+
+    def weights(self) -> dict[str, np.ndarray]:
+        try:
+            return safetensors.numpy.load(read_bytes(self._weights_file))
+        except safetensors.SafetensorError as error:
+            cause = first_line(error)
+            raise ZoomQAError(f"{self.folder}: the model is damaged ({cause})") from error
+
+    def write(self, weights: Mapping[str, np.ndarray] | None = None) -> None:
+        if weights is not None:
+            with replacing(self._weights_file) as scratch:
+                scratch.write_bytes(safetensors.numpy.save(dict(weights)))
+        manifest = {"recipe": self.settings.recipe, "settings": self.settings.model_dump()}
+        write_versioned(self.folder / MANIFEST, FORMAT_VERSION, manifest)
+
+    def copy_to(self, folder: Path) -> None:
+        """File by file, the manifest last. Two models of one run differ in their weights alone."""
+        for path in _files(self.folder):
+            with replacing(folder / path.relative_to(self.folder)) as scratch:
+                shutil.copyfile(path, scratch)
+
+    def replace(self, folder: Path) -> None:
+        """Takes the place of any other model there, so that the two are never mixed."""
+        for path in reversed(_files(folder)):
+            path.unlink()
+        self.copy_to(folder)
+
+    @property
+    def _weights_file(self) -> Path:
+        return self.folder / f"{self.settings.recipe}.safetensors"
+
+
+def _files(folder: Path) -> list[Path]:
+    return [path for part in (*_PARTS, MANIFEST) for path in folder.glob(part) if path.is_file()]
 
 
 def write_versioned(path: Path, version: int, content: dict[str, Any]) -> None:

@@ -1,12 +1,17 @@
 """The steps from a query to an answer, each over a batch."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 
 from zoomqa.answer import Alternative, Answer, Cause, Evidence
-from zoomqa.readers.base import Reader, join_regions
+from zoomqa.confidence import DEFAULT_THRESHOLD, Calibration, Signs, signs_of
+from zoomqa.errors import ZoomQAError
+from zoomqa.readers import load_reader
+from zoomqa.readers.base import Reader, Reading, join_regions
+from zoomqa.saved import DEFAULT_MODEL, SavedModel
 from zoomqa.selectors.base import Query, Ranking, Selector
-from zoomqa.text.words import content_terms, stems
+from zoomqa.settings import DEFAULT
+from zoomqa.text.words import content_terms, is_japanese, stems
 
 _TRIES_PER_ALTERNATIVE = 4
 
@@ -19,22 +24,22 @@ class Selection:
     candidates: list[list[Evidence]]
     causes: list[Cause]
     top: int = 1
+    support: Signs = field(default_factory=dict)
 
 
 def select(selector: Selector, queries: Sequence[Query]) -> list[Selection]:
-    # A search may have found no passage. Such a query gets no candidate, and so no answer.
     rankings = iter(selector.rank([query for query in queries if query.passages]))
-    return [
-        Selection(
-            query.question,
-            _candidates(next(rankings), query.sentences or selector.sample_size, query.top)
-            if query.passages
-            else [],
-            list(query.causes),
-            query.top,
+    selections = []
+    for query in queries:
+        if not query.passages:  # A search found none, so there is no answer.
+            selections.append(Selection(query.question, [], list(query.causes)))
+            continue
+        ranking = next(rankings)
+        candidates = _candidates(ranking, query.sentences or selector.sample_size, query.top)
+        selections.append(
+            Selection(query.question, candidates, list(query.causes), query.top, ranking.support)
         )
-        for query in queries
-    ]
+    return selections
 
 
 def _candidates(ranking: Ranking, sample_size: int | None, top: int) -> list[list[Evidence]]:
@@ -51,29 +56,94 @@ def _candidates(ranking: Ranking, sample_size: int | None, top: int) -> list[lis
     return [ranking.evidence(group) for group in dict.fromkeys(groups) if group]
 
 
-def require_readable(reader: Reader, query: Query) -> None:
-    for passage in query.passages:
-        reader.check_language(passage.text, passage.document_id)
-    reader.check_language(query.question, "the question")
+def context_of(evidence: Iterable[Evidence]) -> str:
+    return join_regions(region.text for region in evidence)
 
 
-def read(reader: Reader, selections: Sequence[Selection]) -> list[Answer]:
-    pairs = [(s.question, evidence) for s in selections for evidence in s.candidates]
-    questions = [question for question, _ in pairs]
-    contexts = [join_regions(region.text for region in evidence) for _, evidence in pairs]
-    readings = reader.read(questions, contexts)
-    options = (
-        Alternative(reading.text, round(reading.confidence, 4), evidence)
-        for reading, (_, evidence) in zip(readings, pairs, strict=True)
-    )
-    return [_answer(s, [next(options) for _ in s.candidates]) for s in selections]
+class Answerer:
+    """The reading stage: a reader, and how far its answers are trusted."""
+
+    def __init__(
+        self,
+        model: SavedModel,
+        reader: str | Reader | None = None,
+        *,
+        min_confidence: float | None = None,
+        threads: int | None = None,
+    ) -> None:
+        if min_confidence is not None and not 0 <= min_confidence <= 1:
+            raise ZoomQAError("min_confidence must be from 0 to 1")
+        reader = reader or model.reader
+        self._reader, self._min_confidence = load_reader(reader, threads), min_confidence
+        # A calibration holds for the reader that it was fitted to.
+        self._calibration = Calibration.load(model.folder) if reader == model.reader else None
+        if reader == DEFAULT and not self._calibration:
+            self._calibration = Calibration.load(DEFAULT_MODEL)
+
+    def require_readable(self, queries: Sequence[Query]) -> None:
+        """Japanese always passes: where the reader lacks it, a sentence is quoted."""
+        texts = {p.text: p.document_id for query in queries for p in query.passages}
+        texts[" ".join(query.question for query in queries)] = "the question"
+        for text, source in texts.items():
+            if not is_japanese(text):
+                self._reader.check_language(text, source)
+
+    def read(self, selections: Sequence[Selection]) -> list[Answer]:
+        quoted = [self._must_quote(selection) for selection in selections]
+        pairs = [
+            (selection, evidence)
+            for selection, quote in zip(selections, quoted, strict=True)
+            for evidence in ([] if quote else selection.candidates)
+        ]
+        readings = self._reader.read_with_causes(
+            [s.question for s, _ in pairs],
+            [context_of(evidence) for _, evidence in pairs],
+            [s.causes for s, _ in pairs],
+        )
+        options = (self._option(*p, reading) for p, reading in zip(pairs, readings, strict=True))
+        return [
+            _answer(s, [self._quote(e) if quote else next(options) for e in s.candidates])
+            for s, quote in zip(selections, quoted, strict=True)
+        ]
+
+    def _must_quote(self, selection: Selection) -> bool:
+        texts = [selection.question, *map(context_of, selection.candidates[:1])]
+        try:
+            for text in filter(is_japanese, texts):
+                self._reader.check_language(text, "")
+        except ZoomQAError:
+            return True
+        return False
+
+    def _quote(self, evidence: list[Evidence]) -> Alternative:
+        best = max(evidence, key=lambda region: region.score)
+        # A policy's scores are probabilities already, and BM25's are not.
+        share = best.score / max(sum(region.score for region in evidence), 1)
+        return _above(self._min_confidence or 0, context_of([best]), share, evidence)
+
+    def _option(
+        self, selection: Selection, evidence: list[Evidence], reading: Reading
+    ) -> Alternative:
+        confidence, least = reading.confidence, 0.0
+        if self._calibration and reading.text:
+            signs = signs_of(selection.question, context_of(evidence), reading, selection.support)
+            if self._calibration.fits(signs):
+                confidence, least = self._calibration.confidence(signs), DEFAULT_THRESHOLD
+        if self._min_confidence is not None:
+            least = self._min_confidence
+        return _above(least, reading.text, confidence, evidence)
+
+
+def _above(least: float, answer: str, confidence: float, evidence: list[Evidence]) -> Alternative:
+    confidence = round(confidence, 4)
+    return Alternative(answer if confidence >= least else "", confidence, evidence)
 
 
 def _answer(selection: Selection, options: list[Alternative]) -> Answer:
     best, *others = options or [Alternative("", 0.0, [])]
     alternatives: list[Alternative] = []
     for option in sorted(others, key=lambda option: -option.confidence):
-        if not any(_says_the_same(option, kept) for kept in [best, *alternatives]):
+        if option.answer and not any(_says_the_same(option, k) for k in [best, *alternatives]):
             alternatives.append(option)
     return Answer(
         question=selection.question,

@@ -8,6 +8,7 @@ RUN apt-get update && apt-get install -y --no-install-recommends wget && rm -rf 
 COPY pyproject.toml constraints.txt README.md LICENSE /src/
 COPY platform /src/platform
 COPY envs /src/envs
+COPY tuning /src/tuning
 COPY serve /src/serve
 RUN pip install --no-cache-dir --constraint /src/constraints.txt '/src[ja]'
 

@@ -13,7 +13,7 @@ from fastapi.staticfiles import StaticFiles
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.exceptions import HTTPException
 
-from zoomqa.errors import IndexUnavailableError, ZoomQAError
+from zoomqa.errors import IndexUnavailableError, ReaderUnavailableError, ZoomQAError
 from zoomqa_serve import schemas
 from zoomqa_serve.guards import Admission, Guard, error_response
 from zoomqa_serve.metrics import CountResponses, Metrics
@@ -111,6 +111,8 @@ async def _explain(request: Request, error: Exception) -> Response:
             return error_response(422, f"{'.'.join(map(str, fault['loc']))[:200]}: {fault['msg']}")
         case IndexUnavailableError():  # Where the index is, and why it failed, is for the log.
             return error_response(503, "the index can't be reached")
+        case ReaderUnavailableError():
+            return error_response(503, "the reader can't be reached")
         case ZoomQAError():
             return error_response(422, str(error))
         case _:

@@ -13,9 +13,8 @@ from ray import serve
 from zoomqa import stages
 from zoomqa.answer import Answer
 from zoomqa.data.documents import read_documents
-from zoomqa.errors import IndexUnavailableError, ZoomQAError
+from zoomqa.errors import IndexUnavailableError, ReaderUnavailableError, ZoomQAError
 from zoomqa.index.index import Index
-from zoomqa.readers import load_reader
 from zoomqa.retrieval import Retriever
 from zoomqa.saved import SavedModel
 from zoomqa.selectors import load_selector
@@ -59,6 +58,9 @@ def isolated(
     try:
         return list(process(items))
     except Exception as error:
+        if isinstance(error, ReaderUnavailableError):  # No request's fault, and slow to repeat.
+            logger.warning("%s", error)
+            return [error] * len(items)
         if len(items) > 1:
             return [isolated(process, [item])[0] for item in items]
         if isinstance(error, ZoomQAError):
@@ -115,10 +117,14 @@ class Selection(_Stage):
 class Generation(_Stage):
     def __init__(self, settings: ServiceSettings) -> None:
         super().__init__(settings.generation)
-        name = settings.reader or SavedModel.load(settings.model).settings.reader
-        self._reader = load_reader(name, settings.generation.threads)
+        self._answerer = stages.Answerer(
+            SavedModel.load(settings.model),
+            settings.reader,
+            min_confidence=settings.min_confidence,
+            threads=settings.generation.threads,
+        )
 
     def process(self, items: Sequence[tuple[Query, stages.Selection]]) -> list[Answer]:
         for query, _ in items:
-            stages.require_readable(self._reader, query)
-        return stages.read(self._reader, [selection for _, selection in items])
+            self._answerer.require_readable([query])
+        return self._answerer.read([selection for _, selection in items])

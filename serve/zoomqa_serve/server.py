@@ -10,11 +10,12 @@ from contextlib import suppress
 
 from ray import serve
 
-from zoomqa import hub
 from zoomqa.cluster import cluster_address, ray_session, require_resources
 from zoomqa.errors import ZoomQAError
 from zoomqa.index.index import open_index
+from zoomqa.readers import load_reader
 from zoomqa.saved import SavedModel
+from zoomqa.selectors import load_selector
 from zoomqa_serve.app import API_KEY, build
 from zoomqa_serve.settings import ServiceSettings
 
@@ -64,10 +65,9 @@ def run(settings: ServiceSettings, *, host: str, port: int, address: str | None 
 def _prepare(settings: ServiceSettings) -> None:
     """Does here what could fail in a replica, where the cause would be harder to find."""
     open_index(settings.index)
-    model = SavedModel.load(settings.model).settings
-    hub.converted(settings.reader or model.reader)
-    if settings.selector == "policy":
-        hub.converted(model.encoder)
+    model = SavedModel.load(settings.model)
+    load_reader(settings.reader or model.reader, threads=1)
+    load_selector(settings.selector, model, threads=1)
 
 
 def _is_loopback(host: str) -> bool:

@@ -1,4 +1,4 @@
-"""The answer is the sentence after the one that matches the question, so BM25 finds it only by luck."""
+"""The answer follows the sentence that matches the question, so BM25 finds it only by luck."""
 
 import random
 from dataclasses import replace
@@ -15,8 +15,8 @@ from support import EchoReader
 from zoomqa import Document
 from zoomqa.data.examples import Example
 from zoomqa.selectors.base import Ranking
-from zoomqa.selectors.policy import Policy
 from zoomqa.settings import SelectorSettings
+from zoomqa.training.policy import Policy
 from zoomqa.training.reinforce import advantages
 from zoomqa_envs.questions import QuestionBank
 from zoomqa_envs.rllib import algorithms

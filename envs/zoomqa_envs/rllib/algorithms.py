@@ -16,6 +16,7 @@ from ray.rllib.algorithms.ppo import PPOConfig
 from ray.rllib.core import DEFAULT_MODULE_ID
 from ray.rllib.core.rl_module.rl_module import RLModuleSpec
 
+from zoomqa.cluster import Share
 from zoomqa.errors import ZoomQAError
 from zoomqa.readers import load_reader
 from zoomqa.readers.base import Reader
@@ -25,6 +26,7 @@ from zoomqa_envs.rllib.module import SelectorModule
 from zoomqa_envs.rllib.reinforce import AddAdvantages, ReinforceConfig
 from zoomqa_envs.vector import RegionSelectionVectorEnv
 
+_MAX_RESTARTS = 3
 _POLICY_PREFIX = "policy."
 
 
@@ -41,6 +43,22 @@ class _RunnerEnv(RegionSelectionVectorEnv):
         )
 
 
+class _RestartLimit:
+    """RLlib would restart failing runners for ever, as when the reader's server has gone."""
+
+    def __init__(self) -> None:
+        self._update, self._restarts = 0, 0
+
+    def __call__(self, *, algorithm: Algorithm, **details: Any) -> None:
+        self._restarts = self._restarts + 1 if algorithm.iteration == self._update else 1
+        self._update = algorithm.iteration
+        if self._restarts > _MAX_RESTARTS:
+            raise ZoomQAError(
+                "the env runners keep failing; the last checkpoint is kept. "
+                "To see why, add --resume --workers 0"
+            )
+
+
 def episodes_per_runner(settings: SelectorSettings, workers: int) -> int:
     runners = max(workers, 1)
     unit = runners * _draws(settings)
@@ -54,7 +72,13 @@ def episodes_per_runner(settings: SelectorSettings, workers: int) -> int:
 
 @contextmanager
 def running_algorithm(
-    settings: SelectorSettings, bank: QuestionBank, reader: str | Reader, *, workers: int, seed: int
+    settings: SelectorSettings,
+    bank: QuestionBank,
+    reader: str | Reader,
+    *,
+    workers: int,
+    seed: int,
+    share: Share | None = None,
 ) -> Iterator[Algorithm]:
     """Each `train()` of the algorithm plays `batch_size` whole episodes and learns from them.
 
@@ -63,7 +87,6 @@ def running_algorithm(
     and so play the same questions for ever.
     """
     logging.getLogger("ray.rllib").setLevel(logging.ERROR)
-    gpus = ray.cluster_resources().get("GPU", 0)
     config = (
         _algorithm_config(settings)
         .environment(
@@ -73,7 +96,7 @@ def running_algorithm(
                 # Pickling the reference pins them there, for a runner that has to restart.
                 "bank": ray.cloudpickle.dumps(ray.put(bank)),
                 "reader": reader,
-                "threads": 1 if workers else None,
+                "threads": share.threads if share else None,
                 "draws": _draws(settings),
                 "sample_size": settings.sample_size,
             },
@@ -81,8 +104,8 @@ def running_algorithm(
         .env_runners(
             num_env_runners=workers,
             num_envs_per_env_runner=episodes_per_runner(settings, workers),
-            # A share of one GPU at most, as Ray can't split a worker over several.
-            num_gpus_per_env_runner=1 / -(-workers // gpus) if workers and gpus else 0,
+            num_cpus_per_env_runner=share.cpus if share else 1,
+            num_gpus_per_env_runner=share.gpus if share and workers else 0,
             gym_env_vectorize_mode="vector_entry_point",
             rollout_fragment_length=settings.sample_size,
             batch_mode="truncate_episodes",
@@ -100,6 +123,7 @@ def running_algorithm(
                 SelectorModule, model_config={"width": settings.width, "layers": settings.layers}
             )
         )
+        .callbacks(on_env_runners_recreated=_RestartLimit())
         .reporting(metrics_num_episodes_for_smoothing=settings.batch_size)
         .debugging(seed=seed, log_level="ERROR", log_sys_usage=False)
     )
@@ -111,6 +135,10 @@ def running_algorithm(
             yield algorithm
         finally:
             algorithm.stop()
+
+
+def mean_reward_of_an_update(algorithm: Algorithm) -> float:
+    return algorithm.train()["env_runners"]["episode_return_mean"]
 
 
 def policy_weights(algorithm: Algorithm) -> dict[str, np.ndarray]:

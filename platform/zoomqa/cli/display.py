@@ -1,7 +1,7 @@
 """Answers and reports, for a person at a terminal."""
 
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -12,6 +12,8 @@ from rich.text import Text
 
 from zoomqa.answer import Alternative, Answer
 
+_UNLIMITED = 10_000
+_NO_ANSWER = "The documents don't seem to answer this question."
 _METRIC_NAMES = {
     "rouge1": "ROUGE-1",
     "rouge2": "ROUGE-2",
@@ -35,10 +37,13 @@ def show_answer(answer: Answer) -> None:
     options: list[Answer | Alternative] = [answer, *answer.alternatives]
     for rank, option in enumerate(options):
         lead = "\nOr: " if rank else ""
-        text = printable(option.answer or "(no answer)")
+        text = printable(option.answer or _NO_ANSWER)
         confidence = f"  (confidence {option.confidence:.2f})"
         console.print(
-            Text.assemble(lead, (text, "bold green"), (confidence, "dim")), soft_wrap=True
+            Text.assemble(
+                lead, (text, "bold green" if option.answer else "bold"), (confidence, "dim")
+            ),
+            soft_wrap=True,
         )
         for region in option.evidence:
             console.print(Text(f"  {printable(region.location)}", "cyan"), soft_wrap=True)
@@ -82,6 +87,15 @@ def show_figures(systems: Mapping[str, Mapping[str, Any]]) -> None:
     for system, figures in systems.items():
         table.add_row(system, *(_interval(asdict(figure)) for figure in figures.values()))
     Console().print(table)
+
+
+def show_rows(rows: Sequence[Mapping[str, Any]]) -> None:
+    """Without the columns that are empty throughout."""
+    names = [name for name in rows[0] if any(row[name] != "" for row in rows)]
+    table = Table(*names, box=None)
+    for row in rows:
+        table.add_row(*(Text(printable(str(row[name]))) for name in names))
+    Console(width=_UNLIMITED).print(table)  # Squeezed to fit, its figures would be cut off.
 
 
 def _interval(figure: Mapping[str, float] | None, sign: str = "") -> Text:

@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 import argparse
+import math
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias
@@ -15,6 +16,7 @@ DATASET_HELP = (
     "context and answer; SQuAD JSON; or FOLDER:SPLIT of NarrativeQA or FairytaleQA"
 )
 LOCATION_HELP = "a folder, or http(s)://host:port/name on OpenSearch"
+MODEL_RECIPES = ("selector", "reader", "conznet", "why")
 ADDRESS_HELP = "a Ray cluster to join (default: RAY_ADDRESS, or a private local one)"
 
 
@@ -27,24 +29,45 @@ class Parser(argparse.ArgumentParser):
         self.exit(2, f"{self.prog}: {message} (see {self.prog} --help)\n")
 
 
-def at_least(least: int) -> Callable[[str], int]:
-    def number(text: str) -> int:
-        if int(text) < least:
+class _HelpWithSettings(argparse.Action):
+    def __call__(
+        self, parser: argparse.ArgumentParser, options: argparse.Namespace, *rest: Any, **more: Any
+    ) -> None:
+        from zoomqa.settings import RECIPES, CausalSettings, ConfidenceSettings
+
+        kinds = {**RECIPES, "confidence": ConfidenceSettings, "causal": CausalSettings}
+        print(parser.format_help(), end="")
+        for recipe in [options.recipe] if options.recipe else self.const:
+            print(f"\nsettings of {recipe}, with their defaults:")
+            for name, field in kinds[recipe].model_fields.items():  # type: ignore[attr-defined]
+                print(f"  {name}={'' if field.default is None else field.default}")
+                print(f"      {' '.join(str(field.description).split())}")
+        parser.exit()
+
+
+def at_least(least: float, kind: type = int) -> Callable[[str], Any]:
+    def number(text: str) -> Any:
+        if not least <= kind(text) < math.inf:
             raise argparse.ArgumentTypeError(f"must be {least} or more")
-        return int(text)
+        return kind(text)
 
     return number
 
 
 def add_model_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--model", metavar="M", help="a folder made by train (default: the shipped model)")
+    add("--model", metavar="M", help="a folder made by train or tune (default: the shipped model)")
     add(
         "--selector",
         choices=["policy", "bm25", "all"],
         help="what picks the sentences (default: policy)",
     )
-    add("--reader", metavar="R", help="a seq2seq model's hub name or folder (default: the model's)")
+    add(
+        "--reader",
+        metavar="R",
+        help="a seq2seq model's hub name, a folder, or an OpenAI-compatible endpoint as "
+        "http(s)://host/v1#model (default: the model's)",
+    )
     add(
         "--sentences",
         type=at_least(1),
@@ -53,6 +76,24 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
     )
     add("--index", metavar="LOCATION", help=LOCATION_HELP)
     add("--theta", type=float, metavar="θ", help="use causal relations that score above this")
+    add(
+        "--min-confidence",
+        type=at_least(0, float),
+        metavar="P",
+        help="give no answer below this (default: 0.02 where confidence is calibrated, or else 0)",
+    )
+
+
+def add_training_options(parser: argparse.ArgumentParser, recipes: list[str]) -> None:
+    add = parser.add_argument
+    add("-h", "--help", action=_HelpWithSettings, nargs=0, const=recipes, help="show the settings")
+    add("recipe", choices=recipes, metavar="RECIPE", help=", ".join(recipes))
+    add("--train", required=True, metavar="DATASET", help=DATASET_HELP)
+    add("--val", required=True, metavar="DATASET", help="the questions that choose the best model")
+    add("--out", required=True, type=Path, metavar="DIR", help="a new folder for the model")
+    add("--resume", action="store_true", help="go on with the run in --out")
+    add("--index", metavar="LOCATION", help=f"where causal relations come from: {LOCATION_HELP}")
+    add_settings_options(parser)
 
 
 def add_settings_options(parser: argparse.ArgumentParser) -> None:
@@ -79,4 +120,5 @@ def load_pipeline(options: argparse.Namespace) -> "ZoomQA":
         sentences=options.sentences,
         index=options.index,
         theta=options.theta,
+        min_confidence=options.min_confidence,
     )

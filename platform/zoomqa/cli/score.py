@@ -70,11 +70,13 @@ def _evaluate(options: argparse.Namespace) -> None:
             "sentences",
             "index",
             "theta",
+            "min_confidence",
             "retrieve",
             "out",
         ):
             if getattr(options, name):
-                raise ZoomQAError(f"--predictions runs no model, so --{name} can't go with it")
+                flag = name.replace("_", "-")
+                raise ZoomQAError(f"--predictions runs no model, so --{flag} can't go with it")
         answers = read_predictions(options.predictions, examples)
     elif options.out:
         write_predictions(options.out, examples, _answers(options, examples))

@@ -25,7 +25,7 @@ def _serve(options: argparse.Namespace) -> None:
     from zoomqa_serve.server import run
     from zoomqa_serve.settings import ServiceSettings
 
-    flags = ("model", "selector", "reader", "sentences", "index", "theta")
+    flags = ("model", "selector", "reader", "sentences", "index", "theta", "min_confidence")
     settings = ServiceSettings.of(read_overrides(options.settings, options.set)).but(
         **{name: getattr(options, name) for name in flags},
         allow_anonymous=options.allow_anonymous or None,

@@ -2,102 +2,133 @@
 
 import argparse
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from zoomqa.cli.options import DATASET_HELP, LOCATION_HELP, Commands, add_settings_options, at_least
+from zoomqa.cli.options import MODEL_RECIPES, Commands, add_training_options, at_least
 from zoomqa.errors import ZoomQAError
 
-
-class _HelpWithSettings(argparse.Action):
-    def __call__(
-        self, parser: argparse.ArgumentParser, *arguments: object, **options: object
-    ) -> None:
-        from zoomqa.settings import CausalSettings, SelectorSettings
-
-        print(parser.format_help(), end="")
-        for recipe, settings in (("selector", SelectorSettings), ("causal", CausalSettings)):
-            print(f"\nsettings of {recipe}, with their defaults:")
-            for name, field in settings.model_fields.items():
-                print(f"  {name}={'' if field.default is None else field.default}")
-                print(f"      {field.description}")
-        parser.exit()
+if TYPE_CHECKING:
+    from zoomqa.settings import ModelSettings
 
 
 def add_commands(commands: Commands) -> None:
     parser = commands.add_parser(
-        "train", help="train the selector or the causal recogniser", add_help=False
+        "train", help="train a selector, a reader or one of the papers' networks", add_help=False
     )
+    add_training_options(parser, [*MODEL_RECIPES, "confidence", "causal"])
     add = parser.add_argument
-    add("-h", "--help", action=_HelpWithSettings, nargs=0, help="show this and the settings")
-    add(
-        "recipe",
-        choices=list(_RECIPES),
-        metavar="RECIPE",
-        help="selector, or causal (the recogniser)",
-    )
-    add("--train", required=True, metavar="DATASET", help=DATASET_HELP)
-    add("--val", required=True, metavar="DATASET", help="the questions that choose the best model")
-    add(
-        "--out", required=True, type=Path, metavar="DIR", help="a new folder for the model and logs"
-    )
     add(
         "--workers",
         type=at_least(0),
-        default=0,
         metavar="N",
-        help="remote env runners (default: none, episodes are played in this process)",
+        help="Ray workers; with 0 it all runs in this process (default: 1, and 0 for selector)",
     )
-    add("--resume", action="store_true", help="go on with the run in --out")
-    add("--index", metavar="LOCATION", help=f"where causal relations come from: {LOCATION_HELP}")
-    add_settings_options(parser)
-    parser.set_defaults(run=lambda options: _RECIPES[options.recipe](options))
+    add("--gpus", type=at_least(0, float), metavar="G", help="for each worker (default: 1, if any)")
+    parser.set_defaults(run=_train)
 
 
-def _train_selector(options: argparse.Namespace) -> None:
-    from zoomqa.data.datasets import load_dataset
-    from zoomqa.settings import SelectorSettings, read_overrides
+def _train(options: argparse.Namespace) -> None:
+    recipes = {"selector": _selector, "confidence": _confidence, "causal": _causal}
+    recipes.get(options.recipe, _supervised)(options)
+
+
+def _settings(options: argparse.Namespace) -> "ModelSettings":
+    from zoomqa.settings import RECIPES, read_overrides
     from zoomqa.training.run import saved_settings
 
     earlier = saved_settings(options.out) if options.resume else {}
-    settings = SelectorSettings.of(earlier | read_overrides(options.settings, options.set))
+    return RECIPES[options.recipe].of(earlier | read_overrides(options.settings, options.set))
+
+
+def _refuse(options: argparse.Namespace, *names: str) -> None:
+    for name in filter(lambda name: getattr(options, name), names):
+        raise ZoomQAError(f"the {options.recipe} recipe has no use for --{name}")
+
+
+def _selector(options: argparse.Namespace) -> None:
+    from zoomqa.data.datasets import load_dataset
+    from zoomqa.settings import SelectorSettings
+    from zoomqa.training.run import best_row
+
+    _refuse(options, "gpus")
+    settings = _settings(options)
+    assert isinstance(settings, SelectorSettings)
     train, val = load_dataset(options.train), load_dataset(options.val)
 
-    from zoomqa_envs.train import METRIC, train_selector
+    from zoomqa_envs.train import train_selector
 
     history = train_selector(
         settings,
         train,
         val,
         options.out,
-        workers=options.workers,
+        workers=options.workers or 0,
         resume=options.resume,
         address=options.address,
         index=options.index,
     )
-    best = max(history, key=lambda row: row[METRIC])
+    best = best_row(history, settings.metric)
     print(
-        f"Validation ROUGE-L was {history[0][METRIC]:.1f} before reinforcement learning and "
-        f"{history[-1][METRIC]:.1f} after {history[-1]['step']:,} episodes.\n"
-        f"The best policy ({best[METRIC]:.1f}, at episode {best['step']:,}) is saved: "
+        f"Validation ROUGE-L was {history[0]['val_rougeL']:.1f} before reinforcement learning and "
+        f"{history[-1]['val_rougeL']:.1f} after {history[-1]['step']:,} episodes.\n"
+        f"The best policy ({best['val_rougeL']:.1f}, at episode {best['step']:,}) is saved: "
         f"use it with --model {options.out}"
     )
 
 
-def _train_causal(options: argparse.Namespace) -> None:
+def _supervised(options: argparse.Namespace) -> None:
+    from zoomqa.data.datasets import load_dataset
+    from zoomqa.settings import LoopSettings
+    from zoomqa.training.run import best_row
+
+    settings = _settings(options)
+    assert isinstance(settings, LoopSettings)
+    train, val = load_dataset(options.train), load_dataset(options.val)
+
+    from zoomqa.training.supervised import train_model
+
+    history = train_model(
+        settings,
+        train,
+        val,
+        options.out,
+        workers=1 if options.workers is None else options.workers,
+        gpus=options.gpus,
+        resume=options.resume,
+        address=options.address,
+        index=options.index,
+    )
+    best = best_row(history, settings.metric)
+    print(
+        f"The best model by {settings.metric} (ROUGE-L {best['val_rougeL']:.1f}, perplexity "
+        f"{best['val_perplexity']:.1f}, after {best['step']:,} questions) is saved: "
+        f"use it with --model {options.out}"
+    )
+
+
+def _confidence(options: argparse.Namespace) -> None:
+    from zoomqa.cli.display import show_figures
+    from zoomqa.data.datasets import load_dataset
+    from zoomqa.settings import ConfidenceSettings, read_overrides
+    from zoomqa.training.calibration import calibrate
+
+    _refuse(options, "workers", "gpus", "resume", "address")
+    settings = ConfidenceSettings.of(read_overrides(options.settings, options.set))
+    train, val = load_dataset(options.train), load_dataset(options.val)
+    show_figures(calibrate(settings, train, val, options.out, index=options.index))
+
+
+def _causal(options: argparse.Namespace) -> None:
     from zoomqa.causal.corpus import read_marked
     from zoomqa.causal.train import compare_with_rules, train_recogniser
     from zoomqa.cli.display import show_figures
     from zoomqa.settings import CausalSettings, read_overrides
     from zoomqa.training.run import require_empty
 
-    for name in ("workers", "resume", "address", "index"):
-        if getattr(options, name):
-            raise ZoomQAError(f"the recogniser trains in one short process, so it has no --{name}")
+    _refuse(options, "workers", "gpus", "resume", "address", "index")
     settings = CausalSettings.of(read_overrides(options.settings, options.set))
     train, val = read_marked(Path(options.train)), read_marked(Path(options.val))
     require_empty(options.out)
     recogniser = train_recogniser(settings, train)
     recogniser.save(options.out, {"recipe": "causal", "settings": settings.model_dump()})
     show_figures(compare_with_rules(recogniser, val))
-
-
-_RECIPES = {"selector": _train_selector, "causal": _train_causal}

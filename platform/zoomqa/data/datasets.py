@@ -1,5 +1,6 @@
 """Recognising a data set's layout and reading it."""
 
+import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from os import PathLike
@@ -10,6 +11,7 @@ from zoomqa.data.examples import NO_DOCUMENT, Example
 from zoomqa.data.published import named_document, read_fairytaleqa, read_narrativeqa, read_squad
 from zoomqa.data.tables import CSV_SUFFIXES, JSON_LINES_SUFFIXES, Row, read_json_lines, read_table
 from zoomqa.errors import ZoomQAError
+from zoomqa.files import replacing
 
 _CONTEXT_COLUMNS = ("context", "document", "passage", "text", "file")
 
@@ -30,6 +32,16 @@ def load_dataset(
     if need_answers:
         require_answers(examples, str(location))
     return examples
+
+
+def write_dataset(path: Path, examples: Iterable[Example]) -> None:
+    """As one JSON Lines table, without the `evidence` labels."""
+    rows = (
+        {"id": e.id, "question": e.question, "context": e.document.text, "answers": e.answers}
+        for e in examples
+    )
+    with replacing(path) as scratch:
+        scratch.write_text("".join(json.dumps(row) + "\n" for row in rows))
 
 
 def require_answers(examples: Sequence[Example], source: str) -> None:

@@ -1,6 +1,7 @@
 """A question with its document and reference answers, and how a table row becomes one."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from zoomqa.data.documents import Document
@@ -30,6 +31,12 @@ class Example:
             kind=(row.optional("kind") or "").strip() or None,
             evidence=_evidence_in(row, document),
         )
+
+
+def spread(examples: Sequence[Example], most: int) -> list[Example]:
+    """Evenly from first to last, so that a sample isn't all about the first few documents."""
+    count = min(most, len(examples))
+    return [examples[number * len(examples) // count] for number in range(count)]
 
 
 def answers_in(row: Row, *columns: str) -> tuple[str, ...]:

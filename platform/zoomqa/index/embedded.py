@@ -57,6 +57,10 @@ class EmbeddedStore(Store):
                 [Hit(_body(database, kind, n), score) for n, score in best] for best in rankings
             ]
 
+    def relations(self) -> Iterator[Body]:
+        records = self._old_records("WHERE kind = 'relation' ORDER BY number")
+        return (json.loads(record.body) for record in records)
+
     @contextmanager
     def updating(self) -> Iterator[dict[str, Body]]:
         with exclusive(self._folder):

@@ -1,7 +1,7 @@
 """An index, whichever back end holds it."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from itertools import chain, islice
 from os import PathLike
@@ -65,6 +65,10 @@ class Index:
         """For each question, the relations whose effect matches it with a score above `theta`."""
         results = self._store.search("relation", [query_terms(q) for q in questions], limit, theta)
         return [causes_of(hits) for hits in results]
+
+    def relations(self) -> Iterator[tuple[str, str]]:
+        """Every cause with its effect, in the same order on both back ends."""
+        return ((body["cause"], body["effect"]) for body in self._store.relations())
 
     def passages(self, questions: Sequence[str], *, limit: int) -> list[list[Passage]]:
         """For each question, the best windows, with those that overlap joined into one."""

@@ -73,6 +73,12 @@ class OpenSearchStore(Store):
             [hit for hit in self._hits(response) if hit.score > floor] for response in responses
         ]
 
+    def relations(self) -> Iterator[Body]:
+        search = {"query": {"term": {"kind": "relation"}}, "sort": ["key"], "_source": ["body"]}
+        with explained(self._location):
+            for hit in helpers.scan(self._client, search, index=self._name, preserve_order=True):
+                yield json.loads(hit["_source"]["body"])
+
     @contextmanager
     def updating(self) -> Iterator[dict[str, Body]]:
         with explained(self._location):

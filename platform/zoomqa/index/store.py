@@ -3,7 +3,7 @@
 import hashlib
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, Literal, NamedTuple
 
@@ -44,6 +44,10 @@ class Store(ABC):
         self, kind: Kind, queries: Sequence[Sequence[str]], limit: int, theta: float
     ) -> list[list[Hit]]:
         """For each list of distinct terms, the best records that score above `theta`."""
+
+    @abstractmethod
+    def relations(self) -> Iterator[Body]:
+        """All of them, in the order of their keys, which is as good as shuffled."""
 
     @abstractmethod
     def updating(self) -> AbstractContextManager[dict[str, Body]]:

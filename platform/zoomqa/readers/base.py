@@ -4,7 +4,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from zoomqa.answer import Cause
 from zoomqa.text.words import is_japanese
+
+# The form that T5 was trained on. An instruction in plain words halves flan-t5's score.
+PROMPT = "question: {question} context:"
 
 
 @dataclass(frozen=True)
@@ -19,6 +23,12 @@ class Reader(ABC):
     @abstractmethod
     def read(self, questions: Sequence[str], contexts: Sequence[str]) -> list[Reading]:
         """One reading for each question and its context."""
+
+    def read_with_causes(
+        self, questions: Sequence[str], contexts: Sequence[str], causes: Sequence[Sequence[Cause]]
+    ) -> list[Reading]:
+        """Override this too if the reader can use each question's causal relations."""
+        return self.read(questions, contexts)
 
     def check_language(self, text: str, source: str) -> None:  # noqa: B027 (optional to override)
         """Raises ZoomQAError if this reader can't read `text`."""

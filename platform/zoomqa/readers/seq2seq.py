@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 import ctranslate2
@@ -10,10 +10,8 @@ from tokenizers import Tokenizer
 
 from zoomqa import hub
 from zoomqa.errors import ZoomQAError
-from zoomqa.readers.base import Reader, Reading
+from zoomqa.readers.base import PROMPT, Reader, Reading
 
-# The form that T5 was trained on. An instruction in plain words halves flan-t5's score.
-_PROMPT = "question: {question} context:"
 _WINDOW_TOKENS = 768
 _WINDOW_OVERLAP = 96
 _MAX_ANSWER_TOKENS = 96
@@ -37,12 +35,18 @@ class Seq2SeqReader(Reader):
 
     def __init__(self, name: str, *, threads: int | None = None) -> None:
         self._name, self._threads = name, threads
-        self._tokenizer, self._model = hub.load(
-            name,
-            ctranslate2.Translator,
-            threads,
-            unfit="can't be a reader, which is a seq2seq model",
-        )
+        self._tokenizer, self._lone_model = self._load(lone=True)
+
+    @cached_property
+    def _batch_model(self) -> Any:
+        """CTranslate2 fixes its threads when it loads, and batches do best on one core each."""
+        if self._threads == 1 or hub.gpu_is_usable():
+            return self._lone_model
+        return self._load(lone=False)[1]
+
+    def _load(self, *, lone: bool) -> tuple[Tokenizer, Any]:
+        unfit = "can't be a reader, which is a seq2seq model"
+        return hub.load(self._name, ctranslate2.Translator, self._threads, unfit=unfit, lone=lone)
 
     def __getstate__(self) -> dict[str, Any]:
         return {"name": self._name, "threads": self._threads}
@@ -52,8 +56,9 @@ class Seq2SeqReader(Reader):
 
     def read(self, questions: Sequence[str], contexts: Sequence[str]) -> list[Reading]:
         windows = [self._windows(*pair) for pair in zip(questions, contexts, strict=True)]
-        results = self._model.translate_batch(
-            [window for group in windows for window in group],
+        inputs = [window for group in windows for window in group]
+        results = (self._batch_model if len(inputs) > 1 else self._lone_model).translate_batch(
+            inputs,
             beam_size=1,
             max_batch_size=_BATCH_TOKENS,
             batch_type="tokens",
@@ -74,12 +79,12 @@ class Seq2SeqReader(Reader):
         lost, letters = _count_letters(self._tokenizer, sample)
         if lost >= min(_UNKNOWN_LETTERS, letters) and lost > _UNKNOWN_SHARE * letters:
             raise ZoomQAError(
-                f"{source}: {self._name} can't read this language ({lost / letters:.0%} of its "
+                f"{source}: the reader can't read this language ({lost / letters:.0%} of its "
                 "letters are unknown to it); choose a multilingual model with --reader"
             )
 
     def _windows(self, question: str, context: str) -> list[list[str]]:
-        prompt = self._tokenizer.encode(_PROMPT.format(question=question), add_special_tokens=False)
+        prompt = self._tokenizer.encode(PROMPT.format(question=question), add_special_tokens=False)
         passage = self._tokenizer.encode(f" {context}", add_special_tokens=False)
         passage.truncate(_WINDOW_TOKENS, stride=_WINDOW_OVERLAP)
         windows = (type(prompt).merge([prompt, part]) for part in [passage, *passage.overflowing])

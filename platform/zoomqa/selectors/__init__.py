@@ -5,6 +5,8 @@ from zoomqa.errors import ZoomQAError
 from zoomqa.saved import SavedModel
 from zoomqa.selectors.base import Selector
 from zoomqa.selectors.baselines import BM25Selector, EverythingSelector
+from zoomqa.settings import SelectorSettings
+from zoomqa.settings.supervised import UNLEARNED_SELECTORS, PickedSettings
 
 
 def load_selector(
@@ -15,21 +17,27 @@ def load_selector(
     threads: int | None = None,
     cache_mb: int = CACHE_MB,
 ) -> Selector:
+    """`policy` is the model's own selector. A trained reader has the one that it learned from."""
     settings = model.settings
     if sentences is not None and sentences < 1:
         raise ZoomQAError("sentences must be 1 or more")
     sample_size = sentences or settings.sample_size
+    if name == "policy" and isinstance(settings, PickedSettings):
+        if settings.selector in UNLEARNED_SELECTORS:
+            name = settings.selector
+        else:
+            model = SavedModel.load(model.folder / "selector")
     if name == "all":
         return EverythingSelector()
     if name == "bm25":
         return BM25Selector(sample_size, settings.chunk_words)
     if name != "policy":
         raise ZoomQAError(f'unknown selector "{name}"; choose policy, bm25 or all')
+    # Imported here, as each brings in a large library that the other selectors do without.
+    if isinstance(model.settings, SelectorSettings):
+        from zoomqa.selectors.policy import PolicySelector
 
-    # Imported here because they bring in torch, which the other selectors do without.
-    from zoomqa.selectors.features import Observer
-    from zoomqa.selectors.policy import Policy, PolicySelector
+        return PolicySelector(model, sample_size, threads, cache_mb)
+    from zoomqa.selectors.zoom import ZoomSelector
 
-    policy = Policy(width=settings.width, layers=settings.layers)
-    policy.load(model.weights)
-    return PolicySelector(policy, Observer(settings, threads, cache_mb), sample_size)
+    return ZoomSelector(model, sample_size)

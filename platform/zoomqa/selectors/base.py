@@ -1,7 +1,7 @@
 """The selection stage's interface."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -95,6 +95,8 @@ class Ranking:
 
     regions: Sequence[Passage]
     scores: np.ndarray
+    # Signs that the question is about these regions at all, for `confidence`.
+    support: Mapping[str, float] = field(default_factory=dict)
 
     def best(self, count: int | None) -> list[int]:
         return np.argsort(-self.scores, kind="stable")[:count].tolist()

@@ -4,7 +4,7 @@ The names and their order are part of the saved model's format.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 from threading import Lock
 
@@ -13,7 +13,6 @@ import regex
 from cachetools import cachedmethod
 
 from zoomqa.caches import CACHE_MB, bounded_cache
-from zoomqa.causal.labels import cause_terms
 from zoomqa.selectors.base import Passage, Query
 from zoomqa.selectors.encoder import Encoded, TokenEncoder
 from zoomqa.selectors.lexical import RegionTable, SplitPassage, bigrams, distinct, idf
@@ -118,9 +117,7 @@ class Observer:
         columns = {
             **_word_features(query.question, table),
             **_meaning_features(question, [block for a in analyses for block in a.blocks]),
-            **_cause_features(
-                query if self._settings.causal_features else replace(query, causes=()), table
-            ),
+            **cause_features(query, table, self._settings),
             **{name: np.concatenate([a.form[name] for a in analyses]) for name in _FORM_FEATURES},
             **_question_features(query.question, len(table.regions)),
         }
@@ -181,15 +178,16 @@ def _meaning_features(question: Encoded, blocks: Sequence[EncodedRegions]) -> Co
     }
 
 
-def _cause_features(query: Query, table: RegionTable) -> Columns:
+def cause_features(query: Query, table: RegionTable, settings: SelectorSettings) -> Columns:
     """Words of the retrieved causes. Those in the question say nothing of where the answer is."""
+    causes = query.causes if settings.causal_features else ()
     asked = set(content_terms(query.question))
-    terms = sorted(cause_terms(query.causes) - asked)
+    terms = sorted({term for cause in causes for term in content_terms(cause.cause)} - asked)
     counts = table.counts(terms)
     present, coverage = counts > 0, np.zeros(len(table.regions))
-    for cause in query.causes:
-        weights = _shares(idf(present) * np.isin(terms, list(cause_terms([cause]))))
-        coverage = np.maximum(coverage, cause.score / query.causes[0].score * (weights @ present))
+    for cause in causes:
+        weights = _shares(idf(present) * np.isin(terms, content_terms(cause.cause)))
+        coverage = np.maximum(coverage, cause.score / causes[0].score * (weights @ present))
     return {"cause_coverage": coverage, "cause_words": counts.sum(axis=0) / (table.lengths + 1)}
 
 

@@ -1,81 +1,81 @@
-"""The policy network, and the selector that takes its best regions."""
+"""The learned selector. It runs in NumPy, because importing torch takes longer than answering."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, partial
 
 import numpy as np
-import torch
-from scipy.special import softmax
-from torch import Tensor, nn
+from scipy.special import ndtr, softmax
 
 from zoomqa.errors import ZoomQAError
+from zoomqa.saved import SavedModel
 from zoomqa.selectors.base import Query, Ranking, Selector
-from zoomqa.selectors.features import FEATURES, Observer
+from zoomqa.selectors.features import FEATURES, Observation, Observer
+from zoomqa.settings import SelectorSettings
+from zoomqa.settings.selector import ENGLISH_ENCODER, MULTILINGUAL_ENCODER
+from zoomqa.text.words import is_japanese
 
-# Not minus infinity, which would make the entropy of a masked distribution NaN.
-MASKED_LOGIT = -1e9
-_PRIOR_WEIGHT = 6.0
-_FEATURE_GAIN = 3.0  # Most features vary by a few tenths; this brings them near unit variance.
+PRIOR_WEIGHT = 6.0
+FEATURE_GAIN = 3.0  # Most features vary by a few tenths; this brings them near unit variance.
+_SUPPORT = ("match", "match_around", "cosine", "coverage_around", "bigrams")
+_LANGUAGE_SAMPLE = 2000
 
 
-class Policy(nn.Module):
-    """Scores each region from its features and, through dilated convolutions, its neighbours'.
+def dilations(layers: int) -> list[int]:
+    return [2 ** max(layer - 1, 0) for layer in range(layers)]  # 1, 1, 2, 4, ...
 
-    The network adds to a BM25 prior and starts at zero, so an untrained policy is BM25.
-    """
 
-    def __init__(self, *, width: int, layers: int) -> None:
-        super().__init__()
-        self.embed = nn.Linear(len(FEATURES), width)
-        dilations = [2 ** max(layer - 1, 0) for layer in range(layers)]  # 1, 1, 2, 4, ...
-        self.convolutions = nn.ModuleList(
-            nn.Conv1d(width, width, kernel_size=3, padding=d, dilation=d) for d in dilations
-        )
-        self.head = nn.Linear(width, 1, bias=False)
-        nn.init.zeros_(self.head.weight)
+def probabilities(weights: Mapping[str, np.ndarray], features: np.ndarray) -> np.ndarray:
+    """Of each region of one query being picked first."""
+    states = _gelu(FEATURE_GAIN * features @ weights["embed.weight"].T + weights["embed.bias"])
+    layers = sum(name.startswith("convolutions.") for name in weights) // 2
+    for layer, step in enumerate(dilations(layers)):
+        kernel, bias = (weights[f"convolutions.{layer}.{part}"] for part in ("weight", "bias"))
+        padded = np.pad(states, ((step, step), (0, 0)))
+        taps = (padded[tap * step :][: len(states)] @ kernel[..., tap].T for tap in range(3))
+        states = states + _gelu(sum(taps) + bias)
+    prior = PRIOR_WEIGHT * features[:, FEATURES.index("bm25")]
+    return softmax((prior + states @ weights["head.weight"][0]).astype(np.float64))
 
-    def forward(self, features: Tensor, present: Tensor) -> tuple[Tensor, Tensor]:
-        """Takes (batch, regions, features) and a mask of the regions that aren't padding.
 
-        Returns logits of shape (batch, regions) and states of shape (batch, regions, width).
-        """
-        # Padding is zeroed at every layer, so that it looks like the edge of the document.
-        mask = present.unsqueeze(1)
-        states = nn.functional.gelu(self.embed(_FEATURE_GAIN * features)).transpose(1, 2) * mask
-        for convolution in self.convolutions:
-            states = (states + nn.functional.gelu(convolution(states))) * mask
-        states = states.transpose(1, 2)
-        prior = _PRIOR_WEIGHT * features[..., FEATURES.index("bm25")]
-        logits = prior + self.head(states).squeeze(-1)
-        return logits.masked_fill(~present, MASKED_LOGIT), states
-
-    @torch.inference_mode()
-    def probabilities(self, features: np.ndarray) -> np.ndarray:
-        """Of each region of one query being picked first."""
-        batch = torch.tensor(features, dtype=torch.float32).unsqueeze(0)
-        logits, _ = self(batch, torch.ones(batch.shape[:2], dtype=torch.bool))
-        return softmax(logits[0].double().numpy())
-
-    def weights(self) -> dict[str, np.ndarray]:
-        return {name: tensor.cpu().numpy().copy() for name, tensor in self.state_dict().items()}
-
-    def load(self, weights: Mapping[str, np.ndarray]) -> None:
-        try:
-            self.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
-        except RuntimeError as error:
-            raise ZoomQAError(
-                "the saved weights don't fit this width and number of layers; "
-                "to train another size, add --set start=untrained"
-            ) from error
+def _gelu(values: np.ndarray) -> np.ndarray:
+    return values * ndtr(values)
 
 
 class PolicySelector(Selector):
-    def __init__(self, policy: Policy, observer: Observer, sample_size: int) -> None:
-        self.sample_size = sample_size
-        self._policy = policy
-        self._observer = observer
+    def __init__(
+        self, model: SavedModel, sample_size: int, threads: int | None, cache_mb: int
+    ) -> None:
+        settings = model.settings
+        assert isinstance(settings, SelectorSettings)
+        self.sample_size, self._weights = sample_size, model.weights()
+        try:
+            probabilities(self._weights, np.zeros((1, len(FEATURES))))
+        except (KeyError, ValueError) as error:
+            raise ZoomQAError(f"{model.folder}: the model is damaged (not a policy)") from error
+        self._observer = Observer(settings, threads, cache_mb)
+        self._multilingual: Callable[[], Observer] | None = None
+        if settings.encoder == ENGLISH_ENCODER:  # Loaded when Japanese first comes.
+            other = settings.but(encoder=MULTILINGUAL_ENCODER)
+            self._multilingual = cache(partial(Observer, other, threads, cache_mb))
 
     def rank(self, queries: Sequence[Query]) -> list[Ranking]:
-        return [
-            Ranking(observation.regions, self._policy.probabilities(observation.features))
-            for observation in self._observer.observe(queries)
-        ]
+        observers = [self._observer_for(query) for query in queries]
+        observations = {
+            observer: observer.observe(
+                [query for query, each in zip(queries, observers, strict=True) if each is observer]
+            )
+            for observer in set(observers)
+        }
+        return [self._ranking(next(observations[observer])) for observer in observers]
+
+    def _observer_for(self, query: Query) -> Observer:
+        texts = [query.question, *(passage.text[:_LANGUAGE_SAMPLE] for passage in query.passages)]
+        if self._multilingual and any(map(is_japanese, texts)):
+            return self._multilingual()
+        return self._observer
+
+    def _ranking(self, observation: Observation) -> Ranking:
+        best = observation.features.max(axis=0)
+        support = {f"best_{name}": float(best[FEATURES.index(name)]) for name in _SUPPORT}
+        scores = probabilities(self._weights, observation.features)
+        return Ranking(observation.regions, scores, support)

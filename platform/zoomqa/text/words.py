@@ -13,7 +13,8 @@ from zoomqa.errors import ZoomQAError
 _JAPANESE_LETTER = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]")
 _LATIN_LETTER = regex.compile(r"\p{Latin}")
 _WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{N}\p{M}]*")
-_MECAB_PIECE = regex.compile(r"[^\s。]{1,2000}")  # MeCab crashes on very long input.
+_TOKEN = regex.compile(rf"({_WORD.pattern})|(\S)")
+_MECAB_PIECE = regex.compile(r"[^\s。]{1,2000}|。")  # MeCab crashes on very long input.
 _MECAB_LOCK = threading.Lock()  # A tagger reuses its nodes from one call to the next.
 _STEMMER = PorterStemmer()
 
@@ -44,7 +45,7 @@ def words(text: str) -> list[str]:
     """The words of `text` in lower case, without punctuation."""
     text = unicodedata.normalize("NFKC", text).lower()
     if is_japanese(text):
-        return [surface for surface, _, _ in _morphemes(text)]
+        return [surface for surface, _ in _morphemes(text) if _WORD.search(surface)]
     return _WORD.findall(text)
 
 
@@ -60,34 +61,37 @@ def stems(text: str) -> list[str]:
 
 def content_terms(text: str) -> list[str]:
     """The stems (in Japanese, the lemmas) of the words that carry meaning."""
-    return [term for _, term in words_and_terms(text) if term]
+    return [
+        term for _, term in tokens_and_terms(unicodedata.normalize("NFKC", text).lower()) if term
+    ]
 
 
-def words_and_terms(text: str) -> list[tuple[str, str | None]]:
-    """Each word with its content term, which a function word lacks."""
-    text = unicodedata.normalize("NFKC", text).lower()
+def tokens_and_terms(text: str) -> list[tuple[str, str | None]]:
+    """Each word or mark as it is written, with the content term that only some words have."""
+    text = unicodedata.normalize("NFKC", text)
     if is_japanese(text):
-        return [
-            (
-                surface,
-                lemma
-                if tag in _JAPANESE_CONTENT_TAGS and lemma not in _JAPANESE_LIGHT_WORDS
-                else None,
-            )
-            for surface, lemma, tag in _morphemes(text)
-        ]
-    return [(word, None if word in FUNCTION_WORDS else stem(word)) for word in _WORD.findall(text)]
+        return _morphemes(text)
+    return [(word or mark, _term(word.lower())) for word, mark in _TOKEN.findall(text)]
 
 
-def _morphemes(text: str) -> list[tuple[str, str, str]]:
-    """The surface form, lemma and part of speech of each word."""
+def _term(word: str) -> str | None:
+    return stem(word) if word and word not in FUNCTION_WORDS else None
+
+
+def _morphemes(text: str) -> list[tuple[str, str | None]]:
     with _MECAB_LOCK:
         return [
-            (node.surface, (node.feature.lemma or node.surface).split()[0], node.feature.pos1)
+            (node.surface, _japanese_term(node))
             for piece in _MECAB_PIECE.findall(text)
             for node in _mecab()(piece)
-            if _WORD.search(node.surface)
         ]
+
+
+def _japanese_term(node: Any) -> str | None:
+    if node.feature.pos1 not in _JAPANESE_CONTENT_TAGS or not _WORD.search(node.surface):
+        return None
+    lemma = (node.feature.lemma or node.surface).split()[0]
+    return None if lemma in _JAPANESE_LIGHT_WORDS else lemma
 
 
 @cache

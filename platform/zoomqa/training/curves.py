@@ -19,7 +19,7 @@ def draw_learning_curve(history: Sequence[Mapping[str, float]], path: Path) -> N
             *((row["step"], row[name]) for row in history if name in row), strict=True
         )
         axes.plot(steps, values, marker="o")
-        axes.set(title=name, xlabel="episodes")
+        axes.set(title=name, xlabel="questions seen")
         axes.grid(alpha=0.3)
     with replacing(path) as scratch:
         figure.savefig(scratch, dpi=110)

@@ -3,6 +3,7 @@
 import hashlib
 import logging
 import shutil
+import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -21,7 +22,10 @@ logger = logging.getLogger(__name__)
 
 FORMAT_VERSION = 1
 _RECORD = "run.json"
+_SCORES = "val-scores.json"
 _MAY_CHANGE_ON_RESUME = {"epochs", "validate_every"}
+
+Row = dict[str, float]  # The figures of one validation.
 
 
 def saved_settings(folder: Path) -> dict[str, Any]:
@@ -30,9 +34,33 @@ def saved_settings(folder: Path) -> dict[str, Any]:
     return read_versioned(record, FORMAT_VERSION)["settings"] if record.exists() else {}
 
 
-def require_empty(folder: Path) -> None:
+def saved_history(folder: Path) -> list[Row]:
+    record = folder / _RECORD
+    return read_versioned(record, FORMAT_VERSION)["history"] if record.exists() else []
+
+
+def saved_scores(folder: Path) -> list[float]:
+    """The best model's score for each validation question."""
+    return read_versioned(folder / _SCORES, FORMAT_VERSION)["scores"]
+
+
+def remove_checkpoints(folder: Path) -> None:
+    """Some are pickles, which have no place in a finished model."""
+    shutil.rmtree(folder / "checkpoints", ignore_errors=True)
+
+
+def merit(metric: str, value: float) -> float:
+    """The value, turned so that more is better."""
+    return -value if metric == "val_perplexity" else value
+
+
+def best_row(history: Sequence[Row], metric: str) -> Row:
+    return max(history, key=lambda row: merit(metric, row[metric]))
+
+
+def require_empty(folder: Path, record: str = _RECORD) -> None:
     if any(not path.name.startswith(".") for path in folder.glob("*")):
-        advice = "add --resume to go on, or " if (folder / _RECORD).exists() else ""
+        advice = "add --resume to go on, or " if (folder / record).exists() else ""
         raise ZoomQAError(f"{folder}: is not empty; {advice}choose another --out")
 
 
@@ -50,7 +78,9 @@ class Run:
 
     def __init__(self, folder: Path, settings: Settings, data: str) -> None:
         self.folder = folder
-        self.history: list[dict[str, float]] = []
+        self.history: list[Row] = []
+        self.draws_curve = True
+        self._started = time.monotonic()
         self._identity: dict[str, Any] = {"settings": settings.model_dump(), "data": data}
 
     @classmethod
@@ -72,8 +102,11 @@ class Run:
     def checkpoint(self) -> Path:
         return self.folder / "checkpoints" / str(self.step)
 
-    def best(self, metric: str) -> float:
-        return max((row[metric] for row in self.history), default=-float("inf"))
+    def is_best(self, metric: str, value: float) -> bool:
+        return all(merit(metric, value) > merit(metric, row[metric]) for row in self.history)
+
+    def keep_scores(self, scores: Sequence[float]) -> None:
+        write_versioned(self.folder / _SCORES, FORMAT_VERSION, {"scores": list(scores)})
 
     def begin(self) -> None:
         """Marks the folder as a run's, so that a kill from here on can be resumed."""
@@ -86,7 +119,8 @@ class Run:
         step: int,
         figures: Mapping[str, float],
         save_checkpoint: Callable[[Path], object] | None = None,
-    ) -> None:
+    ) -> Row:
+        figures = {**figures, "seconds": time.monotonic() - self._started}
         self.history.append({"step": step, **figures})
         if save_checkpoint:
             shutil.rmtree(self.checkpoint, ignore_errors=True)  # Half written before a kill.
@@ -97,18 +131,20 @@ class Run:
         with SummaryWriter(str(self.folder / "tensorboard"), filename_suffix=f".{step}") as board:
             for name, value in figures.items():
                 board.add_scalar(name, value, step)
-        draw_learning_curve(self.history, self.folder / "learning-curve.png")
+        if self.draws_curve:
+            draw_learning_curve(self.history, self.folder / "learning-curve.png")
         logger.info("%7d  %s", step, "  ".join(f"{n} {v:.2f}" for n, v in figures.items()))
+        return self.history[-1]
 
     def finish(self) -> None:
-        """Ray's checkpoints are pickles, which have no place in a finished model."""
-        shutil.rmtree(self.checkpoint.parent, ignore_errors=True)
+        remove_checkpoints(self.folder)
 
     def _restore(self) -> None:
         record = read_versioned(self.folder / _RECORD, FORMAT_VERSION)
         if record["data"] != self._identity["data"]:
             raise ZoomQAError(f"{self.folder}: can't resume, as that run had other data")
         for name, before in record["settings"].items():
-            if name not in _MAY_CHANGE_ON_RESUME and self._identity["settings"][name] != before:
+            if name not in _MAY_CHANGE_ON_RESUME and self._identity["settings"].get(name) != before:
                 raise ZoomQAError(f"{self.folder}: can't resume, as that run had {name}={before}")
         self.history = record["history"]
+        self._started -= self.history[-1]["seconds"] if self.history else 0

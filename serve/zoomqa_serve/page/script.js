@@ -57,7 +57,7 @@ function markInPlace(text, evidence) {
 
 function showAnswer(result, text) {
   const { answer, evidence, causes } = result;
-  $("answer").textContent = answer ?? "No answer was found.";
+  $("answer").textContent = answer ?? "The documents don't seem to answer this question.";
   $("confidence").textContent = answer ? `Confidence ${result.confidence.toFixed(2)}` : "";
   $("speak").hidden = !answer || !window.speechSynthesis;
   const quoted = (region) => element("p", element("cite", region.document_id), element("mark", region.text));

@@ -5,11 +5,11 @@ import shutil
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from zoomqa.causal.labels import label_words
 
 from zoomqa import Recogniser, ZoomQAError
 from zoomqa.answer import Cause
 from zoomqa.causal.corpus import PROSE, read_marked
-from zoomqa.causal.labels import label_words
 from zoomqa.causal.recogniser import DEFAULT_RECOGNISER
 
 PIECES = [

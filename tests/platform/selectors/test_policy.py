@@ -10,8 +10,8 @@ from zoomqa.answer import Cause
 from zoomqa.selectors.base import Query
 from zoomqa.selectors.baselines import BM25Selector
 from zoomqa.selectors.features import FEATURES, Observer
-from zoomqa.selectors.policy import Policy, PolicySelector
 from zoomqa.settings import SelectorSettings
+from zoomqa.training.policy import Policy, PolicySelector
 
 
 @pytest.fixture(scope="module")

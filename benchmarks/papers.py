@@ -1,0 +1,163 @@
+"""Each paper's table on the data that we have, beside the published figures.
+
+python benchmarks/papers.py conznet|why|japanese TRAIN VAL --out DIR [--set KEY=VALUE...]
+
+It goes on from where it was stopped. DIR also gets the data as the networks saw it.
+"""
+
+import argparse
+import logging
+import random
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+from zoomqa import Document, ZoomQA, evaluate, load_dataset
+from zoomqa.data.datasets import write_dataset
+from zoomqa.data.examples import Example
+from zoomqa.settings import read_overrides
+from zoomqa.text.regions import split_regions
+from zoomqa_tuning.record import trial_folder
+from zoomqa_tuning.report import Report
+from zoomqa_tuning.search import SearchSettings
+from zoomqa_tuning.sweep import run_sweep
+
+WINDOW_WORDS = 650
+
+
+def window(example: Example) -> Example:
+    """About 650 words with the marked section somewhere in them, so its place gives no hint."""
+    if not example.evidence:
+        return example
+    text, generator = example.document.text, random.Random(example.id)
+    words = [word.start() for word in re.finditer(r"\S+", text)]
+    start, end = example.evidence[0]
+    first, last = sum(at < start for at in words), sum(at < end for at in words)
+    first -= generator.randint(0, max(WINDOW_WORDS - (last - first), 0))
+    kept = words[max(min(first, len(words) - WINDOW_WORDS), 0) :][:WINDOW_WORDS]
+    spans = [(a, b) for a, b in split_regions(text, 0) if a <= kept[-1] and b > kept[0]]
+    return cut(example, [(spans[0][0], spans[-1][1])])
+
+
+def answer_passage(example: Example) -> Example:
+    return cut(example, example.evidence) if example.evidence else example
+
+
+def cut(example: Example, spans: Sequence[tuple[int, int]]) -> Example:
+    text = "\n\n".join(example.document.text[start:end] for start, end in spans)
+    return replace(example, document=Document(example.document.id, text), evidence=())
+
+
+@dataclass(frozen=True)
+class Table:
+    recipe: str
+    fixed: dict[str, Any]
+    shape: Callable[[Example], Example]
+    reported: str  # A pattern for the questions that are scored.
+    metrics: tuple[str, ...]
+    systems: dict[str, tuple[dict[str, Any], str]]  # The first is what the rest are compared with.
+
+
+def conznet(variant: str, sample_size: int) -> dict[str, Any]:
+    return {"variant": variant, "sample_size": sample_size}
+
+
+def why(variant: str, agtd: int = 0) -> dict[str, Any]:
+    return {"variant": variant, "agtd": agtd}
+
+
+ROUGE = ("rouge1", "rouge2", "rougeL")
+TABLES = {
+    "conznet": Table(
+        "conznet", {}, window, "", ("bleu1", "bleu4", "meteor_no_synonyms", "narrativeqa_rougeL"),
+        {
+            "Baseline 2": (conznet("baseline2", 5), "39.35 / 20.17 / 18.01 / 43.36"),
+            "Baseline 1": (conznet("baseline1", 5), "30.22 / 14.43 / 13.36 / 34.40"),
+            "ConZNet, 7": (conznet("conznet", 7), "40.80 / 21.14 / 18.67 / 44.01"),
+            "ConZNet, 5": (conznet("conznet", 5), "42.76 / 22.49 / 19.24 / 46.67"),
+            "ConZNet, 3": (conznet("conznet", 3), "36.21 / 19.33 / 17.77 / 41.23"),
+            "ConZNet, 1": (conznet("conznet", 1), "28.97 / 16.70 / 12.39 / 36.02"),
+        },
+    ),
+    "why": Table(
+        "why", {"selector": "all"}, answer_passage, r"(?i)why\b", ROUGE,
+        {
+            "Ishida-GRU": (why("ishida-gru"), "52.82 / 38.27 / 52.17"),
+            "Ishida-LSTM": (why("ishida-lstm"), "52.33 / 37.62 / 51.68"),
+            "Ishida-LSTM+AGTD": (why("ishida-lstm", 2000), "54.51 / 40.60 / 53.85"),
+            "QryAttn": (why("qryattn"), "52.82 / 38.23 / 52.15"),
+            "KVMemNN": (why("kvmemnn"), "52.63 / 38.16 / 51.96"),
+            "Proposed": (why("proposed"), "54.83 / 40.60 / 54.17"),
+            "Proposed+AvgInit": (why("proposed-avginit"), "55.15 / 40.94 / 54.42"),
+            "+AvgInit+KVMemNN": (why("proposed-avginit-kvmemnn"), "54.71 / 40.66 / 54.01"),
+            "+AvgInit, no cause labels": (why("no-cause-labels"), "54.75 / 40.66 / 54.04"),
+            "+AvgInit, no CNN": (why("no-cnn"), "54.62 / 40.38 / 53.95"),
+        },
+    ),
+    "japanese": Table(
+        "why", {"selector": "bm25", "sample_size": 2}, lambda example: example, "", ROUGE,
+        {
+            "Ishida-GRU": (why("ishida-gru"), "52.82 / 38.27 / 52.17"),
+            "Proposed+AvgInit": (why("proposed-avginit"), "55.15 / 40.94 / 54.42"),
+        },
+    ),
+}  # fmt: skip
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("table", choices=TABLES)
+    parser.add_argument("train")
+    parser.add_argument("val")
+    parser.add_argument("--out", type=Path, required=True)
+    parser.add_argument("--test", help="report on this, and not on VAL")
+    parser.add_argument("--index")
+    parser.add_argument("--set", nargs="+", default=[])
+    options = parser.parse_args()
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("zoomqa").setLevel(logging.INFO)
+    table = TABLES[options.table]
+    train, val, test = (
+        [*map(table.shape, load_dataset(location))]
+        for location in (options.train, options.val, options.test or options.val)
+    )
+    write_dataset(options.out / "train.jsonl", train)
+    write_dataset(options.out / "val.jsonl", val)
+    choices = [choice for choice, _ in table.systems.values()]
+    sweep = run_sweep(
+        table.recipe,
+        train,
+        val,
+        options.out / "sweep",
+        space={name: [choice[name] for choice in choices] for name in choices[0]},
+        only=choices,
+        fixed=table.fixed | read_overrides(None, options.set),
+        search=SearchSettings(search="grid", early_stopping=False),
+        index=options.index,
+        resume=True,
+    )
+    Report.of(sweep, ["--train", "train.jsonl", "--val", "val.jsonl", "--out", "again"]).write()
+    scored, baseline = [e for e in test if re.match(table.reported, e.question)], None
+    print(f"| {len(scored)} questions | {' | '.join(table.metrics)} | gain | published | q/s |")
+    for name, (choice, published) in table.systems.items():
+        model = ZoomQA(trial_folder(sweep.folder, choice), index=options.index)
+        answers = list(model.predict(scored))
+        baseline = baseline or answers
+        report = evaluate(scored, answers, baseline)
+        figures = [interval(report["metrics"][metric]) for metric in table.metrics]
+        gain = interval(report["difference"]["metrics"][table.metrics[-1]], "+")
+        speed = fmean(row["questions_per_second"] for row in sweep.history(sweep.trial(choice)))
+        print(
+            f"| {name} | {' | '.join(figures)} | {gain} | {published} | {speed:.0f} |", flush=True
+        )
+
+
+def interval(figure: dict[str, float], sign: str = "") -> str:
+    return "{:{s}.1f} [{:{s}.1f}, {:{s}.1f}]".format(*figure.values(), s=sign)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,77 @@
+"""A question as a network meets it, in training and in use."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from zoomqa.answer import Cause
+from zoomqa.readers.base import join_regions
+from zoomqa.text.tokens import Text
+
+
+@dataclass(frozen=True)
+class Relation:
+    cause: Text
+    effect: Text
+    score: float
+
+
+@dataclass(frozen=True)
+class Item:
+    question: Text
+    regions: tuple[Text, ...]  # In document order.
+    scores: tuple[float, ...] = ()  # A selector's, one for each region.
+    relations: tuple[Relation, ...] = ()
+    answers: tuple[Text, ...] = ()
+    source: str = ""  # The document's id.
+
+    @classmethod
+    def of(
+        cls,
+        question: str,
+        regions: Iterable[str],
+        *,
+        scores: Iterable[float] = (),
+        causes: Iterable[Cause] = (),
+        answers: Iterable[str] = (),
+        source: str = "",
+        text: Callable[[str], Text] = Text,
+    ) -> "Item":
+        """Give a caching `text` to have the items share what they have in common."""
+        relations = tuple(Relation(text(c.cause), text(c.effect), c.score) for c in causes)
+        return cls(
+            text(question),
+            tuple(map(text, regions)),
+            tuple(map(float, scores)),
+            relations,
+            tuple(map(text, answers)),
+            source,
+        )
+
+    @property
+    def words(self) -> int:
+        return sum(len(region.words) for region in self.regions)
+
+    @property
+    def context(self) -> str:
+        return join_regions(region.raw for region in self.regions)
+
+    @property
+    def references(self) -> list[str]:
+        return [answer.raw for answer in self.answers]
+
+    @property
+    def texts(self) -> list[Text]:
+        parts = [part for r in self.relations for part in (r.cause, r.effect)]
+        return [self.question, *self.regions, *parts, *self.answers]
+
+    def keeping(self, picks: Sequence[int]) -> "Item":
+        regions = tuple(self.regions[pick] for pick in sorted(picks))
+        return replace(self, regions=regions, scores=())
+
+    def best(self, count: int) -> "Item":
+        """With its `count` best regions. An item without scores is a whole passage, and stays."""
+        ranked = sorted(range(len(self.scores)), key=lambda pick: -self.scores[pick])
+        return self.keeping(ranked[:count]) if ranked else self
+
+    def above(self, theta: float) -> "Item":
+        return replace(self, relations=tuple(r for r in self.relations if r.score > theta))

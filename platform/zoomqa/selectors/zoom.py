@@ -1,0 +1,61 @@
+"""ConZNet's zoom layer as the selector."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+
+from zoomqa.items import Item
+from zoomqa.networks.conznet import ConZNet
+from zoomqa.networks.saved import load_network
+from zoomqa.saved import SavedModel
+from zoomqa.selectors.base import Query, Ranking, Selector
+from zoomqa.selectors.baselines import BM25Selector
+from zoomqa.settings import ConZNetSettings
+from zoomqa.text.words import is_japanese
+
+_BATCH_QUESTIONS = 16
+_NEARBY = (0.2, 0.5, 1, 0.7, 0.4)  # How a match counts for the regions before and after it.
+
+
+class ZoomSelector(Selector):
+    def __init__(self, model: SavedModel, sample_size: int) -> None:
+        network = load_network(model)
+        assert isinstance(model.settings, ConZNetSettings) and isinstance(network, ConZNet)
+        self.sample_size = sample_size
+        self._network, self._window_words = network, model.settings.window_words
+        self._bm25 = BM25Selector(sample_size, model.settings.chunk_words)
+
+    def rank(self, queries: Sequence[Query]) -> list[Ranking]:
+        starts = range(0, len(queries), _BATCH_QUESTIONS)
+        return [r for at in starts for r in self._rank(queries[at : at + _BATCH_QUESTIONS])]
+
+    @torch.inference_mode()
+    def _rank(self, queries: Sequence[Query]) -> list[Ranking]:
+        matches = self._bm25.rank(queries)
+        windows = [window(match, self._window_words) for match in matches]
+        items = [
+            Item.of(
+                query.question, (match.regions[n].text for n in seen), scores=match.scores[seen]
+            )
+            for query, match, seen in zip(queries, matches, windows, strict=True)
+        ]
+        logits = self._network.region_logits(items, self._network.embed(items))
+        rankings = []
+        for match, seen, row in zip(
+            matches, windows, logits.double().softmax(-1).cpu(), strict=True
+        ):
+            scores = np.zeros(len(match.regions))
+            scores[seen] = row[: len(seen)].numpy()
+            rankings.append(Ranking(match.regions, scores))
+        return rankings
+
+
+def window(matches: Ranking, words: int) -> list[int]:
+    """The regions in and around BM25's best matches, up to a number of words, in their order."""
+    texts = (region.text for region in matches.regions)
+    sizes = np.array(
+        [len(text) / 1.6 if is_japanese(text) else len(text.split()) for text in texts]
+    )
+    order = np.argsort(-np.convolve(matches.scores, _NEARBY)[2:-2], kind="stable")
+    return sorted(order[: max(np.sum(sizes[order].cumsum() <= words), 1)].tolist())

@@ -1,0 +1,53 @@
+"""What a recipe gives the training loop."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from torch import Tensor, nn
+
+from zoomqa.items import Item
+from zoomqa.settings import LoopSettings
+from zoomqa.training.team import Team
+
+
+@dataclass(frozen=True)
+class Step:
+    team: Team
+    seeds: Sequence[int]  # One for each item, the same however many workers there are.
+    lead_in: bool = False
+
+
+class Assessment(NamedTuple):
+    answer: str
+    surprise: float  # The negative log-likelihood of the first reference.
+    tokens: int
+
+
+class Learner(nn.Module, ABC):
+    @abstractmethod
+    def forward(self, items: Sequence[Item], step: Step) -> dict[str, Tensor]:
+        """The `loss` of each item's first answer, and any other figures. Shapes: (items,)."""
+
+    @abstractmethod
+    def assess(self, items: Sequence[Item]) -> list[Assessment]: ...
+
+    @abstractmethod
+    def length(self, item: Item) -> tuple[int, ...]:
+        """Items that are close in this share a batch, so that little of it is padding."""
+
+    @abstractmethod
+    def save(self, folder: Path) -> None:
+        """Writes a saved model."""
+
+
+@dataclass(frozen=True)
+class Job:
+    settings: LoopSettings
+    train: list[Item]
+    val: list[Item]
+    # Takes a saved model to go on from, if any, and whether precision is mixed.
+    build: Callable[[Path | None, bool], Learner]
+    pretrained: bool = False  # If so it is large, and already has answers worth validating.

@@ -1,0 +1,60 @@
+"""The policy network in torch, for training. `selectors.policy` runs its weights without torch."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from zoomqa.errors import ZoomQAError
+from zoomqa.selectors.features import FEATURES
+from zoomqa.selectors.policy import FEATURE_GAIN, PRIOR_WEIGHT, dilations, probabilities
+
+# Not minus infinity, which would make the entropy of a masked distribution NaN.
+MASKED_LOGIT = -1e9
+
+
+class Policy(nn.Module):
+    """Scores each region from its features and, through dilated convolutions, its neighbours'.
+
+    The network adds to a BM25 prior and starts at zero, so an untrained policy is BM25.
+    """
+
+    def __init__(self, *, width: int, layers: int) -> None:
+        super().__init__()
+        self.embed = nn.Linear(len(FEATURES), width)
+        self.convolutions = nn.ModuleList(
+            nn.Conv1d(width, width, kernel_size=3, padding=d, dilation=d) for d in dilations(layers)
+        )
+        self.head = nn.Linear(width, 1, bias=False)
+        nn.init.zeros_(self.head.weight)
+
+    def forward(self, features: Tensor, present: Tensor) -> tuple[Tensor, Tensor]:
+        """Takes (batch, regions, features) and a mask of the regions that aren't padding.
+
+        Returns logits of shape (batch, regions) and states of shape (batch, regions, width).
+        """
+        # Padding is zeroed at every layer, so that it looks like the edge of the document.
+        mask = present.unsqueeze(1)
+        states = nn.functional.gelu(self.embed(FEATURE_GAIN * features)).transpose(1, 2) * mask
+        for convolution in self.convolutions:
+            states = (states + nn.functional.gelu(convolution(states))) * mask
+        states = states.transpose(1, 2)
+        prior = PRIOR_WEIGHT * features[..., FEATURES.index("bm25")]
+        logits = prior + self.head(states).squeeze(-1)
+        return logits.masked_fill(~present, MASKED_LOGIT), states
+
+    def probabilities(self, features: np.ndarray) -> np.ndarray:
+        return probabilities(self.weights(), features)
+
+    def weights(self) -> dict[str, np.ndarray]:
+        return {name: tensor.cpu().numpy().copy() for name, tensor in self.state_dict().items()}
+
+    def load(self, weights: Mapping[str, np.ndarray]) -> None:
+        try:
+            self.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
+        except RuntimeError as error:
+            raise ZoomQAError(
+                "the saved weights don't fit this width and number of layers; "
+                "to train another size, add --set start=untrained"
+            ) from error

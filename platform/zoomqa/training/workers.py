@@ -1,0 +1,142 @@
+"""The loop on Ray Train's workers. Their events come back to the process that started them."""
+
+import logging
+import os
+import threading
+import uuid
+from concurrent.futures import Future
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+import ray
+import ray.train
+import torch
+from ray.train import Checkpoint, CheckpointConfig, FailureConfig, RunConfig, ScalingConfig
+from ray.train.torch import TorchTrainer, get_device
+from ray.util.queue import Empty, Queue
+
+from zoomqa.cluster import Share
+from zoomqa.errors import ZoomQAError
+from zoomqa.training.learner import Job
+from zoomqa.training.loop import Events, Progress, Start, Validated, fit
+from zoomqa.training.rendezvous import torch_config
+from zoomqa.training.team import Team
+
+_MAX_RESTARTS = 3
+_STOP_SECONDS = 30
+_SEEN = "seen"
+
+
+@dataclass(frozen=True)
+class _Orders:
+    job: Any  # A reference into the object store, as Ray copies its configuration many times.
+    start: Start | None
+    scratch: Path
+    threads: int
+    events: Queue
+    replies: Queue  # For each validation, its checkpoint and whether to go on.
+
+
+def fit_on_workers(
+    job: Job, start: Start | None, scratch: Path, *, workers: int, share: Share
+) -> Events:
+    """Closing the generator at a validation stops the workers, and frees what they hold."""
+    events, replies = (Queue(actor_options={"num_cpus": 0}) for _ in range(2))
+    reference = ray.put(job)
+    orders = _Orders(reference, start, scratch, share.threads, events, replies)
+    finished = _in_background(_trainer(orders, workers, share))
+    try:
+        while not (finished.done() and events.empty()):
+            try:
+                event = events.get(timeout=0.2)
+            except Empty:
+                continue
+            if isinstance(event, ZoomQAError):
+                finished.exception(_STOP_SECONDS)
+                raise event
+            if isinstance(event, Progress):
+                yield event
+                continue
+            try:
+                yield event
+            except GeneratorExit:
+                replies.put((event.checkpoint, False))
+                finished.exception(_STOP_SECONDS)
+                raise
+            replies.put((event.checkpoint, True))
+        if error := finished.exception():
+            cause = str(error).strip().splitlines()[-1]
+            raise ZoomQAError(f"training failed after {_MAX_RESTARTS} restarts: {cause}") from error
+    finally:
+        events.shutdown(force=True)
+        replies.shutdown(force=True)
+
+
+def _trainer(orders: _Orders, workers: int, share: Share) -> TorchTrainer:
+    logging.getLogger("ray.train").setLevel(logging.ERROR)
+    return TorchTrainer(
+        _work,
+        train_loop_config={"orders": orders},
+        torch_config=torch_config(orders.scratch),
+        scaling_config=ScalingConfig(
+            num_workers=workers, use_gpu=share.gpus > 0, resources_per_worker=share.resources
+        ),
+        run_config=RunConfig(
+            name=uuid.uuid4().hex,
+            storage_path=str(orders.scratch),
+            failure_config=FailureConfig(max_failures=_MAX_RESTARTS),
+            checkpoint_config=CheckpointConfig(num_to_keep=1),
+        ),
+    )
+
+
+def _in_background(trainer: TorchTrainer) -> Future:
+    """In a daemon thread, which unlike an executor's doesn't hold up an interrupted process."""
+    finished: Future = Future()
+
+    def run() -> None:
+        try:
+            # By default every report waits up to two seconds for Ray's next look at the workers.
+            with patch.dict(os.environ, RAY_TRAIN_HEALTH_CHECK_INTERVAL_S="0.3"):
+                finished.set_result(trainer.fit())
+        except Exception as error:
+            finished.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return finished
+
+
+def _work(config: dict[str, _Orders]) -> None:
+    orders, context = config["orders"], ray.train.get_context()
+    team = Team(get_device(), context.get_world_rank(), context.get_world_size())
+    torch.set_num_threads(orders.threads)
+    start = orders.start
+    if checkpoint := ray.train.get_checkpoint():  # This worker replaces one that died.
+        start = Start(Path(checkpoint.path), int(Path(checkpoint.path, _SEEN).read_text()))
+    try:
+        for event in fit(ray.get(orders.job), team, start, orders.scratch):
+            if team.rank == 0:
+                orders.events.put(event)
+            if isinstance(event, Validated):
+                if not all(team.gather([team.rank > 0 or _may_go_on(orders, event)])):
+                    return
+                _report(event, team)
+    except ZoomQAError as error:  # All workers meet it together, and a restart would too.
+        orders.events.put(error)
+
+
+def _may_go_on(orders: _Orders, event: Validated) -> bool:
+    while True:
+        checkpoint, go_on = orders.replies.get()
+        if checkpoint == event.checkpoint:  # Any other was for a worker that has died.
+            return go_on
+
+
+def _report(event: Validated, team: Team) -> None:
+    checkpoint = None
+    if team.rank == 0:
+        (event.checkpoint / _SEEN).write_text(str(event.seen))
+        checkpoint = Checkpoint.from_directory(event.checkpoint)
+    ray.train.report(event.figures, checkpoint)

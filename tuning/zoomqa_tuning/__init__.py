@@ -1,0 +1,1 @@
+"""Search spaces, sweeps on Ray Tune, and their reports."""

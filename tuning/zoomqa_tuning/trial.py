@@ -1,0 +1,78 @@
+"""One trial, as Ray Tune drives it: each step is one validation."""
+
+from collections.abc import Generator, Mapping
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import ray
+import torch
+from filelock import FileLock
+from ray import tune
+
+from zoomqa.cluster import Share
+from zoomqa.settings import ModelSettings
+from zoomqa.training.run import Row, Run, merit, saved_history
+from zoomqa_tuning.record import trial_folder, trial_name
+from zoomqa_tuning.space import Choice
+from zoomqa_tuning.work import Work
+
+MERIT, VALIDATION = "merit", "validation"
+
+
+@dataclass(frozen=True)
+class Orders:
+    recipe: type[ModelSettings]
+    fixed: Mapping[str, Any]
+    folder: Path
+    data: str
+    over: frozenset[str]  # The trials that ended before the sweep was resumed.
+    workers: int
+    share: Share
+
+
+class Trial(tune.Trainable):
+    """A trial that has run before reports its history again, which rebuilds the search's state."""
+
+    def setup(self, config: dict[str, Choice], orders: Orders, work: Work) -> None:
+        torch.set_num_threads(orders.share.threads)
+        self._orders, self._work = orders, work
+        self._results = self._run(config["choice"])
+
+    def reset_config(self, new_config: dict[str, Choice]) -> bool:
+        """Keeps the process, with its imports and its copy of the shared work."""
+        self.cleanup()
+        self._results = self._run(new_config["choice"])
+        return True
+
+    def step(self) -> dict[str, Any]:
+        return next(self._results)
+
+    def cleanup(self) -> None:
+        self._results.close()
+
+    def _run(self, choice: Choice) -> Generator[dict[str, Any], None, None]:
+        settings = self._orders.recipe.of({**self._orders.fixed, **choice})
+        node = ray.get_runtime_context().get_node_id()[:8]
+        result: dict[str, Any] = {MERIT: -float("inf"), VALIDATION: 0, "node": node}
+        with closing(self._rows(settings, choice)) as rows:
+            for row in rows:
+                # The best so far, as that is the model that the trial would leave.
+                result[MERIT] = max(result[MERIT], merit(settings.metric, row[settings.metric]))
+                result[VALIDATION] += row["step"] > 0
+                yield dict(result)
+        yield result | {"done": True, "finished": True}
+
+    def _rows(self, settings: ModelSettings, choice: Choice) -> Generator[Row, None, None]:
+        orders, folder = self._orders, trial_folder(self._orders.folder, choice)
+        folder.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder / ".trial.lock"):  # Optuna may propose the same settings twice.
+            yield from saved_history(folder)
+            if trial_name(choice) in orders.over:
+                return
+            with Run.open(folder, settings, orders.data, resume=True) as run:
+                run.draws_curve = False  # The report draws them all, once.
+                yield from self._work.validations(
+                    settings, run, workers=orders.workers, share=orders.share
+                )
