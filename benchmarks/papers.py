@@ -9,8 +9,10 @@ import argparse
 import logging
 import random
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -33,13 +35,18 @@ def window(example: Example) -> Example:
     if not example.evidence:
         return example
     text, generator = example.document.text, random.Random(example.id)
-    words = [word.start() for word in re.finditer(r"\S+", text)]
+    words, sentences = layout(text)
     start, end = example.evidence[0]
-    first, last = sum(at < start for at in words), sum(at < end for at in words)
+    first, last = bisect_left(words, start), bisect_left(words, end)
     first -= generator.randint(0, max(WINDOW_WORDS - (last - first), 0))
     kept = words[max(min(first, len(words) - WINDOW_WORDS), 0) :][:WINDOW_WORDS]
-    spans = [(a, b) for a, b in split_regions(text, 0) if a <= kept[-1] and b > kept[0]]
+    spans = [(a, b) for a, b in sentences if a <= kept[-1] and b > kept[0]]
     return cut(example, [(spans[0][0], spans[-1][1])])
+
+
+@cache
+def layout(text: str) -> tuple[list[int], list[tuple[int, int]]]:
+    return [word.start() for word in re.finditer(r"\S+", text)], split_regions(text, 0)
 
 
 def answer_passage(example: Example) -> Example:

@@ -8,14 +8,17 @@ import time
 import uuid
 
 import pytest
+from huggingface_hub.constants import HF_HOME
 from hypothesis import settings
 from opensearchpy import OpenSearch
 
 from support import ROOT, SMALL_READER, free_port, missing
 from zoomqa.cli import main
 from zoomqa.cluster import ray_session
+from zoomqa.hub import cache_folder
 from zoomqa.readers import load_reader
 
+os.environ["HAYSTACK_TELEMETRY_ENABLED"] = "False"
 settings.register_profile("quick", max_examples=150, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
 
@@ -29,6 +32,17 @@ def small_reader():
 def ray_cluster():
     with ray_session("local"):
         yield
+
+
+@pytest.fixture
+def private_ray_env(tmp_path):
+    """For a Ray that a test starts itself: on loopback, and with no metadata requests."""
+    (home := tmp_path / "home").mkdir()
+    (home / "ray_bootstrap_config.yaml").write_text("{}\n")
+    quiet = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_USAGE_STATS_ENABLED": "0"}
+    caches = {"HF_HOME": HF_HOME, "ZOOMQA_CACHE": str(cache_folder())}
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith("RAY_")}
+    return inherited | quiet | caches | {"HOME": str(home), "RAY_AUTH_MODE": "disabled"}
 
 
 @pytest.fixture(scope="session")

@@ -2,7 +2,10 @@
 
 import json
 import os
+import re
+import shutil
 import socket
+import subprocess
 import sys
 import threading
 import urllib.error
@@ -85,6 +88,18 @@ def proxy(location, change, tls=None, port=0):
             yield f"{'https' if tls else 'http'}://127.0.0.1:{server.server_port}/{name}"
         finally:
             server.shutdown()
+
+
+def addresses_used(command, folder):
+    """Runs it, and gives every address that it or a child listened on or sent to."""
+    if not shutil.which("strace"):
+        missing("strace")
+    trace = folder / "trace"
+    strace = ["strace", "-f", "--seccomp-bpf", "-e", "trace=bind,connect,sendto", "-o", trace]
+    result = subprocess.run([*strace, *command], capture_output=True, text=True, timeout=400)
+    assert result.returncode == 0, result.stderr
+    addresses = re.findall(r'(?:inet_addr\(|AF_INET6, )"([^"]+)"', trace.read_text())
+    return {"loopback" if a in ("127.0.0.1", "::1", "::ffff:127.0.0.1") else a for a in addresses}
 
 
 def survivors(processes):

@@ -5,6 +5,7 @@ import hashlib
 import logging
 import os
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -58,7 +59,9 @@ def load(
         inter, intra = (1, min(threads, _MAX_SHARING_THREADS)) if lone else (threads, 1)
         options = {"inter_threads": inter, "intra_threads": intra}
     try:
-        return tokenizer, runtime(str(folder), **options)
+        # It sets the OpenMP threads of the thread that loads it, which would leave torch with one.
+        with ThreadPoolExecutor(1) as elsewhere:
+            return tokenizer, elsewhere.submit(runtime, str(folder), **options).result()
     except RuntimeError as error:
         raise ZoomQAError(f"{name}: {unfit} ({first_line(error)})") from error
 

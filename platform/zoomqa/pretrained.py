@@ -1,5 +1,6 @@
 """A pretrained seq2seq model in torch, with or without a LoRA adapter."""
 
+import warnings
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -74,7 +75,9 @@ class Seq2Seq:
         return Seq2Seq(peft.get_peft_model(self.model, config), self.tokenizer, self.base)
 
     def merged(self) -> "Seq2Seq":
-        model = self.model.merge_and_unload() if self.has_adapter else self.model
+        with warnings.catch_warnings():  # Said of flan-t5, whose embeddings never were tied.
+            warnings.filterwarnings("ignore", "Input and output embeddings are no longer tied")
+            model = self.model.merge_and_unload() if self.has_adapter else self.model
         return Seq2Seq(model.requires_grad_(), self.tokenizer, self.base)
 
     def save(self, folder: Path) -> Path:

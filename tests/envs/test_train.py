@@ -1,8 +1,6 @@
 """`zoomqa train selector`, in processes of its own."""
 
 import json
-import re
-import shutil
 import signal
 import subprocess
 import time
@@ -12,7 +10,7 @@ from functools import partial
 import psutil
 import pytest
 
-from support import EXAMPLES, SMALL_READER, STORY, ZOOMQA, missing, survivors
+from support import EXAMPLES, SMALL_READER, STORY, ZOOMQA, addresses_used, survivors
 from zoomqa import ZoomQA
 
 TRAIN = ["train", "selector", "--train", EXAMPLES / "train.csv", "--val", EXAMPLES / "val.csv"]
@@ -44,18 +42,10 @@ def stop_midway(out, how):
 
 
 def test_remote_workers_train_a_model_and_ray_stays_on_loopback(tmp_path):
-    if not shutil.which("strace"):
-        missing("strace")
     ZoomQA(reader=SMALL_READER)  # Downloads the models, which is not Ray's traffic.
-    out, trace = tmp_path / "model", tmp_path / "trace"
-    strace = ["strace", "-f", "--seccomp-bpf", "-e", "trace=bind,connect,sendto", "-o", trace]
-    command = [*strace, *ZOOMQA, *TRAIN, "--out", out, "--workers", "2", *QUICK, "epochs=1"]
-    result = subprocess.run(command, capture_output=True, text=True, timeout=300)
-    assert result.returncode == 0, result.stderr
-
-    addresses = set(re.findall(r'(?:inet_addr\(|AF_INET6, )"([^"]+)"', trace.read_text()))
-    assert addresses
-    assert addresses <= {"127.0.0.1", "::1", "::ffff:127.0.0.1"}
+    out = tmp_path / "model"
+    command = [*ZOOMQA, *TRAIN, "--out", out, "--workers", "2", *QUICK, "epochs=1"]
+    assert addresses_used(command, tmp_path) == {"loopback"}
     assert [row["step"] for row in history(out)] == [0, 16, 32, 48]
     assert (out / "learning-curve.png").read_bytes().startswith(b"\x89PNG")
     assert any(b"val_rougeL" in log.read_bytes() for log in (out / "tensorboard").iterdir())

@@ -63,12 +63,16 @@ def test_a_long_context_is_read_to_its_end(small_reader):
     assert (answer.answer, len(answer.evidence)) == ("Biscuit", 151)
 
 
-@pytest.mark.parametrize(
-    "text", ["雨が降ったので試合は中止になった。", "Η γέφυρα έπεσε λόγω βροχής."]
-)
-def test_a_language_that_the_reader_lacks_is_refused(qa, text):
+def test_japanese_gets_its_best_sentence_from_a_reader_that_lacks_it(qa):
+    text = "春に新しい駅ができた。大雨が降ったので試合は中止になった。町には古い寺がある。"
+    answer = qa.ask("なぜゲームは取りやめになったのですか？", Document("d", text))
+    assert answer.answer == "大雨が降ったので試合は中止になった。"
+    assert all(text[e.start : e.end] == e.text for e in answer.evidence)
+
+
+def test_a_language_that_the_reader_lacks_is_refused(qa):
     with pytest.raises(ZoomQAError, match=r"notes: .* can't read this language"):
-        qa.ask("Why?", Document("notes", text))
+        qa.ask("Why?", Document("notes", "Η γέφυρα έπεσε λόγω βροχής."))
 
 
 def test_a_foreign_name_is_not_a_foreign_language(qa):
@@ -82,7 +86,7 @@ def test_input_past_the_limit_is_refused(qa):
 
 
 def test_a_reader_may_be_a_folder():
-    folder = hub._download(SMALL_READER)
+    folder = hub.fetch(SMALL_READER)
     answer = ZoomQA(selector="bm25", reader=str(folder)).ask("Who ran?", Document("d", "Tom ran."))
     assert answer.answer == "Tom"
 

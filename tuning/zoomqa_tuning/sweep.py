@@ -1,10 +1,12 @@
 """`zoomqa tune`: from a recipe and a space to the best saved model."""
 
+import io
 import logging
 import os
 import shutil
 import time
 from collections.abc import Mapping, Sequence
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
@@ -175,7 +177,8 @@ def _tune(
         ),
     )
     try:
-        with patch.dict(os.environ, _TUNE_OPTIONS):
+        # Tune prints a banner even when it is told to be silent.
+        with patch.dict(os.environ, _TUNE_OPTIONS), redirect_stdout(io.StringIO()):
             tuner.fit()
     finally:
         log.save()

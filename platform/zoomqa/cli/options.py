@@ -31,13 +31,17 @@ class Parser(argparse.ArgumentParser):
 
 class _HelpWithSettings(argparse.Action):
     def __call__(
-        self, parser: argparse.ArgumentParser, options: argparse.Namespace, *rest: Any, **more: Any
+        self,
+        parser: argparse.ArgumentParser,
+        namespace: argparse.Namespace,
+        *rest: Any,
+        **more: Any,
     ) -> None:
         from zoomqa.settings import RECIPES, CausalSettings, ConfidenceSettings
 
         kinds = {**RECIPES, "confidence": ConfidenceSettings, "causal": CausalSettings}
         print(parser.format_help(), end="")
-        for recipe in [options.recipe] if options.recipe else self.const:
+        for recipe in [namespace.recipe] if namespace.recipe else self.const:
             print(f"\nsettings of {recipe}, with their defaults:")
             for name, field in kinds[recipe].model_fields.items():  # type: ignore[attr-defined]
                 print(f"  {name}={'' if field.default is None else field.default}")

@@ -74,7 +74,7 @@ class Summarizer(Generator):
         return self.encode_tagged(items, words, *self.tag(items, words))
 
     def tag(self, items: Sequence[Item], words: Embedded) -> tuple[Tensor, Tensor, Tensor | None]:
-        """The passage's ids, its labelled vectors, and the CNN's verdict on each if there is one."""
+        """The passage's ids, its labelled vectors, and any CNN's verdict on each."""
         source = words.lexicon.ids(map(passage_words, items))
         in_question = marks(items, [[item.question] for item in items], words.lexicon)
         in_cause = marks(items, [[r.cause for r in i.relations] for i in items], words.lexicon)

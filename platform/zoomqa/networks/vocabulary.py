@@ -74,7 +74,7 @@ class Lexicon:
         """Shape: (rows, the longest row). Padding is zero, which is also `PAD`."""
         lengths = np.array([len(row) for row in rows])
         filled = np.arange(max(lengths.max(), 1)) < lengths[:, None]
-        table = np.zeros(filled.shape, dtype)
+        table: np.ndarray = np.zeros(filled.shape, dtype)
         table[filled] = np.fromiter(chain.from_iterable(rows), dtype)
         return self.tensor(table)
 

@@ -138,6 +138,8 @@ class ConZNetSettings(NetworkSettings):
     """The layers of the shared BiGRU."""
     word_matches: bool = True
     """Mark the question's words, and add BM25 to the zoom layer. The paper does neither."""
+    epochs: float = Field(default=3, ge=0)
+    """Passes over the training questions. Fractions are allowed."""
     window_words: int = Field(default=700, ge=50, le=5000)
     """From a longer document, the network sees this many words around BM25's best matches."""
     metric: Metric = "val_rougeL"

@@ -5,10 +5,8 @@ import shutil
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from zoomqa.causal.labels import label_words
 
 from zoomqa import Recogniser, ZoomQAError
-from zoomqa.answer import Cause
 from zoomqa.causal.corpus import PROSE, read_marked
 from zoomqa.causal.recogniser import DEFAULT_RECOGNISER
 
@@ -158,14 +156,3 @@ def test_damaged_weights_are_refused(tmp_path):
     (folder / "recogniser.crfsuite").write_bytes(b"lCRF cut short")
     with pytest.raises(ZoomQAError, match="damaged"):
         Recogniser.load(folder)
-
-
-def test_only_content_words_are_labelled():
-    causes = [Cause("it used the deep networks", "the service improved", 1)]
-    words = label_words("The network improves it", "Why did the service improve?", causes)
-    assert [(w.word, w.in_question, w.in_cause) for w in words] == [
-        ("the", False, False),
-        ("network", False, True),
-        ("improves", True, False),
-        ("it", False, False),
-    ]

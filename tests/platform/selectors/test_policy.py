@@ -7,11 +7,11 @@ import torch
 from support import STORY
 from zoomqa import Document, read_documents
 from zoomqa.answer import Cause
-from zoomqa.selectors.base import Query
+from zoomqa.selectors.base import Query, Ranking
 from zoomqa.selectors.baselines import BM25Selector
 from zoomqa.selectors.features import FEATURES, Observer
 from zoomqa.settings import SelectorSettings
-from zoomqa.training.policy import Policy, PolicySelector
+from zoomqa.training.policy import Policy
 
 
 @pytest.fixture(scope="module")
@@ -43,8 +43,17 @@ def test_a_score_depends_on_the_regions_around_it(policy):
 
 def test_an_untrained_policy_is_bm25(observer):
     queries = [Query.about("Why did the boilers leak?", read_documents(STORY))]
-    untrained = PolicySelector(Policy(width=8, layers=2), observer, 5)
-    assert untrained.rank(queries)[0].best(5) == BM25Selector(5).rank(queries)[0].best(5)
+    (seen,) = observer.observe(queries)
+    untrained = Ranking(seen.regions, Policy(width=8, layers=2).probabilities(seen.features))
+    assert untrained.best(5) == BM25Selector(5).rank(queries)[0].best(5)
+
+
+@pytest.mark.parametrize("regions", [1, 2, 30])
+def test_numpy_runs_the_policy_as_torch_does(policy, regions):
+    features = torch.rand(1, regions, len(FEATURES))
+    logits, _ = policy(features, torch.ones(1, regions, dtype=torch.bool))
+    expected = logits[0].softmax(-1).detach()
+    np.testing.assert_allclose(policy.probabilities(features[0].numpy()), expected, atol=1e-5)
 
 
 def test_bm25_by_hand():

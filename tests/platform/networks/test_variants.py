@@ -1,0 +1,104 @@
+from collections import deque
+from statistics import fmean
+
+import pytest
+import torch
+
+import toy
+from zoomqa.items import Item
+from zoomqa.networks.generator import marks
+from zoomqa.text.tokens import Text
+from zoomqa.training.learner import Job, Step
+from zoomqa.training.loop import Validated, fit
+from zoomqa.training.networks import network_builder
+from zoomqa.training.team import Team
+
+CPU = Team(torch.device("cpu"))
+
+
+@pytest.fixture(autouse=True)
+def one_thread():
+    """Matrices this small are slower on more."""
+    before = torch.get_num_threads()
+    torch.set_num_threads(1)
+    yield
+    torch.set_num_threads(before)
+
+
+def learner_for(variant, items, **changes):
+    torch.manual_seed(0)
+    return network_builder(toy.settings_of(variant, **changes), items)(None, False)
+
+
+def trained(variant, train, tmp_path, team=CPU, **changes):
+    plan = {"epochs": 25, "validate_every": 25, "learning_rate": 0.02, "source_words": 30}
+    settings = toy.settings_of(variant, **plan | changes)
+    learner = network_builder(settings, train)(None, False)
+    (last,) = deque(fit(Job(settings, train, train, lambda *_: learner), team, None, tmp_path), 1)
+    assert isinstance(last, Validated)
+    return learner, last.figures
+
+
+def share_right(learner, items):
+    with torch.no_grad():
+        answers = learner.assess(items)
+    return fmean(a.answer == item.answers[0].raw for a, item in zip(answers, items, strict=True))
+
+
+@pytest.mark.parametrize("variant", toy.VARIANTS)
+def test_padding_changes_no_result(variant):
+    items = toy.items(3)
+    learner = learner_for(variant, items).eval()
+    for parameter in learner.parameters():  # Some begin at zero, which would hide a leak.
+        torch.nn.init.normal_(parameter, std=0.3)
+    with torch.no_grad():
+        together, alone = learner.assess(items), [learner.assess([item])[0] for item in items]
+    assert [a.answer for a in together] == [a.answer for a in alone]
+    assert [a.surprise for a in together] == pytest.approx([a.surprise for a in alone], rel=1e-4)
+
+
+@pytest.mark.parametrize("variant", [v for v in toy.VARIANTS if v != "baseline1"])
+def test_it_memorises_a_small_set_and_copies_words_it_has_never_seen(variant, tmp_path):
+    train = toy.items(24)
+    learner, figures = trained(variant, train, tmp_path, target_words=1, source_words=14)
+    assert figures["val_rougeL"] == 100
+    assert share_right(learner, toy.items(8, seed=1)) == 1
+
+
+def test_baseline_1_memorises_but_can_not_copy(tmp_path):
+    learner, figures = trained("baseline1", toy.items(4), tmp_path, epochs=150, validate_every=150)
+    assert figures["val_rougeL"] == 100
+    assert share_right(learner, toy.items(8, seed=1)) == 0
+
+
+def test_reward_alone_teaches_the_zoom_layer_where_to_look(tmp_path):
+    """Without the BM25 prior it begins by choosing at random."""
+    changes = {"target_words": 1, "source_words": 14, "word_matches": False, "epochs": 40}
+    learner, _ = trained("conznet", toy.items(24), tmp_path, validate_every=40, **changes)
+    assert share_right(learner, toy.items(12, seed=1)) == 1
+
+
+def test_the_joint_loss_weighs_its_two_parts_by_beta():
+    items = toy.items(2)
+
+    def loss(*, lead_in=False, **changes):
+        return learner_for("proposed", items, **changes)(items, Step(CPU, [0, 1], lead_in))["loss"]
+
+    tagging, generating = loss(lead_in=True, pretrain_alpha=0.7), loss(beta=1)
+    torch.testing.assert_close(loss(beta=0.25, alpha=0.7), 0.75 * tagging + 0.25 * generating)
+
+
+@pytest.mark.parametrize("variant", ["proposed", "conznet"])
+@pytest.mark.parametrize("device", ["cpu", "cuda"])
+def test_it_learns_in_mixed_precision(variant, device, tmp_path):
+    if device == "cuda" and not torch.cuda.is_available():
+        pytest.skip("needs a GPU")
+    changes = {"precision": "bfloat16", "target_words": 1, "epochs": 15, "validate_every": 15}
+    _, figures = trained(variant, toy.items(24), tmp_path, Team(torch.device(device)), **changes)
+    assert figures["val_rougeL"] > 90
+
+
+def test_only_content_words_are_labelled():
+    items = [Item.of("Why?", ["The network improves it"], answers=["it"])]
+    lexicon = learner_for("proposed", items).network.embed(items).lexicon
+    assert marks(items, [[Text("it used the deep networks")]], lexicon).tolist() == [[0, 1, 0, 0]]

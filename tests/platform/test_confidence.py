@@ -1,0 +1,69 @@
+import json
+
+import numpy as np
+import pytest
+
+from support import EXAMPLES, SMALL_READER, STORY, EchoReader
+from zoomqa import Document, ZoomQA
+from zoomqa.data.datasets import write_dataset
+from zoomqa.data.examples import Example
+from zoomqa.metrics.confidence import auroc, calibration_error
+from zoomqa.saved import SavedModel
+
+UNRELATED = "Why does yeast make bread dough rise?"
+
+
+def test_the_measures_by_hand():
+    assert auroc(np.array([0.9, 0.5]), np.array([0.5, 0.1])).value == 87.5
+    # One bin is 0.4 too sure over two answers, and the other 0.9 too doubtful over one.
+    error = calibration_error(np.array([0.9, 0.9, 0.1]), np.array([1, 0, 1]))
+    assert error.value == pytest.approx(100 * (0.8 + 0.9) / 3, abs=0.01)
+
+
+def test_a_question_that_the_document_does_not_answer_gets_none(zoomqa):
+    assert "don't seem to answer" in zoomqa("ask", UNRELATED, STORY)[1]
+    answer = json.loads(zoomqa("ask", UNRELATED, STORY, "--json")[1])
+    assert answer["answer"] is None
+    assert answer["evidence"]
+    assert json.loads(zoomqa("ask", UNRELATED, STORY, "--json", "--min-confidence", 0)[1])["answer"]
+
+
+def test_a_question_in_other_words_is_still_answered():
+    note = Document("note", "The launch was postponed owing to strong winds. Fans went home.")
+    assert "wind" in ZoomQA().ask("Why was the liftoff delayed?", note).answer
+
+
+def test_another_reader_keeps_its_own_confidence():
+    assert ZoomQA(reader=EchoReader()).ask(UNRELATED, STORY).confidence == 1
+
+
+def test_calibrating_tells_a_models_own_documents_from_others(tmp_path, zoomqa, refusal):
+    shipped = SavedModel.load(None)
+    SavedModel(tmp_path / "small", shipped.settings.but(reader=SMALL_READER)).write(
+        shipped.weights()
+    )
+    things = [
+        "pump",
+        "bridge",
+        "clock",
+        "engine",
+        "kettle",
+        "mill",
+        "lamp",
+        "radio",
+        "door",
+        "oven",
+    ]
+    documents = [Document(thing, f"Tom repaired the {thing}.") for thing in things]
+    table = tmp_path / "table.jsonl"
+    write_dataset(
+        table, [Example(d.id, f"Who repaired the {d.id}?", d, ("Tom",)) for d in documents]
+    )
+    command = ["train", "confidence", "--out", tmp_path / "out", "--set", f"model={tmp_path}/small"]
+    assert "two documents or more" in refusal(
+        *command, "--train", EXAMPLES / "val.csv", "--val", table
+    )
+    assert "calibrated" in zoomqa(*command, "--train", table, "--val", table)[1]
+    qa, note = ZoomQA(tmp_path / "out"), Document("d", "Tom repaired the boat.")
+    own, other = (qa.ask(f"Who repaired the {thing}?", note) for thing in ("boat", "piano"))
+    assert own.confidence > 0.8 > other.confidence

@@ -1,0 +1,133 @@
+"""`zoomqa tune`, on real Ray."""
+
+import csv
+import shlex
+import subprocess
+import sys
+import time
+from contextlib import suppress
+
+import numpy as np
+import psutil
+import pytest
+
+import toy
+from support import EXAMPLES, SMALL_READER, ZOOMQA
+from zoomqa import ZoomQA
+from zoomqa.data.datasets import write_dataset
+from zoomqa.saved import SavedModel
+from zoomqa_tuning.record import Sweep
+
+TINY = ["vectors=random", "dimensions=16", "batch_size=8", "target_words=1", "source_words=14"]
+TINY += ["selector=all", "variant=ishida-gru", "dropout=0"]
+# Ray's own test helper, started as privately as the product starts its cluster.
+TWO_NODES = """
+import sys
+from ray.cluster_utils import Cluster
+cluster = Cluster()
+for _ in range(2):
+    cluster.add_node(num_cpus=1, object_store_memory=100 << 20, include_dashboard=False)
+print(cluster.address, flush=True)
+sys.stdin.read()
+cluster.shutdown()
+"""
+
+
+@pytest.fixture
+def tune(tmp_path):
+    """The arguments of a sweep over this space, into `out`."""
+    write_dataset(table := tmp_path / "table.jsonl", toy.examples(24))
+
+    def arguments(space, *more):
+        (tmp_path / "space.yaml").write_text(space)
+        data = ["--train", table, "--val", table, "--out", tmp_path / "out"]
+        return ["tune", "why", *data, "--space", tmp_path / "space.yaml", "--set", *TINY, *more]
+
+    return arguments
+
+
+def trials(tmp_path):
+    sweep = Sweep.load(tmp_path / "out")
+    return sweep.trials if sweep else []
+
+
+def test_a_killed_sweep_resumes_on_two_nodes_without_repeating(tmp_path, tune, private_ray_env):
+    arguments = tune("seed: [1, 2, 3, 4, 5, 6]", "epochs=8", "--no-early-stopping")
+    with psutil.Popen([*ZOOMQA, *arguments], stderr=subprocess.DEVNULL) as first:
+        while not (done := [t for t in trials(tmp_path) if t.state == "finished"]):
+            assert first.poll() is None
+            time.sleep(0.05)
+        for process in [first, *first.children(recursive=True)]:
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+    killed = Sweep.load(tmp_path / "out")
+    before = [killed.history(trial) for trial in done]
+    assert len(done) < 6
+
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen([sys.executable, "-c", TWO_NODES], env=private_ray_env, **pipes) as nodes:
+        resume = [*ZOOMQA, *arguments, "--resume", "--address", nodes.stdout.readline().strip()]
+        result = subprocess.run(resume, env=private_ray_env, capture_output=True, timeout=300)
+    assert result.returncode == 0, result.stderr
+    sweep = Sweep.load(tmp_path / "out")
+    assert [sweep.history(trial) for trial in done] == before  # Down to the seconds they took.
+    assert [len(sweep.history(trial)) for trial in sweep.trials] == [8] * 6
+    assert len({trial.node for trial in sweep.trials} - {trial.node for trial in done}) == 2
+
+
+@pytest.mark.usefixtures("ray_cluster")
+class TestOnOneCluster:
+    def test_the_best_is_kept_the_bad_are_stopped_and_a_crash_is_reported(
+        self, tmp_path, tune, zoomqa
+    ):
+        space = "learning_rate: [0.02, 0.019, 1e30, 1e-6, 1e-7, 1e-8]"
+        status, out, err = zoomqa(*tune(space, "epochs=20", "validate_every=2", "--search", "grid"))
+        assert status == 0, err
+        states = {trial.choice["learning_rate"]: trial.state for trial in trials(tmp_path)}
+        assert (states[1e30], states[1e-8]) == ("failed", "stopped")
+        with (tmp_path / "out" / "trials.csv").open() as file:
+            best, *_, crashed = csv.DictReader(file)
+        assert float(best["learning_rate"]) > 0.01
+        assert "not a finite number" in crashed["error"]
+        assert out.split()[0] == "rank"
+        page = (tmp_path / "out" / "report.html").read_text()
+        assert page.count('src="data:image/png') == page.count("src=") == 2
+        assert not list((tmp_path / "out").rglob("*.pkl"))
+
+        example = toy.examples(1, seed=5)[0]
+        assert next(ZoomQA(tmp_path / "out").predict([example])).answer == example.answers[0]
+        (command,) = (line for line in out.splitlines() if line.startswith("To repeat"))
+        assert zoomqa(*shlex.split(command.partition("zoomqa ")[2]))[0] == 0
+        swept, again = (SavedModel.load(tmp_path / n).weights() for n in ("out", "out-again"))
+        for name in swept:
+            np.testing.assert_allclose(again[name], swept[name], atol=0.02, err_msg=name)
+
+    def test_optuna_resumes_with_more_trials(self, tmp_path, tune, zoomqa):
+        space = "alpha: {low: 0.1, high: 0.9}\nhops: {low: 1, high: 4}"  # Neither has any effect.
+        arguments = tune(space, "epochs=1", "--search", "optuna", "--cpus", "0.5")
+        assert zoomqa(*arguments, "--trials", 2)[0] == 0
+        before = trials(tmp_path)
+        assert "Within noise of the best: 2 " in zoomqa(*arguments, "--trials", 3, "--resume")[1]
+        assert trials(tmp_path)[:2] == before
+
+    def test_if_all_fail_it_says_why(self, tune, zoomqa):
+        status, _, err = zoomqa(*tune("learning_rate: [1e30]"))
+        assert status == 1
+        assert "all 1 trials failed; the first: the loss is not a finite number" in err
+
+    def test_trials_with_two_workers_each_go_on_after_an_early_stop(self, tmp_path, tune, zoomqa):
+        space = "learning_rate: [0.02, 1e-8, 0.03]"
+        assert zoomqa(*tune(space, "epochs=2", "--search", "grid", "--workers", 2))[0] == 0
+        assert [t.state for t in trials(tmp_path)] == ["finished", "stopped", "finished"]
+
+    def test_a_trial_too_large_for_the_cluster_is_refused(self, tune, refusal):
+        assert "a trial needs 99 GPUs" in refusal(*tune("seed: [1]", "--gpus", 99))
+
+    def test_the_selector_is_swept_with_remote_runners(self, tmp_path, zoomqa):
+        (tmp_path / "space.yaml").write_text("sample_size: [1, 2]")
+        data = ["--train", EXAMPLES / "val.csv", "--val", EXAMPLES / "val.csv"]
+        options = ["--out", tmp_path / "out", "--space", tmp_path / "space.yaml", "--workers", 1]
+        quick = ["--set", f"reader={SMALL_READER}", "epochs=0.5", "batch_size=8"]
+        assert zoomqa("tune", "selector", *data, *options, *quick)[0] == 0
+        sweep = Sweep.load(tmp_path / "out")
+        assert len({sweep.history(trial)[-1]["val_reward"] for trial in sweep.trials}) == 2

@@ -1,0 +1,62 @@
+"""What the trials share."""
+
+from collections import deque
+
+import numpy as np
+import pytest
+
+import toy
+from support import EXAMPLES
+from zoomqa import Index, load_dataset
+from zoomqa.cluster import Share
+from zoomqa.retrieval import Retriever
+from zoomqa.settings import SelectorSettings
+from zoomqa.training.run import Run
+from zoomqa_envs.questions import QuestionBank
+from zoomqa_tuning.presets import preset
+from zoomqa_tuning.space import checked, corners
+from zoomqa_tuning.work import Work
+
+EXAMPLES_OF_TOY = toy.examples(8)
+
+
+def perplexity(work, settings, folder):
+    with Run.open(folder, settings, "", resume=False) as run:
+        run.draws_curve = False
+        (last,) = deque(work.validations(settings, run, workers=0, share=Share()), 1)
+    return last["val_perplexity"]
+
+
+@pytest.mark.parametrize("variant", ["proposed-avginit-kvmemnn", "conznet"])
+def test_each_swept_setting_changes_the_trial_and_sharing_does_not(tmp_path, variant, monkeypatch):
+    pairs = tmp_path / "pairs.csv"
+    pairs.write_text("cause,effect\n" + "".join(f"rain fell,the {a} hid\n" for a in toy.ANIMALS))
+    index = Index(tmp_path / "index")
+    index.update(relations=[pairs])
+    picked = {} if variant == "conznet" else {"selector": "bm25"}
+    base = toy.settings_of(variant, epochs=3, validate_every=3, sample_size=3, **picked)
+    space = checked(preset("default", base, lambda: [0, 50]), type(base), {}, "")
+    space |= {"theta": [0.0, 50.0]} if picked else {}
+    data = EXAMPLES_OF_TOY, EXAMPLES_OF_TOY, index
+    shared, own = Work.shared(base, space, *data), Work.shared(base, {}, *data)
+    monkeypatch.delattr(Retriever, "retrieve")  # No trial may do it again.
+
+    assert perplexity(shared, base, tmp_path / "a") == perplexity(own, base, tmp_path / "b")
+    for name, dimension in space.items():
+        low, *_, high = corners(dimension)
+        scores = {
+            perplexity(shared, base.but(**{name: value}), tmp_path / f"{name}-{value}")
+            for value in (low, high)
+        }
+        assert len(scores) == 2, name
+
+
+def test_filtering_by_theta_gives_the_features_of_retrieving_with_it():
+    examples = load_dataset(EXAMPLES / "val.csv")
+    lowest, exact = (QuestionBank(examples, SelectorSettings(theta=theta)) for theta in (0, 2.5))
+    questions = range(len(examples))
+    filtered = lowest.narrowed(questions, 2.5)
+    assert any((filtered.features(q) != lowest.features(q)).any() for q in questions)
+    for question in questions:
+        np.testing.assert_allclose(filtered.features(question), exact.features(question), atol=1e-6)
+        assert filtered.causes(question) == exact.causes(question)
