@@ -21,7 +21,7 @@ STEPS = {
         *(BASE, "start=untrained", "sample_size=5", "warm_start=6", "baseline=question"),
         *("epochs=0.75", "learning_rate=0.0005", "validate_every=3200"),
     ],
-    "reader": [BASE, "sample_size=6", "epochs=0.7", "validate_every=0.35", "val_questions=64"],
+    "reader": [BASE, "sample_size=6", "epochs=1", "validate_every=0.25", "val_questions=64"],
     "confidence": ["questions=300"],
 }
 
@@ -36,13 +36,16 @@ def main() -> None:
     examples = load_dataset(options.train)
     stories = sorted({example.document.id for example in examples})
     # Confidence is fitted on stories that the reader has not seen.
-    shares = {"selector": stories, "reader": stories[1::2], "confidence": stories[::8]}
+    held_out = stories[::8]
+    rest = [story for story in stories if story not in held_out]
+    shares = {"selector": stories, "reader": rest, "confidence": held_out}
     options.out.mkdir(parents=True, exist_ok=True)
     for step in options.steps:
         table, model = options.out / f"{step}.jsonl", options.out / step
         write_dataset(table, [e for e in examples if e.document.id in shares[step]])
         data = ["--train", str(table), "--val", options.val, "--out", str(model)]
-        if status := cli.main(["train", step, *data, "--workers", "0", "--set", *STEPS[step]]):
+        local = [] if step == "confidence" else ["--workers", "0", "--resume"]
+        if status := cli.main(["train", step, *data, *local, "--set", *STEPS[step]]):
             sys.exit(status)
         ship(step, SavedModel.load(model))
 
