@@ -42,7 +42,7 @@ def private_ray_env(tmp_path):
     quiet = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_USAGE_STATS_ENABLED": "0"}
     caches = {"HF_HOME": HF_HOME, "ZOOMQA_CACHE": str(cache_folder())}
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("RAY_")}
-    return inherited | quiet | caches | {"HOME": str(home), "RAY_AUTH_MODE": "disabled"}
+    return inherited | quiet | caches | {"HOME": str(home), "RAY_AUTH_MODE": "token"}
 
 
 @pytest.fixture(scope="session")

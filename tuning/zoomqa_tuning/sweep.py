@@ -15,7 +15,7 @@ from ray import tune
 
 from zoomqa.cluster import Share, free_places, ray_session, worker_share
 from zoomqa.data.examples import Example
-from zoomqa.errors import ZoomQAError, first_line
+from zoomqa.errors import ZoomQAError
 from zoomqa.files import exclusive
 from zoomqa.index.index import Index, open_index
 from zoomqa.saved import SavedModel
@@ -137,8 +137,9 @@ class _Recorder(tune.Callback):
 
     def on_trial_error(self, iteration: int, trials: list, trial: Any, **info: Any) -> None:
         record = self.sweep.trial(trial.config["choice"])
-        error = trial.get_error()
-        record.state, record.error = "failed", first_line(getattr(error, "cause", None) or error)
+        # `get_error` reads the copy in storage, which Tune has not made yet.
+        cause = Path(trial.error_file).read_text().strip().splitlines()[-1]
+        record.state, record.error = "failed", cause.split("ZoomQAError: ")[-1]
         self.save()
         logger.warning("trial %s failed: %s", trial_name(record.choice), record.error)
 
