@@ -34,7 +34,6 @@ logger = logging.getLogger("zoomqa.tune")
 _TUNE_OPTIONS = {
     "TUNE_DISABLE_AUTO_CALLBACK_LOGGERS": "1",  # Each trial keeps the logs of `train`.
     "TUNE_DISABLE_SIGINT_HANDLER": "1",
-    "TUNE_MAX_PENDING_TRIALS_PG": "1",
 }
 
 
@@ -177,9 +176,11 @@ def _tune(
             verbose=0,
         ),
     )
+    # With a searcher, Tune would start the trials' processes one after another.
+    options = _TUNE_OPTIONS | {"TUNE_MAX_PENDING_TRIALS_PG": str(log.sweep.parallel)}
     try:
         # Tune prints a banner even when it is told to be silent.
-        with patch.dict(os.environ, _TUNE_OPTIONS), redirect_stdout(io.StringIO()):
+        with patch.dict(os.environ, options), redirect_stdout(io.StringIO()):
             tuner.fit()
     finally:
         log.save()

@@ -26,7 +26,7 @@ from zoomqa_envs.rllib.module import SelectorModule
 from zoomqa_envs.rllib.reinforce import AddAdvantages, ReinforceConfig
 from zoomqa_envs.vector import RegionSelectionVectorEnv
 
-_MAX_RESTARTS = 3
+_MAX_RESTARTS = 2
 _POLICY_PREFIX = "policy."
 
 
@@ -124,7 +124,11 @@ def running_algorithm(
             )
         )
         .callbacks(on_env_runners_recreated=_RestartLimit())
-        .reporting(metrics_num_episodes_for_smoothing=settings.batch_size)
+        .fault_tolerance(delay_between_env_runner_restarts_s=1)
+        .reporting(
+            metrics_num_episodes_for_smoothing=settings.batch_size,
+            min_sample_timesteps_per_iteration=1,  # Or an update ends empty when a runner dies.
+        )
         .debugging(seed=seed, log_level="ERROR", log_sys_usage=False)
     )
     # Outside Tune, RLlib would leave an empty folder in ~/ray_results for every run.

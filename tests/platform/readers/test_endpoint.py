@@ -102,7 +102,7 @@ def test_no_more_calls_are_in_flight_than_allowed(monkeypatch):
 @pytest.mark.parametrize(
     ("answer", "cause"),
     [
-        (lambda: (401, {"error": "secret is wrong"}), r"401.*\.\.\. is wrong"),
+        (lambda: (401, {"error": {"message": "secret is wrong"}}), r"401.*\.\.\. is wrong"),
         (lambda: (200, {"other": 1}), "did not send a chat completion"),
         (lambda: (200, {"choices": [{"message": {"content": None}}]}), "gave no answer"),
         (lambda: time.sleep(1) or (200, COMPLETION), "timed out"),
