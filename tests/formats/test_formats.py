@@ -9,6 +9,8 @@ from support import EchoReader
 from zoomqa import Document, Index, Recogniser, ZoomQA
 from zoomqa.settings import SelectorSettings
 from zoomqa.training.run import saved_settings
+from zoomqa_tuning.ranking import ranked
+from zoomqa_tuning.record import Sweep
 
 V1 = Path(__file__).with_name("v1")
 
@@ -38,3 +40,16 @@ def test_an_index_of_version_1_answers_and_can_be_added_to(tmp_path):
     ]
     index.update(Document("other", "A new pump came."))
     assert {p.document_id for p in index.passages(["pump"], limit=5)[0]} == {"note", "other"}
+
+
+@pytest.mark.parametrize("recipe", ["why", "conznet"])
+def test_a_network_of_version_1_gives_the_same_answer(recipe):
+    document = Document("d", "The hen slept. The fox hid because of zvrklm.")
+    answer = ZoomQA(V1 / recipe).ask("Why was the fox hidden?", document)
+    assert (answer.answer, answer.confidence) == ("of zvrklm", pytest.approx(1, abs=0.01))
+
+
+def test_a_sweep_of_version_1_finds_its_trials():
+    standings = ranked(Sweep.load(V1 / "sweep"))
+    assert [each.trial.choice["learning_rate"] for each in standings] == [0.02, 1e-5]
+    assert [len(each.history) for each in standings] == [2, 2]

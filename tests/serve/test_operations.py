@@ -127,7 +127,7 @@ def test_the_yaml_works_with_serve_deploy_and_serve_run(tmp_path, monkeypatch):
             env=environment,
             check=True,
         )
-        wait_until(lambda: picks() == 5, 240)
+        wait_until(lambda: picks() == 6, 240)
 
         config["applications"][0]["args"]["sentences"] = 2
         file.write_text(yaml.safe_dump(config))
