@@ -21,7 +21,7 @@ STEPS = {
         *(BASE, "start=untrained", "sample_size=5", "warm_start=6", "baseline=question"),
         *("epochs=0.75", "learning_rate=0.0005", "validate_every=3200"),
     ],
-    "reader": [BASE, "sample_size=6", "epochs=1", "validate_every=0.25", "val_questions=64"],
+    "reader": [BASE, "sample_size=6", "epochs=0.4", "validate_every=0.2", "val_questions=64"],
     "confidence": ["questions=300"],
 }
 
