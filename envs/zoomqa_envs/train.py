@@ -56,6 +56,7 @@ def train_selector(
     algorithms.episodes_per_runner(settings, workers)
     _first_policy(settings)
     opened = open_index(index)
+    _with_a_choice(QuestionBank(train, settings, opened), settings)  # Refuse before the slow work.
     with (
         Run.open(out, settings, fingerprint(train, val), resume=resume) as run,
         ray_session(address),
@@ -91,6 +92,12 @@ def validations(
 ) -> Iterator[Row]:
     """Trains, and yields each validation once it is recorded. Stop iterating to stop early."""
     bank = banks.train.narrowed(_with_a_choice(banks.train, settings), settings.theta)
+    if len(bank) < len(banks.train):
+        logger.warning(
+            "left out %d training questions whose documents have no more than %d regions",
+            len(banks.train) - len(bank),
+            settings.sample_size,
+        )
     val = banks.val.narrowed(range(len(banks.val)), settings.theta)
     trainer = _Trainer(settings, val, run, share)
     run.begin()
@@ -190,12 +197,6 @@ def _with_a_choice(bank: QuestionBank, settings: SelectorSettings) -> list[int]:
         raise ZoomQAError(
             f"no training document has more than sample_size={settings.sample_size} regions, "
             "so there is nothing to choose; use longer documents or a smaller sample_size"
-        )
-    if len(kept) < len(bank):
-        logger.warning(
-            "left out %d training questions whose documents have no more than %d regions",
-            len(bank) - len(kept),
-            settings.sample_size,
         )
     episode_bytes = (settings.sample_size + 1) * max(sizes) * len(FEATURES) * 4
     if settings.batch_size * episode_bytes > _MAX_BATCH_BYTES:

@@ -72,7 +72,8 @@ def test_fine_tuning_teaches_the_reader_a_style(tmp_path, method):
     settings = settings.but(epochs=14, validate_every=14, learning_rate=rate)
     before, after = train_model(settings, examples, examples, tmp_path, workers=0)
     assert after["val_perplexity"] < before["val_perplexity"]
-    assert ZoomQA(tmp_path).ask("Who hid?", Document("d", "The cow hid.")).answer == "answer: cow"
+    answer = ZoomQA(tmp_path).ask("Who sang?", Document("d", "At dusk the owl sang.")).answer
+    assert answer == "answer: owl"
     assert Seq2Seq.load(str(tmp_path / "reader")).has_adapter == (method == "lora")
 
 
