@@ -5,6 +5,7 @@ import math
 import os
 import signal
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ from zoomqa.errors import ZoomQAError, first_line
 from zoomqa.hub import available_cores, cache_folder
 
 _MAX_WORKER_CPUS = 8  # More threads than this hardly speed up one worker.
+_RELEASE_SECONDS = 10  # Ray takes a moment to free what a job held when it ended.
 
 
 @dataclass(frozen=True)
@@ -117,9 +119,12 @@ def worker_share(
         gpus = 1 / math.ceil(workers / total) if total and split_gpus else min(total, 1)
     require_resources(purpose, CPU=workers * (cpus or 1), GPU=workers * gpus)
     shares = [Share(count, gpus) for count in ([cpus] if cpus else range(_MAX_WORKER_CPUS, 0, -1))]
-    for share in shares:
-        if (places := free_places(share)) >= workers:
-            return share
+    deadline = time.monotonic() + _RELEASE_SECONDS
+    while time.monotonic() < deadline:
+        for share in shares:
+            if (places := free_places(share)) >= workers:
+                return share
+        time.sleep(0.2)
     size = " and ".join(f"{count:g} {name}" for name, count in share.resources.items())
     raise ZoomQAError(f"{purpose} needs {workers} places of {size}, and {places} are free")
 

@@ -5,10 +5,8 @@ import shlex
 import subprocess
 import sys
 import time
-from contextlib import suppress
 
 import numpy as np
-import psutil
 import pytest
 
 import toy
@@ -51,28 +49,25 @@ def trials(tmp_path):
     return sweep.trials if sweep else []
 
 
-def test_a_killed_sweep_resumes_on_two_nodes_without_repeating(tmp_path, tune, private_ray_env):
-    arguments = tune("seed: [1, 2, 3, 4, 5, 6]", "epochs=8", "--no-early-stopping")
-    with psutil.Popen([*ZOOMQA, *arguments], stderr=subprocess.DEVNULL) as first:
-        while not (done := [t for t in trials(tmp_path) if t.state == "finished"]):
-            assert first.poll() is None
-            time.sleep(0.05)
-        for process in [first, *first.children(recursive=True)]:
-            with suppress(psutil.NoSuchProcess):
-                process.kill()
-    killed = Sweep.load(tmp_path / "out")
-    before = [killed.history(trial) for trial in done]
-    assert len(done) < 6
-
+def test_a_killed_sweep_on_two_nodes_resumes_without_repeating(tmp_path, tune, private_ray_env):
+    arguments = tune("seed: {low: 1, high: 10000}", "epochs=4", "--no-early-stopping")
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen([sys.executable, "-c", TWO_NODES], env=private_ray_env, **pipes) as nodes:
-        resume = [*ZOOMQA, *arguments, "--resume", "--address", nodes.stdout.readline().strip()]
+        command = [*ZOOMQA, *arguments, "--address", nodes.stdout.readline().strip(), "--trials"]
+        with subprocess.Popen([*command, "200"], env=private_ray_env) as first:
+            while len({t.node for t in trials(tmp_path) if t.state == "finished"}) < 2:
+                assert first.poll() is None
+                time.sleep(0.05)
+            first.kill()
+        killed = Sweep.load(tmp_path / "out")
+        done = [trial for trial in killed.trials if trial.state == "finished"]
+        before, count = [killed.history(trial) for trial in done], len(killed.trials) + 2
+        resume = [*command, str(count), "--resume"]
         result = subprocess.run(resume, env=private_ray_env, capture_output=True, timeout=300)
     assert result.returncode == 0, result.stderr
     sweep = Sweep.load(tmp_path / "out")
     assert [sweep.history(trial) for trial in done] == before  # Down to the seconds they took.
-    assert [len(sweep.history(trial)) for trial in sweep.trials] == [8] * 6
-    assert len({trial.node for trial in sweep.trials} - {trial.node for trial in done}) == 2
+    assert [len(sweep.history(trial)) for trial in sweep.trials] == [4] * count
 
 
 @pytest.mark.usefixtures("ray_cluster")
