@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 from support import EchoReader
-from zoomqa import Document, Index, Recogniser, ZoomQA
+from zoomqa import Document, Index, Reading, Recogniser, ZoomQA
+from zoomqa.confidence import Calibration, signs_of
 from zoomqa.settings import SelectorSettings
 from zoomqa.training.run import saved_settings
 from zoomqa_tuning.ranking import ranked
@@ -20,6 +21,14 @@ def test_a_model_of_version_1_gives_the_same_scores():
     answer = ZoomQA(V1 / "model", reader=EchoReader()).ask("Why did the pump stop?", document)
     # Processors round the int8 encoder differently.
     assert [e.score for e in answer.evidence] == pytest.approx([0.253, 0.34, 0.35, 0.057], abs=0.04)
+
+
+def test_a_calibration_of_version_1_gives_the_same_confidence():
+    matches = ["match", "match_around", "cosine", "coverage_around", "bigrams"]
+    support = {f"best_{name}": 0.4 for name in matches}
+    context, reading = "The pump failed. Its filter was blocked.", Reading("a blocked pump", 0.8)
+    signs = signs_of("Why did the pump stop?", context, reading, support)
+    assert Calibration.load(V1 / "confidence").confidence(signs) == pytest.approx(0.3913, abs=1e-4)
 
 
 def test_a_run_of_version_1_keeps_its_settings():
