@@ -35,7 +35,8 @@ class Float32Reader(Reader):
             f"{PROMPT.format(question=question)} {context}"
             for question, context in zip(questions, contexts, strict=True)
         ]
-        order, answers = np.argsort([len(text) for text in texts]), {}
+        order = np.argsort([len(text) for text in texts])
+        answers: dict[int, str] = {}
         for batch in np.array_split(order, -(-len(order) // BATCH_QUESTIONS)):
             inputs = tokenizer([texts[at] for at in batch], padding=True, return_tensors="pt")
             written = model.generate(**inputs, max_new_tokens=96)
@@ -62,7 +63,7 @@ def main() -> None:
         pairs = zip(readings, examples, strict=True)
         scores.append([rouge(reading.text, e.answers)["rougeL"] for reading, e in pairs])
         print(f"{name:8} ROUGE-L {np.mean(scores[-1]):.1f}, {seconds:.2f} s a question", flush=True)
-    gain = estimate(np.subtract(*scores))
+    gain = estimate(np.subtract(scores[0], scores[1]))
     print(f"int8 - float32: {gain.value:+.1f} [{gain.low:+.1f}, {gain.high:+.1f}]")
 
 
