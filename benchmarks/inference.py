@@ -62,7 +62,8 @@ def main() -> None:
         seconds = (time.perf_counter() - began) / len(examples)
         pairs = zip(readings, examples, strict=True)
         scores.append([rouge(reading.text, e.answers)["rougeL"] for reading, e in pairs])
-        print(f"{name:8} ROUGE-L {np.mean(scores[-1]):.1f}, {seconds:.2f} s a question", flush=True)
+        score = estimate(np.array(scores[-1])).value
+        print(f"{name:8} ROUGE-L {score:.1f}, {seconds:.2f} s a question", flush=True)
     gain = estimate(np.subtract(scores[0], scores[1]))
     print(f"int8 - float32: {gain.value:+.1f} [{gain.low:+.1f}, {gain.high:+.1f}]")
 
