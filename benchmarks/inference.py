@@ -18,8 +18,9 @@ from zoomqa.metrics.intervals import estimate
 from zoomqa.metrics.rouge import rouge
 from zoomqa.pretrained import Seq2Seq
 from zoomqa.readers import load_reader
-from zoomqa.readers.base import PROMPT, join_regions
+from zoomqa.readers.base import PROMPT
 from zoomqa.saved import SHIPPED
+from zoomqa.stages import context_of
 
 BATCH_QUESTIONS = 8
 
@@ -49,12 +50,9 @@ def main() -> None:
     parser.add_argument("dataset")
     parser.add_argument("--questions", type=int, default=300, help="evenly spread")
     options = parser.parse_args()
-    examples, selector = (
-        spread(load_dataset(options.dataset), options.questions),
-        EvidenceSelector(),
-    )
-    picks = [selector.select(example.question, example.document) for example in examples]
-    contexts = [join_regions(region.text for region in regions) for regions in picks]
+    examples = spread(load_dataset(options.dataset), options.questions)
+    selector = EvidenceSelector()
+    contexts = [context_of(selector.select(e.question, e.document)) for e in examples]
     scores = []
     for name, load in (("int8", load_reader), ("float32", Float32Reader)):
         reader, began = load(str(SHIPPED / "reader")), time.perf_counter()
