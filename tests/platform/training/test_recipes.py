@@ -72,8 +72,11 @@ def test_fine_tuning_teaches_the_reader_a_style(tmp_path, method):
     settings = settings.but(epochs=14, validate_every=14, learning_rate=rate)
     before, after = train_model(settings, examples, examples, tmp_path, workers=0)
     assert after["val_perplexity"] < before["val_perplexity"]
-    answer = ZoomQA(tmp_path).ask("Who sang?", Document("d", "At dusk the owl sang.")).answer
-    assert answer == "answer: owl"
+    qa = ZoomQA(tmp_path)
+    assert qa.ask("Who sang?", Document("d", "At dusk the owl sang.")).answer == "answer: owl"
+    unseen = qa.ask("Who hid?", Document("d", "The cow hid.")).answer
+    # Trained in full on four animals, it keeps the style and may not copy a fifth.
+    assert unseen == "answer: cow" if method == "lora" else unseen.startswith("answer: ")
     assert Seq2Seq.load(str(tmp_path / "reader")).has_adapter == (method == "lora")
 
 
