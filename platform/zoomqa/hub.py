@@ -14,6 +14,7 @@ from filelock import FileLock
 from platformdirs import user_cache_path
 from tokenizers import Tokenizer
 
+from zoomqa.engine import ctranslate2
 from zoomqa.errors import ZoomQAError, first_line
 
 logger = logging.getLogger(__name__)
@@ -69,8 +70,6 @@ def load(
 @cache
 def gpu_is_usable() -> bool:
     """CTranslate2 loads cuBLAS 12 at its first product, and torch may have brought another."""
-    import ctranslate2
-
     if not ctranslate2.get_cuda_device_count():
         return False
     try:
@@ -115,7 +114,6 @@ def fetch(name: str) -> Path:
 
 
 def _convert(name: str, source: Path, folder: Path) -> None:
-    from ctranslate2.converters import TransformersConverter
     from safetensors import SafetensorError
 
     from zoomqa.pretrained import Seq2Seq, transformers
@@ -128,7 +126,8 @@ def _convert(name: str, source: Path, folder: Path) -> None:
         try:
             if (source / ADAPTER_CONFIG).exists():
                 source = Seq2Seq.load(str(source)).merged().save(Path(scratch) / "merged")
-            TransformersConverter(str(source)).convert(str(model), quantization="int8")
+            converter = ctranslate2.converters.TransformersConverter(str(source))
+            converter.convert(str(model), quantization="int8")
             tokenizer = transformers.AutoTokenizer.from_pretrained(source)
             tokenizer.backend_tokenizer.save(str(model / "tokenizer.json"))
         except (ValueError, KeyError, AttributeError, OSError, SafetensorError) as error:

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from typing import Any
 
-import ctranslate2
 from tokenizers import Tokenizer
 
 from zoomqa import hub
+from zoomqa.engine import ctranslate2
 from zoomqa.errors import ZoomQAError
 from zoomqa.readers.base import PROMPT, Reader, Reading
 

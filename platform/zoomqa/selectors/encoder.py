@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
-import ctranslate2
 import numpy as np
 
 from zoomqa import hub
+from zoomqa.engine import ctranslate2
 
 _MAX_TOKENS = 254  # Sentence encoders are trained on 256 at most. Longer texts go in pieces.
 _BATCH_TOKENS = 768
