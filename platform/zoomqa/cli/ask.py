@@ -3,6 +3,7 @@
 import argparse
 import json
 import sys
+from importlib import import_module
 
 from zoomqa.cli.options import Commands, add_model_options, at_least, load_pipeline
 from zoomqa.errors import ZoomQAError
@@ -25,6 +26,7 @@ def add_commands(commands: Commands) -> None:
 
 
 def _ask(options: argparse.Namespace) -> None:
+    _import_nltk_quickly()
     from zoomqa.cli.display import show_answer
     from zoomqa.data.documents import read_documents
     from zoomqa.selectors.base import Query, check_question
@@ -40,3 +42,13 @@ def _ask(options: argparse.Namespace) -> None:
         print(json.dumps(answer.to_dict(), ensure_ascii=False))
     else:
         show_answer(answer)
+
+
+def _import_nltk_quickly() -> None:
+    """Where it finds SciPy, NLTK spends a second importing it for functions that we never call."""
+    if "scipy" not in sys.modules:
+        sys.modules["scipy"] = None  # type: ignore[assignment]  # Python's mark for "not there".
+        try:
+            import_module("nltk")
+        finally:
+            del sys.modules["scipy"]

@@ -114,7 +114,7 @@ def test_an_unreachable_hub_gets_one_line(tmp_path):
     assert "hub can't be reached" in line
 
 
-def test_ask_works_from_a_wheel_and_never_imports_ray(tmp_path):
+def test_ask_works_from_a_wheel_and_imports_nothing_slow(tmp_path):
     build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
     subprocess.run(build, cwd=ROOT, check=True, capture_output=True)
     zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(tmp_path / "site")
@@ -122,7 +122,7 @@ def test_ask_works_from_a_wheel_and_never_imports_ray(tmp_path):
 import sys, zoomqa.cli
 assert "/site/" in zoomqa.cli.__file__ and "torch" not in sys.modules
 zoomqa.cli.main(sys.argv[1:])
-assert "ray" not in sys.modules
+assert not {"ray", "scipy.stats"} & set(sys.modules)
 """
     result = subprocess.run(
         [sys.executable, "-c", script, "ask", QUESTION, STORY, *QUICK],
