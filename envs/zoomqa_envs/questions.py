@@ -9,6 +9,7 @@ import numpy as np
 from tqdm import tqdm
 
 from zoomqa.answer import Cause
+from zoomqa.batches import batched
 from zoomqa.data.examples import Example
 from zoomqa.index.index import Index
 from zoomqa.pipeline import queries_of
@@ -78,8 +79,7 @@ class QuestionBank:
         with tqdm(
             total=len(missing), desc="encoding", unit="question", disable=None, leave=False
         ) as bar:
-            for start in range(0, len(missing), _BATCH_QUESTIONS):
-                batch = missing[start : start + _BATCH_QUESTIONS]
+            for batch in batched(missing, _BATCH_QUESTIONS):
                 self._observe(batch)
                 bar.update(len(batch))
         self._observer = None

@@ -11,6 +11,7 @@ import torch
 from tqdm import tqdm
 from tqdm.contrib.logging import logging_redirect_tqdm
 
+from zoomqa.batches import batched
 from zoomqa.cluster import Share, ray_session, worker_share
 from zoomqa.data.examples import Example
 from zoomqa.errors import ZoomQAError
@@ -166,9 +167,9 @@ class _Trainer:
             Episode(q, 0, ranking.best(task.sample_size)) for q, ranking in enumerate(rankings)
         ]
         # In pieces, to show progress and because Ctrl-C can't interrupt a call of the reader.
-        starts = range(0, len(played), _VALIDATION_BATCH)
-        progress = tqdm(starts, desc="validating", unit="batch", disable=None, leave=False)
-        rewards = [r for at in progress for r in task.judge(played[at : at + _VALIDATION_BATCH])]
+        batches = batched(played, _VALIDATION_BATCH)
+        progress = tqdm(batches, desc="validating", unit="batch", disable=None, leave=False)
+        rewards = [reward for batch in progress for reward in task.judge(batch)]
         pairs = zip(played, bank.examples, strict=True)
         scores = {
             "val_rougeL": [rouge(e.answer or "", asked.answers)["rougeL"] for e, asked in pairs],

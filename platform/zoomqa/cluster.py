@@ -13,7 +13,7 @@ from typing import Any
 from unittest.mock import patch
 
 from zoomqa.errors import ZoomQAError, first_line
-from zoomqa.hub import available_cores, cache_folder
+from zoomqa.machine import available_cores, cache_folder
 
 _MAX_WORKER_CPUS = 8  # More threads than this hardly speed up one worker.
 _RELEASE_SECONDS = 10  # Ray takes a moment to free what a job held when it ended.

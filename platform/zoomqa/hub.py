@@ -3,7 +3,6 @@
 import ctypes
 import hashlib
 import logging
-import os
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
@@ -11,11 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
-from platformdirs import user_cache_path
 from tokenizers import Tokenizer
 
 from zoomqa.engine import ctranslate2
 from zoomqa.errors import ZoomQAError, first_line
+from zoomqa.machine import available_cores, cache_folder
 
 logger = logging.getLogger(__name__)
 
@@ -24,10 +23,6 @@ _MODEL_FILES = ["*.json", "*.safetensors", "*.model", "*.spm", "*.txt"]
 ADAPTER_CONFIG = "adapter_config.json"
 _MAX_SHARING_THREADS = 4
 _CUBLAS = "libcublas.so.12"
-
-
-def cache_folder() -> Path:
-    return Path(os.environ.get("ZOOMQA_CACHE") or user_cache_path("zoomqa"))
 
 
 def converted(name: str) -> Path:
@@ -78,10 +73,6 @@ def gpu_is_usable() -> bool:
         logger.warning("reading on the CPU: the GPU needs %s on the library path", _CUBLAS)
         return False
     return True
-
-
-def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _fingerprint(name: str) -> str:

@@ -5,6 +5,7 @@ from os import PathLike
 
 from zoomqa import stages
 from zoomqa.answer import Answer, Evidence
+from zoomqa.batches import batched
 from zoomqa.data.documents import Document, stream_documents
 from zoomqa.data.examples import NO_DOCUMENT, Example
 from zoomqa.errors import ZoomQAError
@@ -87,8 +88,8 @@ class ZoomQA(EvidenceSelector):
         """Answers a data set's questions in order, in batches."""
         queries = queries_of(examples)
         self._answerer.require_readable(queries)
-        for start in range(0, len(queries), _BATCH_QUESTIONS):
-            yield from self._answerer.read(self._select(queries[start : start + _BATCH_QUESTIONS]))
+        for batch in batched(queries, _BATCH_QUESTIONS):
+            yield from self._answerer.read(self._select(batch))
 
 
 def queries_of(examples: Sequence[Example]) -> list[Query]:

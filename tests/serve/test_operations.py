@@ -18,8 +18,9 @@ from ray.serve.schema import ServeDeploySchema
 
 from serving import KEY, Server, running_server, wait_until
 from support import ROOT, SMALL_READER, STORY, free_port, proxy, survivors
-from zoomqa import Index, ZoomQAError, hub
+from zoomqa import Index, ZoomQAError
 from zoomqa.cluster import ray_session
+from zoomqa.machine import cache_folder
 from zoomqa_serve.app import build
 
 DEPLOY = ROOT / "serve" / "deploy"
@@ -120,7 +121,7 @@ def test_the_yaml_works_with_serve_deploy_and_serve_run(tmp_path, monkeypatch):
     monkeypatch.setenv("ZOOMQA_API_KEY", KEY)
     with ray_session("local"):
         command = Path(sys.executable).with_name("serve")
-        environment = os.environ | {"HOME": str(hub.cache_folder() / "ray-home")}  # Ray's token.
+        environment = os.environ | {"HOME": str(cache_folder() / "ray-home")}  # Ray's token.
         file.write_text(yaml.safe_dump(config))
         subprocess.run(
             [command, "deploy", file, "-a", f"http://127.0.0.1:{dashboard}"],

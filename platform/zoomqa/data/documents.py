@@ -78,12 +78,12 @@ def _read_folder(folder: Path) -> Iterator[Document]:
 def _read_file(path: Path) -> list[Document]:
     suffix = path.suffix.lower()
     if suffix in JSON_LINES_SUFFIXES:
-        return read_json_documents(path)
+        return _read_json_documents(path)
     text, landmarks = _EXTRACTORS[suffix](path) if suffix in _EXTRACTORS else (read_text(path), ())
     return [_with_text(Document(str(path), text, landmarks=landmarks, file=str(path.resolve())))]
 
 
-def read_json_documents(path: Path) -> list[Document]:
+def _read_json_documents(path: Path) -> list[Document]:
     documents = []
     for row in read_json_lines(path):
         name = row.optional("id")

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from opensearchpy import NotFoundError, OpenSearchException, helpers
 
+from zoomqa.batches import batched
 from zoomqa.errors import IndexUnavailableError, ZoomQAError
 from zoomqa.index.connection import connect, explained
 from zoomqa.index.scoring import SCORE_SCRIPT, WEIGHT_SCRIPT
@@ -63,8 +64,7 @@ class OpenSearchStore(Store):
         header = {"index": self._name, "search_type": "dfs_query_then_fetch"}
         responses = []
         with explained(self._location):
-            for start in range(0, len(queries), _SEARCHES_PER_REQUEST):
-                batch = queries[start : start + _SEARCHES_PER_REQUEST]
+            for batch in batched(queries, _SEARCHES_PER_REQUEST):
                 lines = [line for terms in batch for line in (header, _search(kind, terms, limit))]
                 responses += self._client.msearch(body=lines)["responses"]
         # Not `min_score`, which is inclusive where θ is not.

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import torch
 
 from zoomqa.answer import Cause
+from zoomqa.batches import batched
 from zoomqa.errors import ZoomQAError
 from zoomqa.items import Item
 from zoomqa.networks.saved import load_network
@@ -37,8 +38,8 @@ class NetworkReader(Reader):
         ]
         longest = max((item.words for item in items), default=1)
         require_within_limit(longest)
-        size, readings = max(_BATCH_WORDS // longest, 1), []
-        for batch in (items[start : start + size] for start in range(0, len(items), size)):
+        readings = []
+        for batch in batched(items, max(_BATCH_WORDS // longest, 1)):
             words = self._network.embed(batch)
             memory = self._network.encode(batch, words)
             readings += self._network.write(batch, words, memory, beams=self._beams)

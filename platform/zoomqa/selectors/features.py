@@ -12,6 +12,7 @@ import numpy as np
 import regex
 from cachetools import cachedmethod
 
+from zoomqa.batches import batched
 from zoomqa.caches import CACHE_MB, bounded_cache
 from zoomqa.selectors.base import Passage, Query
 from zoomqa.selectors.encoder import Encoded, TokenEncoder
@@ -132,8 +133,8 @@ class Observer:
     def _analysis(self, split: SplitPassage) -> _Analysis:
         texts = [region.text for region in split.regions]
         blocks = [
-            EncodedRegions.pack(self._encoder.encode(texts[start : start + _BLOCK_REGIONS]))
-            for start in range(0, len(texts), _BLOCK_REGIONS)
+            EncodedRegions.pack(self._encoder.encode(block))
+            for block in batched(texts, _BLOCK_REGIONS)
         ]
         return _Analysis(blocks, _form_features(split, blocks))
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 
+from zoomqa.batches import batched
 from zoomqa.items import Item
 from zoomqa.networks.conznet import ConZNet
 from zoomqa.networks.saved import load_network
@@ -27,8 +28,7 @@ class ZoomSelector(Selector):
         self._bm25 = BM25Selector(sample_size, model.settings.chunk_words)
 
     def rank(self, queries: Sequence[Query]) -> list[Ranking]:
-        starts = range(0, len(queries), _BATCH_QUESTIONS)
-        return [r for at in starts for r in self._rank(queries[at : at + _BATCH_QUESTIONS])]
+        return [r for batch in batched(queries, _BATCH_QUESTIONS) for r in self._rank(batch)]
 
     @torch.inference_mode()
     def _rank(self, queries: Sequence[Query]) -> list[Ranking]:

@@ -10,6 +10,7 @@ from scipy.special import expit
 from tqdm import tqdm
 
 from zoomqa import stages
+from zoomqa.batches import batched
 from zoomqa.confidence import BIAS, Calibration, Signs, signs_of
 from zoomqa.data.examples import Example, spread
 from zoomqa.errors import ZoomQAError
@@ -96,10 +97,9 @@ class _Observer:
     def _read(self, examples: Sequence[Example]) -> tuple[list[str], list[Signs]]:
         answers: list[str] = []
         signs: list[Signs] = []
-        starts = range(0, len(examples), _BATCH_QUESTIONS)
-        for at in tqdm(starts, desc="answering", unit="batch", disable=None, leave=False):
-            queries = self._retriever.retrieve(queries_of(examples[at : at + _BATCH_QUESTIONS]))
-            selections = stages.select(self._selector, queries)
+        batches = batched(queries_of(examples), _BATCH_QUESTIONS)
+        for batch in tqdm(batches, desc="answering", unit="batch", disable=None, leave=False):
+            selections = stages.select(self._selector, self._retriever.retrieve(batch))
             contexts = [stages.context_of(s.candidates[0]) for s in selections]
             readings = self._reader.read_with_causes(
                 [s.question for s in selections], contexts, [s.causes for s in selections]

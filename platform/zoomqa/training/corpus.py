@@ -6,6 +6,7 @@ from functools import cache
 
 from tqdm import tqdm
 
+from zoomqa.batches import batched
 from zoomqa.data.examples import Example
 from zoomqa.index.index import Index
 from zoomqa.items import Item
@@ -48,7 +49,9 @@ def items_of(
     rankings = _rankings(queries, settings, index)
     if isinstance(settings, WhySettings):
         retriever = Retriever(settings, index)
-        queries = [query for batch in _batches(queries) for query in retriever.retrieve(batch)]
+        queries = [
+            q for batch in batched(queries, _BATCH_QUESTIONS) for q in retriever.retrieve(batch)
+        ]
     progress = tqdm(examples, desc="selecting", unit="question", disable=None, leave=False)
     return [
         _item(example, query, ranking, settings, text)
@@ -85,7 +88,7 @@ def _rankings(
     queries: Sequence[Query], settings: LoopSettings, index: Index | None
 ) -> Iterator[Ranking]:
     selector: Selector = BM25Selector(settings.sample_size, settings.chunk_words)
-    batches = _batches(queries)
+    batches = iter(batched(queries, _BATCH_QUESTIONS))
     if model := selector_model(settings):
         selector = load_selector("policy", model)
         # With the selector's own θ, so that its picks are the same in every trial of a sweep.
@@ -93,7 +96,3 @@ def _rankings(
     elif isinstance(settings, PickedSettings) and settings.selector == "all":
         selector = EverythingSelector()
     return (ranking for batch in batches for ranking in selector.rank(batch))
-
-
-def _batches(queries: Sequence[Query]) -> Iterator[Sequence[Query]]:
-    return (queries[at : at + _BATCH_QUESTIONS] for at in range(0, len(queries), _BATCH_QUESTIONS))

@@ -14,6 +14,7 @@ import torch
 from safetensors import SafetensorError
 from torch.nn.parallel import DistributedDataParallel
 
+from zoomqa.batches import batched
 from zoomqa.errors import ZoomQAError, first_line
 from zoomqa.items import Item
 from zoomqa.metrics.rouge import rouge
@@ -137,9 +138,8 @@ class _Trainer:
         val = self._job.val
         mine = self._team.share(sorted(range(len(val)), key=lambda n: self.learner.length(val[n])))
         items = [val[number] for number in mine]
-        size = max(self._job.settings.batch_size, 16)
+        batches = batched(items, max(self._job.settings.batch_size, 16))
         with self._precision():
-            batches = (items[start : start + size] for start in range(0, len(items), size))
             assessments = [each for batch in batches for each in self.learner.assess(batch)]
         everyone = [a for _, a in sorted(self._team.gather([*zip(mine, assessments, strict=True)]))]
         rouges = [rouge(a.answer, item.references) for a, item in zip(everyone, val, strict=True)]

@@ -7,6 +7,7 @@ from itertools import count, islice
 
 import numpy as np
 
+from zoomqa.batches import batched
 from zoomqa.settings import LoopSettings
 
 _BATCHES_SORTED_TOGETHER = 40
@@ -54,7 +55,6 @@ def _epoch(
     generator = np.random.default_rng([seed, epoch])
     unsorted = np.array_split(generator.permutation(len(lengths)), batches)
     bucketed = []
-    for start in range(0, batches, _BATCHES_SORTED_TOGETHER):
-        pool = unsorted[start : start + _BATCHES_SORTED_TOGETHER]
+    for pool in batched(unsorted, _BATCHES_SORTED_TOGETHER):
         bucketed += np.array_split(sorted(np.concatenate(pool), key=lengths.__getitem__), len(pool))
     return (bucketed[number].tolist() for number in generator.permutation(batches))
