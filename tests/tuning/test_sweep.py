@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 
 import toy
-from support import EXAMPLES, SMALL_READER, ZOOMQA
-from zoomqa import ZoomQA
+from support import EXAMPLES, SMALL_READER, STORY, ZOOMQA
+from zoomqa import Index, ZoomQA
 from zoomqa.data.datasets import write_dataset
 from zoomqa.saved import SavedModel
 from zoomqa_tuning.record import Sweep
@@ -104,6 +104,15 @@ class TestOnOneCluster:
         before = trials(tmp_path)
         assert "Within noise of the best: 2 " in zoomqa(*arguments, "--trials", 3, "--resume")[1]
         assert trials(tmp_path)[:2] == before
+
+    def test_paths_are_relative_to_the_command(self, tmp_path, tune, zoomqa, monkeypatch):
+        monkeypatch.chdir(tmp_path)
+        SavedModel.load(None).copy_to(tmp_path / "mine")
+        Index("index").update(STORY)
+        options = ["selector=mine", "epochs=1", "--index", "index"]
+        status, _, err = zoomqa(*tune("max_causes: [1, 2]", *options))  # One prepares anew.
+        assert status == 0, err
+        assert [trial.state for trial in trials(tmp_path)] == ["finished"] * 2
 
     def test_if_all_fail_it_says_why(self, tune, zoomqa):
         status, _, err = zoomqa(*tune("learning_rate: [1e30]"))

@@ -57,12 +57,14 @@ def run_sweep(
     """
     started, fixed, search = time.monotonic(), dict(fixed or {}), search or SearchSettings()
     settings, opened, data = RECIPES[recipe].of(fixed), open_index(index), fingerprint(train, val)
+    # As validated, with paths made absolute: a trial runs in a folder of its own.
+    fixed = {name: settings.model_dump()[name] for name in fixed}
     swept = _space(space, recipe, fixed, train, opened)
     known, count = (list(only), len(only)) if only else search.choices(swept, settings.seed)
     plan = {
         "recipe": recipe,
         "data": data,
-        "settings": {name: settings.model_dump()[name] for name in fixed},
+        "settings": fixed,
         "space": {n: d.model_dump() if isinstance(d, Range) else d for n, d in swept.items()},
         "search": search.search,
     }

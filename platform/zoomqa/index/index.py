@@ -16,6 +16,7 @@ from zoomqa.index.scoring import query_terms
 from zoomqa.index.store import Hit, Store
 from zoomqa.index.update import Changes, Update
 from zoomqa.selectors.base import Passage
+from zoomqa.settings import anchored
 
 
 class Index:
@@ -31,8 +32,8 @@ class Index:
         self.location = str(location)
         self._store = _open(self.location, shards, timeout)
 
-    def __reduce__(self) -> tuple[type, tuple[str]]:
-        return Index, (self.location,)
+    def __reduce__(self) -> tuple[type, tuple[str | None]]:
+        return Index, (anchored(self.location),)  # A worker has another working directory.
 
     def check(self) -> None:
         """Raises ZoomQAError unless the index exists and can be read."""
