@@ -52,7 +52,7 @@ def main() -> None:
 
 def ship(step: str, model: SavedModel) -> None:
     if step == "selector":
-        settings = model.settings.but(reader="default", sample_size=6)
+        settings = model.settings.but(reader="default", sample_size=6, stop_at=0.9)
         SavedModel(DEFAULT_MODEL, settings).write(model.weights())
     elif step == "reader":
         shutil.copytree(model.folder / "reader", SHIPPED / "reader", dirs_exist_ok=True)

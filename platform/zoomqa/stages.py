@@ -35,7 +35,7 @@ def select(selector: Selector, queries: Sequence[Query]) -> list[Selection]:
             selections.append(Selection(query.question, [], list(query.causes)))
             continue
         ranking = next(rankings)
-        candidates = _candidates(ranking, query.sentences or selector.sample_size, query.top)
+        candidates = _candidates(ranking, query.sentences or selector.count(ranking), query.top)
         selections.append(
             Selection(query.question, candidates, list(query.causes), query.top, ranking.support)
         )

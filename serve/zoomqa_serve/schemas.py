@@ -27,7 +27,7 @@ class CausesRequest(_Strict):
 
 class SelectRequest(CausesRequest):
     sentences: int | None = Field(default=None, ge=1, le=100)
-    """How many to pick. By default, the model's own number."""
+    """How many to pick. By default the model decides."""
 
 
 class AnswerRequest(SelectRequest):

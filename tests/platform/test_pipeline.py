@@ -5,7 +5,7 @@ from statistics import fmean
 import pytest
 
 from support import EXAMPLES, SMALL_READER, STORY, EchoReader
-from zoomqa import Document, ZoomQA, ZoomQAError, hub, load_dataset
+from zoomqa import Document, EvidenceSelector, ZoomQA, ZoomQAError, hub, load_dataset
 from zoomqa.metrics.rouge import rouge
 from zoomqa.saved import DEFAULT_MODEL
 from zoomqa.selectors.base import MAX_DOCUMENT_CHARACTERS
@@ -33,6 +33,13 @@ def test_the_shipped_policy_finds_more_answers_than_bm25():
         )
 
     assert found("policy") > found("bm25")
+
+
+def test_the_policy_stops_when_it_is_sure_unless_it_is_given_a_number():
+    sure, vague = "Why did Lord Aldermere refuse to sell?", "Why does yeast make dough rise?"
+    deciding, told = EvidenceSelector(), EvidenceSelector(sentences=6)
+    assert len(deciding.select(sure, STORY)) == 3 < len(deciding.select(vague, STORY))
+    assert set(deciding.select(sure, STORY)) < set(told.select(sure, STORY))
 
 
 def test_evidence_has_exact_offsets_in_each_document(qa):

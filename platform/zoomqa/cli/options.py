@@ -76,7 +76,7 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
         "--sentences",
         type=at_least(1),
         metavar="K",
-        help="how many the reader gets (default: the model's)",
+        help="give the reader exactly this many (default: the model decides)",
     )
     add("--index", metavar="LOCATION", help=LOCATION_HELP)
     add("--theta", type=float, metavar="θ", help="use causal relations that score above this")

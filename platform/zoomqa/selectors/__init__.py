@@ -37,7 +37,11 @@ def load_selector(
     if isinstance(model.settings, SelectorSettings):
         from zoomqa.selectors.policy import PolicySelector
 
-        return PolicySelector(model, sample_size, threads, cache_mb)
+        # A number that the user gave, or that a reader was trained with, is kept to.
+        stop_at = (
+            settings.stop_at if isinstance(settings, SelectorSettings) and not sentences else 1
+        )
+        return PolicySelector(model, sample_size, stop_at, threads, cache_mb)
     from zoomqa.selectors.zoom import ZoomSelector
 
     return ZoomSelector(model, sample_size)

@@ -15,6 +15,7 @@ from zoomqa.text.regions import split_regions
 MAX_TOP = 20
 MAX_QUESTION_CHARACTERS = 20_000
 MAX_DOCUMENT_CHARACTERS = 5_000_000
+_FEWEST_PICKS = 3  # Even a sure pick may need the sentences that say who "she" is.
 
 
 @dataclass(frozen=True)
@@ -101,6 +102,13 @@ class Ranking:
     def best(self, count: int | None) -> list[int]:
         return np.argsort(-self.scores, kind="stable")[:count].tolist()
 
+    def enough(self, most: int, probability: float) -> int:
+        """How many of the best regions hold this much of a policy's probability, up to `most`."""
+        if probability == 1:  # Rounding can bring the sum to one too soon.
+            return most
+        needed = 1 + int(np.sum(self.scores[self.best(most)].cumsum() < probability))
+        return min(max(needed, _FEWEST_PICKS), most)
+
     def evidence(self, picks: Iterable[int]) -> list[Evidence]:
         """In document order, which is how the reader gets them."""
         scored = ((self.regions[pick], float(self.scores[pick])) for pick in sorted(picks))
@@ -111,7 +119,11 @@ class Ranking:
 
 
 class Selector(ABC):
-    sample_size: int | None  # How many regions the reader gets; None is all of them.
+    sample_size: int | None  # The most regions that the reader gets; None is all of them.
 
     @abstractmethod
     def rank(self, queries: Sequence[Query]) -> list[Ranking]: ...
+
+    def count(self, ranking: Ranking) -> int | None:
+        """How many the reader gets for this question."""
+        return self.sample_size

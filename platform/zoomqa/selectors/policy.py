@@ -42,12 +42,19 @@ def _gelu(values: np.ndarray) -> np.ndarray:
 
 
 class PolicySelector(Selector):
+    sample_size: int
+
     def __init__(
-        self, model: SavedModel, sample_size: int, threads: int | None, cache_mb: int
+        self,
+        model: SavedModel,
+        sample_size: int,
+        stop_at: float,
+        threads: int | None,
+        cache_mb: int,
     ) -> None:
         settings = model.settings
         assert isinstance(settings, SelectorSettings)
-        self.sample_size, self._weights = sample_size, model.weights()
+        self.sample_size, self._stop_at, self._weights = sample_size, stop_at, model.weights()
         try:
             probabilities(self._weights, np.zeros((1, len(FEATURES))))
         except (KeyError, ValueError) as error:
@@ -67,6 +74,9 @@ class PolicySelector(Selector):
             for observer in set(observers)
         }
         return [self._ranking(next(observations[observer])) for observer in observers]
+
+    def count(self, ranking: Ranking) -> int:
+        return ranking.enough(self.sample_size, self._stop_at)
 
     def _observer_for(self, query: Query) -> Observer:
         texts = [query.question, *(passage.text[:_LANGUAGE_SAMPLE] for passage in query.passages)]

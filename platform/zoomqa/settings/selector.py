@@ -21,6 +21,9 @@ class SelectorSettings(ModelSettings):
     """The frozen model whose token vectors the policy compares."""
     causal_features: bool = True
     """Whether the policy sees which regions share words with the retrieved causes."""
+    stop_at: float = Field(default=1, gt=0, le=1)
+    """In answering, stop short of `sample_size` once three or more regions hold this much of the
+    policy's probability. With 1 it never stops early."""
     width: int = Field(default=48, ge=1, le=1024)
     """The policy's hidden size."""
     layers: int = Field(default=4, ge=0, le=10)

@@ -95,3 +95,17 @@ def test_a_retrieved_cause_points_to_a_sentence_with_no_clue(observer):
     assert (informed > 0).tolist() == [False, False, True]
     assert not plain.any()
     assert not switched_off.any()
+
+
+@pytest.mark.parametrize(
+    ("scores", "most", "probability", "count"),
+    [
+        ([0.05, 0.3, 0.2, 0.25, 0.17, 0.03], 6, 0.9, 4),
+        ([0.05, 0.3, 0.2, 0.25, 0.17, 0.03], 5, 0.99, 5),
+        ([1, 0, 0, 0, 0], 5, 0.9, 3),
+        ([1, 0, 0, 0, 0], 2, 0.9, 2),
+        ([1, 0, 0, 0, 0], 5, 1, 5),
+    ],
+)
+def test_picking_stops_once_enough_probability_is_held(scores, most, probability, count):
+    assert Ranking([], np.array(scores)).enough(most, probability) == count
