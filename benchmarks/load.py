@@ -82,11 +82,13 @@ def running_server(*arguments: str) -> Iterator[Server]:
 def speed(examples: list[Example], count: int, reader: str) -> None:
     examples = random.Random(0).sample(examples, count)
     jobs = [(example.question, example.document) for example in examples]
-    qa = ZoomQA(reader=reader)
+    qa = ZoomQA(reader=reader, sentences=5)
     started = time.perf_counter()
     expected = [answer.to_dict() for answer in qa.predict(examples)]
     predict_rate = count / (time.perf_counter() - started)
-    with running_server("--reader", reader, "--set", "generation.downscale_delay_s=20") as server:
+    with running_server(
+        "--reader", reader, "--sentences", "5", "--set", "generation.downscale_delay_s=20"
+    ) as server:
         for document in {document for _, document in jobs[:40]}:
             server.ask("Who is there?", document)
         here: list[float] = []
