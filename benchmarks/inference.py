@@ -1,13 +1,14 @@
-"""The default reader in int8, against the same weights in float32 under transformers.
+"""What int8 costs the default reader, and what the consensus of its drafts gains.
 
 python benchmarks/inference.py DATASET [--questions N]
 
-Both read the same picks, in batches of similar length.
+Each reads the same picks, in batches of similar length, and is compared with the one before.
 """
 
 import argparse
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 import torch
@@ -17,8 +18,8 @@ from zoomqa.data.examples import spread
 from zoomqa.metrics.intervals import estimate
 from zoomqa.metrics.rouge import rouge
 from zoomqa.pretrained import Seq2Seq
-from zoomqa.readers import load_reader
 from zoomqa.readers.base import PROMPT
+from zoomqa.readers.seq2seq import Seq2SeqReader
 from zoomqa.saved import SHIPPED
 from zoomqa.stages import context_of
 
@@ -45,6 +46,13 @@ class Float32Reader(Reader):
         return [Reading(answers[at]) for at in range(len(texts))]
 
 
+READERS: dict[str, Callable[[str], Reader]] = {
+    "float32 under transformers, greedy": Float32Reader,
+    "int8, greedy": partial(Seq2SeqReader, drafts=1),
+    "int8, consensus": Seq2SeqReader,
+}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("dataset")
@@ -53,17 +61,21 @@ def main() -> None:
     examples = spread(load_dataset(options.dataset), options.questions)
     selector = EvidenceSelector()
     contexts = [context_of(selector.select(e.question, e.document)) for e in examples]
-    scores = []
-    for name, load in (("int8", load_reader), ("float32", Float32Reader)):
+    why = np.array([example.question.lower().startswith("why") for example in examples])
+    previous = None
+    for name, load in READERS.items():
         reader, began = load(str(SHIPPED / "reader")), time.perf_counter()
         readings = reader.read([example.question for example in examples], contexts)
         seconds = (time.perf_counter() - began) / len(examples)
         pairs = zip(readings, examples, strict=True)
-        scores.append([rouge(reading.text, e.answers)["rougeL"] for reading, e in pairs])
-        score = estimate(np.array(scores[-1])).value
-        print(f"{name:8} ROUGE-L {score:.1f}, {seconds:.2f} s a question", flush=True)
-    gain = estimate(np.subtract(scores[0], scores[1]))
-    print(f"int8 - float32: {gain.value:+.1f} [{gain.low:+.1f}, {gain.high:+.1f}]")
+        scores = np.array([rouge(reading.text, e.answers)["rougeL"] for reading, e in pairs])
+        print(f"{name}: ROUGE-L {estimate(scores).value:.1f}, {seconds:.2f} s a question")
+        if previous is not None:
+            for which, gains in (("all", scores - previous), ("why", (scores - previous)[why])):
+                if len(gains):
+                    gain = estimate(gains)
+                    print(f"  {which}: {gain.value:+.1f} [{gain.low:+.1f}, {gain.high:+.1f}]")
+        previous = scores
 
 
 if __name__ == "__main__":

@@ -32,7 +32,7 @@ System = Callable[[str, Document], tuple[str, str]]  # Gives the answer, and the
 
 
 def zoomqa(selector: str) -> System:
-    qa = ZoomQA(selector=selector)
+    qa = ZoomQA(selector=selector, min_confidence=0)  # Like the others, it has to answer.
 
     def answer(question: str, document: Document) -> tuple[str, str]:
         result = qa.ask(question, document)

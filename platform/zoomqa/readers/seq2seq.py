@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
+from pathlib import Path
 from typing import Any
 
 from tokenizers import Tokenizer
@@ -11,7 +12,9 @@ from zoomqa import hub
 from zoomqa.engine import ctranslate2
 from zoomqa.errors import ZoomQAError
 from zoomqa.readers.base import PROMPT, Reader, Reading
+from zoomqa.readers.consensus import consensus
 
+_ADAPTER_DRAFTS = 6
 _WINDOW_TOKENS = 768
 _WINDOW_OVERLAP = 96
 _MAX_ANSWER_TOKENS = 96
@@ -31,10 +34,16 @@ def _count_letters(tokenizer: Tokenizer, text: str) -> tuple[int, int]:
 
 
 class Seq2SeqReader(Reader):
-    """Decodes greedily in int8. A long context is read in windows, and the surest answer wins."""
+    """Runs in int8. A long context is read in windows, and the surest answer wins.
 
-    def __init__(self, name: str, *, threads: int | None = None) -> None:
+    A model with an adapter answers with the consensus of several `drafts`. Others decode greedily,
+    which keeps them quick as judges of the reward.
+    """
+
+    def __init__(self, name: str, *, threads: int | None = None, drafts: int | None = None) -> None:
         self._name, self._threads = name, threads
+        has_adapter = (Path(name) / hub.ADAPTER_CONFIG).exists()
+        self._drafts = drafts or (_ADAPTER_DRAFTS if has_adapter else 1)
         self._tokenizer, self._lone_model = self._load(lone=True)
 
     @cached_property
@@ -49,7 +58,7 @@ class Seq2SeqReader(Reader):
         return hub.load(self._name, ctranslate2.Translator, self._threads, unfit=unfit, lone=lone)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {"name": self._name, "threads": self._threads}
+        return {"name": self._name, "threads": self._threads, "drafts": self._drafts}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         Seq2SeqReader.__init__(self, **state)
@@ -59,14 +68,15 @@ class Seq2SeqReader(Reader):
         inputs = [window for group in windows for window in group]
         results = (self._batch_model if len(inputs) > 1 else self._lone_model).translate_batch(
             inputs,
-            beam_size=1,
+            beam_size=self._drafts,
+            num_hypotheses=self._drafts,
             max_batch_size=_BATCH_TOKENS,
             batch_type="tokens",
             max_input_length=0,  # The default cuts the input off without a word.
             max_decoding_length=_MAX_ANSWER_TOKENS,
             return_scores=True,
         )
-        readings = map(self._reading, results)
+        readings = (consensus([*map(self._reading, r.hypotheses, r.scores)]) for r in results)
         return [
             max((next(readings) for _ in group), key=lambda reading: reading.confidence)
             for group in windows
@@ -90,8 +100,7 @@ class Seq2SeqReader(Reader):
         windows = (type(prompt).merge([prompt, part]) for part in [passage, *passage.overflowing])
         return [self._tokenizer.post_process(window).tokens for window in windows]
 
-    def _reading(self, result: Any) -> Reading:
-        ids = [self._tokenizer.token_to_id(token) for token in result.hypotheses[0]]
+    def _reading(self, tokens: list[str], mean_log_probability: float) -> Reading:
+        ids = [self._tokenizer.token_to_id(token) for token in tokens]
         text = self._tokenizer.decode([id_ for id_ in ids if id_ is not None]).strip()
-        # The score is the mean log-probability of the answer's tokens.
-        return Reading(text, math.exp(result.scores[0]) if text else 0.0)
+        return Reading(text, math.exp(mean_log_probability) if text else 0.0)
