@@ -115,6 +115,11 @@ def measure(name: str, examples: Sequence[Example]) -> Measured:
     )
 
 
+def measure_apart(name: str, examples: Sequence[Example]) -> Measured:
+    with ProcessPoolExecutor(1, get_context("spawn")) as process:
+        return process.submit(measure, name, examples).result()
+
+
 def line(name: str, result: Measured, ours: Sequence[float]) -> str:
     seconds, new = np.array(result.seconds), np.array(result.new)
     score, lead = estimate(np.array(result.scores)), estimate(np.subtract(ours, result.scores))
@@ -163,11 +168,11 @@ def main() -> None:
         "| system | questions | ROUGE-L | ZoomQA's lead | median s, seen | median s, new | p95 s "
         "| questions/s | words read | peak MiB |"
     )
+    measure_apart("ZoomQA", examples[:1])  # A first use converts the models, once and for all.
     results: dict[str, Any] = {}
     for name in SYSTEMS:
         asked = spread(examples, options.whole) if name == WHOLE else examples
-        with ProcessPoolExecutor(1, get_context("spawn")) as process:
-            results[name] = process.submit(measure, name, asked).result()
+        results[name] = measure_apart(name, asked)
         ours = [results["ZoomQA"].scores[examples.index(example)] for example in asked]
         print(line(name, results[name], ours), flush=True)
     (options.out / "peers.json").write_text(json.dumps(results, default=asdict))
