@@ -64,19 +64,20 @@ def test_japanese_is_learned_and_written_without_spaces(tmp_path):
 
 @pytest.mark.parametrize("method", ["lora", "full"])
 def test_fine_tuning_teaches_the_reader_a_style(tmp_path, method):
+    # Enough animals that copying is easier than learning them by heart.
+    animals = "fox owl hen bee dog cat horse sheep goat mouse wolf bear duck frog deer rabbit"
     examples = [
-        Example(a, "Who hid?", Document(a, f"The {a} hid."), (f"answer: {a}",)) for a in toy.ANIMALS
+        Example(a, "Who hid?", Document(a, f"The {a} hid."), (f"answer: {a}",))
+        for a in animals.split()
     ]
     rate = {"lora": 3e-3, "full": 4e-4}[method]
     settings = ReaderSettings(reader=SMALL_READER, method=method, selector="bm25")
-    settings = settings.but(epochs=14, validate_every=14, learning_rate=rate)
+    settings = settings.but(epochs=10, validate_every=10, learning_rate=rate)
     before, after = train_model(settings, examples, examples, tmp_path, workers=0)
     assert after["val_perplexity"] < before["val_perplexity"]
     qa = ZoomQA(tmp_path)
-    assert qa.ask("Who sang?", Document("d", "At dusk the owl sang.")).answer == "answer: owl"
-    unseen = qa.ask("Who hid?", Document("d", "The cow hid.")).answer
-    # Trained in full on four animals, it keeps the style and may not copy a fifth.
-    assert unseen == "answer: cow" if method == "lora" else unseen.startswith("answer: ")
+    assert qa.ask("Who hid?", Document("d", "The cow hid.")).answer == "answer: cow"
+    assert qa.ask("Who sang?", Document("d", "At dusk the owl sang.")).answer.startswith("answer:")
     assert Seq2Seq.load(str(tmp_path / "reader")).has_adapter == (method == "lora")
 
 
