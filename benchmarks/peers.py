@@ -21,7 +21,7 @@ import numpy as np
 
 from zoomqa import Document, ZoomQA, load_dataset
 from zoomqa.data.examples import Example, spread
-from zoomqa.metrics.intervals import estimate
+from zoomqa.metrics.intervals import Estimate, estimate
 from zoomqa.metrics.rouge import rouge
 from zoomqa.readers import load_reader
 from zoomqa.readers.base import join_regions
@@ -137,17 +137,25 @@ def line(name: str, result: Measured, ours: Sequence[float]) -> str:
     return f"| {' | '.join(map(str, cells))} |"
 
 
-def draw(results: dict[str, Measured], path: Path) -> None:
+def point(result: Measured) -> tuple[float, Estimate]:
+    """The time on a new document, where no system gains from a cache, and the score."""
+    return float(np.median(np.compress(result.new, result.seconds))), estimate(
+        np.array(result.scores)
+    )
+
+
+def draw(points: dict[str, tuple[float, Estimate]], path: Path) -> None:
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=(6.4, 3.6), layout="constrained")
     axes = figure.subplots()
-    for name, result in results.items():
-        score = estimate(np.array(result.scores))
+    for name, (seconds, score) in points.items():
         error = [[score.value - score.low], [score.high - score.value]]
-        axes.errorbar(np.median(result.seconds), score.value, error, fmt="o", capsize=3, label=name)
+        axes.errorbar(seconds, score.value, error, fmt="o", capsize=3, label=name)
     axes.set(
-        xscale="log", xlabel="median seconds for a question", ylabel="ROUGE-L, with 95% interval"
+        xscale="log",
+        xlabel="median seconds for a question on a new document",
+        ylabel="ROUGE-L, with 95% interval",
     )
     axes.xaxis.set_major_formatter("{x:g}")
     axes.grid(alpha=0.3)
@@ -177,7 +185,7 @@ def main() -> None:
         print(line(name, results[name], ours), flush=True)
     (options.out / "peers.json").write_text(json.dumps(results, default=asdict))
     del results[WHOLE]  # Its questions are not the others'.
-    draw(results, options.out / "peers.png")
+    draw({name: point(result) for name, result in results.items()}, options.out / "peers.png")
 
 
 if __name__ == "__main__":
