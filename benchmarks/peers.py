@@ -98,6 +98,12 @@ class Measured:
     words: list[int]
     peak_mib: float
 
+    def score(self) -> Estimate:
+        return estimate(np.array(self.scores))
+
+    def median_seconds(self, *, new: bool) -> float:
+        return float(np.median(np.compress(np.equal(self.new, new), self.seconds)))
+
 
 def measure(name: str, examples: Sequence[Example]) -> Measured:
     system, seen, rows = SYSTEMS[name](), set(), []
@@ -121,14 +127,17 @@ def measure_apart(name: str, examples: Sequence[Example]) -> Measured:
 
 
 def line(name: str, result: Measured, ours: Sequence[float]) -> str:
-    seconds, new = np.array(result.seconds), np.array(result.new)
-    score, lead = estimate(np.array(result.scores)), estimate(np.subtract(ours, result.scores))
+    seconds = np.array(result.seconds)
+    score, lead = result.score(), estimate(np.subtract(ours, result.scores))
     cells = [
         name,
         len(seconds),
         f"{score.value:.1f} [{score.low:.1f}, {score.high:.1f}]",
         f"{lead.value:+.1f} [{lead.low:+.1f}, {lead.high:+.1f}]",
-        *(f"{np.median(seconds[which]):.2f}" if which.any() else "" for which in (~new, new)),
+        *(
+            f"{result.median_seconds(new=new):.2f}" if new in result.new else ""
+            for new in (False, True)
+        ),
         f"{np.percentile(seconds, 95):.2f}",
         f"{1 / seconds.mean():.2f}",
         f"{np.mean(result.words):,.0f}",
@@ -137,19 +146,14 @@ def line(name: str, result: Measured, ours: Sequence[float]) -> str:
     return f"| {' | '.join(map(str, cells))} |"
 
 
-def point(result: Measured) -> tuple[float, Estimate]:
-    """The time on a new document, where no system gains from a cache, and the score."""
-    return float(np.median(np.compress(result.new, result.seconds))), estimate(
-        np.array(result.scores)
-    )
-
-
-def draw(points: dict[str, tuple[float, Estimate]], path: Path) -> None:
+def draw(results: dict[str, Measured], path: Path) -> None:
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=(6.4, 3.6), layout="constrained")
     axes = figure.subplots()
-    for name, (seconds, score) in points.items():
+    for name, result in results.items():
+        # On a new document, no system gains from a cache.
+        seconds, score = result.median_seconds(new=True), result.score()
         error = [[score.value - score.low], [score.high - score.value]]
         axes.errorbar(seconds, score.value, error, fmt="o", capsize=3, label=name)
     axes.set(
@@ -185,7 +189,7 @@ def main() -> None:
         print(line(name, results[name], ours), flush=True)
     (options.out / "peers.json").write_text(json.dumps(results, default=asdict))
     del results[WHOLE]  # Its questions are not the others'.
-    draw({name: point(result) for name, result in results.items()}, options.out / "peers.png")
+    draw(results, options.out / "peers.png")
 
 
 if __name__ == "__main__":
