@@ -20,7 +20,7 @@ from zoomqa.metrics.rouge import rouge
 from zoomqa.pretrained import Seq2Seq
 from zoomqa.readers.base import PROMPT
 from zoomqa.readers.seq2seq import Seq2SeqReader
-from zoomqa.saved import SHIPPED
+from zoomqa.settings.saved import SHIPPED
 from zoomqa.stages import context_of
 
 BATCH_QUESTIONS = 8

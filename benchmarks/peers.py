@@ -25,8 +25,8 @@ from zoomqa.metrics.intervals import Estimate, estimate
 from zoomqa.metrics.rouge import rouge
 from zoomqa.readers import load_reader
 from zoomqa.readers.base import join_regions
-from zoomqa.saved import SavedModel
 from zoomqa.selectors.base import Passage
+from zoomqa.settings.saved import SavedModel
 
 System = Callable[[str, Document], tuple[str, str]]  # Gives the answer, and the text that it read.
 

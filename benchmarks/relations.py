@@ -19,8 +19,8 @@ from pathlib import Path
 import numpy as np
 
 from zoomqa import Index
-from zoomqa.answer import Cause
-from zoomqa.data.tables import read_table
+from zoomqa.core.answer import Cause
+from zoomqa.core.tables import read_table
 
 QUERIES = 500
 

@@ -13,7 +13,7 @@ from safetensors.numpy import load_file, save_file
 
 from zoomqa import cli, load_dataset
 from zoomqa.data.datasets import write_dataset
-from zoomqa.saved import DEFAULT_MODEL, SHIPPED, SavedModel
+from zoomqa.settings.saved import DEFAULT_MODEL, SHIPPED, SavedModel
 
 BASE = "reader=google/flan-t5-base"
 STEPS = {

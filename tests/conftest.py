@@ -15,7 +15,7 @@ from opensearchpy import OpenSearch
 from support import ROOT, SMALL_READER, free_port, missing
 from zoomqa.cli import main
 from zoomqa.cluster import ray_session
-from zoomqa.machine import cache_folder
+from zoomqa.core.machine import cache_folder
 from zoomqa.readers import load_reader
 
 os.environ["HAYSTACK_TELEMETRY_ENABLED"] = "False"

@@ -3,7 +3,7 @@
 import random
 
 from zoomqa import Document
-from zoomqa.answer import Cause
+from zoomqa.core.answer import Cause
 from zoomqa.data.examples import Example
 from zoomqa.items import Item
 from zoomqa.settings import ConZNetSettings, WhySettings

@@ -7,7 +7,7 @@ import gymnasium
 import numpy as np
 from gymnasium import spaces
 
-from zoomqa.errors import ZoomQAError
+from zoomqa.core.errors import ZoomQAError
 from zoomqa_envs.questions import Deck, QuestionBank
 from zoomqa_envs.task import Episode, Observation, Task
 

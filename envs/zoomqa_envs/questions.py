@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
-from zoomqa.answer import Cause
-from zoomqa.batches import batched
+from zoomqa.core.answer import Cause
+from zoomqa.core.batches import batched
 from zoomqa.data.examples import Example
 from zoomqa.index.index import Index
 from zoomqa.pipeline import queries_of

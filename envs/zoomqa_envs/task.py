@@ -9,8 +9,8 @@ import numpy as np
 from cachetools import LRUCache
 from gymnasium import spaces
 
+from zoomqa.core.errors import ZoomQAError
 from zoomqa.data.datasets import load_dataset
-from zoomqa.errors import ZoomQAError
 from zoomqa.index.index import open_index
 from zoomqa.metrics.rouge import reward
 from zoomqa.pipeline import check_language

@@ -11,18 +11,19 @@ import torch
 from tqdm import tqdm
 from tqdm.contrib.logging import logging_redirect_tqdm
 
-from zoomqa.batches import batched
-from zoomqa.cluster import Share, ray_session, worker_share
+from zoomqa.cluster import ray_session
+from zoomqa.cluster.shares import Share, worker_share
+from zoomqa.core.batches import batched
+from zoomqa.core.errors import ZoomQAError
 from zoomqa.data.examples import Example
-from zoomqa.errors import ZoomQAError
 from zoomqa.index.index import Index, open_index
 from zoomqa.metrics.rouge import rouge
 from zoomqa.pipeline import check_language
 from zoomqa.readers import load_reader
-from zoomqa.saved import SavedModel
 from zoomqa.selectors.base import Ranking
 from zoomqa.selectors.features import FEATURES
 from zoomqa.settings import SelectorSettings
+from zoomqa.settings.saved import SavedModel
 from zoomqa.training.policy import Policy
 from zoomqa.training.run import Row, Run, fingerprint
 from zoomqa_envs.questions import QuestionBank

@@ -7,11 +7,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from zoomqa.answer import Answer
     from zoomqa.causal.recogniser import Recogniser
+    from zoomqa.core.answer import Answer
+    from zoomqa.core.errors import ZoomQAError
     from zoomqa.data.datasets import load_dataset
     from zoomqa.data.documents import Document, read_documents
-    from zoomqa.errors import ZoomQAError
     from zoomqa.index.index import Index
     from zoomqa.metrics.report import evaluate
     from zoomqa.pipeline import EvidenceSelector, ZoomQA
@@ -33,7 +33,7 @@ __all__ = [
 ]
 
 _MODULES = {
-    "Answer": "answer",
+    "Answer": "core.answer",
     "Document": "data.documents",
     "EvidenceSelector": "pipeline",
     "Index": "index.index",
@@ -41,7 +41,7 @@ _MODULES = {
     "Reader": "readers.base",
     "Reading": "readers.base",
     "ZoomQA": "pipeline",
-    "ZoomQAError": "errors",
+    "ZoomQAError": "core.errors",
     "evaluate": "metrics.report",
     "load_dataset": "data.datasets",
     "read_documents": "data.documents",

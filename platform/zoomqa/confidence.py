@@ -5,9 +5,10 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from zoomqa.errors import ZoomQAError, first_line
+from zoomqa.core.errors import ZoomQAError, first_line
+from zoomqa.core.versions import read_versioned, write_versioned
 from zoomqa.readers.base import Reading
-from zoomqa.saved import FORMAT_VERSION, read_versioned, write_versioned
+from zoomqa.settings.saved import FORMAT_VERSION
 from zoomqa.text.words import content_terms
 
 FILE = "confidence.json"

@@ -12,9 +12,9 @@ from typing import Any
 from filelock import FileLock
 from tokenizers import Tokenizer
 
+from zoomqa.core.errors import ZoomQAError, first_line
+from zoomqa.core.machine import available_cores, cache_folder
 from zoomqa.engine import ctranslate2
-from zoomqa.errors import ZoomQAError, first_line
-from zoomqa.machine import available_cores, cache_folder
 
 logger = logging.getLogger(__name__)
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from zoomqa.answer import Cause
+from zoomqa.core.answer import Cause
 from zoomqa.readers.base import join_regions
 from zoomqa.text.tokens import Text
 

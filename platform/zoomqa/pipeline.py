@@ -4,17 +4,17 @@ from collections.abc import Iterator, Sequence
 from os import PathLike
 
 from zoomqa import stages
-from zoomqa.answer import Answer, Evidence
-from zoomqa.batches import batched
+from zoomqa.core.answer import Answer, Evidence
+from zoomqa.core.batches import batched
+from zoomqa.core.errors import ZoomQAError
 from zoomqa.data.documents import Document, stream_documents
 from zoomqa.data.examples import NO_DOCUMENT, Example
-from zoomqa.errors import ZoomQAError
 from zoomqa.index.index import Index, open_index
 from zoomqa.readers.base import Reader
 from zoomqa.retrieval import Retriever
-from zoomqa.saved import SavedModel
 from zoomqa.selectors import load_selector
 from zoomqa.selectors.base import Query
+from zoomqa.settings.saved import SavedModel
 
 _BATCH_QUESTIONS = 64
 

@@ -10,7 +10,7 @@ import torch
 import transformers
 
 from zoomqa import hub
-from zoomqa.errors import ZoomQAError, first_line
+from zoomqa.core.errors import ZoomQAError, first_line
 
 transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()

@@ -8,10 +8,10 @@ from threading import Lock
 
 from cachetools import cached
 
-from zoomqa.answer import Cause
-from zoomqa.caches import CACHED_CHARACTERS, ENTRY_CHARACTERS, bounded_cache
 from zoomqa.causal.recogniser import Recogniser
-from zoomqa.errors import ZoomQAError
+from zoomqa.core.answer import Cause
+from zoomqa.core.caches import CACHED_CHARACTERS, ENTRY_CHARACTERS, bounded_cache
+from zoomqa.core.errors import ZoomQAError
 from zoomqa.index import scoring
 from zoomqa.index.index import Index, causes_of
 from zoomqa.index.records import relation_records

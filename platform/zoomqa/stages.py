@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from zoomqa.answer import Alternative, Answer, Cause, Evidence
 from zoomqa.confidence import DEFAULT_THRESHOLD, Calibration, Signs, signs_of
-from zoomqa.errors import ZoomQAError
+from zoomqa.core.answer import Alternative, Answer, Cause, Evidence
+from zoomqa.core.errors import ZoomQAError
 from zoomqa.readers import load_reader
 from zoomqa.readers.base import Reader, Reading, join_regions
-from zoomqa.saved import DEFAULT_MODEL, SavedModel
 from zoomqa.selectors.base import Query, Ranking, Selector
 from zoomqa.settings import DEFAULT
+from zoomqa.settings.saved import DEFAULT_MODEL, SavedModel
 from zoomqa.text.words import content_terms, is_japanese, stems
 
 _TRIES_PER_ALTERNATIVE = 4

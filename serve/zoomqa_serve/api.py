@@ -13,7 +13,7 @@ from fastapi.staticfiles import StaticFiles
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.exceptions import HTTPException
 
-from zoomqa.errors import IndexUnavailableError, ReaderUnavailableError, ZoomQAError
+from zoomqa.core.errors import IndexUnavailableError, ReaderUnavailableError, ZoomQAError
 from zoomqa_serve import schemas
 from zoomqa_serve.guards import Admission, Guard, error_response
 from zoomqa_serve.metrics import CountResponses, Metrics

@@ -8,7 +8,7 @@ from fastapi import FastAPI
 from ray import serve
 from ray.serve.handle import DeploymentHandle
 
-from zoomqa.errors import ZoomQAError
+from zoomqa.core.errors import ZoomQAError
 from zoomqa_serve.api import create_api
 from zoomqa_serve.deployments import Generation, Retrieval, Selection
 from zoomqa_serve.guards import Admission, key_digest

@@ -11,14 +11,14 @@ from typing import Any, TypeVar
 from ray import serve
 
 from zoomqa import stages
-from zoomqa.answer import Answer
+from zoomqa.core.answer import Answer
+from zoomqa.core.errors import IndexUnavailableError, ReaderUnavailableError, ZoomQAError
 from zoomqa.data.documents import read_documents
-from zoomqa.errors import IndexUnavailableError, ReaderUnavailableError, ZoomQAError
 from zoomqa.index.index import Index
 from zoomqa.retrieval import Retriever
-from zoomqa.saved import SavedModel
 from zoomqa.selectors import load_selector
 from zoomqa.selectors.base import Query
+from zoomqa.settings.saved import SavedModel
 from zoomqa_serve.listening import keep_replica_on_node_address
 from zoomqa_serve.settings import ServiceSettings, StageSettings
 

@@ -10,12 +10,13 @@ from contextlib import suppress
 
 from ray import serve
 
-from zoomqa.cluster import cluster_address, ray_session, require_resources
-from zoomqa.errors import ZoomQAError
+from zoomqa.cluster import cluster_address, ray_session
+from zoomqa.cluster.shares import require_resources
+from zoomqa.core.errors import ZoomQAError
 from zoomqa.index.index import open_index
 from zoomqa.readers import load_reader
-from zoomqa.saved import SavedModel
 from zoomqa.selectors import load_selector
+from zoomqa.settings.saved import SavedModel
 from zoomqa_serve.app import API_KEY, build
 from zoomqa_serve.settings import ServiceSettings
 

@@ -8,7 +8,7 @@ from zoomqa import Document, ZoomQA
 from zoomqa.data.datasets import write_dataset
 from zoomqa.data.examples import Example
 from zoomqa.metrics.confidence import auroc, calibration_error
-from zoomqa.saved import SavedModel
+from zoomqa.settings.saved import SavedModel
 
 UNRELATED = "Why does yeast make bread dough rise?"
 

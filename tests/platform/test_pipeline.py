@@ -7,8 +7,8 @@ import pytest
 from support import EXAMPLES, SMALL_READER, STORY, EchoReader
 from zoomqa import Document, EvidenceSelector, ZoomQA, ZoomQAError, hub, load_dataset
 from zoomqa.metrics.rouge import rouge
-from zoomqa.saved import DEFAULT_MODEL
 from zoomqa.selectors.base import MAX_DOCUMENT_CHARACTERS
+from zoomqa.settings.saved import DEFAULT_MODEL
 
 
 @pytest.fixture(scope="module")

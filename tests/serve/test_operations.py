@@ -20,7 +20,7 @@ from serving import KEY, Server, running_server, wait_until
 from support import ROOT, SMALL_READER, STORY, free_port, proxy, survivors
 from zoomqa import Index, ZoomQAError
 from zoomqa.cluster import ray_session
-from zoomqa.machine import cache_folder
+from zoomqa.core.machine import cache_folder
 from zoomqa_serve.app import build
 
 DEPLOY = ROOT / "serve" / "deploy"

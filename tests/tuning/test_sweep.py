@@ -13,7 +13,7 @@ import toy
 from support import EXAMPLES, SMALL_READER, STORY, ZOOMQA
 from zoomqa import Index, ZoomQA
 from zoomqa.data.datasets import write_dataset
-from zoomqa.saved import SavedModel
+from zoomqa.settings.saved import SavedModel
 from zoomqa_tuning.record import Sweep
 
 TINY = ["vectors=random", "dimensions=16", "batch_size=8", "target_words=1", "source_words=14"]

@@ -8,7 +8,7 @@ import pytest
 import toy
 from support import EXAMPLES
 from zoomqa import Index, load_dataset
-from zoomqa.cluster import Share
+from zoomqa.cluster.shares import Share
 from zoomqa.retrieval import Retriever
 from zoomqa.settings import SelectorSettings
 from zoomqa.training.run import Run

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from zoomqa.core.errors import ZoomQAError
 from zoomqa.data.examples import Example, spread
-from zoomqa.errors import ZoomQAError
 from zoomqa.index.index import Index
 from zoomqa.pipeline import queries_of
 from zoomqa.retrieval import Retriever

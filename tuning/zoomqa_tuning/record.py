@@ -6,8 +6,8 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from zoomqa.errors import ZoomQAError
-from zoomqa.saved import read_versioned, write_versioned
+from zoomqa.core.errors import ZoomQAError
+from zoomqa.core.versions import read_versioned, write_versioned
 from zoomqa.training.run import Row, require_empty, saved_history
 from zoomqa_tuning.space import Choice
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import jinja2
 
-from zoomqa.files import replacing
+from zoomqa.core.files import replacing
 from zoomqa_tuning.plots import as_data_url, learning_curves, score_against_settings
 from zoomqa_tuning.ranking import Standing, metric_of, ranked
 from zoomqa_tuning.record import Sweep, trial_name

@@ -8,7 +8,7 @@ from pydantic import Field
 from ray.tune.schedulers import ASHAScheduler
 from ray.tune.search import Searcher
 
-from zoomqa.errors import ZoomQAError
+from zoomqa.core.errors import ZoomQAError
 from zoomqa.settings import Settings
 from zoomqa_tuning.space import MAX_TRIALS, Choice, Range, Space, draws, grid
 from zoomqa_tuning.trial import MERIT, VALIDATION

@@ -10,8 +10,8 @@ import numpy as np
 import yaml
 from pydantic import model_validator
 
-from zoomqa.errors import ZoomQAError
-from zoomqa.files import read_text
+from zoomqa.core.errors import ZoomQAError
+from zoomqa.core.files import read_text
 from zoomqa.settings import ModelSettings, Settings, read_overrides
 
 MAX_TRIALS = 10_000

@@ -13,13 +13,14 @@ from unittest.mock import patch
 
 from ray import tune
 
-from zoomqa.cluster import Share, free_places, ray_session, worker_share
+from zoomqa.cluster import ray_session
+from zoomqa.cluster.shares import Share, free_places, worker_share
+from zoomqa.core.errors import ZoomQAError
+from zoomqa.core.files import exclusive
 from zoomqa.data.examples import Example
-from zoomqa.errors import ZoomQAError
-from zoomqa.files import exclusive
 from zoomqa.index.index import Index, open_index
-from zoomqa.saved import SavedModel
 from zoomqa.settings import RECIPES, SelectorSettings
+from zoomqa.settings.saved import SavedModel
 from zoomqa.training.run import fingerprint, remove_checkpoints
 from zoomqa_tuning.presets import PRESETS, preset, relation_scores
 from zoomqa_tuning.ranking import ranked

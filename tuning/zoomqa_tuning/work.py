@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import Any
 
-from zoomqa.cluster import Share
+from zoomqa.cluster.shares import Share
 from zoomqa.data.examples import Example
 from zoomqa.index.index import Index
 from zoomqa.settings import ModelSettings, SelectorSettings

@@ -16,8 +16,8 @@ from ray.rllib.algorithms.ppo import PPOConfig
 from ray.rllib.core import DEFAULT_MODULE_ID
 from ray.rllib.core.rl_module.rl_module import RLModuleSpec
 
-from zoomqa.cluster import Share
-from zoomqa.errors import ZoomQAError
+from zoomqa.cluster.shares import Share
+from zoomqa.core.errors import ZoomQAError
 from zoomqa.readers import load_reader
 from zoomqa.readers.base import Reader
 from zoomqa.settings import SelectorSettings

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from zoomqa.causal.clues import Pair, cores
-from zoomqa.data.tables import Row, read_table
-from zoomqa.errors import ZoomQAError
+from zoomqa.core.errors import ZoomQAError
+from zoomqa.core.tables import Row, read_table
 from zoomqa.text.regions import Span
 
 PROSE = Path(__file__).with_name("prose.tsv")

@@ -12,9 +12,9 @@ import pycrfsuite
 
 from zoomqa.causal.clues import Candidate, Pair, propose
 from zoomqa.causal.tagging import CAUSAL, NOT_CAUSAL, Tokens
-from zoomqa.errors import ZoomQAError
-from zoomqa.files import read_bytes, replacing
-from zoomqa.saved import read_versioned, write_versioned
+from zoomqa.core.errors import ZoomQAError
+from zoomqa.core.files import read_bytes, replacing
+from zoomqa.core.versions import read_versioned, write_versioned
 from zoomqa.text.regions import Span, split_regions
 from zoomqa.text.words import is_japanese
 

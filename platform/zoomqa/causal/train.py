@@ -11,7 +11,7 @@ from zoomqa.causal.clues import Candidate, Pair
 from zoomqa.causal.corpus import PROSE, MarkedText, read_marked
 from zoomqa.causal.recogniser import Recogniser, candidates
 from zoomqa.causal.tagging import CAUSAL, NOT_CAUSAL, TOKEN, Tokens
-from zoomqa.errors import ZoomQAError
+from zoomqa.core.errors import ZoomQAError
 from zoomqa.metrics.intervals import Estimate, estimate
 from zoomqa.settings import CausalSettings
 

@@ -11,7 +11,7 @@ from importlib.metadata import version
 
 from zoomqa.cli import ask, index, score, serve, train, tune
 from zoomqa.cli.options import Parser
-from zoomqa.errors import ZoomQAError
+from zoomqa.core.errors import ZoomQAError
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

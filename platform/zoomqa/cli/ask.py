@@ -6,7 +6,7 @@ import sys
 from importlib import import_module
 
 from zoomqa.cli.options import Commands, add_model_options, at_least, load_pipeline
-from zoomqa.errors import ZoomQAError
+from zoomqa.core.errors import ZoomQAError
 
 
 def add_commands(commands: Commands) -> None:

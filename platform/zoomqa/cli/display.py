@@ -10,7 +10,7 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from zoomqa.answer import Alternative, Answer
+from zoomqa.core.answer import Alternative, Answer
 
 _UNLIMITED = 10_000
 _NO_ANSWER = "The documents don't seem to answer this question."

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from zoomqa.cli.options import DATASET_HELP, Commands, add_model_options, at_least, load_pipeline
-from zoomqa.errors import ZoomQAError
+from zoomqa.core.errors import ZoomQAError
 
 if TYPE_CHECKING:
-    from zoomqa.answer import Answer
+    from zoomqa.core.answer import Answer
     from zoomqa.data.examples import Example
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from zoomqa.cli.options import MODEL_RECIPES, Commands, add_training_options, at_least
-from zoomqa.errors import ZoomQAError
+from zoomqa.core.errors import ZoomQAError
 
 if TYPE_CHECKING:
     from zoomqa.settings import ModelSettings

@@ -8,11 +8,11 @@ from itertools import chain
 from os import PathLike
 from pathlib import Path
 
+from zoomqa.core.errors import ZoomQAError
+from zoomqa.core.files import decode, read_text
+from zoomqa.core.tables import JSON_LINES_SUFFIXES, read_json_lines
 from zoomqa.data.extract import extract_html, extract_pdf
 from zoomqa.data.landmarks import Landmarks
-from zoomqa.data.tables import JSON_LINES_SUFFIXES, read_json_lines
-from zoomqa.errors import ZoomQAError
-from zoomqa.files import decode, read_text
 
 logger = logging.getLogger(__name__)
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from zoomqa.core.tables import Row
 from zoomqa.data.documents import Document
-from zoomqa.data.tables import Row
 
 _ANSWER_COLUMN = re.compile(r"answers?|answer_?\d+")
 NO_DOCUMENT = Document("", "")  # The question is asked of an index.

@@ -7,9 +7,9 @@ from html.parser import HTMLParser
 from itertools import accumulate
 from pathlib import Path
 
+from zoomqa.core.errors import ZoomQAError, first_line
+from zoomqa.core.files import read_bytes, read_text
 from zoomqa.data.landmarks import Landmarks
-from zoomqa.errors import ZoomQAError, first_line
-from zoomqa.files import read_bytes, read_text
 
 logger = logging.getLogger(__name__)
 

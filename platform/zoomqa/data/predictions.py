@@ -6,11 +6,11 @@ from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
-from zoomqa.answer import Answer, Evidence
+from zoomqa.core.answer import Answer, Evidence
+from zoomqa.core.errors import ZoomQAError
+from zoomqa.core.files import replacing
+from zoomqa.core.tables import Row, read_json_lines
 from zoomqa.data.examples import Example
-from zoomqa.data.tables import Row, read_json_lines
-from zoomqa.errors import ZoomQAError
-from zoomqa.files import replacing
 
 _EVIDENCE = TypeAdapter(list[Evidence])
 

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from itertools import accumulate
 from pathlib import Path
 
+from zoomqa.core.errors import ZoomQAError
+from zoomqa.core.files import read_text
+from zoomqa.core.tables import Row, parse_json, read_csv
 from zoomqa.data.documents import Document
 from zoomqa.data.examples import Example, answers_in
-from zoomqa.data.tables import Row, parse_json, read_csv
-from zoomqa.errors import ZoomQAError
-from zoomqa.files import read_text
 
 logger = logging.getLogger(__name__)
 

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 import opensearchpy
 from opensearchpy import OpenSearch
 
-from zoomqa.errors import IndexUnavailableError, ZoomQAError, first_line
+from zoomqa.core.errors import IndexUnavailableError, ZoomQAError, first_line
 
 _USER, _PASSWORD = "ZOOMQA_OPENSEARCH_USER", "ZOOMQA_OPENSEARCH_PASSWORD"
 _CA_CERTS, _TIMEOUT = "ZOOMQA_OPENSEARCH_CA_CERTS", "ZOOMQA_OPENSEARCH_TIMEOUT"

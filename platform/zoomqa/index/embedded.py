@@ -9,11 +9,11 @@ from pathlib import Path
 
 import numpy as np
 
-from zoomqa.errors import IndexUnavailableError
-from zoomqa.files import exclusive, replacing
+from zoomqa.core.errors import IndexUnavailableError
+from zoomqa.core.files import exclusive, replacing
+from zoomqa.core.versions import check_version
 from zoomqa.index import scoring
 from zoomqa.index.store import FORMAT_VERSION, Body, Hit, Kind, Record, Store
-from zoomqa.saved import check_version
 
 _FILE = "index.sqlite"
 _SCHEMA = f"""

@@ -7,10 +7,10 @@ from itertools import chain, islice
 from os import PathLike
 from pathlib import Path
 
-from zoomqa.answer import Cause
 from zoomqa.causal.recogniser import Recogniser
+from zoomqa.core.answer import Cause
+from zoomqa.core.errors import ZoomQAError
 from zoomqa.data.documents import Document, stream_documents
-from zoomqa.errors import ZoomQAError
 from zoomqa.index.embedded import EmbeddedStore
 from zoomqa.index.scoring import query_terms
 from zoomqa.index.store import Hit, Store

@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 from opensearchpy import NotFoundError, OpenSearchException, helpers
 
-from zoomqa.batches import batched
-from zoomqa.errors import IndexUnavailableError, ZoomQAError
+from zoomqa.core.batches import batched
+from zoomqa.core.errors import IndexUnavailableError, ZoomQAError
+from zoomqa.core.versions import check_version
 from zoomqa.index.connection import connect, explained
 from zoomqa.index.scoring import SCORE_SCRIPT, WEIGHT_SCRIPT
 from zoomqa.index.store import FORMAT_VERSION, Body, Hit, Kind, Record, Store
-from zoomqa.saved import check_version
 
 _SEARCHES_PER_REQUEST = 64
 _RECORDS_PER_REQUEST = 2000

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from zoomqa.causal.recogniser import Recogniser
+from zoomqa.core.errors import ZoomQAError
+from zoomqa.core.tables import read_table
 from zoomqa.data.documents import Document
-from zoomqa.data.tables import read_table
-from zoomqa.errors import ZoomQAError
 from zoomqa.index.scoring import index_terms
 from zoomqa.index.store import Record
 from zoomqa.selectors.base import Passage

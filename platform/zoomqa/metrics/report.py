@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from zoomqa.answer import Answer
+from zoomqa.core.answer import Answer
 from zoomqa.data.examples import Example
 from zoomqa.metrics import narrativeqa
 from zoomqa.metrics.intervals import estimate

@@ -4,13 +4,13 @@ from pathlib import Path
 
 import torch
 
-from zoomqa.errors import ZoomQAError, first_line
+from zoomqa.core.errors import ZoomQAError, first_line
 from zoomqa.networks.conznet import ConZNet
 from zoomqa.networks.generator import Generator
 from zoomqa.networks.summarizer import Summarizer
 from zoomqa.networks.vocabulary import Vocabulary
-from zoomqa.saved import SavedModel
 from zoomqa.settings import ConZNetSettings, ModelSettings, WhySettings
+from zoomqa.settings.saved import SavedModel
 
 
 def build_network(settings: ModelSettings, vocabulary: Vocabulary) -> Generator:

@@ -13,7 +13,7 @@ import safetensors
 from tokenizers import Tokenizer
 
 from zoomqa import hub
-from zoomqa.errors import ZoomQAError, first_line
+from zoomqa.core.errors import ZoomQAError, first_line
 from zoomqa.networks.vocabulary import SPECIAL_WORDS
 from zoomqa.settings.selector import ENGLISH_ENCODER, MULTILINGUAL_ENCODER
 from zoomqa.text.words import is_japanese

@@ -11,8 +11,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from zoomqa.core.versions import read_versioned, write_versioned
 from zoomqa.items import Item
-from zoomqa.saved import FORMAT_VERSION, read_versioned, write_versioned
+from zoomqa.settings.saved import FORMAT_VERSION
 from zoomqa.text.tokens import Text
 
 SPECIAL_WORDS = ("<pad>", "<unk>", "<s>", "</s>")

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from zoomqa.readers.base import Reader
-from zoomqa.saved import MANIFEST, SHIPPED, SavedModel
 from zoomqa.settings import DEFAULT, ReaderSettings, SelectorSettings
+from zoomqa.settings.saved import MANIFEST, SHIPPED, SavedModel
 
 
 def load_reader(reader: str | Reader, threads: int | None = None) -> Reader:

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from zoomqa.answer import Cause
+from zoomqa.core.answer import Cause
 from zoomqa.text.words import is_japanese
 
 # The form that T5 was trained on. An instruction in plain words halves flan-t5's score.

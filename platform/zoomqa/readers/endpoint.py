@@ -12,7 +12,7 @@ from urllib.parse import urldefrag
 import openai
 from pydantic import Field
 
-from zoomqa.errors import ReaderUnavailableError, ZoomQAError, first_line
+from zoomqa.core.errors import ReaderUnavailableError, ZoomQAError, first_line
 from zoomqa.readers.base import Reader, Reading
 from zoomqa.settings import Settings
 

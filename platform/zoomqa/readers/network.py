@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import torch
 
-from zoomqa.answer import Cause
-from zoomqa.batches import batched
-from zoomqa.errors import ZoomQAError
+from zoomqa.core.answer import Cause
+from zoomqa.core.batches import batched
+from zoomqa.core.errors import ZoomQAError
 from zoomqa.items import Item
 from zoomqa.networks.saved import load_network
 from zoomqa.readers.base import Reader, Reading
-from zoomqa.saved import SavedModel
+from zoomqa.settings.saved import SavedModel
 from zoomqa.settings.supervised import NetworkSettings
 from zoomqa.text.words import is_japanese
 

@@ -9,8 +9,8 @@ from typing import Any
 from tokenizers import Tokenizer
 
 from zoomqa import hub
+from zoomqa.core.errors import ZoomQAError
 from zoomqa.engine import ctranslate2
-from zoomqa.errors import ZoomQAError
 from zoomqa.readers.base import PROMPT, Reader, Reading
 from zoomqa.readers.consensus import consensus
 

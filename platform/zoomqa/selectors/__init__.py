@@ -1,11 +1,11 @@
 """Selectors score the regions of documents for a question."""
 
-from zoomqa.caches import CACHE_MB
-from zoomqa.errors import ZoomQAError
-from zoomqa.saved import SavedModel
+from zoomqa.core.caches import CACHE_MB
+from zoomqa.core.errors import ZoomQAError
 from zoomqa.selectors.base import Selector
 from zoomqa.selectors.baselines import BM25Selector, EverythingSelector
 from zoomqa.settings import SelectorSettings
+from zoomqa.settings.saved import SavedModel
 from zoomqa.settings.supervised import UNLEARNED_SELECTORS, PickedSettings
 
 

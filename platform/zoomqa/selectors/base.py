@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from zoomqa.answer import Cause, Evidence
+from zoomqa.core.answer import Cause, Evidence
+from zoomqa.core.errors import ZoomQAError
 from zoomqa.data.documents import Document
 from zoomqa.data.landmarks import Landmarks, line_landmarks, locate
-from zoomqa.errors import ZoomQAError
 from zoomqa.text.regions import split_regions
 
 MAX_TOP = 20

@@ -12,8 +12,8 @@ import numpy as np
 import regex
 from cachetools import cachedmethod
 
-from zoomqa.batches import batched
-from zoomqa.caches import CACHE_MB, bounded_cache
+from zoomqa.core.batches import batched
+from zoomqa.core.caches import CACHE_MB, bounded_cache
 from zoomqa.selectors.base import Passage, Query
 from zoomqa.selectors.encoder import Encoded, TokenEncoder
 from zoomqa.selectors.lexical import RegionTable, SplitPassage, bigrams, distinct, idf

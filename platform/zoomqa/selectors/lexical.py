@@ -9,7 +9,7 @@ from threading import Lock
 import numpy as np
 from cachetools import cached
 
-from zoomqa.caches import CACHED_CHARACTERS, ENTRY_CHARACTERS, bounded_cache
+from zoomqa.core.caches import CACHED_CHARACTERS, ENTRY_CHARACTERS, bounded_cache
 from zoomqa.selectors.base import Passage
 from zoomqa.text.words import content_terms, stems
 

@@ -6,11 +6,11 @@ from functools import cache, partial
 import numpy as np
 from scipy.special import ndtr, softmax
 
-from zoomqa.errors import ZoomQAError
-from zoomqa.saved import SavedModel
+from zoomqa.core.errors import ZoomQAError
 from zoomqa.selectors.base import Query, Ranking, Selector
 from zoomqa.selectors.features import FEATURES, Observation, Observer
 from zoomqa.settings import SelectorSettings
+from zoomqa.settings.saved import SavedModel
 from zoomqa.settings.selector import ENGLISH_ENCODER, MULTILINGUAL_ENCODER
 from zoomqa.text.words import is_japanese
 

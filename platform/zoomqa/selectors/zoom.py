@@ -5,14 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 
-from zoomqa.batches import batched
+from zoomqa.core.batches import batched
 from zoomqa.items import Item
 from zoomqa.networks.conznet import ConZNet
 from zoomqa.networks.saved import load_network
-from zoomqa.saved import SavedModel
 from zoomqa.selectors.base import Query, Ranking, Selector
 from zoomqa.selectors.baselines import BM25Selector
 from zoomqa.settings import ConZNetSettings
+from zoomqa.settings.saved import SavedModel
 from zoomqa.text.words import is_japanese
 
 _BATCH_QUESTIONS = 16

@@ -9,8 +9,8 @@ from typing import Any, ClassVar, Self
 import yaml
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from zoomqa.errors import ZoomQAError, first_line
-from zoomqa.files import read_text
+from zoomqa.core.errors import ZoomQAError, first_line
+from zoomqa.core.files import read_text
 
 DEFAULT = "default"  # In place of a model's folder or a reader's name: the one that is shipped.
 

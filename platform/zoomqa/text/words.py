@@ -8,7 +8,7 @@ from typing import Any
 import regex
 from nltk.stem.porter import PorterStemmer
 
-from zoomqa.errors import ZoomQAError
+from zoomqa.core.errors import ZoomQAError
 
 _JAPANESE_LETTER = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]")
 _LATIN_LETTER = regex.compile(r"\p{Latin}")

@@ -10,10 +10,10 @@ from scipy.special import expit
 from tqdm import tqdm
 
 from zoomqa import stages
-from zoomqa.batches import batched
 from zoomqa.confidence import BIAS, Calibration, Signs, signs_of
+from zoomqa.core.batches import batched
+from zoomqa.core.errors import ZoomQAError
 from zoomqa.data.examples import Example, spread
-from zoomqa.errors import ZoomQAError
 from zoomqa.index.index import Index, open_index
 from zoomqa.metrics.confidence import auroc, calibration_error
 from zoomqa.metrics.intervals import Estimate
@@ -21,9 +21,9 @@ from zoomqa.metrics.rouge import rouge
 from zoomqa.pipeline import check_language, queries_of
 from zoomqa.readers import load_reader
 from zoomqa.retrieval import Retriever
-from zoomqa.saved import SavedModel
 from zoomqa.selectors import load_selector
 from zoomqa.settings import ConfidenceSettings
+from zoomqa.settings.saved import SavedModel
 from zoomqa.training.run import require_empty
 
 RIGHT_FROM = 0.5  # The ROUGE-L at which an answer counts as right.

@@ -6,17 +6,17 @@ from functools import cache
 
 from tqdm import tqdm
 
-from zoomqa.batches import batched
+from zoomqa.core.batches import batched
 from zoomqa.data.examples import Example
 from zoomqa.index.index import Index
 from zoomqa.items import Item
 from zoomqa.pipeline import queries_of
 from zoomqa.retrieval import Retriever
-from zoomqa.saved import SavedModel
 from zoomqa.selectors import load_selector
 from zoomqa.selectors.base import Query, Ranking, Selector
 from zoomqa.selectors.baselines import BM25Selector, EverythingSelector
 from zoomqa.settings import ConZNetSettings, LoopSettings, WhySettings
+from zoomqa.settings.saved import SavedModel
 from zoomqa.settings.supervised import UNLEARNED_SELECTORS, PickedSettings
 from zoomqa.text.tokens import Text
 

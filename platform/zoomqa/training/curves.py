@@ -5,7 +5,7 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from zoomqa.files import replacing
+from zoomqa.core.files import replacing
 
 
 def draw_learning_curve(history: Sequence[Mapping[str, float]], path: Path) -> None:

@@ -9,13 +9,13 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 from transformers.activations import NewGELUActivation
 
-from zoomqa.errors import ZoomQAError
+from zoomqa.core.errors import ZoomQAError
 from zoomqa.items import Item
 from zoomqa.pretrained import Seq2Seq
 from zoomqa.readers import locate_reader
 from zoomqa.readers.base import PROMPT
-from zoomqa.saved import SavedModel
 from zoomqa.settings import ReaderSettings
+from zoomqa.settings.saved import SavedModel
 from zoomqa.training.learner import Assessment, Learner, Step
 
 _IGNORED = -100

@@ -14,8 +14,8 @@ import torch
 from safetensors import SafetensorError
 from torch.nn.parallel import DistributedDataParallel
 
-from zoomqa.batches import batched
-from zoomqa.errors import ZoomQAError, first_line
+from zoomqa.core.batches import batched
+from zoomqa.core.errors import ZoomQAError, first_line
 from zoomqa.items import Item
 from zoomqa.metrics.rouge import rouge
 from zoomqa.training.learner import Job, Step

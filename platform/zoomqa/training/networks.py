@@ -20,8 +20,8 @@ from zoomqa.networks.vectors import vector_source, word_vectors
 from zoomqa.networks.vocabulary import PAD, Vocabulary
 from zoomqa.networks.zoom import draw
 from zoomqa.readers.network import require_within_limit
-from zoomqa.saved import SavedModel
 from zoomqa.settings import ConZNetSettings, WhySettings
+from zoomqa.settings.saved import SavedModel
 from zoomqa.settings.supervised import NetworkSettings
 from zoomqa.training.learner import Assessment, Learner, Step
 from zoomqa.training.reinforce import advantages, reinforce_loss

@@ -7,7 +7,7 @@ from itertools import count, islice
 
 import numpy as np
 
-from zoomqa.batches import batched
+from zoomqa.core.batches import batched
 from zoomqa.settings import LoopSettings
 
 _BATCHES_SORTED_TOGETHER = 40

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from zoomqa.errors import ZoomQAError
+from zoomqa.core.errors import ZoomQAError
 from zoomqa.selectors.features import FEATURES
 from zoomqa.selectors.policy import FEATURE_GAIN, PRIOR_WEIGHT, dilations, probabilities
 

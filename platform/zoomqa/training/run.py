@@ -11,10 +11,10 @@ from typing import Any
 
 from tensorboardX import SummaryWriter
 
+from zoomqa.core.errors import ZoomQAError
+from zoomqa.core.files import exclusive
+from zoomqa.core.versions import read_versioned, write_versioned
 from zoomqa.data.examples import Example
-from zoomqa.errors import ZoomQAError
-from zoomqa.files import exclusive
-from zoomqa.saved import read_versioned, write_versioned
 from zoomqa.settings import Settings
 from zoomqa.training.curves import draw_learning_curve
 

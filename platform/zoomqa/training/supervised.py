@@ -10,12 +10,13 @@ from pathlib import Path
 from tqdm import tqdm
 from tqdm.contrib.logging import logging_redirect_tqdm
 
-from zoomqa.cluster import Share, ray_session, worker_share
+from zoomqa.cluster import ray_session
+from zoomqa.cluster.shares import Share, worker_share
+from zoomqa.core.errors import ZoomQAError
 from zoomqa.data.examples import Example
-from zoomqa.errors import ZoomQAError
 from zoomqa.index.index import Index, open_index
-from zoomqa.saved import SavedModel
 from zoomqa.settings import LoopSettings
+from zoomqa.settings.saved import SavedModel
 from zoomqa.training.corpus import Corpus, selector_model
 from zoomqa.training.learner import Job
 from zoomqa.training.loop import Events, Progress, Start, fit

@@ -17,8 +17,8 @@ from ray.train import Checkpoint, CheckpointConfig, FailureConfig, RunConfig, Sc
 from ray.train.torch import TorchTrainer, get_device
 from ray.util.queue import Empty, Queue
 
-from zoomqa.cluster import Share
-from zoomqa.errors import ZoomQAError
+from zoomqa.cluster.shares import Share
+from zoomqa.core.errors import ZoomQAError
 from zoomqa.training.learner import Job
 from zoomqa.training.loop import Events, Progress, Start, Validated, fit
 from zoomqa.training.rendezvous import torch_config

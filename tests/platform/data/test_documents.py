@@ -3,7 +3,7 @@ from fpdf import FPDF
 
 from support import write_lines
 from zoomqa import ZoomQAError, read_documents
-from zoomqa.files import replacing
+from zoomqa.core.files import replacing
 from zoomqa.selectors.base import Passage
 
 

@@ -8,7 +8,7 @@ from nltk.translate.bleu_score import corpus_bleu
 from rouge_score.rouge_scorer import RougeScorer
 
 from zoomqa import Answer, Document, evaluate
-from zoomqa.answer import Evidence
+from zoomqa.core.answer import Evidence
 from zoomqa.data.examples import Example
 from zoomqa.metrics import narrativeqa
 from zoomqa.metrics.intervals import estimate

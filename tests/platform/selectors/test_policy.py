@@ -6,7 +6,7 @@ import torch
 
 from support import STORY
 from zoomqa import Document, read_documents
-from zoomqa.answer import Cause
+from zoomqa.core.answer import Cause
 from zoomqa.selectors.base import Query, Ranking
 from zoomqa.selectors.baselines import BM25Selector
 from zoomqa.selectors.features import FEATURES, Observer

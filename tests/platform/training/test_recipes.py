@@ -16,8 +16,8 @@ from zoomqa import Document, Index, ZoomQA, ZoomQAError, load_dataset
 from zoomqa.data.datasets import write_dataset
 from zoomqa.data.examples import Example
 from zoomqa.pretrained import Seq2Seq
-from zoomqa.saved import SavedModel
 from zoomqa.settings import ConZNetSettings, ReaderSettings, WhySettings
+from zoomqa.settings.saved import SavedModel
 from zoomqa.training import supervised
 from zoomqa.training.agtd import generated_examples
 from zoomqa.training.networks import WhyLearner

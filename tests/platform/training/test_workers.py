@@ -9,7 +9,7 @@ import toy
 from support import ZOOMQA, addresses_used
 from zoomqa import ZoomQA, ZoomQAError
 from zoomqa.data.datasets import write_dataset
-from zoomqa.saved import SavedModel
+from zoomqa.settings.saved import SavedModel
 from zoomqa.training.run import Run, saved_history
 from zoomqa.training.supervised import train_model
 

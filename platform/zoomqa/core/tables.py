@@ -9,8 +9,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from zoomqa.errors import ZoomQAError
-from zoomqa.files import MAX_FILE_BYTES, read_text
+from zoomqa.core.errors import ZoomQAError
+from zoomqa.core.files import MAX_FILE_BYTES, read_text
 
 JSON_LINES_SUFFIXES = (".jsonl", ".ndjson")
 CSV_SUFFIXES = (".csv", ".tsv")

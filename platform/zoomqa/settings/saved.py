@@ -1,23 +1,21 @@
 """Saved models: a folder with `model.json`, and safetensors weights beside it."""
 
-import json
 import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import safetensors.numpy
 
-from zoomqa.data.tables import parse_json
-from zoomqa.errors import ZoomQAError, first_line
-from zoomqa.files import read_bytes, read_text, replacing
+from zoomqa.core.errors import ZoomQAError, first_line
+from zoomqa.core.files import read_bytes, replacing
+from zoomqa.core.versions import read_versioned, write_versioned
 from zoomqa.settings import DEFAULT, RECIPES, ModelSettings, SelectorSettings
 
 FORMAT_VERSION = 1
-SHIPPED = Path(__file__).parent / "weights"
+SHIPPED = Path(__file__).parents[1] / "weights"
 DEFAULT_MODEL = SHIPPED / "selector"
 MANIFEST = "model.json"
 # The rest of a model's folder is the record of its training.
@@ -80,25 +78,3 @@ class SavedModel:
 
 def _files(folder: Path) -> list[Path]:
     return [path for part in (*_PARTS, MANIFEST) for path in folder.glob(part) if path.is_file()]
-
-
-def write_versioned(path: Path, version: int, content: dict[str, Any]) -> None:
-    with replacing(path) as scratch:
-        scratch.write_text(json.dumps({"format_version": version, **content}, indent=2) + "\n")
-
-
-def read_versioned(path: Path, version: int) -> dict[str, Any]:
-    content = parse_json(read_text(path), str(path))
-    check_version(
-        content.get("format_version") if isinstance(content, dict) else None, version, path
-    )
-    return content
-
-
-def check_version(found: object, version: int, source: object) -> None:
-    if not isinstance(found, int):
-        raise ZoomQAError(f"{source}: not written by ZoomQA, as it has no format version")
-    if found != version:
-        raise ZoomQAError(
-            f"{source}: has format version {found} and this ZoomQA reads {version}; upgrade ZoomQA"
-        )

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from zoomqa.errors import ZoomQAError
+from zoomqa.core.errors import ZoomQAError
 
 MAX_FILE_BYTES = 1 << 30
 

@@ -1,0 +1,1 @@
+"""What every other package uses: the answer, errors, files and the machine."""
