@@ -5,8 +5,9 @@ from statistics import fmean
 import pytest
 
 from support import EXAMPLES, SMALL_READER, STORY, EchoReader
-from zoomqa import Document, EvidenceSelector, ZoomQA, ZoomQAError, hub, load_dataset
+from zoomqa import Document, EvidenceSelector, ZoomQA, ZoomQAError, load_dataset
 from zoomqa.metrics.rouge import rouge
+from zoomqa.pretrained import hub
 from zoomqa.selectors.base import MAX_DOCUMENT_CHARACTERS
 from zoomqa.settings.saved import DEFAULT_MODEL
 

@@ -12,9 +12,9 @@ import numpy as np
 import safetensors
 from tokenizers import Tokenizer
 
-from zoomqa import hub
 from zoomqa.core.errors import ZoomQAError, first_line
 from zoomqa.networks.vocabulary import SPECIAL_WORDS
+from zoomqa.pretrained import hub
 from zoomqa.settings.selector import ENGLISH_ENCODER, MULTILINGUAL_ENCODER
 from zoomqa.text.words import is_japanese
 

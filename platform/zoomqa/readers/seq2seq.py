@@ -8,9 +8,9 @@ from typing import Any
 
 from tokenizers import Tokenizer
 
-from zoomqa import hub
 from zoomqa.core.errors import ZoomQAError
-from zoomqa.engine import ctranslate2
+from zoomqa.pretrained import hub, int8
+from zoomqa.pretrained.engine import ctranslate2
 from zoomqa.readers.base import PROMPT, Reader, Reading
 from zoomqa.readers.consensus import consensus
 
@@ -49,13 +49,13 @@ class Seq2SeqReader(Reader):
     @cached_property
     def _batch_model(self) -> Any:
         """CTranslate2 fixes its threads when it loads, and batches do best on one core each."""
-        if self._threads == 1 or hub.gpu_is_usable():
+        if self._threads == 1 or int8.gpu_is_usable():
             return self._lone_model
         return self._load(lone=False)[1]
 
     def _load(self, *, lone: bool) -> tuple[Tokenizer, Any]:
         unfit = "can't be a reader, which is a seq2seq model"
-        return hub.load(self._name, ctranslate2.Translator, self._threads, unfit=unfit, lone=lone)
+        return int8.load(self._name, ctranslate2.Translator, self._threads, unfit=unfit, lone=lone)
 
     def __getstate__(self) -> dict[str, Any]:
         return {"name": self._name, "threads": self._threads, "drafts": self._drafts}

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from zoomqa import hub
-from zoomqa.engine import ctranslate2
+from zoomqa.pretrained import int8
+from zoomqa.pretrained.engine import ctranslate2
 
 _MAX_TOKENS = 254  # Sentence encoders are trained on 256 at most. Longer texts go in pieces.
 _BATCH_TOKENS = 768
@@ -22,7 +22,7 @@ class Encoded:
 
 class TokenEncoder:
     def __init__(self, name: str, *, threads: int | None = None) -> None:
-        self._tokenizer, self._model = hub.load(
+        self._tokenizer, self._model = int8.load(
             name, ctranslate2.Encoder, threads, unfit="can't be the encoder, which is BERT-like"
         )
 

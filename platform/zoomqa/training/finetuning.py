@@ -11,7 +11,7 @@ from transformers.activations import NewGELUActivation
 
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.items import Item
-from zoomqa.pretrained import Seq2Seq
+from zoomqa.pretrained.seq2seq import Seq2Seq
 from zoomqa.readers import locate_reader
 from zoomqa.readers.base import PROMPT
 from zoomqa.settings import ReaderSettings

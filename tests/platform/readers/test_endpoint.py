@@ -11,8 +11,9 @@ import pytest
 import requests
 
 from support import EXAMPLES, free_port, proxy
-from zoomqa import Document, ZoomQA, ZoomQAError, hub
+from zoomqa import Document, ZoomQA, ZoomQAError
 from zoomqa.data.datasets import load_dataset
+from zoomqa.pretrained import hub
 from zoomqa.readers import load_reader
 from zoomqa.settings import SelectorSettings
 from zoomqa.training.run import saved_history

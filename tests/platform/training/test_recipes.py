@@ -15,7 +15,7 @@ from support import EXAMPLES, SMALL_READER, STORY
 from zoomqa import Document, Index, ZoomQA, ZoomQAError, load_dataset
 from zoomqa.data.datasets import write_dataset
 from zoomqa.data.examples import Example
-from zoomqa.pretrained import Seq2Seq
+from zoomqa.pretrained.seq2seq import Seq2Seq
 from zoomqa.settings import ConZNetSettings, ReaderSettings, WhySettings
 from zoomqa.settings.saved import SavedModel
 from zoomqa.training import supervised

@@ -9,8 +9,8 @@ import peft
 import torch
 import transformers
 
-from zoomqa import hub
 from zoomqa.core.errors import ZoomQAError, first_line
+from zoomqa.pretrained import hub
 
 transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()

@@ -1,4 +1,4 @@
-"""Pretrained models, from the hub or a folder, converted once for CTranslate2 and cached."""
+"""Pretrained models, converted once for CTranslate2 and cached."""
 
 import ctypes
 import hashlib
@@ -14,13 +14,11 @@ from tokenizers import Tokenizer
 
 from zoomqa.core.errors import ZoomQAError, first_line
 from zoomqa.core.machine import available_cores, cache_folder
-from zoomqa.engine import ctranslate2
+from zoomqa.pretrained.engine import ctranslate2
+from zoomqa.pretrained.hub import ADAPTER_CONFIG, fetch
 
 logger = logging.getLogger(__name__)
 
-# Safetensors only: the other weight formats are pickles, which run code when they load.
-_MODEL_FILES = ["*.json", "*.safetensors", "*.model", "*.spm", "*.txt"]
-ADAPTER_CONFIG = "adapter_config.json"
 _MAX_SHARING_THREADS = 4
 _CUBLAS = "libcublas.so.12"
 
@@ -87,27 +85,10 @@ def _fingerprint(name: str) -> str:
     return f"{path.name}-{hashlib.sha256(stamp).hexdigest()[:12]}"
 
 
-def fetch(name: str) -> Path:
-    """The folder of a model as it was published."""
-    if Path(name).is_dir():
-        return Path(name)
-    from huggingface_hub import errors, snapshot_download
-
-    try:
-        return Path(snapshot_download(name, allow_patterns=_MODEL_FILES, ignore_patterns="*/*"))
-    except (errors.HFValidationError, errors.RepositoryNotFoundError) as error:
-        raise ZoomQAError(f"{name}: not a folder, nor a model on the hub") from error
-    except Exception as error:  # The hub's client lets its HTTP library's errors through.
-        raise ZoomQAError(
-            f"{name}: not cached, and the model hub can't be reached or refused it "
-            f"({type(error.__cause__ or error).__name__}); connect once, or name a folder"
-        ) from error
-
-
 def _convert(name: str, source: Path, folder: Path) -> None:
     from safetensors import SafetensorError
 
-    from zoomqa.pretrained import Seq2Seq, transformers
+    from zoomqa.pretrained.seq2seq import Seq2Seq, transformers
 
     if not any(source.glob("*.safetensors")):
         raise ZoomQAError(f"{name}: holds no safetensors weights")

@@ -1,0 +1,1 @@
+"""Pretrained models: fetching them, and running them in torch or in int8."""
