@@ -21,11 +21,11 @@ import numpy as np
 
 from zoomqa import Document, ZoomQA, load_dataset
 from zoomqa.data.examples import Example, spread
+from zoomqa.documents.context import join_regions
+from zoomqa.documents.passage import Passage
 from zoomqa.metrics.intervals import Estimate, estimate
 from zoomqa.metrics.rouge import rouge
 from zoomqa.readers import load_reader
-from zoomqa.readers.base import join_regions
-from zoomqa.selectors.base import Passage
 from zoomqa.settings.saved import SavedModel
 
 System = Callable[[str, Document], tuple[str, str]]  # Gives the answer, and the text that it read.

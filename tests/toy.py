@@ -5,7 +5,7 @@ import random
 from zoomqa import Document
 from zoomqa.core.answer import Cause
 from zoomqa.data.examples import Example
-from zoomqa.items import Item
+from zoomqa.data.items import Item
 from zoomqa.settings import ConZNetSettings, WhySettings
 
 ANIMALS = ["fox", "hen", "owl", "pig"]

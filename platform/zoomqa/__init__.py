@@ -8,14 +8,15 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from zoomqa.causal.recogniser import Recogniser
-    from zoomqa.core.answer import Answer
+    from zoomqa.core.answer import Answer, Reading
     from zoomqa.core.errors import ZoomQAError
     from zoomqa.data.datasets import load_dataset
-    from zoomqa.data.documents import Document, read_documents
+    from zoomqa.documents.document import Document
+    from zoomqa.documents.sources import read_documents
     from zoomqa.index.index import Index
     from zoomqa.metrics.report import evaluate
     from zoomqa.pipeline import EvidenceSelector, ZoomQA
-    from zoomqa.readers.base import Reader, Reading
+    from zoomqa.readers.base import Reader
 
 __all__ = [
     "Answer",
@@ -34,17 +35,17 @@ __all__ = [
 
 _MODULES = {
     "Answer": "core.answer",
-    "Document": "data.documents",
+    "Document": "documents.document",
     "EvidenceSelector": "pipeline",
     "Index": "index.index",
     "Recogniser": "causal.recogniser",
     "Reader": "readers.base",
-    "Reading": "readers.base",
+    "Reading": "core.answer",
     "ZoomQA": "pipeline",
     "ZoomQAError": "core.errors",
     "evaluate": "metrics.report",
     "load_dataset": "data.datasets",
-    "read_documents": "data.documents",
+    "read_documents": "documents.sources",
 }
 
 

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from zoomqa.core.answer import Reading
 from zoomqa.core.errors import ZoomQAError, first_line
 from zoomqa.core.versions import read_versioned, write_versioned
-from zoomqa.readers.base import Reading
 from zoomqa.settings.saved import FORMAT_VERSION
 from zoomqa.text.words import content_terms
 

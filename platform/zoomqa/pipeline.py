@@ -7,13 +7,14 @@ from zoomqa import stages
 from zoomqa.core.answer import Answer, Evidence
 from zoomqa.core.batches import batched
 from zoomqa.core.errors import ZoomQAError
-from zoomqa.data.documents import Document, stream_documents
 from zoomqa.data.examples import NO_DOCUMENT, Example
+from zoomqa.documents.document import Document
+from zoomqa.documents.query import Query
+from zoomqa.documents.sources import stream_documents
 from zoomqa.index.index import Index, open_index
 from zoomqa.readers.base import Reader
 from zoomqa.retrieval import Retriever
 from zoomqa.selectors import load_selector
-from zoomqa.selectors.base import Query
 from zoomqa.settings.saved import SavedModel
 
 _BATCH_QUESTIONS = 64

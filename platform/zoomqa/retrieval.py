@@ -12,11 +12,12 @@ from zoomqa.causal.recogniser import Recogniser
 from zoomqa.core.answer import Cause
 from zoomqa.core.caches import CACHED_CHARACTERS, ENTRY_CHARACTERS, bounded_cache
 from zoomqa.core.errors import ZoomQAError
+from zoomqa.documents.passage import Passage
+from zoomqa.documents.query import Query
 from zoomqa.index import scoring
 from zoomqa.index.index import Index, causes_of
 from zoomqa.index.records import relation_records
 from zoomqa.index.store import Hit
-from zoomqa.selectors.base import Passage, Query
 from zoomqa.settings import ModelSettings
 
 

@@ -4,11 +4,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from zoomqa.confidence import DEFAULT_THRESHOLD, Calibration, Signs, signs_of
-from zoomqa.core.answer import Alternative, Answer, Cause, Evidence
+from zoomqa.core.answer import Alternative, Answer, Cause, Evidence, Reading
 from zoomqa.core.errors import ZoomQAError
+from zoomqa.documents.context import join_regions
+from zoomqa.documents.query import Query
 from zoomqa.readers import load_reader
-from zoomqa.readers.base import Reader, Reading, join_regions
-from zoomqa.selectors.base import Query, Ranking, Selector
+from zoomqa.readers.base import Reader
+from zoomqa.selectors.base import Ranking, Selector
 from zoomqa.settings import DEFAULT
 from zoomqa.settings.saved import DEFAULT_MODEL, SavedModel
 from zoomqa.text.words import content_terms, is_japanese, stems

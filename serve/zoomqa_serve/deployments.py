@@ -13,11 +13,11 @@ from ray import serve
 from zoomqa import stages
 from zoomqa.core.answer import Answer
 from zoomqa.core.errors import IndexUnavailableError, ReaderUnavailableError, ZoomQAError
-from zoomqa.data.documents import read_documents
+from zoomqa.documents.query import Query
+from zoomqa.documents.sources import read_documents
 from zoomqa.index.index import Index
 from zoomqa.retrieval import Retriever
 from zoomqa.selectors import load_selector
-from zoomqa.selectors.base import Query
 from zoomqa.settings.saved import SavedModel
 from zoomqa_serve.listening import keep_replica_on_node_address
 from zoomqa_serve.settings import ServiceSettings, StageSettings

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from zoomqa.selectors.base import MAX_TOP
+from zoomqa.documents.query import MAX_TOP
 
 Text = Annotated[str, Field(min_length=1)]
 

@@ -9,8 +9,9 @@ from ray.exceptions import RayActorError
 from ray.serve.exceptions import RayServeException
 from ray.serve.handle import DeploymentHandle
 
-from zoomqa.data.documents import Document, stream_documents
-from zoomqa.selectors.base import Query
+from zoomqa.documents.document import Document
+from zoomqa.documents.query import Query
+from zoomqa.documents.sources import stream_documents
 from zoomqa_serve.metrics import Metrics
 from zoomqa_serve.schemas import AnswerRequest, CausesRequest, SelectRequest
 from zoomqa_serve.settings import ServiceSettings

@@ -5,7 +5,7 @@ from typing import Any, Literal, Self
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from zoomqa.core.machine import available_cores
-from zoomqa.selectors.base import MAX_DOCUMENT_CHARACTERS, MAX_QUESTION_CHARACTERS
+from zoomqa.documents.query import MAX_DOCUMENT_CHARACTERS, MAX_QUESTION_CHARACTERS
 from zoomqa.settings import Settings, anchored
 
 

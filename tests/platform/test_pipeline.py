@@ -6,9 +6,9 @@ import pytest
 
 from support import EXAMPLES, SMALL_READER, STORY, EchoReader
 from zoomqa import Document, EvidenceSelector, ZoomQA, ZoomQAError, load_dataset
+from zoomqa.documents.query import MAX_DOCUMENT_CHARACTERS
 from zoomqa.metrics.rouge import rouge
 from zoomqa.pretrained import hub
-from zoomqa.selectors.base import MAX_DOCUMENT_CHARACTERS
 from zoomqa.settings.saved import DEFAULT_MODEL
 
 

@@ -28,8 +28,8 @@ def add_commands(commands: Commands) -> None:
 def _ask(options: argparse.Namespace) -> None:
     _import_nltk_quickly()
     from zoomqa.cli.display import show_answer
-    from zoomqa.data.documents import read_documents
-    from zoomqa.selectors.base import Query, check_question
+    from zoomqa.documents.query import Query, check_question
+    from zoomqa.documents.sources import read_documents
 
     check_question(options.question)
     sources = options.sources or ([] if options.index else ["-"])

@@ -44,3 +44,9 @@ class Answer:
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self, dict_factory=lambda items: {k: v for k, v in items if k != "location"})
+
+
+@dataclass(frozen=True)
+class Reading:
+    text: str
+    confidence: float = 1.0

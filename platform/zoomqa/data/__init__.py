@@ -1,1 +1,1 @@
-"""Reading users' documents and data sets."""
+"""Question-answer sets and predictions."""

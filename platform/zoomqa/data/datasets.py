@@ -9,9 +9,10 @@ from pathlib import Path
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.core.files import replacing
 from zoomqa.core.tables import CSV_SUFFIXES, JSON_LINES_SUFFIXES, Row, read_json_lines, read_table
-from zoomqa.data.documents import Document, stream_documents
 from zoomqa.data.examples import NO_DOCUMENT, Example
 from zoomqa.data.published import named_document, read_fairytaleqa, read_narrativeqa, read_squad
+from zoomqa.documents.document import Document
+from zoomqa.documents.sources import stream_documents
 
 _CONTEXT_COLUMNS = ("context", "document", "passage", "text", "file")
 

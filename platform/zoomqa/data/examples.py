@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from zoomqa.core.tables import Row
-from zoomqa.data.documents import Document
+from zoomqa.documents.document import Document
 
 _ANSWER_COLUMN = re.compile(r"answers?|answer_?\d+")
 NO_DOCUMENT = Document("", "")  # The question is asked of an index.

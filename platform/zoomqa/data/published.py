@@ -9,8 +9,8 @@ from pathlib import Path
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.core.files import read_text
 from zoomqa.core.tables import Row, parse_json, read_csv
-from zoomqa.data.documents import Document
 from zoomqa.data.examples import Example, answers_in
+from zoomqa.documents.document import Document
 
 logger = logging.getLogger(__name__)
 

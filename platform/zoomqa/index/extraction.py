@@ -10,7 +10,7 @@ from tqdm import tqdm
 
 from zoomqa.causal.recogniser import Recogniser
 from zoomqa.cluster import ray_session
-from zoomqa.data.documents import Document
+from zoomqa.documents.document import Document
 from zoomqa.index.records import document_records
 from zoomqa.index.store import Record
 

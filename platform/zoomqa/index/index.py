@@ -10,12 +10,13 @@ from pathlib import Path
 from zoomqa.causal.recogniser import Recogniser
 from zoomqa.core.answer import Cause
 from zoomqa.core.errors import ZoomQAError
-from zoomqa.data.documents import Document, stream_documents
+from zoomqa.documents.document import Document
+from zoomqa.documents.passage import Passage
+from zoomqa.documents.sources import stream_documents
 from zoomqa.index.embedded import EmbeddedStore
 from zoomqa.index.scoring import query_terms
 from zoomqa.index.store import Hit, Store
 from zoomqa.index.update import Changes, Update
-from zoomqa.selectors.base import Passage
 from zoomqa.settings import anchored
 
 

@@ -6,10 +6,10 @@ from pathlib import Path
 from zoomqa.causal.recogniser import Recogniser
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.core.tables import read_table
-from zoomqa.data.documents import Document
+from zoomqa.documents.document import Document
+from zoomqa.documents.passage import Passage
 from zoomqa.index.scoring import index_terms
 from zoomqa.index.store import Record
-from zoomqa.selectors.base import Passage
 
 _WINDOW_SENTENCES = 5
 _WINDOW_STEP = 3

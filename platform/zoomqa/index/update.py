@@ -7,7 +7,7 @@ from pathlib import Path
 
 from zoomqa.causal.recogniser import Recogniser
 from zoomqa.core.files import read_bytes
-from zoomqa.data.documents import Document
+from zoomqa.documents.document import Document
 from zoomqa.index.extraction import extract
 from zoomqa.index.records import document_source, pair_records
 from zoomqa.index.store import Body, Record

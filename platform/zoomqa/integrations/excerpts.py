@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from zoomqa.data.documents import Document
+from zoomqa.documents.document import Document
 from zoomqa.pipeline import EvidenceSelector
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from torch import Tensor, nn
 
-from zoomqa.items import Item
+from zoomqa.data.items import Item
 from zoomqa.networks.attention import CoAttention, SelfAttention
 from zoomqa.networks.decoder import Memory, PointerGenerator
 from zoomqa.networks.embedding import CharacterCNN, Embedded, Embedder

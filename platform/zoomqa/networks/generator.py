@@ -8,12 +8,12 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from zoomqa.items import Item
+from zoomqa.core.answer import Reading
+from zoomqa.data.items import Item
 from zoomqa.networks.decoder import Memory, PointerGenerator
 from zoomqa.networks.embedding import Embedded, Embedder
 from zoomqa.networks.search import beam_search
 from zoomqa.networks.vocabulary import END, PAD, SPECIAL_WORDS, START, UNKNOWN, Lexicon, Vocabulary
-from zoomqa.readers.base import Reading
 from zoomqa.text.tokens import Text, spell, terms_of
 
 _MAX_ANSWER_WORDS = 30

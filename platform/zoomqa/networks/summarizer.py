@@ -6,7 +6,7 @@ from typing import Literal
 
 from torch import Tensor, nn
 
-from zoomqa.items import Item
+from zoomqa.data.items import Item
 from zoomqa.networks.attention import AdditiveAttention
 from zoomqa.networks.decoder import Attended, Memory, PointerGenerator
 from zoomqa.networks.embedding import Embedded, Embedder

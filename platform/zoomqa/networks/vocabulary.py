@@ -12,7 +12,7 @@ import torch
 from torch import Tensor
 
 from zoomqa.core.versions import read_versioned, write_versioned
-from zoomqa.items import Item
+from zoomqa.data.items import Item
 from zoomqa.settings.saved import FORMAT_VERSION
 from zoomqa.text.tokens import Text
 

@@ -1,20 +1,12 @@
 """The reading stage's interface."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 
-from zoomqa.core.answer import Cause
-from zoomqa.text.words import is_japanese
+from zoomqa.core.answer import Cause, Reading
 
 # The form that T5 was trained on. An instruction in plain words halves flan-t5's score.
 PROMPT = "question: {question} context:"
-
-
-@dataclass(frozen=True)
-class Reading:
-    text: str
-    confidence: float = 1.0
 
 
 class Reader(ABC):
@@ -32,9 +24,3 @@ class Reader(ABC):
 
     def check_language(self, text: str, source: str) -> None:  # noqa: B027 (optional to override)
         """Raises ZoomQAError if this reader can't read `text`."""
-
-
-def join_regions(texts: Iterable[str]) -> str:
-    """A reader's context: regions on one line, as hard wrapping means nothing to it."""
-    context = " ".join(word for text in texts for word in text.split())
-    return context.replace("。 ", "。") if is_japanese(context) else context

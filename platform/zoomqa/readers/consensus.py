@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from zoomqa.core.answer import Reading
 from zoomqa.metrics.rouge import rouge
-from zoomqa.readers.base import Reading
 
 _SHARPNESS = 3  # How much more a likely draft's vote counts. From 2 to 5 did about as well.
 

@@ -12,8 +12,9 @@ from urllib.parse import urldefrag
 import openai
 from pydantic import Field
 
+from zoomqa.core.answer import Reading
 from zoomqa.core.errors import ReaderUnavailableError, ZoomQAError, first_line
-from zoomqa.readers.base import Reader, Reading
+from zoomqa.readers.base import Reader
 from zoomqa.settings import Settings
 
 _PREFIX = "ZOOMQA_READER_"

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import torch
 
-from zoomqa.core.answer import Cause
+from zoomqa.core.answer import Cause, Reading
 from zoomqa.core.batches import batched
 from zoomqa.core.errors import ZoomQAError
-from zoomqa.items import Item
+from zoomqa.data.items import Item
 from zoomqa.networks.saved import load_network
-from zoomqa.readers.base import Reader, Reading
+from zoomqa.readers.base import Reader
 from zoomqa.settings.saved import SavedModel
 from zoomqa.settings.supervised import NetworkSettings
 from zoomqa.text.words import is_japanese

@@ -8,10 +8,11 @@ from typing import Any
 
 from tokenizers import Tokenizer
 
+from zoomqa.core.answer import Reading
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.pretrained import hub, int8
 from zoomqa.pretrained.engine import ctranslate2
-from zoomqa.readers.base import PROMPT, Reader, Reading
+from zoomqa.readers.base import PROMPT, Reader
 from zoomqa.readers.consensus import consensus
 
 _ADAPTER_DRAFTS = 6

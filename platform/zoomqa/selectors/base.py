@@ -6,88 +6,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from zoomqa.core.answer import Cause, Evidence
-from zoomqa.core.errors import ZoomQAError
-from zoomqa.data.documents import Document
-from zoomqa.data.landmarks import Landmarks, line_landmarks, locate
-from zoomqa.text.regions import split_regions
+from zoomqa.core.answer import Evidence
+from zoomqa.documents.passage import Passage
+from zoomqa.documents.query import (
+    Query,
+)
 
-MAX_TOP = 20
-MAX_QUESTION_CHARACTERS = 20_000
-MAX_DOCUMENT_CHARACTERS = 5_000_000
 _FEWEST_PICKS = 3  # Even a sure pick may need the sentences that say who "she" is.
-
-
-@dataclass(frozen=True)
-class Passage:
-    """A stretch of a document, from character `start`: all of it, an excerpt or one region."""
-
-    document_id: str
-    start: int
-    text: str
-    landmarks: Landmarks = field(default=(), compare=False)
-
-    @classmethod
-    def whole(cls, document: Document) -> "Passage":
-        return cls(document.id, 0, document.text, document.landmarks)
-
-    @property
-    def end(self) -> int:
-        return self.start + len(self.text)
-
-    def regions(self, chunk_words: int) -> list["Passage"]:
-        landmarks = self.landmarks or line_landmarks(self.document_id, self.text)
-        regions = []
-        for start, end in split_regions(self.text, chunk_words):
-            offset = self.start + start
-            place = ((offset, locate(landmarks, offset)),)
-            regions.append(Passage(self.document_id, offset, self.text[start:end], place))
-        return regions
-
-
-@dataclass(frozen=True)
-class Query:
-    """A question, where to look for its answer, and what is known of its causes."""
-
-    question: str
-    passages: tuple[Passage, ...]
-    causes: tuple[Cause, ...] = ()
-    top: int = 1  # The most answers wanted.
-    sentences: int | None = None  # In place of the selector's own sample size.
-
-    @classmethod
-    def about(
-        cls,
-        question: str,
-        documents: Sequence[Document],
-        *,
-        top: int = 1,
-        sentences: int | None = None,
-    ) -> "Query":
-        check_question(question)
-        if not 1 <= top <= MAX_TOP:
-            raise ZoomQAError(f"top must be from 1 to {MAX_TOP}")
-        if (size := sum(len(document.text) for document in documents)) > MAX_DOCUMENT_CHARACTERS:
-            raise ZoomQAError(
-                f"the documents hold {size:,} characters, over the limit of "
-                f"{MAX_DOCUMENT_CHARACTERS:,} for one question; search them with an index"
-            )
-        for document in documents:
-            if not any(map(str.isalnum, document.text)):
-                raise ZoomQAError(f"{document.id}: the document holds no words")
-        return cls(question, tuple(map(Passage.whole, documents)), top=top, sentences=sentences)
-
-
-def check_question(question: str) -> None:
-    if not any(map(str.isalnum, question)):
-        raise ZoomQAError("the question is blank")
-    if len(question) > MAX_QUESTION_CHARACTERS:
-        raise ZoomQAError(
-            f"the question has {len(question):,} characters, "
-            f"over the limit of {MAX_QUESTION_CHARACTERS:,}"
-        )
-    if question.encode(errors="replace").decode() != question:
-        raise ZoomQAError("the question is not valid Unicode")
 
 
 @dataclass(frozen=True)

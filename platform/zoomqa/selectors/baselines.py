@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from zoomqa.selectors.base import Query, Ranking, Selector
+from zoomqa.documents.query import Query
+from zoomqa.selectors.base import Ranking, Selector
 from zoomqa.selectors.lexical import RegionTable, distinct
 from zoomqa.text.words import content_terms
 

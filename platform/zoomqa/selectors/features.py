@@ -14,7 +14,8 @@ from cachetools import cachedmethod
 
 from zoomqa.core.batches import batched
 from zoomqa.core.caches import CACHE_MB, bounded_cache
-from zoomqa.selectors.base import Passage, Query
+from zoomqa.documents.passage import Passage
+from zoomqa.documents.query import Query
 from zoomqa.selectors.encoder import Encoded, TokenEncoder
 from zoomqa.selectors.lexical import RegionTable, SplitPassage, bigrams, distinct, idf
 from zoomqa.selectors.semantic import EncodedRegions

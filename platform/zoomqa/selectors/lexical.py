@@ -10,7 +10,7 @@ import numpy as np
 from cachetools import cached
 
 from zoomqa.core.caches import CACHED_CHARACTERS, ENTRY_CHARACTERS, bounded_cache
-from zoomqa.selectors.base import Passage
+from zoomqa.documents.passage import Passage
 from zoomqa.text.words import content_terms, stems
 
 _K1, _B = 1.2, 0.5

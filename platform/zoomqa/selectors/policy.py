@@ -7,7 +7,8 @@ import numpy as np
 from scipy.special import ndtr, softmax
 
 from zoomqa.core.errors import ZoomQAError
-from zoomqa.selectors.base import Query, Ranking, Selector
+from zoomqa.documents.query import Query
+from zoomqa.selectors.base import Ranking, Selector
 from zoomqa.selectors.features import FEATURES, Observation, Observer
 from zoomqa.settings import SelectorSettings
 from zoomqa.settings.saved import SavedModel

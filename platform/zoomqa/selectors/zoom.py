@@ -6,10 +6,11 @@ import numpy as np
 import torch
 
 from zoomqa.core.batches import batched
-from zoomqa.items import Item
+from zoomqa.data.items import Item
+from zoomqa.documents.query import Query
 from zoomqa.networks.conznet import ConZNet
 from zoomqa.networks.saved import load_network
-from zoomqa.selectors.base import Query, Ranking, Selector
+from zoomqa.selectors.base import Ranking, Selector
 from zoomqa.selectors.baselines import BM25Selector
 from zoomqa.settings import ConZNetSettings
 from zoomqa.settings.saved import SavedModel

@@ -11,8 +11,8 @@ import numpy as np
 
 from zoomqa.causal.recogniser import Recogniser
 from zoomqa.core.errors import ZoomQAError
-from zoomqa.data.documents import Document
 from zoomqa.data.examples import Example
+from zoomqa.documents.document import Document
 from zoomqa.index.index import Index
 from zoomqa.text.regions import split_regions
 from zoomqa.text.words import is_japanese

@@ -8,12 +8,13 @@ from tqdm import tqdm
 
 from zoomqa.core.batches import batched
 from zoomqa.data.examples import Example
+from zoomqa.data.items import Item
+from zoomqa.documents.query import Query
 from zoomqa.index.index import Index
-from zoomqa.items import Item
 from zoomqa.pipeline import queries_of
 from zoomqa.retrieval import Retriever
 from zoomqa.selectors import load_selector
-from zoomqa.selectors.base import Query, Ranking, Selector
+from zoomqa.selectors.base import Ranking, Selector
 from zoomqa.selectors.baselines import BM25Selector, EverythingSelector
 from zoomqa.settings import ConZNetSettings, LoopSettings, WhySettings
 from zoomqa.settings.saved import SavedModel

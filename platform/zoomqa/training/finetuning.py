@@ -10,7 +10,7 @@ from torch.nn.functional import cross_entropy
 from transformers.activations import NewGELUActivation
 
 from zoomqa.core.errors import ZoomQAError
-from zoomqa.items import Item
+from zoomqa.data.items import Item
 from zoomqa.pretrained.seq2seq import Seq2Seq
 from zoomqa.readers import locate_reader
 from zoomqa.readers.base import PROMPT

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from torch import Tensor, nn
 
-from zoomqa.items import Item
+from zoomqa.data.items import Item
 from zoomqa.settings import LoopSettings
 from zoomqa.training.team import Team
 

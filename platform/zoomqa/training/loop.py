@@ -16,7 +16,7 @@ from torch.nn.parallel import DistributedDataParallel
 
 from zoomqa.core.batches import batched
 from zoomqa.core.errors import ZoomQAError, first_line
-from zoomqa.items import Item
+from zoomqa.data.items import Item
 from zoomqa.metrics.rouge import rouge
 from zoomqa.training.learner import Job, Step
 from zoomqa.training.plan import Update, plan

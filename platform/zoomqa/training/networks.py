@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from zoomqa.items import Item
+from zoomqa.data.items import Item
 from zoomqa.metrics.rouge import reward
 from zoomqa.networks.conznet import ConZNet
 from zoomqa.networks.embedding import Embedded

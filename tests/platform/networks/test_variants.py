@@ -5,7 +5,7 @@ import pytest
 import torch
 
 import toy
-from zoomqa.items import Item
+from zoomqa.data.items import Item
 from zoomqa.networks.generator import marks
 from zoomqa.text.tokens import Text
 from zoomqa.training.learner import Job, Step

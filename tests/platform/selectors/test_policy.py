@@ -7,7 +7,8 @@ import torch
 from support import STORY
 from zoomqa import Document, read_documents
 from zoomqa.core.answer import Cause
-from zoomqa.selectors.base import Query, Ranking
+from zoomqa.documents.query import Query
+from zoomqa.selectors.base import Ranking
 from zoomqa.selectors.baselines import BM25Selector
 from zoomqa.selectors.features import FEATURES, Observer
 from zoomqa.settings import SelectorSettings

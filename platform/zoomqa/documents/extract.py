@@ -9,7 +9,7 @@ from pathlib import Path
 
 from zoomqa.core.errors import ZoomQAError, first_line
 from zoomqa.core.files import read_bytes, read_text
-from zoomqa.data.landmarks import Landmarks
+from zoomqa.documents.landmarks import Landmarks
 
 logger = logging.getLogger(__name__)
 

@@ -3,7 +3,6 @@
 import logging
 import sys
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
 from itertools import chain
 from os import PathLike
 from pathlib import Path
@@ -11,23 +10,13 @@ from pathlib import Path
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.core.files import decode, read_text
 from zoomqa.core.tables import JSON_LINES_SUFFIXES, read_json_lines
-from zoomqa.data.extract import extract_html, extract_pdf
-from zoomqa.data.landmarks import Landmarks
+from zoomqa.documents.document import Document
+from zoomqa.documents.extract import extract_html, extract_pdf
 
 logger = logging.getLogger(__name__)
 
 _EXTRACTORS = {".html": extract_html, ".htm": extract_html, ".pdf": extract_pdf}
 _SUFFIXES = (".txt", ".md", ".markdown", *_EXTRACTORS, *JSON_LINES_SUFFIXES)
-
-
-@dataclass(frozen=True)
-class Document:
-    id: str
-    text: str
-    # Where the text came from, if not from the lines of a file named `id`.
-    landmarks: Landmarks = field(default=(), compare=False, repr=False, kw_only=True)
-    # For a document that is known by its path: the real one, however it was spelt.
-    file: str = field(default="", compare=False, repr=False, kw_only=True)
 
 
 def read_documents(*sources: str | PathLike[str]) -> list[Document]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from zoomqa.core.answer import Cause
-from zoomqa.readers.base import join_regions
+from zoomqa.documents.context import join_regions
 from zoomqa.text.tokens import Text
 
 

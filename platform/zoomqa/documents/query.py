@@ -1,0 +1,58 @@
+"""A question, and where to look for its answer."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from zoomqa.core.answer import Cause
+from zoomqa.core.errors import ZoomQAError
+from zoomqa.documents.document import Document
+from zoomqa.documents.passage import Passage
+
+MAX_TOP = 20
+MAX_QUESTION_CHARACTERS = 20_000
+MAX_DOCUMENT_CHARACTERS = 5_000_000
+
+
+@dataclass(frozen=True)
+class Query:
+    """A question, where to look for its answer, and what is known of its causes."""
+
+    question: str
+    passages: tuple[Passage, ...]
+    causes: tuple[Cause, ...] = ()
+    top: int = 1  # The most answers wanted.
+    sentences: int | None = None  # In place of the selector's own sample size.
+
+    @classmethod
+    def about(
+        cls,
+        question: str,
+        documents: Sequence[Document],
+        *,
+        top: int = 1,
+        sentences: int | None = None,
+    ) -> "Query":
+        check_question(question)
+        if not 1 <= top <= MAX_TOP:
+            raise ZoomQAError(f"top must be from 1 to {MAX_TOP}")
+        if (size := sum(len(document.text) for document in documents)) > MAX_DOCUMENT_CHARACTERS:
+            raise ZoomQAError(
+                f"the documents hold {size:,} characters, over the limit of "
+                f"{MAX_DOCUMENT_CHARACTERS:,} for one question; search them with an index"
+            )
+        for document in documents:
+            if not any(map(str.isalnum, document.text)):
+                raise ZoomQAError(f"{document.id}: the document holds no words")
+        return cls(question, tuple(map(Passage.whole, documents)), top=top, sentences=sentences)
+
+
+def check_question(question: str) -> None:
+    if not any(map(str.isalnum, question)):
+        raise ZoomQAError("the question is blank")
+    if len(question) > MAX_QUESTION_CHARACTERS:
+        raise ZoomQAError(
+            f"the question has {len(question):,} characters, "
+            f"over the limit of {MAX_QUESTION_CHARACTERS:,}"
+        )
+    if question.encode(errors="replace").decode() != question:
+        raise ZoomQAError("the question is not valid Unicode")
