@@ -15,13 +15,13 @@ import torch
 
 from zoomqa import EvidenceSelector, Reader, Reading, load_dataset
 from zoomqa.data.examples import spread
+from zoomqa.documents.context import context_of
 from zoomqa.metrics.intervals import estimate
 from zoomqa.metrics.rouge import rouge
 from zoomqa.pretrained.seq2seq import Seq2Seq
 from zoomqa.readers.base import PROMPT
 from zoomqa.readers.seq2seq import Seq2SeqReader
 from zoomqa.settings.saved import SHIPPED
-from zoomqa.stages import context_of
 
 BATCH_QUESTIONS = 8
 

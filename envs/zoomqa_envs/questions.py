@@ -10,11 +10,10 @@ from tqdm import tqdm
 
 from zoomqa.core.answer import Cause
 from zoomqa.core.batches import batched
-from zoomqa.data.examples import Example
+from zoomqa.data.examples import Example, queries_of
 from zoomqa.documents.passage import Passage
 from zoomqa.index.index import Index
-from zoomqa.pipeline import queries_of
-from zoomqa.retrieval import Retriever
+from zoomqa.pipeline.retrieve import Retriever
 from zoomqa.selectors.features import FEATURES, Observer, cause_features
 from zoomqa.selectors.lexical import RegionTable
 from zoomqa.settings import SelectorSettings

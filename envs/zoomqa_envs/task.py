@@ -14,9 +14,8 @@ from zoomqa.data.datasets import load_dataset
 from zoomqa.documents.context import join_regions
 from zoomqa.index.index import open_index
 from zoomqa.metrics.rouge import reward
-from zoomqa.pipeline import check_language
 from zoomqa.readers import load_reader
-from zoomqa.readers.base import Reader
+from zoomqa.readers.base import Reader, check_language
 from zoomqa.selectors.features import FEATURES
 from zoomqa.settings import SelectorSettings
 from zoomqa_envs.questions import QuestionBank

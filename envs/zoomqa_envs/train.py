@@ -18,14 +18,14 @@ from zoomqa.core.errors import ZoomQAError
 from zoomqa.data.examples import Example
 from zoomqa.index.index import Index, open_index
 from zoomqa.metrics.rouge import rouge
-from zoomqa.pipeline import check_language
 from zoomqa.readers import load_reader
+from zoomqa.readers.base import check_language
 from zoomqa.selectors.base import Ranking
 from zoomqa.selectors.features import FEATURES
 from zoomqa.settings import SelectorSettings
 from zoomqa.settings.saved import SavedModel
-from zoomqa.training.policy import Policy
 from zoomqa.training.run import Row, Run, fingerprint
+from zoomqa_envs.policy import Policy
 from zoomqa_envs.questions import QuestionBank
 from zoomqa_envs.rllib import algorithms
 from zoomqa_envs.task import Episode, Task

@@ -10,7 +10,7 @@ from tqdm import tqdm
 from zoomqa.selectors.features import FEATURES
 from zoomqa.selectors.lexical import RegionTable, distinct, idf
 from zoomqa.text.words import content_terms
-from zoomqa.training.policy import Policy
+from zoomqa_envs.policy import Policy
 from zoomqa_envs.questions import QuestionBank
 
 _BATCH_QUESTIONS = 32

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from zoomqa.documents.sources import read_documents
     from zoomqa.index.index import Index
     from zoomqa.metrics.report import evaluate
-    from zoomqa.pipeline import EvidenceSelector, ZoomQA
+    from zoomqa.pipeline.api import EvidenceSelector, ZoomQA
     from zoomqa.readers.base import Reader
 
 __all__ = [
@@ -36,12 +36,12 @@ __all__ = [
 _MODULES = {
     "Answer": "core.answer",
     "Document": "documents.document",
-    "EvidenceSelector": "pipeline",
+    "EvidenceSelector": "pipeline.api",
     "Index": "index.index",
     "Recogniser": "causal.recogniser",
     "Reader": "readers.base",
     "Reading": "core.answer",
-    "ZoomQA": "pipeline",
+    "ZoomQA": "pipeline.api",
     "ZoomQAError": "core.errors",
     "evaluate": "metrics.report",
     "load_dataset": "data.datasets",

@@ -10,13 +10,14 @@ from typing import Any, TypeVar
 
 from ray import serve
 
-from zoomqa import stages
 from zoomqa.core.answer import Answer
 from zoomqa.core.errors import IndexUnavailableError, ReaderUnavailableError, ZoomQAError
 from zoomqa.documents.query import Query
 from zoomqa.documents.sources import read_documents
 from zoomqa.index.index import Index
-from zoomqa.retrieval import Retriever
+from zoomqa.pipeline import select
+from zoomqa.pipeline.read import Answerer
+from zoomqa.pipeline.retrieve import Retriever
 from zoomqa.selectors import load_selector
 from zoomqa.settings.saved import SavedModel
 from zoomqa_serve.listening import keep_replica_on_node_address
@@ -110,21 +111,21 @@ class Selection(_Stage):
             cache_mb=settings.cache_mb,
         )
 
-    def process(self, items: Sequence[Query]) -> list[stages.Selection]:
-        return stages.select(self._selector, items)
+    def process(self, items: Sequence[Query]) -> list[select.Selection]:
+        return select.select(self._selector, items)
 
 
 class Generation(_Stage):
     def __init__(self, settings: ServiceSettings) -> None:
         super().__init__(settings.generation)
-        self._answerer = stages.Answerer(
+        self._answerer = Answerer(
             SavedModel.load(settings.model),
             settings.reader,
             min_confidence=settings.min_confidence,
             threads=settings.generation.threads,
         )
 
-    def process(self, items: Sequence[tuple[Query, stages.Selection]]) -> list[Answer]:
+    def process(self, items: Sequence[tuple[Query, select.Selection]]) -> list[Answer]:
         for query, _ in items:
             self._answerer.require_readable([query])
         return self._answerer.read([selection for _, selection in items])

@@ -16,8 +16,8 @@ from zoomqa import Document
 from zoomqa.data.examples import Example
 from zoomqa.selectors.base import Ranking
 from zoomqa.settings import SelectorSettings
-from zoomqa.training.policy import Policy
 from zoomqa.training.reinforce import advantages
+from zoomqa_envs.policy import Policy
 from zoomqa_envs.questions import QuestionBank
 from zoomqa_envs.rllib import algorithms
 from zoomqa_envs.rllib.reinforce import AddAdvantages, ReinforceConfig, ReinforceLearner

@@ -7,7 +7,7 @@ import pytest
 
 from support import EchoReader
 from zoomqa import Document, Index, Reading, Recogniser, ZoomQA
-from zoomqa.confidence import Calibration, signs_of
+from zoomqa.pipeline.confidence import Calibration, signs_of
 from zoomqa.settings import SelectorSettings
 from zoomqa.training.run import saved_settings
 from zoomqa_tuning.ranking import ranked

@@ -9,7 +9,7 @@ import toy
 from support import EXAMPLES
 from zoomqa import Index, load_dataset
 from zoomqa.cluster.shares import Share
-from zoomqa.retrieval import Retriever
+from zoomqa.pipeline.retrieve import Retriever
 from zoomqa.settings import SelectorSettings
 from zoomqa.training.run import Run
 from zoomqa_envs.questions import QuestionBank

@@ -6,10 +6,9 @@ from typing import Any
 import numpy as np
 
 from zoomqa.core.errors import ZoomQAError
-from zoomqa.data.examples import Example, spread
+from zoomqa.data.examples import Example, queries_of, spread
 from zoomqa.index.index import Index
-from zoomqa.pipeline import queries_of
-from zoomqa.retrieval import Retriever
+from zoomqa.pipeline.retrieve import Retriever
 from zoomqa.settings import ConZNetSettings, ModelSettings, SelectorSettings, WhySettings
 from zoomqa.settings.supervised import PickedSettings
 

@@ -8,7 +8,7 @@ from ray.rllib.core.rl_module.apis import ValueFunctionAPI
 from ray.rllib.core.rl_module.torch import TorchRLModule
 from torch import Tensor, nn
 
-from zoomqa.training.policy import MASKED_LOGIT, Policy
+from zoomqa_envs.policy import MASKED_LOGIT, Policy
 
 
 class SelectorModule(TorchRLModule, ValueFunctionAPI):

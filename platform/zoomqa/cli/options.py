@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias
 
 if TYPE_CHECKING:
-    from zoomqa.pipeline import ZoomQA
+    from zoomqa.pipeline.api import ZoomQA
 
 Commands: TypeAlias = "argparse._SubParsersAction[Parser]"
 
@@ -115,7 +115,7 @@ def add_settings_options(parser: argparse.ArgumentParser) -> None:
 
 
 def load_pipeline(options: argparse.Namespace) -> "ZoomQA":
-    from zoomqa.pipeline import ZoomQA
+    from zoomqa.pipeline.api import ZoomQA
 
     return ZoomQA(
         options.model,

@@ -4,8 +4,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from zoomqa.core.errors import ZoomQAError
 from zoomqa.core.tables import Row
 from zoomqa.documents.document import Document
+from zoomqa.documents.query import Query
 
 _ANSWER_COLUMN = re.compile(r"answers?|answer_?\d+")
 NO_DOCUMENT = Document("", "")  # The question is asked of an index.
@@ -64,3 +66,14 @@ def _evidence_in(row: Row, document: Document) -> tuple[tuple[int, int], ...]:
             case _:
                 raise row.error(f'"evidence" {span} is not a [start, end] inside the document')
     return tuple((start, end) for start, end in spans)
+
+
+def queries_of(examples: Sequence[Example]) -> list[Query]:
+    queries = []
+    for example in examples:
+        try:
+            documents = [] if example.document is NO_DOCUMENT else [example.document]
+            queries.append(Query.about(example.question, documents))
+        except ZoomQAError as error:
+            raise ZoomQAError(f"question {example.id}: {error}") from error
+    return queries

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from zoomqa.documents.document import Document
-from zoomqa.pipeline import EvidenceSelector
+from zoomqa.pipeline.api import EvidenceSelector
 
 
 def excerpts(

@@ -3,7 +3,7 @@
 from haystack import Document, component
 
 from zoomqa.integrations.excerpts import excerpts
-from zoomqa.pipeline import EvidenceSelector
+from zoomqa.pipeline.api import EvidenceSelector
 
 
 @component

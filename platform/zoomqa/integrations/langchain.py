@@ -7,7 +7,7 @@ from langchain_core.callbacks import Callbacks
 from langchain_core.documents import BaseDocumentCompressor, Document
 
 from zoomqa.integrations.excerpts import excerpts
-from zoomqa.pipeline import EvidenceSelector
+from zoomqa.pipeline.api import EvidenceSelector
 
 
 class ZoomQACompressor(BaseDocumentCompressor):

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
 from zoomqa.core.answer import Cause, Reading
+from zoomqa.data.examples import Example
 
 # The form that T5 was trained on. An instruction in plain words halves flan-t5's score.
 PROMPT = "question: {question} context:"
@@ -24,3 +25,10 @@ class Reader(ABC):
 
     def check_language(self, text: str, source: str) -> None:  # noqa: B027 (optional to override)
         """Raises ZoomQAError if this reader can't read `text`."""
+
+
+def check_language(reader: Reader, examples: Sequence[Example]) -> None:
+    """For training, in which the reader has to read everything itself."""
+    reader.check_language(" ".join(example.question for example in examples), "the questions")
+    for document in dict.fromkeys(example.document for example in examples):
+        reader.check_language(document.text, document.id)

@@ -9,18 +9,19 @@ from scipy.optimize import minimize
 from scipy.special import expit
 from tqdm import tqdm
 
-from zoomqa import stages
-from zoomqa.confidence import BIAS, Calibration, Signs, signs_of
 from zoomqa.core.batches import batched
 from zoomqa.core.errors import ZoomQAError
-from zoomqa.data.examples import Example, spread
+from zoomqa.data.examples import Example, queries_of, spread
+from zoomqa.documents.context import context_of
 from zoomqa.index.index import Index, open_index
 from zoomqa.metrics.confidence import auroc, calibration_error
 from zoomqa.metrics.intervals import Estimate
 from zoomqa.metrics.rouge import rouge
-from zoomqa.pipeline import check_language, queries_of
+from zoomqa.pipeline.confidence import BIAS, Calibration, Signs, signs_of
+from zoomqa.pipeline.retrieve import Retriever
+from zoomqa.pipeline.select import select
 from zoomqa.readers import load_reader
-from zoomqa.retrieval import Retriever
+from zoomqa.readers.base import check_language
 from zoomqa.selectors import load_selector
 from zoomqa.settings import ConfidenceSettings
 from zoomqa.settings.saved import SavedModel
@@ -99,8 +100,8 @@ class _Observer:
         signs: list[Signs] = []
         batches = batched(queries_of(examples), _BATCH_QUESTIONS)
         for batch in tqdm(batches, desc="answering", unit="batch", disable=None, leave=False):
-            selections = stages.select(self._selector, self._retriever.retrieve(batch))
-            contexts = [stages.context_of(s.candidates[0]) for s in selections]
+            selections = select(self._selector, self._retriever.retrieve(batch))
+            contexts = [context_of(s.candidates[0]) for s in selections]
             readings = self._reader.read_with_causes(
                 [s.question for s in selections], contexts, [s.causes for s in selections]
             )

@@ -7,12 +7,11 @@ from functools import cache
 from tqdm import tqdm
 
 from zoomqa.core.batches import batched
-from zoomqa.data.examples import Example
+from zoomqa.data.examples import Example, queries_of
 from zoomqa.data.items import Item
 from zoomqa.documents.query import Query
 from zoomqa.index.index import Index
-from zoomqa.pipeline import queries_of
-from zoomqa.retrieval import Retriever
+from zoomqa.pipeline.retrieve import Retriever
 from zoomqa.selectors import load_selector
 from zoomqa.selectors.base import Ranking, Selector
 from zoomqa.selectors.baselines import BM25Selector, EverythingSelector

@@ -6,8 +6,8 @@ from functools import partial
 
 from zoomqa.data.examples import Example, spread
 from zoomqa.index.index import Index
-from zoomqa.pipeline import check_language
 from zoomqa.readers import load_reader
+from zoomqa.readers.base import check_language
 from zoomqa.settings import LoopSettings, ReaderSettings, WhySettings
 from zoomqa.settings.supervised import NetworkSettings, PickedSettings
 from zoomqa.training.corpus import Corpus, items_of

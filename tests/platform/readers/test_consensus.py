@@ -2,10 +2,10 @@ import pickle
 
 from support import EXAMPLES
 from zoomqa import EvidenceSelector, Reading, load_dataset
+from zoomqa.documents.context import context_of
 from zoomqa.readers import load_reader, locate_reader
 from zoomqa.readers.consensus import consensus
 from zoomqa.readers.seq2seq import Seq2SeqReader
-from zoomqa.stages import context_of
 
 GEESE = [
     Reading("Geese sat on the line.", 0.5),

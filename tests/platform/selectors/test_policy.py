@@ -12,7 +12,7 @@ from zoomqa.selectors.base import Ranking
 from zoomqa.selectors.baselines import BM25Selector
 from zoomqa.selectors.features import FEATURES, Observer
 from zoomqa.settings import SelectorSettings
-from zoomqa.training.policy import Policy
+from zoomqa_envs.policy import Policy
 
 
 @pytest.fixture(scope="module")

@@ -3,17 +3,17 @@
 from collections.abc import Iterator, Sequence
 from os import PathLike
 
-from zoomqa import stages
 from zoomqa.core.answer import Answer, Evidence
 from zoomqa.core.batches import batched
-from zoomqa.core.errors import ZoomQAError
-from zoomqa.data.examples import NO_DOCUMENT, Example
+from zoomqa.data.examples import Example, queries_of
 from zoomqa.documents.document import Document
 from zoomqa.documents.query import Query
 from zoomqa.documents.sources import stream_documents
 from zoomqa.index.index import Index, open_index
+from zoomqa.pipeline.read import Answerer
+from zoomqa.pipeline.retrieve import Retriever
+from zoomqa.pipeline.select import Selection, select
 from zoomqa.readers.base import Reader
-from zoomqa.retrieval import Retriever
 from zoomqa.selectors import load_selector
 from zoomqa.settings.saved import SavedModel
 
@@ -44,8 +44,8 @@ class EvidenceSelector:
         (selection,) = self._select([Query.about(question, list(stream_documents(documents)))])
         return selection.candidates[0] if selection.candidates else []
 
-    def _select(self, queries: Sequence[Query]) -> list[stages.Selection]:
-        return stages.select(self._selector, self._retriever.retrieve(queries))
+    def _select(self, queries: Sequence[Query]) -> list[Selection]:
+        return select(self._selector, self._retriever.retrieve(queries))
 
 
 class ZoomQA(EvidenceSelector):
@@ -72,7 +72,7 @@ class ZoomQA(EvidenceSelector):
         min_confidence: float | None = None,
     ) -> None:
         super().__init__(model, selector=selector, sentences=sentences, index=index, theta=theta)
-        self._answerer = stages.Answerer(self._model, reader, min_confidence=min_confidence)
+        self._answerer = Answerer(self._model, reader, min_confidence=min_confidence)
 
     def ask(
         self, question: str, *documents: Document | str | PathLike[str], top: int = 1
@@ -91,21 +91,3 @@ class ZoomQA(EvidenceSelector):
         self._answerer.require_readable(queries)
         for batch in batched(queries, _BATCH_QUESTIONS):
             yield from self._answerer.read(self._select(batch))
-
-
-def queries_of(examples: Sequence[Example]) -> list[Query]:
-    queries = []
-    for example in examples:
-        try:
-            documents = [] if example.document is NO_DOCUMENT else [example.document]
-            queries.append(Query.about(example.question, documents))
-        except ZoomQAError as error:
-            raise ZoomQAError(f"question {example.id}: {error}") from error
-    return queries
-
-
-def check_language(reader: Reader, examples: Sequence[Example]) -> None:
-    """For training, in which the reader has to read everything itself."""
-    reader.check_language(" ".join(example.question for example in examples), "the questions")
-    for document in dict.fromkeys(example.document for example in examples):
-        reader.check_language(document.text, document.id)

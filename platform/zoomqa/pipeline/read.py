@@ -1,65 +1,18 @@
-"""The steps from a query to an answer, each over a batch."""
+"""The reading stage: from evidence to an answer."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 
-from zoomqa.confidence import DEFAULT_THRESHOLD, Calibration, Signs, signs_of
-from zoomqa.core.answer import Alternative, Answer, Cause, Evidence, Reading
+from zoomqa.core.answer import Alternative, Answer, Evidence, Reading
 from zoomqa.core.errors import ZoomQAError
-from zoomqa.documents.context import join_regions
+from zoomqa.documents.context import context_of
 from zoomqa.documents.query import Query
+from zoomqa.pipeline.confidence import DEFAULT_THRESHOLD, Calibration, signs_of
+from zoomqa.pipeline.select import Selection
 from zoomqa.readers import load_reader
 from zoomqa.readers.base import Reader
-from zoomqa.selectors.base import Ranking, Selector
 from zoomqa.settings import DEFAULT
 from zoomqa.settings.saved import DEFAULT_MODEL, SavedModel
 from zoomqa.text.words import content_terms, is_japanese, stems
-
-_TRIES_PER_ALTERNATIVE = 4
-
-
-@dataclass(frozen=True)
-class Selection:
-    """What the reader needs. The first of `candidates` gives the answer; the rest, alternatives."""
-
-    question: str
-    candidates: list[list[Evidence]]
-    causes: list[Cause]
-    top: int = 1
-    support: Signs = field(default_factory=dict)
-
-
-def select(selector: Selector, queries: Sequence[Query]) -> list[Selection]:
-    rankings = iter(selector.rank([query for query in queries if query.passages]))
-    selections = []
-    for query in queries:
-        if not query.passages:  # A search found none, so there is no answer.
-            selections.append(Selection(query.question, [], list(query.causes)))
-            continue
-        ranking = next(rankings)
-        candidates = _candidates(ranking, query.sentences or selector.count(ranking), query.top)
-        selections.append(
-            Selection(query.question, candidates, list(query.causes), query.top, ranking.support)
-        )
-    return selections
-
-
-def _candidates(ranking: Ranking, sample_size: int | None, top: int) -> list[list[Evidence]]:
-    """The best regions together; then, for alternatives, each good region with its neighbours."""
-    groups = [frozenset(ranking.best(sample_size))]
-    regions = ranking.regions
-    for anchor in ranking.best(_TRIES_PER_ALTERNATIVE * (top - 1)):
-        neighbours = [
-            pick
-            for pick in (anchor, anchor + 1, anchor - 1)
-            if 0 <= pick < len(regions) and regions[pick].document_id == regions[anchor].document_id
-        ]
-        groups.append(frozenset(neighbours[:sample_size]))
-    return [ranking.evidence(group) for group in dict.fromkeys(groups) if group]
-
-
-def context_of(evidence: Iterable[Evidence]) -> str:
-    return join_regions(region.text for region in evidence)
 
 
 class Answerer:

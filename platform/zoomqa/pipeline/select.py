@@ -1,0 +1,51 @@
+"""The selection stage: from a query to the evidence that is read."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from zoomqa.core.answer import Cause, Evidence
+from zoomqa.documents.query import Query
+from zoomqa.pipeline.confidence import Signs
+from zoomqa.selectors.base import Ranking, Selector
+
+_TRIES_PER_ALTERNATIVE = 4
+
+
+@dataclass(frozen=True)
+class Selection:
+    """What the reader needs. The first of `candidates` gives the answer; the rest, alternatives."""
+
+    question: str
+    candidates: list[list[Evidence]]
+    causes: list[Cause]
+    top: int = 1
+    support: Signs = field(default_factory=dict)
+
+
+def select(selector: Selector, queries: Sequence[Query]) -> list[Selection]:
+    rankings = iter(selector.rank([query for query in queries if query.passages]))
+    selections = []
+    for query in queries:
+        if not query.passages:  # A search found none, so there is no answer.
+            selections.append(Selection(query.question, [], list(query.causes)))
+            continue
+        ranking = next(rankings)
+        candidates = _candidates(ranking, query.sentences or selector.count(ranking), query.top)
+        selections.append(
+            Selection(query.question, candidates, list(query.causes), query.top, ranking.support)
+        )
+    return selections
+
+
+def _candidates(ranking: Ranking, sample_size: int | None, top: int) -> list[list[Evidence]]:
+    """The best regions together; then, for alternatives, each good region with its neighbours."""
+    groups = [frozenset(ranking.best(sample_size))]
+    regions = ranking.regions
+    for anchor in ranking.best(_TRIES_PER_ALTERNATIVE * (top - 1)):
+        neighbours = [
+            pick
+            for pick in (anchor, anchor + 1, anchor - 1)
+            if 0 <= pick < len(regions) and regions[pick].document_id == regions[anchor].document_id
+        ]
+        groups.append(frozenset(neighbours[:sample_size]))
+    return [ranking.evidence(group) for group in dict.fromkeys(groups) if group]
