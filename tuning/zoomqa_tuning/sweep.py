@@ -2,14 +2,12 @@
 
 import io
 import logging
-import os
 import shutil
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
-from unittest.mock import patch
 
 from ray import tune
 
@@ -17,6 +15,7 @@ from zoomqa.cluster import ray_session
 from zoomqa.cluster.shares import Share, free_places, worker_share
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.core.files import exclusive
+from zoomqa.core.machine import environment
 from zoomqa.data.examples import Example
 from zoomqa.index.index import Index, open_index
 from zoomqa.settings import RECIPES, SelectorSettings
@@ -183,7 +182,7 @@ def _tune(
     options = _TUNE_OPTIONS | {"TUNE_MAX_PENDING_TRIALS_PG": str(log.sweep.parallel)}
     try:
         # Tune prints a banner even when it is told to be silent.
-        with patch.dict(os.environ, options), redirect_stdout(io.StringIO()):
+        with environment(**options), redirect_stdout(io.StringIO()):
             tuner.fit()
     finally:
         log.save()

@@ -5,7 +5,6 @@ import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
-from unittest.mock import patch
 
 import numpy as np
 import ray
@@ -15,6 +14,7 @@ from ray.rllib.algorithms.algorithm_config import AlgorithmConfig
 from ray.rllib.algorithms.ppo import PPOConfig
 from ray.rllib.core import DEFAULT_MODULE_ID
 from ray.rllib.core.rl_module.rl_module import RLModuleSpec
+from ray.tune.trainable import trainable
 
 from zoomqa.cluster.shares import Share
 from zoomqa.core.errors import ZoomQAError
@@ -131,14 +131,21 @@ def running_algorithm(
         )
         .debugging(seed=seed, log_level="ERROR", log_sys_usage=False)
     )
-    # Outside Tune, RLlib would leave an empty folder in ~/ray_results for every run.
     with tempfile.TemporaryDirectory() as logs:
-        with patch("ray.tune.trainable.trainable.DEFAULT_STORAGE_PATH", logs):
-            algorithm = config.build_algo()
+        algorithm = _build(config, logs)
         try:
             yield algorithm
         finally:
             algorithm.stop()
+
+
+def _build(config: AlgorithmConfig, logs: str) -> Algorithm:
+    """Outside Tune, RLlib leaves a folder in ~/ray_results for every run, and has no setting."""
+    usual, trainable.DEFAULT_STORAGE_PATH = trainable.DEFAULT_STORAGE_PATH, logs
+    try:
+        return config.build_algo()
+    finally:
+        trainable.DEFAULT_STORAGE_PATH = usual
 
 
 def mean_reward_of_an_update(algorithm: Algorithm) -> float:

@@ -7,10 +7,9 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
-from unittest.mock import patch
 
 from zoomqa.core.errors import ZoomQAError, first_line
-from zoomqa.core.machine import available_cores, cache_folder
+from zoomqa.core.machine import available_cores, cache_folder, environment
 
 
 def cluster_address(address: str | None) -> str | None:
@@ -28,7 +27,7 @@ def ray_session(address: str | None = None) -> Iterator[None]:
         yield
         return
     on_terminate = signal.getsignal(signal.SIGTERM)
-    with patch.dict(os.environ, RAY_USAGE_STATS_ENABLED="0"):
+    with environment(RAY_USAGE_STATS_ENABLED="0"):
         try:
             if cluster := cluster_address(address):
                 _join(ray, cluster)
@@ -52,7 +51,7 @@ def _start(ray: Any) -> None:
     # Ray's name for "bind to loopback". It reads the variable on import, hence the constant too.
     os.environ.update(RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0")
     ray._private.ray_constants.ENABLE_RAY_CLUSTER = False
-    with patch.dict(os.environ, HOME=str(home), HF_HOME=HF_HOME, ZOOMQA_CACHE=str(cache_folder())):
+    with environment(HOME=str(home), HF_HOME=HF_HOME, ZOOMQA_CACHE=str(cache_folder())):
         ray.init(
             address="local",
             num_cpus=available_cores(),

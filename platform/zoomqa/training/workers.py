@@ -1,14 +1,12 @@
 """The loop on Ray Train's workers. Their events come back to the process that started them."""
 
 import logging
-import os
 import threading
 import uuid
 from concurrent.futures import Future
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-from unittest.mock import patch
 
 import ray
 import ray.train
@@ -19,6 +17,7 @@ from ray.util.queue import Empty, Queue
 
 from zoomqa.cluster.shares import Share
 from zoomqa.core.errors import ZoomQAError
+from zoomqa.core.machine import environment
 from zoomqa.training.learner import Job
 from zoomqa.training.loop import Events, Progress, Start, Validated, fit
 from zoomqa.training.rendezvous import torch_config
@@ -99,7 +98,7 @@ def _in_background(trainer: TorchTrainer) -> Future:
     def run() -> None:
         try:
             # By default every report waits up to two seconds for Ray's next look at the workers.
-            with patch.dict(os.environ, RAY_TRAIN_HEALTH_CHECK_INTERVAL_S="0.3"):
+            with environment(RAY_TRAIN_HEALTH_CHECK_INTERVAL_S="0.3"):
                 finished.set_result(trainer.fit())
         except Exception as error:
             finished.set_exception(error)
