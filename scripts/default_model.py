@@ -53,7 +53,7 @@ def main() -> None:
 def ship(step: str, model: SavedModel) -> None:
     if step == "selector":
         settings = model.settings.but(reader="default", sample_size=6, stop_at=0.9)
-        SavedModel(DEFAULT_MODEL, settings).write(model.weights())
+        SavedModel(DEFAULT_MODEL, settings, model.features).write(model.weights())
     elif step == "reader":
         shutil.copytree(model.folder / "reader", SHIPPED / "reader", dirs_exist_ok=True)
         adapter = SHIPPED / "reader" / "adapter_model.safetensors"

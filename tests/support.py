@@ -18,12 +18,15 @@ import psutil
 import pytest
 
 from zoomqa import Reader, Reading
+from zoomqa.recipes import recipe_for
+from zoomqa.selectors.features import all_features
 
 ROOT = Path(__file__).parents[1]
 EXAMPLES = ROOT / "examples"
 STORY = EXAMPLES / "kestrel-valley.md"
 SMALL_READER = "google/flan-t5-small"
 ZOOMQA = [sys.executable, "-m", "zoomqa"]
+FEATURES = all_features()
 
 
 class EchoReader(Reader):
@@ -35,6 +38,10 @@ class EchoReader(Reader):
     def read(self, questions, contexts):
         self.calls.append(list(contexts))
         return [Reading(context) for context in contexts]
+
+
+def train_model(settings, *data, **options):
+    return recipe_for(settings).fit(*data, **options)
 
 
 def write_lines(path, rows):

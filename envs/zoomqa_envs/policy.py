@@ -1,14 +1,21 @@
 """The policy network in torch, for training. `selectors.policy` runs its weights without torch."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from zoomqa.core.errors import ZoomQAError
-from zoomqa.selectors.features import FEATURES
-from zoomqa.selectors.policy import FEATURE_GAIN, PRIOR_WEIGHT, dilations, probabilities
+from zoomqa.selectors.features import features_of
+from zoomqa.selectors.policy import (
+    FEATURE_GAIN,
+    PRIOR_FEATURE,
+    PRIOR_WEIGHT,
+    dilations,
+    probabilities,
+)
+from zoomqa.settings.saved import SavedModel
 
 # Not minus infinity, which would make the entropy of a masked distribution NaN.
 MASKED_LOGIT = -1e9
@@ -20,9 +27,10 @@ class Policy(nn.Module):
     The network adds to a BM25 prior and starts at zero, so an untrained policy is BM25.
     """
 
-    def __init__(self, *, width: int, layers: int) -> None:
+    def __init__(self, *, features: Sequence[str], width: int, layers: int) -> None:
         super().__init__()
-        self.embed = nn.Linear(len(FEATURES), width)
+        self.features = tuple(features)
+        self.embed = nn.Linear(len(features), width)
         self.convolutions = nn.ModuleList(
             nn.Conv1d(width, width, kernel_size=3, padding=d, dilation=d) for d in dilations(layers)
         )
@@ -40,15 +48,24 @@ class Policy(nn.Module):
         for convolution in self.convolutions:
             states = (states + nn.functional.gelu(convolution(states))) * mask
         states = states.transpose(1, 2)
-        prior = PRIOR_WEIGHT * features[..., FEATURES.index("bm25")]
+        prior = PRIOR_WEIGHT * features[..., self.features.index(PRIOR_FEATURE)]
         logits = prior + self.head(states).squeeze(-1)
         return logits.masked_fill(~present, MASKED_LOGIT), states
 
     def probabilities(self, features: np.ndarray) -> np.ndarray:
-        return probabilities(self.weights(), features)
+        return probabilities(self.weights(), features, self.features)
 
     def weights(self) -> dict[str, np.ndarray]:
         return {name: tensor.cpu().numpy().copy() for name, tensor in self.state_dict().items()}
+
+    def start_from(self, model: SavedModel) -> None:
+        """A feature that the model lacks starts with no weight, so the picks are the same."""
+        weights, known = model.weights(), features_of(model)
+        if "embed.weight" in weights:
+            columns = dict(zip(known, weights["embed.weight"].T, strict=False))
+            unused = np.zeros(len(weights["embed.weight"]), np.float32)
+            weights["embed.weight"] = np.stack([columns.get(n, unused) for n in self.features], 1)
+        self.load(weights)
 
     def load(self, weights: Mapping[str, np.ndarray]) -> None:
         try:

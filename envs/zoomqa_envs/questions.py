@@ -14,7 +14,7 @@ from zoomqa.data.examples import Example, queries_of
 from zoomqa.documents.passage import Passage
 from zoomqa.index.index import Index
 from zoomqa.pipeline.retrieve import Retriever
-from zoomqa.selectors.features import FEATURES, Observer, cause_features
+from zoomqa.selectors.features import Observer, all_features, cause_features
 from zoomqa.selectors.lexical import RegionTable
 from zoomqa.settings import SelectorSettings
 
@@ -25,8 +25,13 @@ class QuestionBank:
     """Examples with their regions and features. Features are computed on first use, and kept."""
 
     def __init__(
-        self, examples: Sequence[Example], settings: SelectorSettings, index: Index | None = None
+        self,
+        examples: Sequence[Example],
+        settings: SelectorSettings,
+        index: Index | None = None,
+        feature_names: Sequence[str] = (),
     ) -> None:
+        self.feature_names = tuple(feature_names or all_features())
         self.examples = examples
         self.queries = queries_of(examples)
         self.chunk_words = settings.chunk_words
@@ -51,6 +56,9 @@ class QuestionBank:
             self._observe([question])
         return self._features[question]
 
+    def column(self, question: int, name: str) -> np.ndarray:
+        return self.features(question)[:, self.feature_names.index(name)]
+
     def causes(self, question: int) -> tuple[Cause, ...]:
         self.features(question)  # They are retrieved together.
         return self.queries[question].causes
@@ -67,7 +75,7 @@ class QuestionBank:
                 features, query = features.copy(), replace(query, causes=causes)
                 table = RegionTable(query.passages, self.chunk_words)
                 for name, column in cause_features(query, table, self._settings).items():
-                    features[:, FEATURES.index(name)] = column.clip(-1, 1)
+                    features[:, self.feature_names.index(name)] = column.clip(-1, 1)
             bank.queries.append(query)
             bank._features[number] = features
         return bank
@@ -88,7 +96,8 @@ class QuestionBank:
         queries = self._retriever.retrieve([self.queries[question] for question in questions])
         observations = self._observer.observe(queries)
         for question, query, observation in zip(questions, queries, observations, strict=True):
-            self.queries[question], self._features[question] = query, observation.features
+            self.queries[question] = query
+            self._features[question] = observation.features(self.feature_names)
 
 
 class Deck:

@@ -16,7 +16,7 @@ from zoomqa.index.index import open_index
 from zoomqa.metrics.rouge import reward
 from zoomqa.readers import load_reader
 from zoomqa.readers.base import Reader, check_language
-from zoomqa.selectors.features import FEATURES
+from zoomqa.selectors.first_features import FIRST_FEATURES
 from zoomqa.settings import SelectorSettings
 from zoomqa_envs.questions import QuestionBank
 
@@ -56,7 +56,9 @@ class Task:
             sample_size=sample_size, chunk_words=chunk_words, encoder=encoder, theta=theta
         )
         if not isinstance(dataset, QuestionBank):
-            dataset = QuestionBank(load_dataset(dataset), settings, open_index(index))
+            dataset = QuestionBank(
+                load_dataset(dataset), settings, open_index(index), FIRST_FEATURES
+            )
         self.bank = dataset
         self.sample_size = sample_size
         self.max_regions = self._fit_longest_document(max_regions)
@@ -69,7 +71,7 @@ class Task:
             name: spaces.Box(0, 1, (self.max_regions,), np.int8)
             for name in ("present", "action_mask")
         }
-        features = spaces.Box(-1, 1, (self.max_regions, len(FEATURES)), np.float32)
+        features = spaces.Box(-1, 1, (self.max_regions, len(self.bank.feature_names)), np.float32)
         return spaces.Dict({"features": features, **flags})
 
     def begin(self, question: int) -> Episode:

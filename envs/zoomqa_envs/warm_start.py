@@ -1,13 +1,14 @@
 """A head start for the policy, from where the reference answers' words are found."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 import torch
+from torch.nn.functional import cross_entropy
 from torch.nn.utils.rnn import pad_sequence
 from tqdm import tqdm
 
-from zoomqa.selectors.features import FEATURES
 from zoomqa.selectors.lexical import RegionTable, distinct, idf
 from zoomqa.text.words import content_terms
 from zoomqa_envs.policy import Policy
@@ -15,7 +16,13 @@ from zoomqa_envs.questions import QuestionBank
 
 _BATCH_QUESTIONS = 32
 _LEARNING_RATE = 3e-3
-_LEAST_OVERLAP = 0.2
+_LENGTH_JITTER = 0.15
+_LEAST_OVERLAP = 0.2  # With less, the answer's words are not in the document.
+_NEARNESS_SHARPNESS = 4
+_ANSWER_SHARPNESS = 3
+_ANCHOR_SHARPNESS = 10
+_ANCHOR_REACH = 3  # Regions on either side of the answer.
+_FAR_ANCHOR_WEIGHT = 0.02
 _ANCHOR_SHARE = 0.3
 
 
@@ -23,21 +30,29 @@ def warm_start(policy: Policy, bank: QuestionBank, *, passes: int, seed: int) ->
     """Minimises the cross-entropy between the policy's first pick and `target`."""
     generator = np.random.default_rng(seed)
     targets = [target(bank, question) for question in range(len(bank))]
-    # Documents of like length share a batch, with some jitter so that it holds several.
-    order = np.argsort([len(t) * generator.uniform(0.85, 1.15) for t in targets])
-    batches = np.array_split(order, -(-len(order) // _BATCH_QUESTIONS))
+    batches = _batches_of_like_length([len(each) for each in targets], generator)
     steps = np.concatenate([generator.permutation(len(batches)) for _ in range(passes)])
     optimizer = torch.optim.AdamW(policy.parameters(), _LEARNING_RATE)
     schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimizer, len(steps))
     for step in tqdm(steps, desc="warm start", unit="batch", disable=None, leave=False):
         batch = batches[step]
+        features = _padded([bank.features(question) for question in batch])
         present = _padded([np.ones(len(targets[question]), dtype=bool) for question in batch])
-        logits, _ = policy(_padded([bank.features(question) for question in batch]), present)
-        loss = torch.nn.functional.cross_entropy(logits, _padded([targets[q] for q in batch]))
+        logits, _ = policy(features, present)
+        loss = cross_entropy(logits, _padded([targets[question] for question in batch]))
         optimizer.zero_grad()
         loss.backward()
         optimizer.step()
         schedule.step()
+
+
+def _batches_of_like_length(
+    lengths: Sequence[int], generator: np.random.Generator
+) -> list[np.ndarray]:
+    """With some jitter, so that a batch holds several documents."""
+    jitter = generator.uniform(1 - _LENGTH_JITTER, 1 + _LENGTH_JITTER, len(lengths))
+    order = np.argsort(np.array(lengths) * jitter)
+    return np.array_split(order, math.ceil(len(lengths) / _BATCH_QUESTIONS))
 
 
 def target(bank: QuestionBank, question: int) -> np.ndarray:
@@ -45,14 +60,21 @@ def target(bank: QuestionBank, question: int) -> np.ndarray:
 
     The rest goes to that match, which the reader needs in order to recognise the answer.
     """
-    features = bank.features(question)
-    overlap = _answer_overlap(bank, question)
-    nearness = np.exp(4 * features[:, FEATURES.index("match_around_gap")])
-    answer = (overlap * nearness) ** 3 * (overlap.max() >= _LEAST_OVERLAP)
-    answer /= max(answer.sum(), 1e-12)
-    beside_answer = np.convolve(np.pad(answer, 3), np.ones(7), "valid")
-    anchor = np.exp(10 * features[:, FEATURES.index("match_gap")]) * (beside_answer + 0.02)
+    answer = _answer_distribution(bank, question)
+    window = np.ones(2 * _ANCHOR_REACH + 1)
+    beside_answer = np.convolve(np.pad(answer, _ANCHOR_REACH), window, "valid")
+    match = np.exp(_ANCHOR_SHARPNESS * bank.column(question, "match_gap"))
+    anchor = match * (beside_answer + _FAR_ANCHOR_WEIGHT)
     return ((1 - _ANCHOR_SHARE) * answer + _ANCHOR_SHARE * anchor / anchor.sum()).astype(np.float32)
+
+
+def _answer_distribution(bank: QuestionBank, question: int) -> np.ndarray:
+    overlap = _answer_overlap(bank, question)
+    if overlap.max() < _LEAST_OVERLAP:
+        return np.zeros_like(overlap)
+    nearness = np.exp(_NEARNESS_SHARPNESS * bank.column(question, "match_around_gap"))
+    weights = (overlap * nearness) ** _ANSWER_SHARPNESS
+    return weights / weights.sum()
 
 
 def _answer_overlap(bank: QuestionBank, question: int) -> np.ndarray:

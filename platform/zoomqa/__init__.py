@@ -12,20 +12,25 @@ if TYPE_CHECKING:
     from zoomqa.core.errors import ZoomQAError
     from zoomqa.data.datasets import load_dataset
     from zoomqa.documents.document import Document
+    from zoomqa.documents.query import Query
     from zoomqa.documents.sources import read_documents
     from zoomqa.index.index import Index
     from zoomqa.metrics.report import evaluate
     from zoomqa.pipeline.api import EvidenceSelector, ZoomQA
     from zoomqa.readers.base import Reader
+    from zoomqa.selectors.base import Ranking, Selector
 
 __all__ = [
     "Answer",
     "Document",
     "EvidenceSelector",
     "Index",
+    "Query",
+    "Ranking",
     "Reader",
     "Reading",
     "Recogniser",
+    "Selector",
     "ZoomQA",
     "ZoomQAError",
     "evaluate",
@@ -41,6 +46,9 @@ _MODULES = {
     "Recogniser": "causal.recogniser",
     "Reader": "readers.base",
     "Reading": "core.answer",
+    "Query": "documents.query",
+    "Ranking": "selectors.base",
+    "Selector": "selectors.base",
     "ZoomQA": "pipeline.api",
     "ZoomQAError": "core.errors",
     "evaluate": "metrics.report",

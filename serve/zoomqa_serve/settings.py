@@ -1,10 +1,11 @@
 """The service's settings: the `args` of its YAML file, and `zoomqa serve --set`."""
 
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from zoomqa.core.machine import available_cores
+from zoomqa.core.registry import OWN_SELECTOR, SELECTORS
 from zoomqa.documents.query import MAX_DOCUMENT_CHARACTERS, MAX_QUESTION_CHARACTERS
 from zoomqa.settings import Settings, anchored
 
@@ -29,7 +30,7 @@ class StageSettings(Settings):
 
 class ServiceSettings(Settings):
     model: str | None = None
-    selector: Literal["policy", "bm25", "all"] = "policy"
+    selector: str = OWN_SELECTOR
     reader: str | None = None
     sentences: int | None = Field(default=None, ge=1)
     index: str | None = None
@@ -59,6 +60,13 @@ class ServiceSettings(Settings):
     def _fill_stage(cls, given: Any, info: ValidationInfo) -> Any:
         default = cls.model_fields[str(info.field_name)].default
         return default.model_dump() | given if isinstance(given, dict) else given
+
+    @field_validator("selector")
+    @classmethod
+    def _check_selector(cls, name: str) -> str:
+        if name not in SELECTORS:
+            raise ValueError(f"choose one of {', '.join(SELECTORS)}")
+        return name
 
     @field_validator("model", "reader", "index")
     @classmethod

@@ -7,7 +7,7 @@ from gymnasium.utils.env_checker import check_env, data_equivalence
 
 from support import EXAMPLES, SMALL_READER, EchoReader, write_lines
 from zoomqa import Index, ZoomQAError
-from zoomqa.selectors.features import FEATURES
+from zoomqa.selectors.first_features import FIRST_FEATURES
 
 ENV = "zoomqa_envs:RegionSelection-v0"
 CONTEXT = "Rain fell. The red fox ran. Hens sat. Night came."
@@ -122,7 +122,7 @@ def test_an_index_and_theta_reach_the_observation(dataset, tmp_path):
     def marked(theta):
         env = make(dataset, index=tmp_path / "index", theta=theta)
         features = env.reset(options={"question_id": "long"})[0]["features"]
-        return (features[:, FEATURES.index("cause_words")] > 0).tolist()
+        return (features[:, FIRST_FEATURES.index("cause_words")] > 0).tolist()
 
     assert marked(theta=0.5) == [False, False, True, False]
     assert marked(theta=1.5) == [False] * 4

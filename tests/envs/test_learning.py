@@ -11,7 +11,7 @@ from ray.rllib.core import DEFAULT_MODULE_ID
 from ray.rllib.core.columns import Columns
 from ray.rllib.env.single_agent_episode import SingleAgentEpisode
 
-from support import EchoReader
+from support import FEATURES, EchoReader
 from zoomqa import Document
 from zoomqa.data.examples import Example
 from zoomqa.selectors.base import Ranking
@@ -67,7 +67,7 @@ def accuracy(policy, bank):
 @pytest.mark.parametrize("choice", [{}, {"baseline": "question"}, {"algorithm": "ppo"}], ids=str)
 def test_reward_alone_teaches_what_an_untrained_policy_fails(ray_cluster, train, unseen, choice):
     settings = SelectorSettings(sample_size=2, width=16, layers=1, learning_rate=0.01, **choice)
-    policy = Policy(width=16, layers=1)
+    policy = Policy(features=FEATURES, width=16, layers=1)
     with algorithms.running_algorithm(
         settings, train, EchoReader(), workers=0, seed=0
     ) as algorithm:
@@ -91,7 +91,7 @@ def test_each_iteration_plays_whole_episodes_of_new_questions(ray_cluster, train
 
 def test_the_warm_start_learns_it_too(train, unseen):
     torch.manual_seed(0)
-    policy = Policy(width=16, layers=1)
+    policy = Policy(features=FEATURES, width=16, layers=1)
     warm_start(policy, train, passes=100, seed=0)
     assert accuracy(policy, unseen) > 0.9
 

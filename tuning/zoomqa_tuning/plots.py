@@ -48,7 +48,7 @@ def score_against_settings(
             ]
             if points:
                 axes.scatter(*zip(*points, strict=True), label=kind, **style)  # type: ignore[arg-type]
-        axes.set(xlabel=name, ylabel=metric if number % columns == 1 % columns else None)
+        axes.set(xlabel=name, ylabel=metric if (number - 1) % columns == 0 else None)
         if isinstance(dimension, dict) and dimension["log"]:
             axes.set_xscale("log")
         axes.grid(alpha=0.3)

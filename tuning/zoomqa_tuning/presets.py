@@ -9,10 +9,11 @@ from zoomqa.core.errors import ZoomQAError
 from zoomqa.data.examples import Example, queries_of, spread
 from zoomqa.index.index import Index
 from zoomqa.pipeline.retrieve import Retriever
-from zoomqa.settings import ConZNetSettings, ModelSettings, SelectorSettings, WhySettings
-from zoomqa.settings.supervised import PickedSettings
+from zoomqa.recipes import recipe_for
+from zoomqa.settings import ModelSettings
 
 PRESETS = ("default", "paper")
+_RATE_FACTOR = 3
 _THETA_QUESTIONS = 200
 _THETA_QUANTILES = (0.05, 0.95)
 
@@ -21,12 +22,24 @@ def preset(
     name: str, settings: ModelSettings, scores: Callable[[], Sequence[float]]
 ) -> dict[str, Any]:
     """`scores` gives those of the relations that the training questions retrieve."""
-    space = _paper(settings) if name == "paper" else _default(settings)
-    space = {setting: values for setting, values in space.items() if _affects(setting, settings)}
-    if name == "default" and _affects("theta", settings) and len(found := scores()):
-        low, high = np.quantile(found, _THETA_QUANTILES).round(2).tolist()
-        return ({"theta": {"low": low, "high": high}} if low < high else {}) | space
-    return space
+    recipe = recipe_for(settings)
+    sweepable = type(settings).model_fields.keys() - recipe.inert_settings()
+    if name == "paper":
+        if not recipe.paper_grid:
+            raise ZoomQAError(f"neither paper has a grid for the {settings.recipe} recipe")
+        space = recipe.paper_grid
+    elif "theta" in sweepable:
+        space = _theta_range(scores()) | _default(settings)
+    else:
+        space = _default(settings)
+    return {setting: values for setting, values in space.items() if setting in sweepable}
+
+
+def _theta_range(scores: Sequence[float]) -> dict[str, Any]:
+    if not scores:
+        return {}
+    low, high = np.quantile(scores, _THETA_QUANTILES).round(2).tolist()
+    return {"theta": {"low": low, "high": high}} if low < high else {}
 
 
 def relation_scores(
@@ -40,7 +53,7 @@ def relation_scores(
 def _default(settings: ModelSettings) -> dict[str, Any]:
     rate = settings.model_dump()["learning_rate"]
     return {
-        "learning_rate": {"low": rate / 3, "high": rate * 3, "log": True},
+        "learning_rate": {"low": rate / _RATE_FACTOR, "high": rate * _RATE_FACTOR, "log": True},
         "sample_size": [1, 3, 5, 7],
         "layers": [1, 2, 3, 4],
         "cnn_layers": [2, 3, 4, 5],
@@ -49,30 +62,3 @@ def _default(settings: ModelSettings) -> dict[str, Any]:
         "beta": {"low": 0.1, "high": 0.9},
         "hops": [1, 2, 3, 4],
     }
-
-
-def _paper(settings: ModelSettings) -> dict[str, Any]:
-    if isinstance(settings, WhySettings):
-        return {"theta": [1.5, 2.0, 3.0], "layers": [1, 2, 3, 4], "hops": [1, 2, 3, 4]}
-    if isinstance(settings, ConZNetSettings | SelectorSettings):
-        return {"sample_size": [1, 3, 5, 7]}
-    raise ZoomQAError(f"neither paper has a grid for the {settings.recipe} recipe")
-
-
-def _affects(name: str, settings: ModelSettings) -> bool:
-    why = settings if isinstance(settings, WhySettings) else None
-    if isinstance(settings, SelectorSettings) and name in ("theta", "layers"):
-        # Trained weights fit one depth only.
-        return settings.causal_features if name == "theta" else settings.start == "untrained"
-    match name:
-        case "theta":
-            return bool(why and why.uses_causes)
-        case "cnn_layers" | "alpha" | "beta":
-            return bool(why and why.has_cnn)
-        case "pretrain_alpha":
-            return bool(why and why.lead_in_epochs)
-        case "hops":
-            return bool(why and why.has_memory)
-        case "sample_size":
-            return not (isinstance(settings, PickedSettings) and settings.selector == "all")
-    return name in type(settings).model_fields

@@ -1,11 +1,11 @@
 """The trials in order, and which of them the validation data can't tell from the best."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from zoomqa.metrics.intervals import estimate
-from zoomqa.settings import RECIPES
+from zoomqa.settings import settings_class
 from zoomqa.training.run import Row, best_row, merit, saved_scores
 from zoomqa_tuning.record import Sweep, TrialRecord, trial_folder
 
@@ -19,18 +19,29 @@ class Standing:
 
 
 def metric_of(sweep: Sweep) -> str:
-    return RECIPES[sweep.plan["recipe"]].of(sweep.plan["settings"]).metric
+    return settings_class(sweep.plan["recipe"]).of(sweep.plan["settings"]).metric
 
 
 def ranked(sweep: Sweep) -> list[Standing]:
-    metric = metric_of(sweep)
-    trials = [(trial, sweep.history(trial)) for trial in sweep.trials]
-    scored = [(t, rows, best_row(rows, metric)) for t, rows in trials if rows and not t.error]
-    scored.sort(key=lambda each: -merit(metric, each[2][metric]))
-    scores = [np.array(saved_scores(trial_folder(sweep.folder, t.choice))) for t, *_ in scored]
-    # A paired bootstrap over the validation questions.
-    close = [n > 0 and estimate(scores[0] - each).low <= 0 for n, each in enumerate(scores)]
-    return [
-        *(Standing(*each, within) for each, within in zip(scored, close, strict=True)),
-        *(Standing(trial, rows, None) for trial, rows in trials if trial.error or not rows),
-    ]
+    """The best first, and those with no score last."""
+    metric, scored, unscored = metric_of(sweep), [], []
+    for trial in sweep.trials:
+        history = sweep.history(trial)
+        if history and not trial.error:
+            scored.append(Standing(trial, history, best_row(history, metric)))
+        else:
+            unscored.append(Standing(trial, history, None))
+    if not scored:
+        return unscored
+    leader, *others = sorted(
+        scored, key=lambda each: -merit(metric, best_row(each.history, metric)[metric])
+    )
+    others = [replace(each, within_noise=_within_noise(sweep, leader, each)) for each in others]
+    return [leader, *others, *unscored]
+
+
+def _within_noise(sweep: Sweep, leader: Standing, other: Standing) -> bool:
+    """By a paired bootstrap over the validation questions."""
+    ahead = saved_scores(trial_folder(sweep.folder, leader.trial.choice))
+    behind = saved_scores(trial_folder(sweep.folder, other.trial.choice))
+    return estimate(np.subtract(ahead, behind)).low <= 0

@@ -56,8 +56,9 @@ class Sweep:
         if earlier is None:
             require_empty(folder, _FILE)
             return cls(folder, plan)
-        for name in (name for name in plan if plan[name] != earlier.plan[name]):
-            raise ZoomQAError(f"{folder}: can't resume, as that sweep differed in its {name}")
+        for name in plan:
+            if plan[name] != earlier.plan[name]:
+                raise ZoomQAError(f"{folder}: can't resume, as that sweep differed in its {name}")
         return earlier
 
     def save(self) -> None:
@@ -65,9 +66,11 @@ class Sweep:
         write_versioned(self.folder / _FILE, FORMAT_VERSION, content)
 
     def trial(self, choice: Choice) -> TrialRecord:
-        if not any(trial.choice == choice for trial in self.trials):
-            self.trials.append(TrialRecord(choice))
-        return next(trial for trial in self.trials if trial.choice == choice)
+        for trial in self.trials:
+            if trial.choice == choice:
+                return trial
+        self.trials.append(TrialRecord(choice))
+        return self.trials[-1]
 
     def history(self, trial: TrialRecord) -> list[Row]:
         return saved_history(trial_folder(self.folder, trial.choice))

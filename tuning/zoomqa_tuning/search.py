@@ -14,6 +14,8 @@ from zoomqa_tuning.space import MAX_TRIALS, Choice, Range, Space, draws, grid
 from zoomqa_tuning.trial import MERIT, VALIDATION
 
 _DEFAULT_TRIALS = 12
+_NEVER = 10**6  # Validations. A trial ends by its own `epochs`.
+_ONE_IN = 3  # ASHA lets the best third go on.
 _RANDOM_FIRST = 5  # Trials before Optuna's model takes over.
 
 
@@ -45,9 +47,9 @@ class SearchSettings(Settings):
             return None
         return ASHAScheduler(
             time_attr=VALIDATION,
-            max_t=10**6,  # A trial ends by its own `epochs`.
+            max_t=_NEVER,
             grace_period=self.grace,
-            reduction_factor=3,
+            reduction_factor=_ONE_IN,
         )
 
 

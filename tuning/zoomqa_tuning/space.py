@@ -44,8 +44,9 @@ class Range(Settings):
 
     def tidy(self, value: float) -> float:
         """Three figures, which keeps tables and commands short."""
-        value = min(max(value if self.whole else float(f"{value:.3g}"), self.low), self.high)
-        return round(value) if self.whole else value
+        if self.whole:
+            return round(min(max(value, self.low), self.high))
+        return min(max(float(f"{value:.3g}"), self.low), self.high)
 
 
 Space = dict[str, list[Any] | Range]
@@ -56,8 +57,9 @@ def read_space(path: Path) -> dict[str, Any]:
     if not space:
         raise ZoomQAError(f"{path}: names no setting to sweep")
     names = [name.value for name, _ in yaml.compose(read_text(path), yaml.SafeLoader).value]
-    for name in (name for name in names if names.count(name) > 1):
-        raise ZoomQAError(f"{path}: {name} is there twice")
+    for name in names:
+        if names.count(name) > 1:
+            raise ZoomQAError(f"{path}: {name} is there twice")
     return space
 
 
@@ -88,7 +90,8 @@ def _dimension(
         return list(dict.fromkeys(map(valid, values)))
     if not isinstance(values, dict) or not {"low", "high"} <= values.keys():
         raise ZoomQAError("expected a list of values, or {low: A, high: B, log: false}")
-    low, _ = valid(values["low"]), valid(values["high"])
+    low = valid(values["low"])
+    valid(values["high"])
     if type(low) not in (int, float):
         raise ZoomQAError("it is not a number, so it takes a list of values")
     return Range.of({**values, "whole": isinstance(low, int)})

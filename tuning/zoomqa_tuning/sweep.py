@@ -18,7 +18,8 @@ from zoomqa.core.files import exclusive
 from zoomqa.core.machine import environment
 from zoomqa.data.examples import Example
 from zoomqa.index.index import Index, open_index
-from zoomqa.settings import RECIPES, SelectorSettings
+from zoomqa.recipes import recipe_for
+from zoomqa.settings import settings_class
 from zoomqa.settings.saved import SavedModel
 from zoomqa.training.run import fingerprint, remove_checkpoints
 from zoomqa_tuning.presets import PRESETS, preset, relation_scores
@@ -31,6 +32,8 @@ from zoomqa_tuning.work import Work
 
 logger = logging.getLogger("zoomqa.tune")
 
+# A trial with workers only waits, so it holds no CPU. Ray refuses an empty reservation.
+_WAITING_TRIAL: dict[str, float] = {"memory": 1 << 20}
 _TUNE_OPTIONS = {
     "TUNE_DISABLE_AUTO_CALLBACK_LOGGERS": "1",  # Each trial keeps the logs of `train`.
     "TUNE_DISABLE_SIGINT_HANDLER": "1",
@@ -55,12 +58,17 @@ def run_sweep(
 
     `only` lists the very points of the space to try, in place of a search.
     """
-    started, fixed, search = time.monotonic(), dict(fixed or {}), search or SearchSettings()
-    settings, opened, data = RECIPES[recipe].of(fixed), open_index(index), fingerprint(train, val)
+    started = time.monotonic()
+    fixed, search = fixed or {}, search or SearchSettings()
+    settings = settings_class(recipe).of(fixed)
+    opened, data = open_index(index), fingerprint(train, val)
     # As validated, with paths made absolute: a trial runs in a folder of its own.
     fixed = {name: settings.model_dump()[name] for name in fixed}
     swept = _space(space, recipe, fixed, train, opened)
-    known, count = (list(only), len(only)) if only else search.choices(swept, settings.seed)
+    if only:
+        known, count = list(only), len(only)
+    else:
+        known, count = search.choices(swept, settings.seed)
     plan = {
         "recipe": recipe,
         "data": data,
@@ -91,7 +99,7 @@ def _space(
     train: Sequence[Example],
     index: Index | None,
 ) -> Space:
-    kind = RECIPES[recipe]
+    kind = settings_class(recipe)
     if isinstance(space, Mapping):
         return checked(space, kind, fixed, "the space")
     if space not in PRESETS:
@@ -113,10 +121,10 @@ def _places(search: SearchSettings, trials: int) -> tuple[Share, int]:
 def _resources(orders: Orders) -> tune.PlacementGroupFactory:
     if not orders.workers:
         return tune.PlacementGroupFactory([orders.share.resources])
-    # The trial itself only waits, so it holds no CPU that its workers need. Ray Train reserves
-    # its own workers, while RLlib's go inside the trial's reservation.
-    inside = orders.workers if orders.recipe is SelectorSettings else 0
-    return tune.PlacementGroupFactory([{"memory": 1 << 20}, *[orders.share.resources] * inside])
+    bundles = [_WAITING_TRIAL]
+    if not recipe_for(orders.recipe.of(orders.fixed)).reserves_workers:
+        bundles += [orders.share.resources] * orders.workers
+    return tune.PlacementGroupFactory(bundles)
 
 
 class _Recorder(tune.Callback):
@@ -167,7 +175,7 @@ def _tune(
             scheduler=search.scheduler(),
             num_samples=count,
             max_concurrent_trials=log.sweep.parallel,
-            time_budget_s=search.minutes and 60 * search.minutes,
+            time_budget_s=60 * search.minutes if search.minutes else None,
             reuse_actors=True,
         ),
         run_config=tune.RunConfig(

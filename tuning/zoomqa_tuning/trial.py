@@ -60,7 +60,8 @@ class Trial(tune.Trainable):
             for row in rows:
                 # The best so far, as that is the model that the trial would leave.
                 result[MERIT] = max(result[MERIT], merit(settings.metric, row[settings.metric]))
-                result[VALIDATION] += row["step"] > 0
+                if row["step"] > 0:  # The one before any training tells ASHA nothing.
+                    result[VALIDATION] += 1
                 yield dict(result)
         yield result | {"done": True, "finished": True}
 

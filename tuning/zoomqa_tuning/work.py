@@ -1,21 +1,17 @@
 """What the trials share, and how one of them reaches the code of `zoomqa train`."""
 
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Generator, Sequence
 from dataclasses import dataclass
-from importlib import import_module
 from typing import Any
 
 from zoomqa.cluster.shares import Share
 from zoomqa.data.examples import Example
 from zoomqa.index.index import Index
-from zoomqa.settings import ModelSettings, SelectorSettings
+from zoomqa.recipes import recipe_for
+from zoomqa.settings import ModelSettings
+from zoomqa.settings.preparation import sharing
 from zoomqa.training.run import Row, Run
 from zoomqa_tuning.space import Space, corners
-
-# Prepared at the one extreme, from which each trial filters what it needs.
-_FILTERED = {"theta": min, "sample_size": max, "agtd": max}
-# A trial that changes one of these has to prepare for itself.
-_SHAPING = ("chunk_words", "max_causes", "encoder", "causal_features", "selector", "window_words")
 
 
 @dataclass(frozen=True)
@@ -35,21 +31,23 @@ class Work:
         val: Sequence[Example],
         index: Index | None,
     ) -> "Work":
-        names = [name for name in (*_FILTERED, *_SHAPING) if name in space]
-        pick: Mapping[str, Any] = {name: _FILTERED.get(name, min) for name in names}
-        widest = settings.but(**{name: pick[name](corners(space[name])) for name in names})
-        return cls(widest, train, val, index, _recipe(widest).prepare(widest, train, val, index))
+        marks, widest = sharing(settings), {}
+        for name, dimension in space.items():
+            if name not in marks:  # Its first value at least need not be prepared again.
+                widest[name] = corners(dimension)[0]
+            elif choose := marks[name].widest:
+                widest[name] = choose(corners(dimension))
+        settings = settings.but(**widest)
+        return cls(settings, train, val, index, recipe_for(settings).prepare(train, val, index))
 
     def validations(
         self, settings: ModelSettings, run: Run, *, workers: int, share: Share
     ) -> Generator[Row, None, None]:
-        recipe, prepared = _recipe(settings), self.prepared
-        if any(getattr(settings, n, None) != getattr(self.settings, n, None) for n in _SHAPING):
-            prepared = recipe.prepare(settings, self.train, self.val, self.index)
-        return recipe.validations(settings, prepared, run, workers=workers, share=share)
+        recipe, prepared = recipe_for(settings), self.prepared
+        if _shaping(settings) != _shaping(self.settings):
+            prepared = recipe.prepare(self.train, self.val, self.index)
+        return recipe.validations(prepared, run, workers=workers, share=share)
 
 
-def _recipe(settings: ModelSettings) -> Any:
-    """A module with `prepare` and `validations`. RLlib takes seconds to import, hence not both."""
-    is_selector = isinstance(settings, SelectorSettings)
-    return import_module("zoomqa_envs.train" if is_selector else "zoomqa.training.supervised")
+def _shaping(settings: ModelSettings) -> dict[str, Any]:
+    return settings.model_dump(exclude=set(sharing(settings)))

@@ -120,7 +120,12 @@ def running_algorithm(
         )
         .rl_module(
             rl_module_spec=RLModuleSpec(
-                SelectorModule, model_config={"width": settings.width, "layers": settings.layers}
+                SelectorModule,
+                model_config={
+                    "features": bank.feature_names,
+                    "width": settings.width,
+                    "layers": settings.layers,
+                },
             )
         )
         .callbacks(on_env_runners_recreated=_RestartLimit())

@@ -15,8 +15,8 @@ class SelectorModule(TorchRLModule, ValueFunctionAPI):
     """Scores don't depend on earlier picks, so an episode is one Plackett-Luce draw."""
 
     def setup(self) -> None:
-        width = self.model_config["width"]
-        self.policy = Policy(width=width, layers=self.model_config["layers"])
+        config, width = self.model_config, self.model_config["width"]
+        self.policy = Policy(features=config["features"], width=width, layers=config["layers"])
         self.critic = nn.Linear(width + 1, 1)  # Only PPO uses it.
         nn.init.zeros_(self.critic.weight)
         nn.init.zeros_(self.critic.bias)

@@ -1,4 +1,4 @@
-"""The `causal` recipe: training the recogniser's CRF, and scoring it beside the clue rules."""
+"""Training the recogniser's CRF, and scoring it beside the clue rules."""
 
 import tempfile
 from collections.abc import Callable, Iterable, Sequence

@@ -32,10 +32,7 @@ def _ask(options: argparse.Namespace) -> None:
     from zoomqa.documents.sources import read_documents
 
     check_question(options.question)
-    sources = options.sources or ([] if options.index else ["-"])
-    if not options.sources and sources and sys.stdin.isatty():
-        raise ZoomQAError("name a file, a folder or an --index, or pipe text in")
-    documents = read_documents(*sources)
+    documents = read_documents(*_sources(options))
     Query.about(options.question, documents, top=options.top)  # Before the models load.
     answer = load_pipeline(options).ask(options.question, *documents, top=options.top)
     if options.json:
@@ -44,11 +41,20 @@ def _ask(options: argparse.Namespace) -> None:
         show_answer(answer)
 
 
+def _sources(options: argparse.Namespace) -> list[str]:
+    if options.sources or options.index:
+        return options.sources
+    if sys.stdin.isatty():
+        raise ZoomQAError("name a file, a folder or an --index, or pipe text in")
+    return ["-"]
+
+
 def _import_nltk_quickly() -> None:
     """Where it finds SciPy, NLTK spends a second importing it for functions that we never call."""
-    if "scipy" not in sys.modules:
-        sys.modules["scipy"] = None  # type: ignore[assignment]  # Python's mark for "not there".
-        try:
-            import_module("nltk")
-        finally:
-            del sys.modules["scipy"]
+    if "scipy" in sys.modules:
+        return
+    sys.modules["scipy"] = None  # type: ignore[assignment]  # Python's mark for "not there".
+    try:
+        import_module("nltk")
+    finally:
+        del sys.modules["scipy"]

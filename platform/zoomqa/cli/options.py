@@ -6,6 +6,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias
 
+from zoomqa.core.registry import OWN_SELECTOR, SELECTORS
+
 if TYPE_CHECKING:
     from zoomqa.pipeline.api import ZoomQA
 
@@ -16,7 +18,6 @@ DATASET_HELP = (
     "context and answer; SQuAD JSON; or FOLDER:SPLIT of NarrativeQA or FairytaleQA"
 )
 LOCATION_HELP = "a folder, or http(s)://host:port/name on OpenSearch"
-MODEL_RECIPES = ("selector", "reader", "conznet", "why")
 ADDRESS_HELP = "a Ray cluster to join (default: RAY_ADDRESS, or a private local one)"
 
 
@@ -37,13 +38,12 @@ class _HelpWithSettings(argparse.Action):
         *rest: Any,
         **more: Any,
     ) -> None:
-        from zoomqa.settings import RECIPES, CausalSettings, ConfidenceSettings
+        from zoomqa.settings import settings_class
 
-        kinds = {**RECIPES, "confidence": ConfidenceSettings, "causal": CausalSettings}
         print(parser.format_help(), end="")
         for recipe in [namespace.recipe] if namespace.recipe else self.const:
             print(f"\nsettings of {recipe}, with their defaults:")
-            for name, field in kinds[recipe].model_fields.items():  # type: ignore[attr-defined]
+            for name, field in settings_class(recipe).model_fields.items():
                 print(f"  {name}={'' if field.default is None else field.default}")
                 print(f"      {' '.join(str(field.description).split())}")
         parser.exit()
@@ -63,8 +63,8 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
     add("--model", metavar="M", help="a folder made by train or tune (default: the shipped model)")
     add(
         "--selector",
-        choices=["policy", "bm25", "all"],
-        help="what picks the sentences (default: policy)",
+        choices=list(SELECTORS),
+        help=f"what picks the sentences (default: {OWN_SELECTOR})",
     )
     add(
         "--reader",
@@ -119,7 +119,7 @@ def load_pipeline(options: argparse.Namespace) -> "ZoomQA":
 
     return ZoomQA(
         options.model,
-        selector=options.selector or "policy",
+        selector=options.selector or OWN_SELECTOR,
         reader=options.reader,
         sentences=options.sentences,
         index=options.index,

@@ -2,14 +2,15 @@
 
 import argparse
 
-from zoomqa.cli.options import MODEL_RECIPES, Commands, add_training_options, at_least
+from zoomqa.cli.options import Commands, add_training_options, at_least
+from zoomqa.core.registry import RECIPES
 
 _SEARCH_OPTIONS = ("search", "trials", "minutes", "grace", "cpus", "gpus", "workers")
 
 
 def add_commands(commands: Commands) -> None:
     parser = commands.add_parser("tune", help="search for a recipe's best settings", add_help=False)
-    add_training_options(parser, list(MODEL_RECIPES))
+    add_training_options(parser, [name for name, entry in RECIPES.items() if entry.makes_model])
     add = parser.add_argument
     add("--space", metavar="FILE", help="a YAML file, `default`, or `paper` for the paper's grid")
     add("--search", choices=["grid", "random", "optuna"], help="default: random; grid for `paper`")

@@ -23,9 +23,11 @@ def read_versioned(path: Path, version: int) -> dict[str, Any]:
 
 
 def check_version(found: object, version: int, source: object) -> None:
-    if not isinstance(found, int):
+    """Passes every version up to `version`. A loader must go on reading all of them."""
+    if not isinstance(found, int) or found < 1:
         raise ZoomQAError(f"{source}: not written by ZoomQA, as it has no format version")
-    if found != version:
+    if found > version:
         raise ZoomQAError(
-            f"{source}: has format version {found} and this ZoomQA reads {version}; upgrade ZoomQA"
+            f"{source}: has format version {found} and this ZoomQA reads up to {version}; "
+            "upgrade ZoomQA"
         )

@@ -37,15 +37,18 @@ class Item:
         text: Callable[[str], Text] = Text,
     ) -> "Item":
         """Give a caching `text` to have the items share what they have in common."""
-        relations = tuple(Relation(text(c.cause), text(c.effect), c.score) for c in causes)
-        return cls(
+        item = cls(
             text(question),
             tuple(map(text, regions)),
             tuple(map(float, scores)),
-            relations,
-            tuple(map(text, answers)),
-            source,
+            answers=tuple(map(text, answers)),
+            source=source,
         )
+        return item.knowing(causes, text)
+
+    def knowing(self, causes: Iterable[Cause], text: Callable[[str], Text]) -> "Item":
+        relations = tuple(Relation(text(c.cause), text(c.effect), c.score) for c in causes)
+        return replace(self, relations=relations)
 
     @property
     def words(self) -> int:

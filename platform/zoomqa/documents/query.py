@@ -45,6 +45,10 @@ class Query:
                 raise ZoomQAError(f"{document.id}: the document holds no words")
         return cls(question, tuple(map(Passage.whole, documents)), top=top, sentences=sentences)
 
+    def regions(self) -> list[Passage]:
+        """What a selector chooses among, in document order."""
+        return [region for passage in self.passages for region in passage.regions(chunk_words=0)]
+
 
 def check_question(question: str) -> None:
     if not any(map(str.isalnum, question)):

@@ -31,7 +31,9 @@ class Generator(nn.Module, ABC):
     def embed(self, items: Sequence[Item]) -> Embedded:
         return self.embedder(Lexicon(self.vocabulary, items, self.embedder.specials.device))
 
-    def surprise(self, items: Sequence[Item], words: Embedded, memory: Memory) -> Tensor:
+    def negative_log_likelihood(
+        self, items: Sequence[Item], words: Embedded, memory: Memory
+    ) -> Tensor:
         """The cross-entropy of each first answer, summed over its words and its end."""
         start, end = SPECIAL_WORDS[START], SPECIAL_WORDS[END]
         ids = words.lexicon.ids((start, *item.answers[0].words, end) for item in items)

@@ -13,8 +13,9 @@ from torch import Tensor
 
 from zoomqa.core.versions import read_versioned, write_versioned
 from zoomqa.data.items import Item
-from zoomqa.settings.saved import FORMAT_VERSION
 from zoomqa.text.tokens import Text
+
+FORMAT_VERSION = 1
 
 SPECIAL_WORDS = ("<pad>", "<unk>", "<s>", "</s>")
 PAD, UNKNOWN, START, END = range(len(SPECIAL_WORDS))

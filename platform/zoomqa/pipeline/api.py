@@ -1,10 +1,12 @@
 """The Python API: the stages, loaded and joined."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from os import PathLike
 
 from zoomqa.core.answer import Answer, Evidence
 from zoomqa.core.batches import batched
+from zoomqa.core.registry import OWN_SELECTOR
 from zoomqa.data.examples import Example, queries_of
 from zoomqa.documents.document import Document
 from zoomqa.documents.query import Query
@@ -15,6 +17,7 @@ from zoomqa.pipeline.retrieve import Retriever
 from zoomqa.pipeline.select import Selection, select
 from zoomqa.readers.base import Reader
 from zoomqa.selectors import load_selector
+from zoomqa.selectors.base import Selector
 from zoomqa.settings.saved import SavedModel
 
 _BATCH_QUESTIONS = 64
@@ -30,7 +33,7 @@ class EvidenceSelector:
         self,
         model: str | PathLike[str] | None = None,
         *,
-        selector: str = "policy",
+        selector: str | Selector = OWN_SELECTOR,
         sentences: int | None = None,
         index: Index | str | PathLike[str] | None = None,
         theta: float | None = None,
@@ -38,6 +41,8 @@ class EvidenceSelector:
         self._model = SavedModel.load(model)
         self._retriever = Retriever(self._model.settings.but(theta=theta), open_index(index))
         self._selector = load_selector(selector, self._model, sentences)
+        # A selector that is loaded by name already keeps to `sentences`.
+        self._sentences = sentences if isinstance(selector, Selector) else None
 
     def select(self, question: str, *documents: Document | str | PathLike[str]) -> list[Evidence]:
         """In reading order. Each of `documents` is a `Document`, or a file's or folder's path."""
@@ -45,6 +50,7 @@ class EvidenceSelector:
         return selection.candidates[0] if selection.candidates else []
 
     def _select(self, queries: Sequence[Query]) -> list[Selection]:
+        queries = [replace(query, sentences=self._sentences) for query in queries]
         return select(self._selector, self._retriever.retrieve(queries))
 
 
@@ -54,7 +60,7 @@ class ZoomQA(EvidenceSelector):
     >>> ZoomQA().ask("Why did the dam fail?", "report.pdf").answer
 
     `model` is a folder made by training; the default ships with the package. `selector`
-    ("policy", "bm25" or "all"), `reader` (a hub name, a folder, an endpoint or a `Reader`) and
+    (a name or a `Selector`), `reader` (a hub name, a folder, an endpoint or a `Reader`) and
     `sentences` each replace that part of the model, as `theta` does its threshold for causal
     relations. Below `min_confidence`, the answer is None.
     `index` supplies the relations, and the passages for questions that name no document.
@@ -64,7 +70,7 @@ class ZoomQA(EvidenceSelector):
         self,
         model: str | PathLike[str] | None = None,
         *,
-        selector: str = "policy",
+        selector: str | Selector = OWN_SELECTOR,
         reader: str | Reader | None = None,
         sentences: int | None = None,
         index: Index | str | PathLike[str] | None = None,

@@ -8,8 +8,9 @@ from pathlib import Path
 from zoomqa.core.answer import Reading
 from zoomqa.core.errors import ZoomQAError, first_line
 from zoomqa.core.versions import read_versioned, write_versioned
-from zoomqa.settings.saved import FORMAT_VERSION
 from zoomqa.text.words import content_terms
+
+FORMAT_VERSION = 1
 
 FILE = "confidence.json"
 BIAS = "bias"

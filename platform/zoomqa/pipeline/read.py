@@ -1,22 +1,32 @@
 """The reading stage: from evidence to an answer."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from zoomqa.core.answer import Alternative, Answer, Evidence, Reading
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.documents.context import context_of
 from zoomqa.documents.query import Query
-from zoomqa.pipeline.confidence import DEFAULT_THRESHOLD, Calibration, signs_of
+from zoomqa.pipeline.confidence import DEFAULT_THRESHOLD, Calibration, Signs, signs_of
 from zoomqa.pipeline.select import Selection
-from zoomqa.readers import load_reader
+from zoomqa.readers import load_reader, locate_reader
 from zoomqa.readers.base import Reader
 from zoomqa.settings import DEFAULT
 from zoomqa.settings.saved import DEFAULT_MODEL, SavedModel
 from zoomqa.text.words import content_terms, is_japanese, stems
 
 
+@dataclass(frozen=True)
+class Draft:
+    """What came of one candidate's evidence, before confidence is weighed."""
+
+    reading: Reading
+    evidence: list[Evidence]
+    signs: Signs  # Empty for a quotation.
+
+
 class Answerer:
-    """The reading stage: a reader, and how far its answers are trusted."""
+    """A reader, and how far its answers are trusted."""
 
     def __init__(
         self,
@@ -28,12 +38,9 @@ class Answerer:
     ) -> None:
         if min_confidence is not None and not 0 <= min_confidence <= 1:
             raise ZoomQAError("min_confidence must be from 0 to 1")
-        reader = reader or model.reader
-        self._reader, self._min_confidence = load_reader(reader, threads), min_confidence
-        # A calibration holds for the reader that it was fitted to.
-        self._calibration = Calibration.load(model.folder) if reader == model.reader else None
-        if reader == DEFAULT and not self._calibration:
-            self._calibration = Calibration.load(DEFAULT_MODEL)
+        self.reader = load_reader(reader or model.reader, threads)
+        self._calibration = _calibration(model, reader or model.reader)
+        self._min_confidence = min_confidence
 
     def require_readable(self, queries: Sequence[Query]) -> None:
         """Japanese always passes: where the reader lacks it, a sentence is quoted."""
@@ -41,61 +48,79 @@ class Answerer:
         texts[" ".join(query.question for query in queries)] = "the question"
         for text, source in texts.items():
             if not is_japanese(text):
-                self._reader.check_language(text, source)
+                self.reader.check_language(text, source)
 
     def read(self, selections: Sequence[Selection]) -> list[Answer]:
-        quoted = [self._must_quote(selection) for selection in selections]
-        pairs = [
-            (selection, evidence)
-            for selection, quote in zip(selections, quoted, strict=True)
-            for evidence in ([] if quote else selection.candidates)
-        ]
-        readings = self._reader.read_with_causes(
-            [s.question for s, _ in pairs],
-            [context_of(evidence) for _, evidence in pairs],
-            [s.causes for s, _ in pairs],
-        )
-        options = (self._option(*p, reading) for p, reading in zip(pairs, readings, strict=True))
         return [
-            _answer(s, [self._quote(e) if quote else next(options) for e in s.candidates])
-            for s, quote in zip(selections, quoted, strict=True)
+            _answer(selection, [self._weigh(draft) for draft in drafts])
+            for selection, drafts in zip(selections, self.drafts(selections), strict=True)
         ]
 
+    def drafts(self, selections: Sequence[Selection]) -> list[list[Draft]]:
+        """One for each candidate of each selection, from one call of the reader."""
+        drafts: list[list[Draft]] = [[] for _ in selections]
+        to_read = []
+        for number, selection in enumerate(selections):
+            if self._must_quote(selection):
+                drafts[number] = [_quote(evidence) for evidence in selection.candidates]
+            else:
+                to_read += [(number, evidence) for evidence in selection.candidates]
+        contexts = [context_of(evidence) for _, evidence in to_read]
+        readings = self.reader.read_with_causes(
+            [selections[number].question for number, _ in to_read],
+            contexts,
+            [selections[number].causes for number, _ in to_read],
+        )
+        for (number, evidence), context, reading in zip(to_read, contexts, readings, strict=True):
+            selection = selections[number]
+            signs = signs_of(selection.question, context, reading, selection.support)
+            drafts[number].append(Draft(reading, evidence, signs))
+        return drafts
+
     def _must_quote(self, selection: Selection) -> bool:
-        texts = [selection.question, *map(context_of, selection.candidates[:1])]
+        if not selection.candidates:
+            return False
         try:
-            for text in filter(is_japanese, texts):
-                self._reader.check_language(text, "")
+            for text in (selection.question, context_of(selection.candidates[0])):
+                if is_japanese(text):
+                    self.reader.check_language(text, "")
         except ZoomQAError:
             return True
         return False
 
-    def _quote(self, evidence: list[Evidence]) -> Alternative:
-        best = max(evidence, key=lambda region: region.score)
-        # A policy's scores are probabilities already, and BM25's are not.
-        share = best.score / max(sum(region.score for region in evidence), 1)
-        return _above(self._min_confidence or 0, context_of([best]), share, evidence)
-
-    def _option(
-        self, selection: Selection, evidence: list[Evidence], reading: Reading
-    ) -> Alternative:
-        confidence, least = reading.confidence, 0.0
-        if self._calibration and reading.text:
-            signs = signs_of(selection.question, context_of(evidence), reading, selection.support)
-            if self._calibration.fits(signs):
-                confidence, least = self._calibration.confidence(signs), DEFAULT_THRESHOLD
+    def _weigh(self, draft: Draft) -> Alternative:
+        """Its answer is empty if it is below the threshold."""
+        confidence, threshold = draft.reading.confidence, 0.0
+        if self._calibration and draft.reading.text and self._calibration.fits(draft.signs):
+            confidence, threshold = self._calibration.confidence(draft.signs), DEFAULT_THRESHOLD
         if self._min_confidence is not None:
-            least = self._min_confidence
-        return _above(least, reading.text, confidence, evidence)
+            threshold = self._min_confidence
+        confidence = round(confidence, 4)
+        answer = draft.reading.text if confidence >= threshold else ""
+        return Alternative(answer, confidence, draft.evidence)
 
 
-def _above(least: float, answer: str, confidence: float, evidence: list[Evidence]) -> Alternative:
-    confidence = round(confidence, 4)
-    return Alternative(answer if confidence >= least else "", confidence, evidence)
+def _calibration(model: SavedModel, reader: str | Reader) -> Calibration | None:
+    """A calibration holds for the reader that it was fitted to."""
+    if not isinstance(reader, str):
+        return None
+    is_own = locate_reader(reader) == locate_reader(model.reader)
+    if is_own and (calibration := Calibration.load(model.folder)):
+        return calibration
+    return Calibration.load(DEFAULT_MODEL) if reader == DEFAULT else None
+
+
+def _quote(evidence: list[Evidence]) -> Draft:
+    best = max(evidence, key=lambda region: region.score)
+    # A policy's scores are probabilities already, and BM25's are not.
+    share = best.score / max(sum(region.score for region in evidence), 1)
+    return Draft(Reading(context_of([best]), share), evidence, {})
 
 
 def _answer(selection: Selection, options: list[Alternative]) -> Answer:
-    best, *others = options or [Alternative("", 0.0, [])]
+    if not options:
+        return Answer(selection.question, None, 0.0, [], selection.causes)
+    best, *others = options
     alternatives: list[Alternative] = []
     for option in sorted(others, key=lambda option: -option.confidence):
         if option.answer and not any(_says_the_same(option, k) for k in [best, *alternatives]):

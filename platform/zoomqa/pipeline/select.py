@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from zoomqa.core.answer import Cause, Evidence
+from zoomqa.core.errors import ZoomQAError
 from zoomqa.documents.query import Query
 from zoomqa.pipeline.confidence import Signs
 from zoomqa.selectors.base import Ranking, Selector
@@ -23,16 +24,17 @@ class Selection:
 
 
 def select(selector: Selector, queries: Sequence[Query]) -> list[Selection]:
-    rankings = iter(selector.rank([query for query in queries if query.passages]))
-    selections = []
-    for query in queries:
-        if not query.passages:  # A search found none, so there is no answer.
-            selections.append(Selection(query.question, [], list(query.causes)))
-            continue
-        ranking = next(rankings)
+    """A query for which a search found no passage gets no candidates, and so no answer."""
+    selections = [Selection(query.question, [], list(query.causes)) for query in queries]
+    numbers = [number for number, query in enumerate(queries) if query.passages]
+    rankings = selector.rank([queries[number] for number in numbers])
+    for number, ranking in zip(numbers, rankings, strict=True):
+        query = queries[number]
+        if len(ranking.scores) != len(ranking.regions):
+            raise ZoomQAError("the selector must give one score for each region")
         candidates = _candidates(ranking, query.sentences or selector.count(ranking), query.top)
-        selections.append(
-            Selection(query.question, candidates, list(query.causes), query.top, ranking.support)
+        selections[number] = Selection(
+            query.question, candidates, list(query.causes), query.top, ranking.support
         )
     return selections
 

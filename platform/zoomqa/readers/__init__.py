@@ -1,39 +1,47 @@
 """Readers write an answer from a question and the selected regions."""
 
+from collections.abc import Callable
 from pathlib import Path
+from pkgutil import resolve_name
 
 from zoomqa.readers.base import Reader
-from zoomqa.settings import DEFAULT, ReaderSettings, SelectorSettings
+from zoomqa.settings import DEFAULT
 from zoomqa.settings.saved import MANIFEST, SHIPPED, SavedModel
+
+
+def is_endpoint(name: str) -> bool:
+    return "://" in name
+
+
+def is_saved_model(name: str) -> bool:
+    return not is_endpoint(name) and (Path(name) / MANIFEST).exists()
+
+
+PRETRAINED_READER = "zoomqa.readers.seq2seq:Seq2SeqReader"  # For any name that no row claims.
+# Each class takes the name and `threads`, and is imported only when it is needed.
+READERS: dict[str, Callable[[str], bool]] = {
+    "zoomqa.readers.endpoint:EndpointReader": is_endpoint,
+    "zoomqa.readers.network:NetworkReader": is_saved_model,
+}
 
 
 def load_reader(reader: str | Reader, threads: int | None = None) -> Reader:
     """`reader` is `default`, a hub name, a folder of either kind of model, or an endpoint."""
     if not isinstance(reader, str):
         return reader
-    source = locate_reader(reader)
-    if isinstance(source, SavedModel):
-        from zoomqa.readers.network import NetworkReader
-
-        return NetworkReader(source)
-    if "://" in source:
-        from zoomqa.readers.endpoint import EndpointReader
-
-        return EndpointReader(source)
-    from zoomqa.readers.seq2seq import Seq2SeqReader
-
-    return Seq2SeqReader(source, threads=threads)
+    name = locate_reader(reader)
+    return resolve_name(reader_class(name))(name, threads=threads)
 
 
-def locate_reader(name: str) -> str | SavedModel:
-    """One of the papers' networks, or the name under which a pretrained model is found."""
+def reader_class(name: str) -> str:
+    return next((kind for kind, claims in READERS.items() if claims(name)), PRETRAINED_READER)
+
+
+def locate_reader(name: str) -> str:
+    """Follows a saved model to the reader that it answers with, which may be itself."""
     if name == DEFAULT:
         return str(SHIPPED / "reader")
-    if "://" in name or not (Path(name) / MANIFEST).exists():
+    if not is_saved_model(name):
         return name
-    model = SavedModel.load(name)
-    if isinstance(model.settings, SelectorSettings):
-        return locate_reader(model.reader)
-    if isinstance(model.settings, ReaderSettings):
-        return str(model.folder / "reader")
-    return model
+    reader = SavedModel.load(name).reader
+    return reader if reader == str(Path(name).resolve()) else locate_reader(reader)

@@ -34,7 +34,7 @@ class _Limits(Settings):
 class EndpointReader(Reader):
     """`address` is `http(s)://host:port/v1#model`. Limits and key come from the environment."""
 
-    def __init__(self, address: str) -> None:
+    def __init__(self, address: str, *, threads: int | None = None) -> None:
         self._url, self._model = urldefrag(address)
         if "@" in self._url:  # It would be saved with a model, and shown in errors.
             raise ZoomQAError(f"give the endpoint's key in {_PREFIX}API_KEY, not in its address")

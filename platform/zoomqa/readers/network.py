@@ -1,6 +1,7 @@
 """ConZNet's generator, or a why-summarizer, as the reader."""
 
 from collections.abc import Sequence
+from typing import cast
 
 import torch
 
@@ -19,9 +20,9 @@ _BATCH_WORDS = 6000
 
 
 class NetworkReader(Reader):
-    def __init__(self, model: SavedModel) -> None:
-        assert isinstance(model.settings, NetworkSettings)
-        self._name, self._beams = model.folder, model.settings.beam_size
+    def __init__(self, name: str, *, threads: int | None = None) -> None:
+        model = SavedModel.load(name)
+        self._name, self._beams = name, cast(NetworkSettings, model.settings).beam_size
         self._network = load_network(model)
         self._knows_japanese = is_japanese(" ".join(self._network.vocabulary.words))
 

@@ -7,10 +7,12 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from zoomqa.core.answer import Evidence
+from zoomqa.core.caches import CACHE_MB
 from zoomqa.documents.passage import Passage
 from zoomqa.documents.query import (
     Query,
 )
+from zoomqa.settings.saved import SavedModel
 
 _FEWEST_PICKS = 3  # Even a sure pick may need the sentences that say who "she" is.
 
@@ -23,6 +25,9 @@ class Ranking:
     scores: np.ndarray
     # Signs that the question is about these regions at all, for `confidence`.
     support: Mapping[str, float] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "scores", np.asarray(self.scores))  # A list will do.
 
     def best(self, count: int | None) -> list[int]:
         return np.argsort(-self.scores, kind="stable")[:count].tolist()
@@ -44,11 +49,24 @@ class Ranking:
 
 
 class Selector(ABC):
-    sample_size: int | None  # The most regions that the reader gets; None is all of them.
+    """Scores the regions of a query's documents. Subclass it to bring your own."""
+
+    sample_size: int | None = 5  # The most regions that the reader gets; None is all of them.
 
     @abstractmethod
-    def rank(self, queries: Sequence[Query]) -> list[Ranking]: ...
+    def rank(self, queries: Sequence[Query]) -> list[Ranking]:
+        """For each query, a score for each of its `regions()`. More is better."""
 
     def count(self, ranking: Ranking) -> int | None:
         """How many the reader gets for this question."""
         return self.sample_size
+
+
+@dataclass(frozen=True)
+class SelectorOptions:
+    sentences: int | None = None  # Exactly this many picks, in place of the model's choice.
+    threads: int | None = None
+    cache_mb: int = CACHE_MB
+
+    def sample_size(self, model: SavedModel) -> int:
+        return self.sentences or model.settings.sample_size

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from zoomqa.documents.query import Query
-from zoomqa.selectors.base import Ranking, Selector
+from zoomqa.selectors.base import Ranking, Selector, SelectorOptions
 from zoomqa.selectors.lexical import RegionTable, distinct
+from zoomqa.settings.saved import SavedModel
 from zoomqa.text.words import content_terms
 
 
@@ -30,3 +31,11 @@ class EverythingSelector(Selector):
     def rank(self, queries: Sequence[Query]) -> list[Ranking]:
         tables = (RegionTable(query.passages, chunk_words=0) for query in queries)
         return [Ranking(table.regions, np.ones(len(table.regions))) for table in tables]
+
+
+def load_bm25(model: SavedModel, options: SelectorOptions) -> Selector:
+    return BM25Selector(options.sample_size(model), model.settings.chunk_words)
+
+
+def load_everything(model: SavedModel, options: SelectorOptions) -> Selector:
+    return EverythingSelector()

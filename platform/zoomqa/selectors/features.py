@@ -1,6 +1,6 @@
 """What the policy observes: a row of named numbers for each region.
 
-The names and their order are part of the saved model's format.
+A saved policy names the features that it uses. So a name keeps its meaning, and new ones may come.
 """
 
 from collections.abc import Iterator, Sequence
@@ -14,12 +14,15 @@ from cachetools import cachedmethod
 
 from zoomqa.core.batches import batched
 from zoomqa.core.caches import CACHE_MB, bounded_cache
+from zoomqa.core.errors import ZoomQAError
 from zoomqa.documents.passage import Passage
 from zoomqa.documents.query import Query
 from zoomqa.selectors.encoder import Encoded, TokenEncoder
+from zoomqa.selectors.first_features import FIRST_FEATURES
 from zoomqa.selectors.lexical import RegionTable, SplitPassage, bigrams, distinct, idf
 from zoomqa.selectors.semantic import EncodedRegions
 from zoomqa.settings import SelectorSettings
+from zoomqa.settings.saved import SavedModel
 from zoomqa.text.words import FUNCTION_WORDS, content_terms
 
 _BLOCK_REGIONS = 512  # Bounds the scratch memory of encoding and of matching.
@@ -69,22 +72,36 @@ _MEANING_FEATURES = (
     "match_around_gap", "main_clause_match", "last_clause_match", "close_matches", "match_place",
 )  # fmt: skip
 _CAUSE_FEATURES = ("cause_coverage", "cause_words")
-_FORM_FEATURES = ("position", "length", "paragraph_start", "continuity", *_REGION_CUES)
-FEATURES = (
-    *_WORD_FEATURES,
-    *_MEANING_FEATURES,
-    *_CAUSE_FEATURES,
-    *_FORM_FEATURES,
-    *(f"question_{name}" for name in _QUESTION_CUES),
-)
+_FORM_FEATURES = ("position", "length", "paragraph_start", "continuity")
 
 Columns = dict[str, np.ndarray]
+
+
+def all_features() -> tuple[str, ...]:
+    """Those that a policy trained now observes."""
+    questions = (f"question_{name}" for name in _QUESTION_CUES)
+    forms = (*_FORM_FEATURES, *_REGION_CUES)
+    return (*_WORD_FEATURES, *_MEANING_FEATURES, *_CAUSE_FEATURES, *forms, *questions)
+
+
+def features_of(model: SavedModel) -> tuple[str, ...]:
+    if unknown := set(model.features) - set(all_features()):
+        raise ZoomQAError(
+            f'{model.folder}: the policy observes "{min(unknown)}", which this ZoomQA lacks; '
+            "upgrade ZoomQA"
+        )
+    return model.features or FIRST_FEATURES
 
 
 @dataclass(frozen=True)
 class Observation:
     regions: list[Passage]
-    features: np.ndarray  # Shape: (regions, features), each from -1 to 1.
+    columns: Columns  # Each has a value for each region.
+
+    def features(self, names: Sequence[str]) -> np.ndarray:
+        """Shape: (regions, features), each from -1 to 1."""
+        columns = [self.columns[name] for name in names]
+        return np.stack(columns, axis=1, dtype=np.float32).clip(-1, 1)
 
 
 @dataclass(frozen=True)
@@ -120,11 +137,10 @@ class Observer:
             **_word_features(query.question, table),
             **_meaning_features(question, [block for a in analyses for block in a.blocks]),
             **cause_features(query, table, self._settings),
-            **{name: np.concatenate([a.form[name] for a in analyses]) for name in _FORM_FEATURES},
+            **{name: np.concatenate([a.form[name] for a in analyses]) for name in analyses[0].form},
             **_question_features(query.question, len(table.regions)),
         }
-        features = np.stack([columns[name] for name in FEATURES], axis=1, dtype=np.float32)
-        return Observation(table.regions, features.clip(-1, 1))
+        return Observation(table.regions, columns)
 
     @cachedmethod(
         lambda self: self._cache,

@@ -1,41 +1,52 @@
 """The learned selector. It runs in NumPy, because importing torch takes longer than answering."""
 
-from collections.abc import Callable, Mapping, Sequence
-from functools import cache, partial
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import cast
 
 import numpy as np
 from scipy.special import ndtr, softmax
 
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.documents.query import Query
-from zoomqa.selectors.base import Ranking, Selector
-from zoomqa.selectors.features import FEATURES, Observation, Observer
+from zoomqa.selectors.base import Ranking, Selector, SelectorOptions
+from zoomqa.selectors.features import Observation, Observer, features_of
 from zoomqa.settings import SelectorSettings
 from zoomqa.settings.saved import SavedModel
 from zoomqa.settings.selector import ENGLISH_ENCODER, MULTILINGUAL_ENCODER
 from zoomqa.text.words import is_japanese
 
-PRIOR_WEIGHT = 6.0
+PRIOR_FEATURE, PRIOR_WEIGHT = "bm25", 6.0
 FEATURE_GAIN = 3.0  # Most features vary by a few tenths; this brings them near unit variance.
 _SUPPORT = ("match", "match_around", "cosine", "coverage_around", "bigrams")
 _LANGUAGE_SAMPLE = 2000
+
+Weights = Mapping[str, np.ndarray]
 
 
 def dilations(layers: int) -> list[int]:
     return [2 ** max(layer - 1, 0) for layer in range(layers)]  # 1, 1, 2, 4, ...
 
 
-def probabilities(weights: Mapping[str, np.ndarray], features: np.ndarray) -> np.ndarray:
-    """Of each region of one query being picked first."""
+def probabilities(weights: Weights, features: np.ndarray, names: Sequence[str]) -> np.ndarray:
+    """Of each region of one query being picked first. `names` are those of the columns."""
     states = _gelu(FEATURE_GAIN * features @ weights["embed.weight"].T + weights["embed.bias"])
-    layers = sum(name.startswith("convolutions.") for name in weights) // 2
-    for layer, step in enumerate(dilations(layers)):
-        kernel, bias = (weights[f"convolutions.{layer}.{part}"] for part in ("weight", "bias"))
-        padded = np.pad(states, ((step, step), (0, 0)))
-        taps = (padded[tap * step :][: len(states)] @ kernel[..., tap].T for tap in range(3))
-        states = states + _gelu(sum(taps) + bias)
-    prior = PRIOR_WEIGHT * features[:, FEATURES.index("bm25")]
+    layers = sum(name.startswith("convolutions.") and name.endswith(".bias") for name in weights)
+    for layer, dilation in enumerate(dilations(layers)):
+        kernel, bias = (
+            weights[f"convolutions.{layer}.weight"],
+            weights[f"convolutions.{layer}.bias"],
+        )
+        states = states + _gelu(_convolve(states, kernel, dilation) + bias)
+    prior = PRIOR_WEIGHT * features[:, names.index(PRIOR_FEATURE)]
     return softmax((prior + states @ weights["head.weight"][0]).astype(np.float64))
+
+
+def _convolve(states: np.ndarray, kernel: np.ndarray, dilation: int) -> np.ndarray:
+    """Shapes: (regions, width) and (width, width, taps)."""
+    padded = np.pad(states, ((dilation, dilation), (0, 0)))
+    before, after = padded[: len(states)], padded[2 * dilation :]
+    return before @ kernel[..., 0].T + states @ kernel[..., 1].T + after @ kernel[..., 2].T
 
 
 def _gelu(values: np.ndarray) -> np.ndarray:
@@ -45,48 +56,47 @@ def _gelu(values: np.ndarray) -> np.ndarray:
 class PolicySelector(Selector):
     sample_size: int
 
-    def __init__(
-        self,
-        model: SavedModel,
-        sample_size: int,
-        stop_at: float,
-        threads: int | None,
-        cache_mb: int,
-    ) -> None:
-        settings = model.settings
-        assert isinstance(settings, SelectorSettings)
-        self.sample_size, self._stop_at, self._weights = sample_size, stop_at, model.weights()
+    def __init__(self, model: SavedModel, options: SelectorOptions) -> None:
+        self._settings, self._options = cast(SelectorSettings, model.settings), options
+        self.sample_size = options.sample_size(model)
+        # A number that the user gave, or that a reader was trained with, is kept to.
+        self._stop_at = 1 if options.sentences else self._settings.stop_at
+        self._weights, self._features = model.weights(), features_of(model)
         try:
-            probabilities(self._weights, np.zeros((1, len(FEATURES))))
+            probabilities(self._weights, np.zeros((1, len(self._features))), self._features)
         except (KeyError, ValueError) as error:
             raise ZoomQAError(f"{model.folder}: the model is damaged (not a policy)") from error
-        self._observer = Observer(settings, threads, cache_mb)
-        self._multilingual: Callable[[], Observer] | None = None
-        if settings.encoder == ENGLISH_ENCODER:  # Loaded when Japanese first comes.
-            other = settings.but(encoder=MULTILINGUAL_ENCODER)
-            self._multilingual = cache(partial(Observer, other, threads, cache_mb))
+        self._observers: dict[str, Observer] = {}
+        self._observer(self._settings.encoder)  # A wrong name fails now.
 
     def rank(self, queries: Sequence[Query]) -> list[Ranking]:
-        observers = [self._observer_for(query) for query in queries]
-        observations = {
-            observer: observer.observe(
-                [query for query, each in zip(queries, observers, strict=True) if each is observer]
-            )
-            for observer in set(observers)
-        }
-        return [self._ranking(next(observations[observer])) for observer in observers]
+        by_encoder = defaultdict(list)
+        for number, query in enumerate(queries):
+            by_encoder[self._encoder_for(query)].append(number)
+        rankings = {}
+        for encoder, numbers in by_encoder.items():
+            observations = self._observer(encoder).observe([queries[n] for n in numbers])
+            for number, observation in zip(numbers, observations, strict=True):
+                rankings[number] = self._ranking(observation)
+        return [rankings[number] for number in range(len(queries))]
 
     def count(self, ranking: Ranking) -> int:
         return ranking.enough(self.sample_size, self._stop_at)
 
-    def _observer_for(self, query: Query) -> Observer:
+    def _encoder_for(self, query: Query) -> str:
         texts = [query.question, *(passage.text[:_LANGUAGE_SAMPLE] for passage in query.passages)]
-        if self._multilingual and any(map(is_japanese, texts)):
-            return self._multilingual()
-        return self._observer
+        if self._settings.encoder == ENGLISH_ENCODER and any(map(is_japanese, texts)):
+            return MULTILINGUAL_ENCODER
+        return self._settings.encoder
+
+    def _observer(self, encoder: str) -> Observer:
+        if encoder not in self._observers:
+            settings, options = self._settings.but(encoder=encoder), self._options
+            self._observers[encoder] = Observer(settings, options.threads, options.cache_mb)
+        return self._observers[encoder]
 
     def _ranking(self, observation: Observation) -> Ranking:
-        best = observation.features.max(axis=0)
-        support = {f"best_{name}": float(best[FEATURES.index(name)]) for name in _SUPPORT}
-        scores = probabilities(self._weights, observation.features)
+        best = observation.features(_SUPPORT).max(axis=0).tolist()
+        support = {f"best_{name}": value for name, value in zip(_SUPPORT, best, strict=True)}
+        scores = probabilities(self._weights, observation.features(self._features), self._features)
         return Ranking(observation.regions, scores, support)

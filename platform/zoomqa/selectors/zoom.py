@@ -1,6 +1,7 @@
 """ConZNet's zoom layer as the selector."""
 
 from collections.abc import Sequence
+from typing import cast
 
 import numpy as np
 import torch
@@ -10,7 +11,7 @@ from zoomqa.data.items import Item
 from zoomqa.documents.query import Query
 from zoomqa.networks.conznet import ConZNet
 from zoomqa.networks.saved import load_network
-from zoomqa.selectors.base import Ranking, Selector
+from zoomqa.selectors.base import Ranking, Selector, SelectorOptions
 from zoomqa.selectors.baselines import BM25Selector
 from zoomqa.settings import ConZNetSettings
 from zoomqa.settings.saved import SavedModel
@@ -21,12 +22,12 @@ _NEARBY = (0.2, 0.5, 1, 0.7, 0.4)  # How a match counts for the regions before a
 
 
 class ZoomSelector(Selector):
-    def __init__(self, model: SavedModel, sample_size: int) -> None:
-        network = load_network(model)
-        assert isinstance(model.settings, ConZNetSettings) and isinstance(network, ConZNet)
-        self.sample_size = sample_size
-        self._network, self._window_words = network, model.settings.window_words
-        self._bm25 = BM25Selector(sample_size, model.settings.chunk_words)
+    def __init__(self, model: SavedModel, options: SelectorOptions) -> None:
+        settings = cast(ConZNetSettings, model.settings)
+        self.sample_size = options.sample_size(model)
+        self._network = cast(ConZNet, load_network(model))
+        self._window_words = settings.window_words
+        self._bm25 = BM25Selector(self.sample_size, settings.chunk_words)
 
     def rank(self, queries: Sequence[Query]) -> list[Ranking]:
         return [r for batch in batched(queries, _BATCH_QUESTIONS) for r in self._rank(batch)]

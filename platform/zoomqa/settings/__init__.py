@@ -5,30 +5,28 @@ from zoomqa.settings.base import (
     CausalSettings,
     ConfidenceSettings,
     ModelSettings,
+    RecipeSettings,
     Settings,
     anchored,
     read_overrides,
+    settings_class,
 )
 from zoomqa.settings.selector import SelectorSettings
 from zoomqa.settings.supervised import ConZNetSettings, LoopSettings, ReaderSettings, WhySettings
 
 __all__ = [
     "DEFAULT",
-    "RECIPES",
     "CausalSettings",
     "ConZNetSettings",
     "ConfidenceSettings",
     "LoopSettings",
     "ModelSettings",
     "ReaderSettings",
+    "RecipeSettings",
     "SelectorSettings",
     "Settings",
     "WhySettings",
     "anchored",
     "read_overrides",
+    "settings_class",
 ]
-
-RECIPES: dict[str, type[ModelSettings]] = {
-    settings.recipe: settings
-    for settings in (SelectorSettings, ReaderSettings, ConZNetSettings, WhySettings)
-}

@@ -4,6 +4,7 @@ import difflib
 import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any, ClassVar, Self
 
 import yaml
@@ -11,6 +12,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from zoomqa.core.errors import ZoomQAError, first_line
 from zoomqa.core.files import read_text
+from zoomqa.core.registry import RECIPES, SELECTORS
+from zoomqa.settings.preparation import InTraining, ServesHigher, ServesLower
 
 DEFAULT = "default"  # In place of a model's folder or a reader's name: the one that is shipped.
 
@@ -46,27 +49,44 @@ class Settings(BaseModel):
         return self.of(self.model_dump() | {k: v for k, v in changes.items() if v is not None})
 
 
-class ModelSettings(Settings):
+class RecipeSettings(Settings):
+    recipe: ClassVar[str]  # Its name in the table of recipes.
+
+
+def settings_class(recipe: str) -> Any:
+    return resolve_name(RECIPES[recipe].settings)
+
+
+class ModelSettings(RecipeSettings):
     """What every saved model knows about finding its evidence."""
 
-    recipe: ClassVar[str]
-
-    sample_size: int = Field(default=5, ge=1, le=100)
+    sample_size: ServesLower[int] = Field(default=5, ge=1, le=100)
     """How many regions the reader gets."""
     chunk_words: int = Field(default=0, ge=0, le=1000)
     """Regions are chunks of this many words; 0 is sentences."""
-    theta: float = Field(default=1.0, ge=0)
+    theta: ServesHigher[float] = Field(default=1.0, ge=0)
     """θ: a causal relation is used if its tf-idf score is above this."""
     max_causes: int = Field(default=5, ge=1, le=1000)
     """The most relations to use for a question."""
     passages: int = Field(default=20, ge=1, le=1000)
     """How many windows to fetch from an index, for a question that names no document."""
-    seed: int = Field(default=0, ge=0, lt=2**31)
+    seed: InTraining[int] = Field(default=0, ge=0, lt=2**31)
     """Seeds the weights, the order of the questions and the draws."""
-    metric: str
+    metric: InTraining[str]
+
+    @property
+    def selector_loader(self) -> str:
+        """The name of what loads the model's own selector, as in the table of selectors."""
+        return SELECTORS["bm25"]
+
+    def reader_in(self, folder: Path) -> str:
+        """The name of the reader that the model in `folder` answers with."""
+        return str(folder)
 
 
-class CausalSettings(Settings):
+class CausalSettings(RecipeSettings):
+    recipe = "causal"
+
     epochs: int = Field(default=120, ge=1)
     """The most iterations of L-BFGS."""
     l1: float = Field(default=0.25, ge=0)
@@ -77,7 +97,9 @@ class CausalSettings(Settings):
     """How often to add the package's model-written sentences from stories and manuals."""
 
 
-class ConfidenceSettings(Settings):
+class ConfidenceSettings(RecipeSettings):
+    recipe = "confidence"
+
     model: str = DEFAULT
     """The model to calibrate: `default`, or a trained one. It is copied to `--out`."""
     questions: int = Field(default=1000, ge=10)

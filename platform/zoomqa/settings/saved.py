@@ -5,16 +5,18 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import safetensors.numpy
 
 from zoomqa.core.errors import ZoomQAError, first_line
 from zoomqa.core.files import read_bytes, replacing
+from zoomqa.core.registry import RECIPES
 from zoomqa.core.versions import read_versioned, write_versioned
-from zoomqa.settings import DEFAULT, RECIPES, ModelSettings, SelectorSettings
+from zoomqa.settings import DEFAULT, ModelSettings, settings_class
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # 2 names a policy's features.
 SHIPPED = Path(__file__).parents[1] / "weights"
 DEFAULT_MODEL = SHIPPED / "selector"
 MANIFEST = "model.json"
@@ -26,6 +28,7 @@ _PARTS = ("*.safetensors", "vocabulary.json", "confidence.json", "reader/*", "se
 class SavedModel:
     folder: Path
     settings: ModelSettings
+    features: tuple[str, ...] = ()  # What a policy observes. Version 1 doesn't say.
 
     @classmethod
     def load(cls, location: str | PathLike[str] | None) -> "SavedModel":
@@ -34,16 +37,17 @@ class SavedModel:
             raise ZoomQAError(f"{folder}: not a saved model, which is a folder with {MANIFEST}")
         manifest = read_versioned(folder / MANIFEST, FORMAT_VERSION)
         try:
-            return cls(folder, RECIPES[manifest["recipe"]].of(manifest["settings"]))
+            if not RECIPES[manifest["recipe"]].makes_model:
+                raise KeyError(manifest["recipe"])
+            settings = settings_class(manifest["recipe"]).of(manifest["settings"])
+            return cls(folder, settings, tuple(map(str, manifest.get("features", ()))))
         except (KeyError, TypeError) as error:
             raise ZoomQAError(f"{folder}: the model is damaged ({first_line(error)})") from error
 
     @property
     def reader(self) -> str:
         """The name of the reader that this model answers with."""
-        if isinstance(self.settings, SelectorSettings):
-            return self.settings.reader
-        return str(self.folder.resolve())
+        return self.settings.reader_in(self.folder.resolve())
 
     def weights(self) -> dict[str, np.ndarray]:
         try:
@@ -56,7 +60,12 @@ class SavedModel:
         if weights is not None:
             with replacing(self._weights_file) as scratch:
                 scratch.write_bytes(safetensors.numpy.save(dict(weights)))
-        manifest = {"recipe": self.settings.recipe, "settings": self.settings.model_dump()}
+        manifest: dict[str, Any] = {
+            "recipe": self.settings.recipe,
+            "settings": self.settings.model_dump(),
+        }
+        if self.features:
+            manifest["features"] = self.features
         write_versioned(self.folder / MANIFEST, FORMAT_VERSION, manifest)
 
     def copy_to(self, folder: Path) -> None:

@@ -1,10 +1,12 @@
 """The settings of `zoomqa train selector`."""
 
+from pathlib import Path
 from typing import Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
 from zoomqa.settings.base import DEFAULT, ModelSettings, anchored
+from zoomqa.settings.preparation import InTraining
 
 ENGLISH_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -13,48 +15,55 @@ MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12
 class SelectorSettings(ModelSettings):
     recipe = "selector"
 
-    reader: str = DEFAULT
+    reader: InTraining[str] = DEFAULT
     """What writes the answers: `default`, a hub name, a folder, a trained model or an endpoint."""
-    reward_reader: str | None = None
+    reward_reader: InTraining[str | None] = None
     """A quicker reader for rewards and validation. By default `reader` does both."""
     encoder: str = ENGLISH_ENCODER
     """The frozen model whose token vectors the policy compares."""
     causal_features: bool = True
     """Whether the policy sees which regions share words with the retrieved causes."""
-    stop_at: float = Field(default=1, gt=0, le=1)
+    stop_at: InTraining[float] = Field(default=1, gt=0, le=1)
     """In answering, stop short of `sample_size` once three or more regions hold this much of the
     policy's probability. With 1 it never stops early."""
-    width: int = Field(default=48, ge=1, le=1024)
+    width: InTraining[int] = Field(default=48, ge=1, le=1024)
     """The policy's hidden size."""
-    layers: int = Field(default=4, ge=0, le=10)
+    layers: InTraining[int] = Field(default=4, ge=0, le=10)
     """Convolutions over neighbouring regions. Each doubles how far the policy sees."""
-    start: str = DEFAULT
+    start: InTraining[str] = DEFAULT
     """The first weights: `default` (the shipped policy), `untrained`, or a saved model."""
-    warm_start: int = Field(default=0, ge=0)
+    warm_start: InTraining[int] = Field(default=0, ge=0)
     """Passes of learning from answer overlap, before reinforcement learning."""
-    algorithm: Literal["reinforce", "ppo"] = "reinforce"
+    algorithm: InTraining[Literal["reinforce", "ppo"]] = "reinforce"
     """`reinforce` or `ppo`."""
-    baseline: Literal["minibatch", "question"] = "minibatch"
+    baseline: InTraining[Literal["minibatch", "question"]] = "minibatch"
     """What REINFORCE subtracts: the mean reward of the `minibatch`, or of the same `question`."""
-    draws: int = Field(default=4, ge=2)
+    draws: InTraining[int] = Field(default=4, ge=2)
     """Episodes of each question in a minibatch, under the `question` baseline."""
-    epochs: float = Field(default=3, ge=0)
+    epochs: InTraining[float] = Field(default=3, ge=0)
     """An epoch is as many episodes as there are training questions. Fractions are allowed."""
-    batch_size: int = Field(default=64, ge=2, le=4096)
+    batch_size: InTraining[int] = Field(default=64, ge=2, le=4096)
     """Episodes to an update, over all workers."""
-    learning_rate: float = Field(default=2e-3, gt=0)
+    learning_rate: InTraining[float] = Field(default=2e-3, gt=0)
     """Adam's step size in reinforcement learning."""
-    entropy: float = Field(default=0.0, ge=0)
+    entropy: InTraining[float] = Field(default=0.0, ge=0)
     """The weight of a bonus for keeping choices open."""
-    validate_every: int = Field(default=2048, ge=1)
+    validate_every: InTraining[int] = Field(default=2048, ge=1)
     """Episodes between validations, each of which also saves a checkpoint."""
-    metric: Literal["val_rougeL", "val_reward"] = "val_rougeL"
+    metric: InTraining[Literal["val_rougeL", "val_reward"]] = "val_rougeL"
     """What chooses the best model."""
 
     @property
     def judge(self) -> str:
         """The reader whose answers are rewarded."""
         return self.reward_reader or self.reader
+
+    @property
+    def selector_loader(self) -> str:
+        return "zoomqa.selectors.policy:PolicySelector"
+
+    def reader_in(self, folder: Path) -> str:
+        return self.reader
 
     @field_validator("reader", "reward_reader", "encoder")
     @classmethod

@@ -1,36 +1,42 @@
 """The settings of the recipes that the Ray Train loop runs: `reader`, `conznet` and `why`."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any, ClassVar, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from zoomqa.core.registry import OWN_SELECTOR, SELECTORS
 from zoomqa.settings.base import DEFAULT, ModelSettings, anchored
+from zoomqa.settings.preparation import InTraining, ServesLower
 
 Metric = Literal["val_perplexity", "val_rougeL", "val_rouge1"]
 Schedule = Literal["constant", "linear", "halving"]
-UNLEARNED_SELECTORS = ("bm25", "all")
+WhyVariant = Literal[
+    "ishida-lstm", "ishida-gru", "qryattn", "kvmemnn", "proposed", "proposed-avginit",
+    "proposed-avginit-kvmemnn", "no-cause-labels", "no-cnn",
+]  # fmt: skip
 
 
 class LoopSettings(ModelSettings):
-    epochs: float = Field(default=6, ge=0)
+    epochs: InTraining[float] = Field(default=6, ge=0)
     """Passes over the training questions. Fractions are allowed."""
-    batch_size: int = Field(default=32, ge=1, le=4096)
+    batch_size: InTraining[int] = Field(default=32, ge=1, le=4096)
     """Questions to an update, over all workers."""
-    optimizer: Literal["adam", "adadelta"] = "adam"
+    optimizer: InTraining[Literal["adam", "adadelta"]] = "adam"
     """`adam` or `adadelta`."""
-    learning_rate: float = Field(default=3e-3, gt=0)
+    learning_rate: InTraining[float] = Field(default=3e-3, gt=0)
     """The optimiser's step size."""
-    schedule: Schedule = "linear"
+    schedule: InTraining[Schedule] = "linear"
     """`constant`; `linear`, a short warm-up and then down to zero; or `halving` whenever
     validation perplexity doesn't fall."""
-    precision: Literal["auto", "float32", "bfloat16"] = "auto"
+    precision: InTraining[Literal["auto", "float32", "bfloat16"]] = "auto"
     """`bfloat16` is mixed precision. `auto` uses it where it is faster."""
-    validate_every: float = Field(default=1, gt=0)
+    validate_every: InTraining[float] = Field(default=1, gt=0)
     """Epochs between validations, each of which also saves a checkpoint."""
     val_questions: int = Field(default=2000, ge=1)
     """Validate on at most this many questions, evenly spread over `--val`."""
-    metric: Metric = "val_perplexity"
+    metric: InTraining[Metric] = "val_perplexity"
     """What chooses the best model: `val_perplexity`, `val_rougeL` or `val_rouge1`."""
 
     @property
@@ -42,7 +48,7 @@ class LoopSettings(ModelSettings):
 class PickedSettings(LoopSettings):
     """Of a reader that learns from what a selector picks."""
 
-    sample_size: int = Field(default=7, ge=1, le=100)
+    sample_size: ServesLower[int] = Field(default=7, ge=1, le=100)
     """How many regions the reader gets."""
     selector: str = DEFAULT
     """What picks them: `default`, a trained model, `bm25`, or `all` for whole passages."""
@@ -50,27 +56,41 @@ class PickedSettings(LoopSettings):
     @field_validator("selector")
     @classmethod
     def _anchor_selector(cls, name: str) -> str | None:
-        return name if name in UNLEARNED_SELECTORS else anchored(name)
+        return name if _is_unlearned(name) else anchored(name)
+
+    @property
+    def has_trained_selector(self) -> bool:
+        return not _is_unlearned(self.selector)
+
+    @property
+    def selector_loader(self) -> str:
+        if self.has_trained_selector:
+            return "zoomqa.selectors.own:load_kept"
+        return SELECTORS[self.selector]
+
+
+def _is_unlearned(selector: str) -> bool:
+    return selector in SELECTORS and selector != OWN_SELECTOR
 
 
 class ReaderSettings(PickedSettings):
     recipe = "reader"
 
-    reader: str = DEFAULT
+    reader: InTraining[str] = DEFAULT
     """The seq2seq model to start from: `default`, a hub name, a folder or a trained reader."""
-    method: Literal["lora", "full"] = "lora"
+    method: InTraining[Literal["lora", "full"]] = "lora"
     """`lora` trains a small adapter, and `full` every weight."""
-    rank: int = Field(default=4, ge=1, le=256)
+    rank: InTraining[int] = Field(default=4, ge=1, le=256)
     """The adapter's rank."""
-    encoder_layers: int = Field(default=4, ge=0)
+    encoder_layers: InTraining[int] = Field(default=4, ge=0)
     """How many of the encoder's last layers get an adapter, as all of the decoder's do."""
-    epochs: float = Field(default=1, ge=0)
+    epochs: InTraining[float] = Field(default=1, ge=0)
     """Passes over the training questions. Fractions are allowed."""
-    batch_size: int = Field(default=8, ge=1, le=4096)
+    batch_size: InTraining[int] = Field(default=8, ge=1, le=4096)
     """Questions to an update, over all workers."""
-    learning_rate: float = Field(default=1e-3, gt=0)
+    learning_rate: InTraining[float] = Field(default=1e-3, gt=0)
     """The optimiser's step size. With `method=full` the default is 0.0001."""
-    validate_every: float = Field(default=0.5, gt=0)
+    validate_every: InTraining[float] = Field(default=0.5, gt=0)
     """Epochs between validations, each of which also saves a checkpoint."""
     val_questions: int = Field(default=200, ge=1)
     """Validate on at most this many questions, evenly spread over `--val`."""
@@ -85,28 +105,32 @@ class ReaderSettings(PickedSettings):
     def _anchor_reader(cls, name: str) -> str | None:
         return anchored(name)
 
+    def reader_in(self, folder: Path) -> str:
+        return str(folder / "reader")
+
 
 class NetworkSettings(LoopSettings):
     """Of the papers' networks, which learn from scratch."""
 
     paper: ClassVar[dict[str, Any]]
+    network: ClassVar[str]  # Its class, by name, as importing torch is slow.
 
-    preset: Literal["default", "paper"] = "default"
+    preset: InTraining[Literal["default", "paper"]] = "default"
     """`paper` has the paper's own sizes and optimiser. Any setting that is given still holds."""
-    vectors: str = "auto"
+    vectors: InTraining[str] = "auto"
     """Word vectors: a GloVe or word2vec file, a hub encoder's name, `random`, or `auto` for a
     small encoder that suits the language."""
-    freeze_vectors: bool = True
+    freeze_vectors: InTraining[bool] = True
     """Whether the word vectors stay as they are."""
-    dimensions: int = Field(default=96, ge=2, le=4096)
+    dimensions: InTraining[int] = Field(default=96, ge=2, le=4096)
     """The size of a word vector. Longer ones are reduced to their principal components."""
-    source_words: int = Field(default=6000, ge=1)
+    source_words: InTraining[int] = Field(default=6000, ge=1)
     """How many words have a vector of their own."""
-    target_words: int = Field(default=1000, ge=1)
+    target_words: InTraining[int] = Field(default=1000, ge=1)
     """How many words the decoder can write without copying."""
-    dropout: float = Field(default=0.1, ge=0, lt=1)
+    dropout: InTraining[float] = Field(default=0.1, ge=0, lt=1)
     """The share of units dropped between layers."""
-    beam_size: int = Field(default=3, ge=1, le=32)
+    beam_size: InTraining[int] = Field(default=3, ge=1, le=32)
     """The width of the beam search."""
 
     @model_validator(mode="before")
@@ -122,65 +146,68 @@ class NetworkSettings(LoopSettings):
 
 class ConZNetSettings(NetworkSettings):
     recipe = "conznet"
+    network = "zoomqa.networks.conznet:ConZNet"
     paper: ClassVar = {
         "dimensions": 300, "hidden_size": 100, "dropout": 0.2, "optimizer": "adadelta",
         "learning_rate": 0.1, "schedule": "constant", "epochs": 50, "source_words": 100_000,
         "target_words": 20_000, "word_matches": False, "window_words": 5000,
     }  # fmt: skip
 
-    variant: Literal["conznet", "baseline1", "baseline2"] = "conznet"
+    variant: InTraining[Literal["conznet", "baseline1", "baseline2"]] = "conznet"
     """`conznet`; `baseline2` lacks attention between regions; `baseline1` also lacks copying."""
-    hidden_size: int = Field(default=32, ge=1, le=2048)
+    hidden_size: InTraining[int] = Field(default=32, ge=1, le=2048)
     """The units in each direction of a BiGRU."""
-    dimensions: int = Field(default=64, ge=2, le=4096)
+    dimensions: InTraining[int] = Field(default=64, ge=2, le=4096)
     """The size of a word vector. Longer ones are reduced to their principal components."""
-    layers: int = Field(default=1, ge=1, le=8)
+    layers: InTraining[int] = Field(default=1, ge=1, le=8)
     """The layers of the shared BiGRU."""
-    word_matches: bool = True
+    word_matches: InTraining[bool] = True
     """Mark the question's words, and add BM25 to the zoom layer. The paper does neither."""
-    epochs: float = Field(default=3, ge=0)
+    epochs: InTraining[float] = Field(default=3, ge=0)
     """Passes over the training questions. Fractions are allowed."""
     window_words: int = Field(default=700, ge=50, le=5000)
     """From a longer document, the network sees this many words around BM25's best matches."""
-    metric: Metric = "val_rougeL"
+    metric: InTraining[Metric] = "val_rougeL"
     """What chooses the best model: `val_perplexity`, `val_rougeL` or `val_rouge1`."""
+
+    @property
+    def selector_loader(self) -> str:
+        return "zoomqa.selectors.zoom:ZoomSelector"
 
 
 class WhySettings(NetworkSettings, PickedSettings):
     recipe = "why"
+    network = "zoomqa.networks.summarizer:Summarizer"
     paper: ClassVar = {
         "dimensions": 500, "source_words": 50_000, "target_words": 50_000, "epochs": 20,
         "learning_rate": 0.001, "layers": 3, "gated": False, "dropout": 0.2,
     }  # fmt: skip
 
-    variant: Literal[
-        "ishida-lstm", "ishida-gru", "qryattn", "kvmemnn", "proposed", "proposed-avginit",
-        "proposed-avginit-kvmemnn", "no-cause-labels", "no-cnn",
-    ] = "proposed-avginit"  # fmt: skip
+    variant: InTraining[WhyVariant] = "proposed-avginit"
     """`ishida-lstm`, `ishida-gru`, `qryattn`, `kvmemnn`, `proposed`, `proposed-avginit`,
     `proposed-avginit-kvmemnn`, or the ablations `no-cause-labels` and `no-cnn`."""
-    layers: int = Field(default=1, ge=1, le=8)
+    layers: InTraining[int] = Field(default=1, ge=1, le=8)
     """The layers of the encoder."""
-    cnn_layers: int = Field(default=4, ge=1, le=10)
+    cnn_layers: InTraining[int] = Field(default=4, ge=1, le=10)
     """L, the stacked CNN's layers. It sees 2^(L+1) - 1 words."""
-    gated: bool = True
+    gated: InTraining[bool] = True
     """Gated linear units in the CNN. Without them it is linear, as eq. 5 is printed."""
-    pretrain_epochs: float = Field(default=1, ge=0)
+    pretrain_epochs: InTraining[float] = Field(default=1, ge=0)
     """Passes in which the CNN learns alone, before `epochs` of joint training."""
-    pretrain_alpha: float = Field(default=0.9, ge=0, le=1)
+    pretrain_alpha: InTraining[float] = Field(default=0.9, ge=0, le=1)
     """α in pretraining: the weight of the words that are in the answer (eq. 8)."""
-    alpha: float = Field(default=0.5, ge=0, le=1)
+    alpha: InTraining[float] = Field(default=0.5, ge=0, le=1)
     """α in joint training."""
-    beta: float = Field(default=0.5, gt=0, le=1)
+    beta: InTraining[float] = Field(default=0.5, gt=0, le=1)
     """β: the weight of the generator's loss, against the CNN's (eq. 10)."""
-    hops: int = Field(default=1, ge=1, le=10)
+    hops: InTraining[int] = Field(default=1, ge=1, le=10)
     """How often KVMemNN reads its memory."""
-    agtd: int = Field(default=0, ge=0)
+    agtd: ServesLower[int] = Field(default=0, ge=0)
     """Add up to this many training questions made from causal relations."""
-    schedule: Schedule = "halving"
+    schedule: InTraining[Schedule] = "halving"
     """`constant`; `linear`, a short warm-up and then down to zero; or `halving` whenever
     validation perplexity doesn't fall."""
-    epochs: float = Field(default=10, ge=0)
+    epochs: InTraining[float] = Field(default=10, ge=0)
     """Passes over the training questions. Fractions are allowed."""
 
     @property

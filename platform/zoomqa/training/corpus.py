@@ -1,12 +1,14 @@
 """From examples to items: retrieval, selection and tokenising, which a sweep does only once."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from pathlib import Path
 
 from tqdm import tqdm
 
 from zoomqa.core.batches import batched
+from zoomqa.core.registry import OWN_SELECTOR
 from zoomqa.data.examples import Example, queries_of
 from zoomqa.data.items import Item
 from zoomqa.documents.query import Query
@@ -14,10 +16,9 @@ from zoomqa.index.index import Index
 from zoomqa.pipeline.retrieve import Retriever
 from zoomqa.selectors import load_selector
 from zoomqa.selectors.base import Ranking, Selector
-from zoomqa.selectors.baselines import BM25Selector, EverythingSelector
-from zoomqa.settings import ConZNetSettings, LoopSettings, WhySettings
+from zoomqa.settings import ModelSettings
 from zoomqa.settings.saved import SavedModel
-from zoomqa.settings.supervised import UNLEARNED_SELECTORS, PickedSettings
+from zoomqa.settings.supervised import PickedSettings
 from zoomqa.text.tokens import Text
 
 _BATCH_QUESTIONS = 256
@@ -31,68 +32,81 @@ class Corpus:
     val: list[Item]
     generated: list[Item] = field(default_factory=list)  # From causal relations: AGTD.
 
+    def tokenised(self) -> "Corpus":
+        """A text keeps its tokens, so workers and trials then share them."""
+        for item in [*self.train, *self.val, *self.generated]:
+            for text in item.texts:
+                text.tokens  # noqa: B018
+        return self
 
-def selector_model(settings: LoopSettings) -> SavedModel | None:
+
+def selector_model(settings: PickedSettings) -> SavedModel | None:
     """The trained selector whose picks the recipe learns from, if there is one."""
-    if not isinstance(settings, PickedSettings) or settings.selector in UNLEARNED_SELECTORS:
+    if not settings.has_trained_selector:
         return None
     model = SavedModel.load(settings.selector)
-    if isinstance(model.settings, PickedSettings):
+    if model.settings.selector_loader == settings.selector_loader:  # It keeps one in its turn.
         return SavedModel.load(model.folder / "selector")
     return model
 
 
-def items_of(
-    examples: Sequence[Example], settings: LoopSettings, index: Index | None
+def picked_items(
+    examples: Sequence[Example],
+    settings: PickedSettings,
+    index: Index | None,
+    *,
+    with_causes: bool = False,
 ) -> list[Item]:
-    queries, text = queries_of(examples), cache(Text)
-    rankings = _rankings(queries, settings, index)
-    if isinstance(settings, WhySettings):
-        retriever = Retriever(settings, index)
-        queries = [
-            q for batch in batched(queries, _BATCH_QUESTIONS) for q in retriever.retrieve(batch)
-        ]
-    progress = tqdm(examples, desc="selecting", unit="question", disable=None, leave=False)
-    return [
-        _item(example, query, ranking, settings, text)
-        for example, query, ranking in zip(progress, queries, rankings, strict=True)
-    ]
-
-
-def _item(
-    example: Example,
-    query: Query,
-    ranking: Ranking,
-    settings: LoopSettings,
-    text: Callable[[str], Text],
-) -> Item:
-    whole = isinstance(settings, PickedSettings) and settings.selector == "all"
-    if isinstance(settings, ConZNetSettings):
-        from zoomqa.selectors.zoom import window
-
-        picks = window(ranking, settings.window_words)
-    else:
-        picks = sorted(ranking.best(None if whole else settings.sample_size))
-    return Item.of(
-        example.question,
-        (ranking.regions[pick].text for pick in picks),
-        scores=() if whole else ranking.scores[picks],
-        causes=query.causes,
-        answers=example.answers,
-        source=example.document.id,
-        text=text,
-    )
-
-
-def _rankings(
-    queries: Sequence[Query], settings: LoopSettings, index: Index | None
-) -> Iterator[Ranking]:
-    selector: Selector = BM25Selector(settings.sample_size, settings.chunk_words)
-    batches = iter(batched(queries, _BATCH_QUESTIONS))
+    queries = queries_of(examples)
     if model := selector_model(settings):
-        selector = load_selector("policy", model)
         # With the selector's own θ, so that its picks are the same in every trial of a sweep.
-        batches = map(Retriever(model.settings, index).retrieve, batches)
-    elif isinstance(settings, PickedSettings) and settings.selector == "all":
-        selector = EverythingSelector()
-    return (ranking for batch in batches for ranking in selector.rank(batch))
+        seen = _retrieved(queries, model.settings, index)
+        selector = load_selector(OWN_SELECTOR, model)
+    else:
+        seen, selector = queries, load_selector(settings.selector, SavedModel(Path(), settings))
+
+    def pick(ranking: Ranking) -> list[int]:
+        return sorted(ranking.best(settings.sample_size))
+
+    items = items_of(examples, seen, selector, pick if selector.sample_size else None)
+    if not with_causes:
+        return items
+    pairs = zip(items, _retrieved(queries, settings, index), strict=True)
+    text = cache(Text)
+    return [item.knowing(query.causes, text) for item, query in pairs]
+
+
+def items_of(
+    examples: Sequence[Example],
+    queries: Sequence[Query],
+    selector: Selector,
+    pick: Callable[[Ranking], list[int]] | None,
+) -> list[Item]:
+    """With no `pick`, each is a whole passage."""
+    rankings = (r for batch in batched(queries, _BATCH_QUESTIONS) for r in selector.rank(batch))
+    progress = tqdm(examples, desc="selecting", unit="question", disable=None, leave=False)
+    items, text = [], cache(Text)
+    for example, ranking in zip(progress, rankings, strict=True):
+        picks = pick(ranking) if pick else list(range(len(ranking.regions)))
+        items.append(
+            Item.of(
+                example.question,
+                (ranking.regions[number].text for number in picks),
+                scores=ranking.scores[picks] if pick else (),
+                answers=example.answers,
+                source=example.document.id,
+                text=text,
+            )
+        )
+    return items
+
+
+def narrowed(items: Sequence[Item], settings: PickedSettings) -> list[Item]:
+    return [item.best(settings.sample_size).above(settings.theta) for item in items]
+
+
+def _retrieved(
+    queries: Sequence[Query], settings: ModelSettings, index: Index | None
+) -> list[Query]:
+    retriever = Retriever(settings, index)
+    return [q for batch in batched(queries, _BATCH_QUESTIONS) for q in retriever.retrieve(batch)]

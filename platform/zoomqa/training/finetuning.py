@@ -1,4 +1,4 @@
-"""The `reader` recipe: a pretrained seq2seq model learns to answer from the selector's picks."""
+"""How a pretrained seq2seq model learns."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,7 +12,7 @@ from transformers.activations import NewGELUActivation
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.data.items import Item
 from zoomqa.pretrained.seq2seq import Seq2Seq
-from zoomqa.readers import locate_reader
+from zoomqa.readers import PRETRAINED_READER, locate_reader, reader_class
 from zoomqa.readers.base import PROMPT
 from zoomqa.settings import ReaderSettings
 from zoomqa.settings.saved import SavedModel
@@ -38,17 +38,17 @@ class ReaderLearner(Learner):
         return super().train(False)
 
     def forward(self, items: Sequence[Item], step: Step) -> dict[str, Tensor]:
-        surprise, tokens = self._surprise(items, self._encoded(items))
-        return {"loss": surprise / tokens}  # A short answer counts as much as a long one.
+        loss, tokens = self._negative_log_likelihood(items, self._encoded(items))
+        return {"loss": loss / tokens}  # A short answer counts as much as a long one.
 
     def assess(self, items: Sequence[Item]) -> list[Assessment]:
         encoded = self._encoded(items)
-        surprise, tokens = self._surprise(items, encoded)
+        loss, tokens = self._negative_log_likelihood(items, encoded)
         written = self.model.generate(
             **encoded, max_new_tokens=_MAX_ANSWER_TOKENS, do_sample=False, num_beams=1
         )
         answers = self._reader.tokenizer.batch_decode(written, skip_special_tokens=True)
-        return list(map(Assessment, answers, surprise.tolist(), tokens.tolist()))
+        return list(map(Assessment, answers, loss.tolist(), tokens.tolist()))
 
     def length(self, item: Item) -> tuple[int, ...]:
         tokens = len(self._reader.tokenizer(_prompt(item), verbose=False).input_ids)
@@ -68,7 +68,9 @@ class ReaderLearner(Learner):
         states = self.model.get_encoder()(inputs.input_ids, attention_mask=inputs.attention_mask)
         return {"encoder_outputs": states, "attention_mask": inputs.attention_mask}
 
-    def _surprise(self, items: Sequence[Item], encoded: dict[str, Any]) -> tuple[Tensor, Tensor]:
+    def _negative_log_likelihood(
+        self, items: Sequence[Item], encoded: dict[str, Any]
+    ) -> tuple[Tensor, Tensor]:
         targets = self._tokenised(text_target=[item.answers[0].raw for item in items])
         labels = targets.input_ids.masked_fill(targets.attention_mask == 0, _IGNORED)
         shifted = self.model.prepare_decoder_input_ids_from_labels(labels)
@@ -87,7 +89,7 @@ def _prompt(item: Item) -> str:
 
 def pretrained_name(reader: str) -> str:
     name = locate_reader(reader)
-    if not isinstance(name, str) or "://" in name:
+    if reader_class(name) != PRETRAINED_READER:
         raise ZoomQAError(f"{reader}: only a pretrained seq2seq model can be fine-tuned")
     return name
 

@@ -10,6 +10,7 @@ from torch import Tensor, nn
 
 from zoomqa.data.items import Item
 from zoomqa.settings import LoopSettings
+from zoomqa.settings.saved import SavedModel
 from zoomqa.training.team import Team
 
 
@@ -22,7 +23,7 @@ class Step:
 
 class Assessment(NamedTuple):
     answer: str
-    surprise: float  # The negative log-likelihood of the first reference.
+    negative_log_likelihood: float  # Of the first reference.
     tokens: int
 
 
@@ -51,3 +52,4 @@ class Job:
     # Takes a saved model to go on from, if any, and whether precision is mixed.
     build: Callable[[Path | None, bool], Learner]
     pretrained: bool = False  # If so it is large, and already has answers worth validating.
+    selector: SavedModel | None = None  # What picked the regions. It is saved with the model.

@@ -145,9 +145,11 @@ class _Trainer:
         rouges = [rouge(a.answer, item.references) for a, item in zip(everyone, val, strict=True)]
         scores = {f"val_{kind}": [each[kind] for each in rouges] for kind in ("rougeL", "rouge1")}
         figures = {name: 100 * fmean(each) for name, each in scores.items()}
-        surprise = math.fsum(a.surprise for a in everyone) / sum(a.tokens for a in everyone)
-        figures["val_perplexity"] = torch.tensor(surprise, dtype=torch.float64).exp().item()
-        scores["val_perplexity"] = [-a.surprise for a in everyone]
+        loss = math.fsum(a.negative_log_likelihood for a in everyone) / sum(
+            a.tokens for a in everyone
+        )
+        figures["val_perplexity"] = torch.tensor(loss, dtype=torch.float64).exp().item()
+        scores["val_perplexity"] = [-a.negative_log_likelihood for a in everyone]
         return figures, scores[self._job.settings.metric]
 
     def _write(self, folder: Path) -> list[str]:

@@ -39,10 +39,10 @@ class _NetworkLearner(Learner):
         items = self._as_read(items, words)
         memory = self.network.encode(items, words)
         readings = self.network.write(items, words, memory, beams=self.settings.beam_size)
-        surprises = self.network.surprise(items, words, memory).tolist()
+        losses = self.network.negative_log_likelihood(items, words, memory).tolist()
         return [
-            Assessment(reading.text, surprise, len(item.answers[0].words) + 1)
-            for reading, surprise, item in zip(readings, surprises, items, strict=True)
+            Assessment(reading.text, loss, len(item.answers[0].words) + 1)
+            for reading, loss, item in zip(readings, losses, items, strict=True)
         ]
 
     def length(self, item: Item) -> tuple[int, ...]:
@@ -83,7 +83,7 @@ class ConZNetLearner(_NetworkLearner):
             log_probabilities, words.lexicon.tensor(gains[:, None]), episodes=len(items)
         )
         return {
-            "loss": network.surprise(zoomed, words, memory) + policy_loss,
+            "loss": network.negative_log_likelihood(zoomed, words, memory) + policy_loss,
             "reward": 100 * torch.tensor(rewards),
         }
 
@@ -116,14 +116,14 @@ class WhyLearner(_NetworkLearner):
             if step.lead_in:
                 return {"loss": tagging}
         memory = network.encode_tagged(items, words, source, inputs, tags)
-        surprise = network.surprise(items, words, memory)
+        loss = network.negative_log_likelihood(items, words, memory)
         if tagging is None:
-            return {"loss": surprise}
-        return {"loss": (1 - settings.beta) * tagging + settings.beta * surprise}
+            return {"loss": loss}
+        return {"loss": (1 - settings.beta) * tagging + settings.beta * loss}
 
 
 def network_builder(
-    settings: NetworkSettings, train: Sequence[Item]
+    learner: type[_NetworkLearner], settings: NetworkSettings, train: Sequence[Item]
 ) -> Callable[[Path | None, bool], Learner]:
     """Reads the word vectors here, so that the workers need no copy of their file."""
     require_within_limit(max(item.words for item in train))
@@ -132,10 +132,11 @@ def network_builder(
     )
     source = vector_source(settings.vectors, train[0].question.raw)
     vectors = word_vectors(source, vocabulary.words, settings.dimensions)
-    return partial(_learner, settings, vocabulary, vectors)
+    return partial(_learner, learner, settings, vocabulary, vectors)
 
 
 def _learner(
+    learner: type[_NetworkLearner],
     settings: NetworkSettings,
     vocabulary: Vocabulary,
     vectors: np.ndarray,
@@ -148,4 +149,4 @@ def _learner(
         network = build_network(settings, vocabulary)
         network.embedder.words.load_state_dict({"weight": torch.tensor(vectors)})
     network.embedder.words.requires_grad_(not settings.freeze_vectors)
-    return (ConZNetLearner if isinstance(network, ConZNet) else WhyLearner)(settings, network)
+    return learner(settings, network)

@@ -54,7 +54,9 @@ def test_padding_changes_no_result(variant):
     with torch.no_grad():
         together, alone = learner.assess(items), [learner.assess([item])[0] for item in items]
     assert [a.answer for a in together] == [a.answer for a in alone]
-    assert [a.surprise for a in together] == pytest.approx([a.surprise for a in alone], rel=1e-4)
+    assert [a.negative_log_likelihood for a in together] == pytest.approx(
+        [a.negative_log_likelihood for a in alone], rel=1e-4
+    )
 
 
 @pytest.mark.parametrize("variant", [v for v in toy.VARIANTS if v != "baseline1"])

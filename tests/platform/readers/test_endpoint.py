@@ -10,14 +10,13 @@ import gymnasium
 import pytest
 import requests
 
-from support import EXAMPLES, free_port, proxy
+from support import EXAMPLES, free_port, proxy, train_model
 from zoomqa import Document, ZoomQA, ZoomQAError
 from zoomqa.data.datasets import load_dataset
 from zoomqa.pretrained import hub
 from zoomqa.readers import load_reader
 from zoomqa.settings import SelectorSettings
 from zoomqa.training.run import saved_history
-from zoomqa_envs.train import train_selector
 
 CHAT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 NOTE = Document("note", "Rain fell. The dog's name was Biscuit.")
@@ -125,7 +124,7 @@ def test_training_on_workers_ends_when_the_server_goes(tmp_path):
     with fake(lambda: (400, {}) if saved_history(tmp_path) else (200, COMPLETION)) as address:
         settings = SelectorSettings(reader=f"{address}#m", batch_size=4)
         with pytest.raises(ZoomQAError, match="env runners keep failing"):
-            train_selector(settings, examples, examples, tmp_path, workers=1)
+            train_model(settings, examples, examples, tmp_path, workers=1)
     assert [row["step"] for row in saved_history(tmp_path)] == [0]
 
 

@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 import torch
 
-from support import STORY
+from support import FEATURES, STORY
 from zoomqa import Document, read_documents
 from zoomqa.core.answer import Cause
 from zoomqa.documents.query import Query
 from zoomqa.selectors.base import Ranking
 from zoomqa.selectors.baselines import BM25Selector
-from zoomqa.selectors.features import FEATURES, Observer
+from zoomqa.selectors.features import Observer
 from zoomqa.settings import SelectorSettings
 from zoomqa_envs.policy import Policy
 
@@ -23,7 +23,7 @@ def observer():
 @pytest.fixture
 def policy():
     torch.manual_seed(0)
-    policy = Policy(width=8, layers=3)
+    policy = Policy(features=FEATURES, width=8, layers=3)
     torch.nn.init.normal_(policy.head.weight)
     return policy
 
@@ -45,7 +45,10 @@ def test_a_score_depends_on_the_regions_around_it(policy):
 def test_an_untrained_policy_is_bm25(observer):
     queries = [Query.about("Why did the boilers leak?", read_documents(STORY))]
     (seen,) = observer.observe(queries)
-    untrained = Ranking(seen.regions, Policy(width=8, layers=2).probabilities(seen.features))
+    untrained = Ranking(
+        seen.regions,
+        Policy(features=FEATURES, width=8, layers=2).probabilities(seen.features(FEATURES)),
+    )
     assert untrained.best(5) == BM25Selector(5).rank(queries)[0].best(5)
 
 
@@ -74,14 +77,14 @@ def test_a_document_is_encoded_once(observer, monkeypatch):
 def test_meaning_is_matched_where_no_word_is(observer):
     document = Document("d", "Taxes rose in May. The physician came. Snow fell.")
     (observation,) = observer.observe([Query.about("Where is the doctor?", [document])])
-    assert not observation.features[:, FEATURES.index("bm25")].any()
-    assert observation.features[:, FEATURES.index("match")].argmax() == 1
+    assert not observation.features(FEATURES)[:, FEATURES.index("bm25")].any()
+    assert observation.features(FEATURES)[:, FEATURES.index("match")].argmax() == 1
 
 
 @pytest.mark.parametrize("question", ["Why?", "Is it?", "why " + "fox hen " * 1000])
 def test_odd_questions_give_finite_features(observer, question):
     (observation,) = observer.observe([Query.about(question, [Document("d", "It is.")])])
-    assert np.isfinite(observation.features).all()
+    assert np.isfinite(observation.features(FEATURES)).all()
 
 
 def test_a_retrieved_cause_points_to_a_sentence_with_no_clue(observer):
@@ -91,7 +94,8 @@ def test_a_retrieved_cause_points_to_a_sentence_with_no_clue(observer):
     blind = Observer(SelectorSettings(causal_features=False))
     column = FEATURES.index("cause_coverage")
     plain, informed, switched_off = (
-        o.features[:, column] for o in [*observer.observe([query, known]), *blind.observe([known])]
+        o.features(FEATURES)[:, column]
+        for o in [*observer.observe([query, known]), *blind.observe([known])]
     )
     assert (informed > 0).tolist() == [False, False, True]
     assert not plain.any()

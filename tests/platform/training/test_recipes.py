@@ -11,19 +11,17 @@ import numpy as np
 import pytest
 
 import toy
-from support import EXAMPLES, SMALL_READER, STORY
+from support import EXAMPLES, SMALL_READER, STORY, train_model
 from zoomqa import Document, Index, ZoomQA, ZoomQAError, load_dataset
 from zoomqa.data.datasets import write_dataset
 from zoomqa.data.examples import Example
 from zoomqa.pretrained.seq2seq import Seq2Seq
 from zoomqa.settings import ConZNetSettings, ReaderSettings, WhySettings
 from zoomqa.settings.saved import SavedModel
-from zoomqa.training import supervised
 from zoomqa.training.agtd import generated_examples
 from zoomqa.training.networks import WhyLearner
 from zoomqa.training.plan import plan
 from zoomqa.training.run import Run
-from zoomqa.training.supervised import train_model
 
 TRAIN, VAL = toy.examples(24), toy.examples(8, seed=1)
 LEARNS = {"target_words": 1, "source_words": 14, "learning_rate": 0.02}
@@ -173,7 +171,7 @@ def test_the_paper_preset_gives_way_to_a_given_setting():
 def test_a_network_keeps_the_selector_that_it_learned_from(tmp_path):
     examples = load_dataset(EXAMPLES / "val.csv")
     settings = WhySettings.of(toy.SIZES | {"epochs": 0, "sample_size": 3})
-    supervised.train_model(settings, examples, examples, tmp_path, workers=0)
+    train_model(settings, examples, examples, tmp_path, workers=0)
     own, default = (
         ZoomQA(model, reader=str(tmp_path), sentences=3).ask("Why did it fail?", STORY).evidence
         for model in (tmp_path, None)

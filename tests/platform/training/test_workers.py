@@ -6,12 +6,11 @@ import pytest
 import torch
 
 import toy
-from support import ZOOMQA, addresses_used
+from support import ZOOMQA, addresses_used, train_model
 from zoomqa import ZoomQA, ZoomQAError
 from zoomqa.data.datasets import write_dataset
 from zoomqa.settings.saved import SavedModel
 from zoomqa.training.run import Run, saved_history
-from zoomqa.training.supervised import train_model
 
 TRAIN, VAL = toy.examples(21), toy.examples(8, seed=1)  # Batches of 7 don't share evenly.
 

@@ -6,25 +6,25 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
+from typing import ClassVar
 
 import torch
 from tqdm import tqdm
-from tqdm.contrib.logging import logging_redirect_tqdm
 
-from zoomqa.cluster import ray_session
 from zoomqa.cluster.shares import Share, worker_share
 from zoomqa.core.batches import batched
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.data.examples import Example
-from zoomqa.index.index import Index, open_index
+from zoomqa.index.index import Index
 from zoomqa.metrics.rouge import rouge
 from zoomqa.readers import load_reader
 from zoomqa.readers.base import check_language
+from zoomqa.recipes.model import ModelRecipe
 from zoomqa.selectors.base import Ranking
-from zoomqa.selectors.features import FEATURES
+from zoomqa.selectors.features import all_features, features_of
 from zoomqa.settings import SelectorSettings
 from zoomqa.settings.saved import SavedModel
-from zoomqa.training.run import Row, Run, fingerprint
+from zoomqa.training.run import Row, Run, best_row
 from zoomqa_envs.policy import Policy
 from zoomqa_envs.questions import QuestionBank
 from zoomqa_envs.rllib import algorithms
@@ -43,71 +43,66 @@ class Banks:
     val: QuestionBank
 
 
-def train_selector(
-    settings: SelectorSettings,
-    train: Sequence[Example],
-    val: Sequence[Example],
-    out: Path,
-    *,
-    workers: int = 0,
-    resume: bool = False,
-    address: str | None = None,
-    index: Index | str | None = None,
-) -> list[Row]:
-    """Leaves the model that did best on `val` in `out`, and returns the validation history."""
-    algorithms.episodes_per_runner(settings, workers)
-    _first_policy(settings)
-    opened = open_index(index)
-    _with_a_choice(QuestionBank(train, settings, opened), settings)  # Refuse before the slow work.
-    with (
-        Run.open(out, settings, fingerprint(train, val), resume=resume) as run,
-        ray_session(address),
-        logging_redirect_tqdm([logging.getLogger("zoomqa")]),
-    ):
-        share = None
-        if workers:
-            share = worker_share(f"--workers {workers}", workers, cpus=1, split_gpus=True)
-        banks = prepare(settings, train, val, opened)
-        for _ in validations(settings, banks, run, workers=workers, share=share):
-            pass
-        run.finish()
-        return run.history
+class SelectorRecipe(ModelRecipe[SelectorSettings, Banks]):
+    options: ClassVar = ("workers", "resume", "address", "index")
+    default_workers = 0
+    always_on_ray = True
+    reserves_workers = False  # RLlib's runners go inside the trial's reservation.
+    paper_grid: ClassVar = {"sample_size": [1, 3, 5, 7]}
 
+    def check(self, train: Sequence[Example], workers: int, gpus: float | None) -> None:
+        algorithms.episodes_per_runner(self.settings, workers)
+        _first_policy(self.settings)
+        _with_a_choice(QuestionBank(train, self.settings), self.settings)
 
-def prepare(
-    settings: SelectorSettings,
-    train: Sequence[Example],
-    val: Sequence[Example],
-    index: Index | None,
-) -> Banks:
-    """The slow work before training. It also serves a higher θ, and any sample size."""
-    check_language(load_reader(settings.judge, threads=1), [*train, *val])
-    logger.info("encoding %d training and %d validation questions", len(train), len(val))
-    banks = Banks(QuestionBank(train, settings, index), QuestionBank(val, settings, index))
-    banks.train.prepare()
-    banks.val.prepare()
-    return banks
+    def share(self, workers: int, gpus: float | None) -> Share:
+        return worker_share(f"--workers {workers}", workers, cpus=1, split_gpus=True)
 
+    def prepare(
+        self, train: Sequence[Example], val: Sequence[Example], index: Index | None
+    ) -> Banks:
+        settings = self.settings
+        check_language(load_reader(settings.judge, threads=1), [*train, *val])
+        banks = Banks(QuestionBank(train, settings, index), QuestionBank(val, settings, index))
+        banks.train.prepare()
+        banks.val.prepare()
+        return banks
 
-def validations(
-    settings: SelectorSettings, banks: Banks, run: Run, *, workers: int, share: Share | None
-) -> Iterator[Row]:
-    """Trains, and yields each validation once it is recorded. Stop iterating to stop early."""
-    bank = banks.train.narrowed(_with_a_choice(banks.train, settings), settings.theta)
-    if len(bank) < len(banks.train):
-        logger.warning(
-            "left out %d training questions whose documents have no more than %d regions",
-            len(banks.train) - len(bank),
-            settings.sample_size,
+    def validations(
+        self, prepared: Banks, run: Run, *, workers: int, share: Share | None
+    ) -> Iterator[Row]:
+        settings = self.settings
+        bank = prepared.train.narrowed(_with_a_choice(prepared.train, settings), settings.theta)
+        if len(bank) < len(prepared.train):
+            logger.warning(
+                "left out %d training questions whose documents have no more than %d regions",
+                len(prepared.train) - len(bank),
+                settings.sample_size,
+            )
+        val = prepared.val.narrowed(range(len(prepared.val)), settings.theta)
+        trainer = _Trainer(settings, val, run, share)
+        run.begin()
+        if not run.history:
+            if settings.warm_start:
+                warm_start(trainer.policy, bank, passes=settings.warm_start, seed=settings.seed)
+            yield trainer.validate(episodes=0)
+        yield from trainer.reinforce(bank, workers)
+
+    def summary(self, history: Sequence[Row]) -> str:
+        first, last, best = history[0], history[-1], best_row(history, self.settings.metric)
+        return (
+            f"Validation ROUGE-L was {first['val_rougeL']:.1f} before reinforcement learning and "
+            f"{last['val_rougeL']:.1f} after {last['step']:,} episodes.\n"
+            f"The best policy ({best['val_rougeL']:.1f}, at episode {best['step']:,}) is saved"
         )
-    val = banks.val.narrowed(range(len(banks.val)), settings.theta)
-    trainer = _Trainer(settings, val, run, share)
-    run.begin()
-    if not run.history:
-        if settings.warm_start:
-            warm_start(trainer.policy, bank, passes=settings.warm_start, seed=settings.seed)
-        yield trainer.validate(episodes=0)
-    yield from trainer.reinforce(bank, workers)
+
+    def inert_settings(self) -> set[str]:
+        inert = set()
+        if not self.settings.causal_features:
+            inert.add("theta")
+        if self.settings.start != "untrained":  # Trained weights fit one depth only.
+            inert.add("layers")
+        return inert
 
 
 class _Trainer:
@@ -135,11 +130,14 @@ class _Trainer:
                 total=total, initial=run.step, desc="training", unit="episode", disable=None
             ) as bar,
         ):
-            if run.checkpoint.exists():
+            best = SavedModel.load(run.folder)
+            # A checkpoint from before a feature was added has another shape.
+            if run.checkpoint.exists() and features_of(best) == self.policy.features:
                 algorithm.learner_group.restore_from_path(str(run.checkpoint.resolve()))
                 algorithms.share_weights(algorithm)
             else:
-                algorithms.set_policy_weights(algorithm, SavedModel.load(run.folder).weights())
+                self.policy.start_from(best)
+                algorithms.set_policy_weights(algorithm, self.policy.weights())
             rewards = []
             for episodes in range(run.step + size, total + 1, size):
                 rewards.append(100 * algorithms.mean_reward_of_an_update(algorithm))
@@ -179,16 +177,17 @@ class _Trainer:
         }
         means = {name: 100 * fmean(each) for name, each in scores.items()}
         if self._run.is_best(metric, means[metric]):
-            SavedModel(self._run.folder, self._settings).write(self.policy.weights())
+            model = SavedModel(self._run.folder, self._settings, self.policy.features)
+            model.write(self.policy.weights())
             self._run.keep_scores(scores[metric])
         return self._run.record(episodes, means | figures, save_checkpoint)
 
 
 def _first_policy(settings: SelectorSettings) -> Policy:
     torch.manual_seed(settings.seed)
-    policy = Policy(width=settings.width, layers=settings.layers)
+    policy = Policy(features=all_features(), width=settings.width, layers=settings.layers)
     if settings.start != "untrained":
-        policy.load(SavedModel.load(settings.start).weights())
+        policy.start_from(SavedModel.load(settings.start))
     return policy
 
 
@@ -201,7 +200,7 @@ def _with_a_choice(bank: QuestionBank, settings: SelectorSettings) -> list[int]:
             f"no training document has more than sample_size={settings.sample_size} regions, "
             "so there is nothing to choose; use longer documents or a smaller sample_size"
         )
-    episode_bytes = (settings.sample_size + 1) * max(sizes) * len(FEATURES) * 4
+    episode_bytes = (settings.sample_size + 1) * max(sizes) * len(bank.feature_names) * 4
     if settings.batch_size * episode_bytes > _MAX_BATCH_BYTES:
         raise ZoomQAError(
             f"a document has {max(sizes):,} regions, too many for this batch_size; "

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import ClassVar
 
 import numpy as np
 from scipy.optimize import minimize
@@ -11,17 +12,18 @@ from tqdm import tqdm
 
 from zoomqa.core.batches import batched
 from zoomqa.core.errors import ZoomQAError
+from zoomqa.core.registry import OWN_SELECTOR
+from zoomqa.data.datasets import load_dataset
 from zoomqa.data.examples import Example, queries_of, spread
-from zoomqa.documents.context import context_of
 from zoomqa.index.index import Index, open_index
 from zoomqa.metrics.confidence import auroc, calibration_error
-from zoomqa.metrics.intervals import Estimate
 from zoomqa.metrics.rouge import rouge
-from zoomqa.pipeline.confidence import BIAS, Calibration, Signs, signs_of
+from zoomqa.pipeline.confidence import BIAS, Calibration, Signs
+from zoomqa.pipeline.read import Answerer
 from zoomqa.pipeline.retrieve import Retriever
 from zoomqa.pipeline.select import select
-from zoomqa.readers import load_reader
 from zoomqa.readers.base import check_language
+from zoomqa.recipes.base import Figures, Order, Recipe
 from zoomqa.selectors import load_selector
 from zoomqa.settings import ConfidenceSettings
 from zoomqa.settings.saved import SavedModel
@@ -40,6 +42,16 @@ class _Outcomes:
     right: np.ndarray
 
 
+@dataclass(frozen=True)
+class ConfidenceRecipe(Recipe):
+    options: ClassVar = ("index",)
+    settings: ConfidenceSettings
+
+    def train(self, order: Order) -> Figures:
+        train, val = load_dataset(order.train), load_dataset(order.val)
+        return calibrate(self.settings, train, val, order.out, index=order.index)
+
+
 def calibrate(
     settings: ConfidenceSettings,
     train: Sequence[Example],
@@ -47,7 +59,7 @@ def calibrate(
     out: Path,
     *,
     index: Index | str | None = None,
-) -> dict[str, dict[str, Estimate]]:
+) -> Figures:
     """Saves the model in `out` with a calibration fitted to `train`, and measures it on `val`."""
     require_empty(out)
     samples = [spread(examples, settings.questions) for examples in (train, val)]
@@ -87,10 +99,10 @@ def with_other_documents(examples: Sequence[Example]) -> list[Example]:
 class _Observer:
     def __init__(self, model: SavedModel, index: Index | None) -> None:
         self._retriever = Retriever(model.settings, index)
-        self._selector, self._reader = load_selector("policy", model), load_reader(model.reader)
+        self._selector, self._answerer = load_selector(OWN_SELECTOR, model), Answerer(model)
 
     def outcomes(self, examples: Sequence[Example], swapped: Sequence[Example]) -> _Outcomes:
-        check_language(self._reader, examples)
+        check_language(self._answerer.reader, examples)
         (answers, own), (_, foreign) = self._read(examples), self._read(swapped)
         scores = [rouge(a, e.answers)["rougeL"] for a, e in zip(answers, examples, strict=True)]
         return _Outcomes(own, foreign, (np.array(scores) >= RIGHT_FROM).astype(float))
@@ -101,13 +113,9 @@ class _Observer:
         batches = batched(queries_of(examples), _BATCH_QUESTIONS)
         for batch in tqdm(batches, desc="answering", unit="batch", disable=None, leave=False):
             selections = select(self._selector, self._retriever.retrieve(batch))
-            contexts = [context_of(s.candidates[0]) for s in selections]
-            readings = self._reader.read_with_causes(
-                [s.question for s in selections], contexts, [s.causes for s in selections]
-            )
-            for selection, context, reading in zip(selections, contexts, readings, strict=True):
-                answers.append(reading.text)
-                signs.append(signs_of(selection.question, context, reading, selection.support))
+            for best, *_ in self._answerer.drafts(selections):
+                answers.append(best.reading.text)
+                signs.append(best.signs)
         return answers, signs
 
 

@@ -1,0 +1,30 @@
+"""What `zoomqa train` asks of a recipe."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import ClassVar, Protocol
+
+from zoomqa.metrics.intervals import Estimate
+
+Figures = dict[str, dict[str, Estimate]]  # A row of estimates for each system.
+
+
+@dataclass(frozen=True)
+class Order:
+    train: str
+    val: str
+    out: Path
+    workers: int | None = None
+    gpus: float | None = None
+    resume: bool = False
+    address: str | None = None
+    index: str | None = None
+
+
+class Recipe(Protocol):
+    """It is constructed from its settings."""
+
+    options: ClassVar[tuple[str, ...]]  # Those optional parts of an order that it has a use for.
+
+    def train(self, order: Order) -> str | Figures:
+        """Leaves its result in `order.out`, and returns what to tell the user."""

@@ -1,0 +1,50 @@
+"""The `why` recipe: a summarizer of Iida et al., from scratch, on a selector's picks."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import ClassVar
+
+from zoomqa.data.examples import Example, spread
+from zoomqa.index.index import Index
+from zoomqa.networks.vectors import vector_source
+from zoomqa.recipes.supervised import SupervisedRecipe
+from zoomqa.settings import WhySettings
+from zoomqa.training.agtd import generated_examples
+from zoomqa.training.corpus import Corpus, narrowed, picked_items, selector_model
+from zoomqa.training.learner import Job
+from zoomqa.training.networks import WhyLearner, network_builder
+
+
+class WhyRecipe(SupervisedRecipe[WhySettings]):
+    paper_grid: ClassVar = {"theta": [1.5, 2.0, 3.0], "layers": [1, 2, 3, 4], "hops": [1, 2, 3, 4]}
+
+    def prepare(
+        self, train: Sequence[Example], val: Sequence[Example], index: Index | None
+    ) -> Corpus:
+        settings = self.settings
+        vector_source(settings.vectors, train[0].question)  # A wrong name fails now.
+        items = partial(picked_items, index=index, with_causes=True)
+        generated = []
+        if settings.agtd:
+            examples = generated_examples(settings.agtd, train, val, index)
+            generated = items(examples, settings.but(selector="all"))
+        sample = spread(val, settings.val_questions)
+        return Corpus(items(train, settings), items(sample, settings), generated).tokenised()
+
+    def job(self, corpus: Corpus) -> Job:
+        settings = self.settings
+        train = narrowed(corpus.train + corpus.generated[: settings.agtd], settings)
+        build = network_builder(WhyLearner, settings, train)
+        val = narrowed(corpus.val, settings)
+        return Job(settings, train, val, build, selector=selector_model(settings))
+
+    def inert_settings(self) -> set[str]:
+        settings = self.settings
+        has_effect = {
+            "theta": settings.uses_causes,
+            "sample_size": settings.selector != "all",
+            "hops": settings.has_memory,
+            "pretrain_alpha": settings.lead_in_epochs > 0,
+            **dict.fromkeys(("cnn_layers", "alpha", "beta"), settings.has_cnn),
+        }
+        return {name for name, effect in has_effect.items() if not effect}

@@ -1,0 +1,13 @@
+"""The features of `RegionSelection-v0`, and of a saved policy that names none, for good."""
+
+FIRST_FEATURES = (
+    "bm25", "coverage", "coverage_behind", "coverage_ahead", "coverage_around", "bigrams",
+    "novelty", "cosine", "match", "match_gap", "match_rank", "match_behind", "match_ahead",
+    "match_around", "match_around_gap", "main_clause_match", "last_clause_match",
+    "close_matches", "match_place", "cause_coverage", "cause_words", "position", "length",
+    "paragraph_start", "continuity", "quote", "opens_quote", "asks", "cause_clue",
+    "result_clue", "pronoun", "sequel", "contrast", "number", "name", "question_why",
+    "question_how", "question_who", "question_where", "question_when", "question_happened",
+    "question_did", "question_feel", "question_will", "question_after", "question_because",
+    "question_before",
+)  # fmt: skip
