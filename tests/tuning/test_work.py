@@ -10,7 +10,8 @@ from support import EXAMPLES
 from zoomqa import Index, load_dataset
 from zoomqa.cluster.shares import Share
 from zoomqa.pipeline.retrieve import Retriever
-from zoomqa.settings import SelectorSettings
+from zoomqa.recipes.why import WhyRecipe
+from zoomqa.settings import SelectorSettings, WhySettings
 from zoomqa.training.run import Run
 from zoomqa_envs.questions import QuestionBank
 from zoomqa_tuning.presets import preset
@@ -60,3 +61,21 @@ def test_filtering_by_theta_gives_the_features_of_retrieving_with_it():
     for question in questions:
         np.testing.assert_allclose(filtered.features(question), exact.features(question), atol=1e-6)
         assert filtered.causes(question) == exact.causes(question)
+
+
+def test_a_new_setting_never_reuses_what_was_prepared(tmp_path, monkeypatch):
+    class Grown(WhySettings):
+        new: int = 0
+
+    prepared, prepare = [], WhyRecipe.prepare
+
+    def noting(recipe, *data):
+        prepared.append(recipe.settings.new)
+        return prepare(recipe, *data)
+
+    monkeypatch.setattr(WhyRecipe, "prepare", noting)
+    base = Grown.of(toy.settings_of("ishida-gru", epochs=0).model_dump())
+    work = Work.shared(base, {"new": [1, 2]}, EXAMPLES_OF_TOY, EXAMPLES_OF_TOY, None)
+    for new in (1, 2):
+        perplexity(work, base.but(new=new, learning_rate=0.1), tmp_path / str(new))
+    assert prepared == [1, 2]

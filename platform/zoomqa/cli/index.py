@@ -24,6 +24,7 @@ def add_commands(commands: Commands) -> None:
         help="a folder made by train causal (default: the shipped one)",
     )
     add("--prune", action="store_true", help="remove from the index all that isn't named now")
+    add("--replace", action="store_true", help="let a document take the id of one from elsewhere")
     add("--shards", type=at_least(1), metavar="N", help="for OpenSearch (default: as before, or 1)")
     add("--address", help=ADDRESS_HELP)
     parser.set_defaults(run=_index)
@@ -38,6 +39,7 @@ def _index(options: argparse.Namespace) -> None:
         relations=options.relations,
         recogniser=Recogniser.load(options.recogniser),
         prune=options.prune,
+        replace=options.replace,
         address=options.address,
     )
     print(

@@ -17,6 +17,7 @@ DATASET_HELP = (
     "a folder with questions.jsonl and documents.jsonl; a CSV or JSON Lines table of question, "
     "context and answer; SQuAD JSON; or FOLDER:SPLIT of NarrativeQA or FairytaleQA"
 )
+MODEL_OPTIONS = ("model", "selector", "reader", "sentences", "index", "theta", "min_confidence")
 LOCATION_HELP = "a folder, or http(s)://host:port/name on OpenSearch"
 ADDRESS_HELP = "a Ray cluster to join (default: RAY_ADDRESS, or a private local one)"
 

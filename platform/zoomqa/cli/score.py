@@ -7,7 +7,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from zoomqa.cli.options import DATASET_HELP, Commands, add_model_options, at_least, load_pipeline
+from zoomqa.cli.options import (
+    DATASET_HELP,
+    MODEL_OPTIONS,
+    Commands,
+    add_model_options,
+    at_least,
+    load_pipeline,
+)
 from zoomqa.core.errors import ZoomQAError
 
 if TYPE_CHECKING:
@@ -38,42 +45,38 @@ def add_commands(commands: Commands) -> None:
     add("--predictions", type=Path, metavar="FILE.jsonl", help="score this file and run no model")
     add("--against", type=Path, metavar="FILE.jsonl", help="add a paired comparison with this file")
     add("--json", action="store_true", help="print the report as JSON")
-    predict.set_defaults(run=_predict)
+    predict.set_defaults(run=_predict, against=None)
     evaluate.set_defaults(run=_evaluate)
 
 
 def _predict(options: argparse.Namespace) -> None:
+    from zoomqa.core.files import recording_reads
     from zoomqa.data.datasets import load_dataset
     from zoomqa.data.predictions import write_predictions
 
-    examples = load_dataset(options.dataset, need_answers=False, need_documents=not options.index)[
-        : options.limit
-    ]
+    with recording_reads() as inputs:
+        examples = load_dataset(
+            options.dataset, need_answers=False, need_documents=not options.index
+        )[: options.limit]
+    _spare_inputs(options, inputs)
     write_predictions(options.out, examples, _answers(options, examples))
 
 
 def _evaluate(options: argparse.Namespace) -> None:
     from zoomqa.cli.display import show_report
+    from zoomqa.core.files import recording_reads
     from zoomqa.data.datasets import load_dataset
     from zoomqa.data.predictions import read_predictions, write_predictions
     from zoomqa.metrics.report import evaluate
 
-    examples = load_dataset(
-        options.dataset, need_documents=not (options.index or options.predictions)
-    )[: options.limit]
-    baseline = read_predictions(options.against, examples) if options.against else None
+    with recording_reads() as inputs:
+        examples = load_dataset(
+            options.dataset, need_documents=not (options.index or options.predictions)
+        )[: options.limit]
+        baseline = read_predictions(options.against, examples) if options.against else None
+    _spare_inputs(options, inputs)
     if options.predictions:
-        for name in (
-            "model",
-            "selector",
-            "reader",
-            "sentences",
-            "index",
-            "theta",
-            "min_confidence",
-            "retrieve",
-            "out",
-        ):
+        for name in (*MODEL_OPTIONS, "retrieve", "out"):
             if getattr(options, name):
                 flag = name.replace("_", "-")
                 raise ZoomQAError(f"--predictions runs no model, so --{flag} can't go with it")
@@ -95,8 +98,6 @@ def _answers(options: argparse.Namespace, examples: Sequence["Example"]) -> Iter
 
     from zoomqa.data.examples import NO_DOCUMENT
 
-    if options.out and options.out.resolve() in _dataset_files(Path(options.dataset).resolve()):
-        raise ZoomQAError(f"{options.out}: --out would overwrite the data set")
     if options.retrieve:
         if not options.index:
             raise ZoomQAError("--retrieve needs an --index")
@@ -105,5 +106,20 @@ def _answers(options: argparse.Namespace, examples: Sequence["Example"]) -> Iter
     return tqdm(answers, total=len(examples), unit="question", disable=None, leave=False)
 
 
-def _dataset_files(dataset: Path) -> list[Path]:
-    return [dataset, dataset / "questions.jsonl", dataset / "documents.jsonl"]
+def _spare_inputs(options: argparse.Namespace, inputs: Iterable[Path]) -> None:
+    out = options.out
+    if not out or not out.exists():
+        return
+    if options.against and out.samefile(options.against):
+        raise ZoomQAError(f"{out}: --out would overwrite the answers of --against")
+    if any(path.exists() and out.samefile(path) for path in inputs):
+        raise ZoomQAError(f"{out}: --out would overwrite the data set, or a document that it names")
+    # These hold no JSON Lines of their own, and are a fair place to keep answers.
+    for name in ("model", "reader", "index"):
+        folder = getattr(options, name)
+        if (
+            folder
+            and out.suffix != ".jsonl"
+            and out.resolve().is_relative_to(Path(folder).resolve())
+        ):
+            raise ZoomQAError(f"{out}: --out would overwrite a part of --{name}")

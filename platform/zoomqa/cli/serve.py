@@ -2,7 +2,7 @@
 
 import argparse
 
-from zoomqa.cli.options import Commands, add_model_options, add_settings_options
+from zoomqa.cli.options import MODEL_OPTIONS, Commands, add_model_options, add_settings_options
 
 
 def add_commands(commands: Commands) -> None:
@@ -25,9 +25,8 @@ def _serve(options: argparse.Namespace) -> None:
     from zoomqa_serve.server import run
     from zoomqa_serve.settings import ServiceSettings
 
-    flags = ("model", "selector", "reader", "sentences", "index", "theta", "min_confidence")
     settings = ServiceSettings.of(read_overrides(options.settings, options.set)).but(
-        **{name: getattr(options, name) for name in flags},
+        **{name: getattr(options, name) for name in MODEL_OPTIONS},
         allow_anonymous=options.allow_anonymous or None,
     )
     run(settings, host=options.host, port=options.port, address=options.address)

@@ -4,6 +4,7 @@ import os
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -12,8 +13,23 @@ from zoomqa.core.errors import ZoomQAError
 
 MAX_FILE_BYTES = 1 << 30
 
+_files_read: ContextVar[set[Path] | None] = ContextVar("files_read", default=None)
+
+
+@contextmanager
+def recording_reads() -> Iterator[set[Path]]:
+    """Gathers every file that the block reads, so that a command can refuse to overwrite one."""
+    paths: set[Path] = set()
+    token = _files_read.set(paths)
+    try:
+        yield paths
+    finally:
+        _files_read.reset(token)
+
 
 def read_bytes(path: Path) -> bytes:
+    if (paths := _files_read.get()) is not None:
+        paths.add(path)
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise ZoomQAError(f"{path}: over the limit of {MAX_FILE_BYTES >> 30} GiB for one file")

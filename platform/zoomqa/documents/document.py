@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 
 from zoomqa.documents.landmarks import Landmarks
 
+STDIN = "-"
+
 
 @dataclass(frozen=True)
 class Document:
@@ -13,3 +15,5 @@ class Document:
     landmarks: Landmarks = field(default=(), compare=False, repr=False, kw_only=True)
     # For a document that is known by its path: the real one, however it was spelt.
     file: str = field(default="", compare=False, repr=False, kw_only=True)
+    # The real path of the file that held it, perhaps among others; or `STDIN`.
+    origin: str = field(default="", compare=False, repr=False, kw_only=True)

@@ -14,7 +14,9 @@ class Passage:
     document_id: str
     start: int
     text: str
-    landmarks: Landmarks = field(default=(), compare=False)
+    landmarks: Landmarks = field(
+        default=(), hash=False
+    )  # Compared, as caches are keyed by passage.
 
     @classmethod
     def whole(cls, document: Document) -> "Passage":

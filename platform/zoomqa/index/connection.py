@@ -3,8 +3,10 @@
 import logging
 import os
 import re
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 from urllib.parse import urlsplit
 
 import opensearchpy
@@ -15,6 +17,22 @@ from zoomqa.core.errors import IndexUnavailableError, ZoomQAError, first_line
 _USER, _PASSWORD = "ZOOMQA_OPENSEARCH_USER", "ZOOMQA_OPENSEARCH_PASSWORD"
 _CA_CERTS, _TIMEOUT = "ZOOMQA_OPENSEARCH_CA_CERTS", "ZOOMQA_OPENSEARCH_TIMEOUT"
 _NAME = re.compile(r"[a-z0-9][a-z0-9._-]{0,199}")
+BUSY_STATUSES = (429, 502, 503, 504)
+PAUSES = (0.5, 2.0)  # The seconds before each further try.
+
+
+class _PatientTransport(opensearchpy.Transport):
+    """The client's own retries come at once, which gives a busy server no time to recover."""
+
+    def perform_request(self, *arguments: Any, **options: Any) -> Any:
+        for pause in PAUSES:
+            try:
+                return super().perform_request(*arguments, **options)
+            except opensearchpy.TransportError as error:
+                if error.status_code not in BUSY_STATUSES:
+                    raise
+            time.sleep(pause)
+        return super().perform_request(*arguments, **options)
 
 
 def connect(location: str, default_timeout: float) -> tuple[OpenSearch, str]:
@@ -47,7 +65,8 @@ def connect(location: str, default_timeout: float) -> tuple[OpenSearch, str]:
         timeout=timeout,
         max_retries=2,
         retry_on_timeout=True,
-        retry_on_status=(429, 502, 503, 504),
+        retry_on_status=(),
+        transport_class=_PatientTransport,
         ca_certs=os.environ.get(_CA_CERTS) or None,
     )
     return client, name

@@ -57,8 +57,8 @@ class EmbeddedStore(Store):
                 [Hit(_body(database, kind, n), score) for n, score in best] for best in rankings
             ]
 
-    def relations(self) -> Iterator[Body]:
-        records = self._old_records("WHERE kind = 'relation' ORDER BY number")
+    def bodies(self, kind: Kind) -> Iterator[Body]:
+        records = self._old_records(f"WHERE kind = '{kind}' ORDER BY number")
         return (json.loads(record.body) for record in records)
 
     @contextmanager

@@ -12,7 +12,6 @@ from zoomqa.core.answer import Cause
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.documents.document import Document
 from zoomqa.documents.passage import Passage
-from zoomqa.documents.sources import stream_documents
 from zoomqa.index.embedded import EmbeddedStore
 from zoomqa.index.scoring import query_terms
 from zoomqa.index.store import Hit, Store
@@ -46,18 +45,22 @@ class Index:
         relations: Iterable[str | PathLike[str]] = (),
         recogniser: Recogniser | None = None,
         prune: bool = False,
+        replace: bool = False,
         address: str | None = None,
     ) -> Changes:
         """Adds new documents and files of cause-effect pairs, and replaces changed ones.
 
-        `prune` removes all others. Until this returns, the index answers as it did before.
+        `prune` removes all others. A file may take the id of a document that came from elsewhere
+        only with `replace`. Until this returns, the index answers as it did before.
         """
         pair_files = list({Path(path).resolve(): Path(path) for path in relations}.values())
         if not documents and not pair_files:
             raise ZoomQAError("there is nothing to index; name documents or --relations")
         with self._store.updating() as old:
-            update = Update(old, recogniser or Recogniser.load(), prune=prune)
-            with closing(update.records(stream_documents(documents), pair_files, address)) as new:
+            update = Update(
+                self._store, old, recogniser or Recogniser.load(), prune=prune, replace=replace
+            )
+            with closing(update.records(documents, pair_files, address)) as new:
                 first = list(islice(new, 1))
                 if first or update.changes.removed:
                     self._store.rebuild(chain(first, new), update.keeps)
@@ -70,7 +73,7 @@ class Index:
 
     def relations(self) -> Iterator[tuple[str, str]]:
         """Every cause with its effect, in the same order on both back ends."""
-        return ((body["cause"], body["effect"]) for body in self._store.relations())
+        return ((body["cause"], body["effect"]) for body in self._store.bodies("relation"))
 
     def passages(self, questions: Sequence[str], *, limit: int) -> list[list[Passage]]:
         """For each question, the best windows, with those that overlap joined into one."""

@@ -1,7 +1,7 @@
 """The OpenSearch back end. The index's name is an alias, moved to each finished build."""
 
 import json
-import secrets
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import chain
@@ -12,13 +12,14 @@ from opensearchpy import NotFoundError, OpenSearchException, helpers
 
 from zoomqa.core.batches import batched
 from zoomqa.core.errors import IndexUnavailableError, ZoomQAError
-from zoomqa.core.versions import check_version
-from zoomqa.index.connection import connect, explained
+from zoomqa.index.builds import VERSION_KEY, Builds, permit
+from zoomqa.index.connection import BUSY_STATUSES, PAUSES, connect, explained
 from zoomqa.index.scoring import SCORE_SCRIPT, WEIGHT_SCRIPT
 from zoomqa.index.store import FORMAT_VERSION, Body, Hit, Kind, Record, Store
 
 _SEARCHES_PER_REQUEST = 64
 _RECORDS_PER_REQUEST = 2000
+_NOT_FOUND = 404
 _ALREADY_THERE = 409  # A retried request had got through the first time.
 # Terms come ready made from the client, so that both back ends have the very same ones.
 _TERMS_FIELD = {
@@ -28,7 +29,7 @@ _TERMS_FIELD = {
     "index_options": "freqs",
 }
 _MAPPINGS = {
-    "_meta": {"zoomqa_format_version": FORMAT_VERSION},
+    "_meta": {VERSION_KEY: FORMAT_VERSION},
     "dynamic": False,
     "properties": {
         "kind": {"type": "keyword"},
@@ -50,11 +51,12 @@ class OpenSearchStore(Store):
         self._client, self._name = connect(location, timeout)
         self._location = location
         self._shards = shards
+        self._builds = Builds(self._client, self._name, location)
         self._updating_from: str | None = None
 
     def check(self) -> None:
         with explained(self._location):
-            if self._live_build() is None:
+            if self._builds.live() is None:
                 raise self._missing()
 
     def search(
@@ -66,55 +68,46 @@ class OpenSearchStore(Store):
         with explained(self._location):
             for batch in batched(queries, _SEARCHES_PER_REQUEST):
                 lines = [line for terms in batch for line in (header, _search(kind, terms, limit))]
-                responses += self._client.msearch(body=lines)["responses"]
+                responses += self._multi_search(lines)
         # Not `min_score`, which is inclusive where θ is not.
         floor = float(np.float32(theta))
         return [
             [hit for hit in self._hits(response) if hit.score > floor] for response in responses
         ]
 
-    def relations(self) -> Iterator[Body]:
-        search = {"query": {"term": {"kind": "relation"}}, "sort": ["key"], "_source": ["body"]}
+    def bodies(self, kind: Kind) -> Iterator[Body]:
         with explained(self._location):
-            for hit in helpers.scan(self._client, search, index=self._name, preserve_order=True):
-                yield json.loads(hit["_source"]["body"])
+            if (build := self._builds.live()) is None:
+                raise self._missing()
+            yield from (json.loads(record.body) for record in self._records(build, kind))
 
     @contextmanager
     def updating(self) -> Iterator[dict[str, Body]]:
         with explained(self._location):
-            self._updating_from = self._live_build()
+            self._updating_from = self._builds.live()
             yield {
-                r.source: json.loads(r.body)
-                for r in self._old_records({"term": {"kind": "source"}})
+                r.source: json.loads(r.body) for r in self._records(self._updating_from, "source")
             }
 
     def rebuild(self, new: Iterable[Record], keep: Callable[[str], bool]) -> None:
         indices, old = self._client.indices, self._updating_from
-        prefix = f"{self._name}--zoomqa-"
-        for name, details in indices.get_alias(index=f"{prefix}*").items():
-            if not details["aliases"]:  # From a build that was killed.
-                indices.delete(index=name)
-        build = prefix + secrets.token_hex(6)
-        indices.create(index=build, body={"settings": self._settings(), "mappings": _MAPPINGS})
+        build = None
         try:
-            kept = (
-                record for record in self._old_records({"match_all": {}}) if keep(record.source)
-            )
+            build = self._builds.begin({"settings": self._settings(), "mappings": _MAPPINGS})
+            kept = (record for record in self._records(old) if keep(record.source))
             loaded = self._load(build, chain(new, kept))
             indices.put_settings(index=build, body={"refresh_interval": None})
             indices.refresh(index=build)
-            if self._client.count(index=build)["count"] != loaded or self._live_build() != old:
-                raise ZoomQAError(
-                    f"{self._location}: another run changed the index; run this again"
-                )
-        except BaseException:
-            with suppress(OpenSearchException):
-                indices.delete(index=build)
+            if self._client.count(index=build)["count"] != loaded or self._builds.live() != old:
+                raise self._overtaken()
+            self._builds.publish(build, old)
+        except BaseException as error:
+            if build:
+                with suppress(OpenSearchException):
+                    self._builds.discard(build)
+            if isinstance(error, NotFoundError):
+                raise self._overtaken() from error
             raise
-        retire = [{"remove_index": {"index": old}}] if old else []
-        indices.update_aliases(
-            body={"actions": [{"add": {"index": build, "alias": self._name}}, *retire]}
-        )
 
     def _settings(self) -> dict[str, Any]:
         shards = self._shards or 1
@@ -131,7 +124,12 @@ class OpenSearchStore(Store):
 
     def _load(self, build: str, records: Iterable[Record]) -> int:
         actions = (
-            {"_op_type": "create", "_index": build, "_id": str(r.key), "_source": _document(r)}
+            {
+                "_op_type": "create",
+                "_index": permit(build),
+                "_id": str(r.key),
+                "_source": _document(r),
+            }
             for r in records
         )
         results = helpers.streaming_bulk(
@@ -141,9 +139,12 @@ class OpenSearchStore(Store):
             max_chunk_bytes=8 << 20,
             raise_on_error=False,
             max_retries=3,
+            require_alias=True,  # Or writing to a discarded build would make an index of its name.
         )
         loaded = 0
         for succeeded, result in results:
+            if not succeeded and result["create"]["status"] == _NOT_FOUND:
+                raise self._overtaken()
             if not succeeded and result["create"]["status"] != _ALREADY_THERE:
                 raise IndexUnavailableError(
                     f"{self._location}: OpenSearch rejected a record "
@@ -152,37 +153,42 @@ class OpenSearchStore(Store):
             loaded += 1
         return loaded
 
-    def _old_records(self, query: dict[str, Any]) -> Iterator[Record]:
-        if self._updating_from:
-            hits = helpers.scan(
-                self._client, {"query": query}, index=self._updating_from, size=_RECORDS_PER_REQUEST
-            )
+    def _records(self, build: str | None, kind: Kind | None = None) -> Iterator[Record]:
+        """Not a scroll, which moves on even if its answer is lost, so that a retry skips a page."""
+        query = {"term": {"kind": kind}} if kind else {"match_all": {}}
+        search = {"query": query, "sort": ["key"], "size": _RECORDS_PER_REQUEST}
+        while build and (hits := self._found(self._client.search(index=build, body=search))):
             for fields in (hit["_source"] for hit in hits):
                 terms = fields[f"{fields['kind']}_terms"]
                 yield Record(fields["kind"], fields["source"], fields["key"], terms, fields["body"])
+            search["search_after"] = hits[-1]["sort"]
 
-    def _live_build(self) -> str | None:
-        try:
-            builds = self._client.indices.get_mapping(index=self._name)
-        except NotFoundError:
-            return None
-        for details in builds.values():
-            version = details["mappings"].get("_meta", {}).get("zoomqa_format_version")
-            check_version(version, FORMAT_VERSION, self._location)
-        return next(iter(builds), None)
+    def _multi_search(self, lines: list[dict[str, Any]]) -> list[dict[str, Any]]:
+        """It reports each failure in its place, under a status of 200."""
+        for pause in PAUSES:
+            responses = self._client.msearch(body=lines)["responses"]
+            if not any(response.get("status") in BUSY_STATUSES for response in responses):
+                return responses
+            time.sleep(pause)
+        return self._client.msearch(body=lines)["responses"]
 
     def _hits(self, response: dict[str, Any]) -> list[Hit]:
-        """A multi-search reports each failure in its place, under a status of 200."""
-        if response.get("status") == 404:
+        return [
+            Hit(json.loads(hit["_source"]["body"]), float(np.float32(hit["_score"])))
+            for hit in self._found(response)
+        ]
+
+    def _found(self, response: dict[str, Any]) -> list[dict[str, Any]]:
+        if response.get("status") == _NOT_FOUND:
             raise self._missing()
         shards = response.get("_shards", {})
         if "error" in response or response["timed_out"] or shards["successful"] < shards["total"]:
             cause = _reason(response.get("error", "a shard failed or timed out"))
             raise IndexUnavailableError(f"{self._location}: a search failed ({cause})")
-        return [
-            Hit(json.loads(hit["_source"]["body"]), float(np.float32(hit["_score"])))
-            for hit in response["hits"]["hits"]
-        ]
+        return response["hits"]["hits"]
+
+    def _overtaken(self) -> ZoomQAError:
+        return ZoomQAError(f"{self._location}: another run changed the index; run this again")
 
     def _missing(self) -> IndexUnavailableError:
         return IndexUnavailableError(

@@ -46,8 +46,8 @@ class Store(ABC):
         """For each list of distinct terms, the best records that score above `theta`."""
 
     @abstractmethod
-    def relations(self) -> Iterator[Body]:
-        """All of them, in the order of their keys, which is as good as shuffled."""
+    def bodies(self, kind: Kind) -> Iterator[Body]:
+        """All of one kind, in the order of their keys, which is as good as shuffled."""
 
     @abstractmethod
     def updating(self) -> AbstractContextManager[dict[str, Body]]:

@@ -5,10 +5,13 @@ import socket
 import subprocess
 import sys
 import zipfile
+from pathlib import Path
 
 import pytest
 
 from support import EXAMPLES, ROOT, SMALL_READER, STORY, ZOOMQA, write_lines
+from zoomqa import Index
+from zoomqa.settings.saved import SavedModel
 
 QUICK = ["--reader", SMALL_READER]
 QUESTION = "Why did Lord Aldermere refuse to sell?"
@@ -73,6 +76,33 @@ def test_predict_then_eval_equals_eval(zoomqa, tmp_path):
 def test_eval_refuses_a_file_that_lacks_questions(refusal, tmp_path):
     partial = write_lines(tmp_path / "p.jsonl", [{"id": "1", "answer": "sheep"}])
     assert "no prediction for 10 of 11" in refusal("eval", VAL, "--predictions", partial)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "predict qa.csv --out story.txt",
+        "predict qa.csv --out link.txt",
+        "predict sq --out sq/dev.json",
+        "eval qa.csv --against b.jsonl --out b.jsonl",
+        "predict qa.csv --index index --out index/index.sqlite",
+        "predict qa.csv --model model --out model/model.json",
+    ],
+)
+def test_out_never_overwrites_an_input(refusal, tmp_path, monkeypatch, command):
+    monkeypatch.chdir(tmp_path)
+    Path("story.txt").write_text("Tom ran.")
+    Path("link.txt").symlink_to("story.txt")
+    Path("qa.csv").write_text("question,file,answer\nWho ran?,story.txt,Tom\n")
+    paragraph = {"context": "Tom ran.", "qas": [{"question": "Who?", "answers": ["Tom"]}]}
+    write_lines(Path("sq/dev.json"), [{"data": [{"paragraphs": [paragraph]}]}])
+    write_lines(Path("b.jsonl"), [{"id": 1, "answer": "Tom"}])
+    Index("index").update("story.txt")
+    SavedModel.load(None).copy_to(Path("model"))
+    out = Path(command.split()[-1])
+    before = out.read_bytes()
+    assert "--out would overwrite" in refusal(*command.split())
+    assert out.read_bytes() == before
 
 
 TRAIN = ["train", "selector", "--train", VAL, "--val", VAL, "--out", "unused"]

@@ -8,11 +8,12 @@ import time
 
 import pytest
 import trustme
-from opensearchpy import OpenSearch
+from opensearchpy import OpenSearch, OpenSearchException
 
 from support import EXAMPLES, STORY, proxy, write_lines
 from zoomqa import Document, Index, ZoomQAError, load_dataset
 from zoomqa.causal.corpus import PROSE, read_marked
+from zoomqa.index.builds import Builds, permit
 
 JAPANESE = (
     "大雨が降ったため、試合は中止された。台風により試合会場が壊れた。"
@@ -162,3 +163,75 @@ def test_a_partly_failed_bulk_is_an_error_and_changes_nothing(filled, opensearch
         Index(location).update(Document("d", "The boat sank because it leaked."))
     assert search(filled) == ["it hit a rock"]
     assert len(OpenSearch(opensearch).indices.get_alias(index=filled.rpartition("/")[2] + "*")) == 1
+
+
+@pytest.mark.parametrize("lost", ["_search", "_aliases"])
+def test_a_lost_answer_during_an_update_loses_no_record(opensearch_location, tmp_path, lost):
+    pairs = [{"cause": n, "effect": "tree"} for n in range(5000)]
+    Index(opensearch_location).update(relations=[write_lines(tmp_path / "p.jsonl", pairs)])
+    calls = []
+
+    def lose_every_other(request, forward):
+        response = forward()
+        if lost in request.path:
+            calls.append(request.path)
+            if len(calls) % 2:
+                return 504, {}
+        return response
+
+    with proxy(opensearch_location, lose_every_other) as location:
+        Index(location).update(Document("d", "The boat sank because it hit a rock."))
+    assert len(calls) >= 2
+    assert len(set(Index(opensearch_location).relations())) == 5001
+
+
+@pytest.mark.parametrize("moment", ["/_bulk", "/_settings", "/_aliases"])
+@pytest.mark.parametrize("first_build", [False, True])
+def test_of_two_writers_one_is_refused_and_the_index_answers(
+    opensearch, opensearch_location, moment, first_build
+):
+    location, rival = opensearch_location, []
+    if not first_build:
+        Index(location).update(Document("old", "A ship came."))
+
+    def overtake(request, forward):
+        if moment in request.path and not rival:
+            rival.append(Index(location).update(Document("b", "It sank because it leaked.")))
+        return forward()
+
+    with proxy(location, overtake) as front, pytest.raises(ZoomQAError, match="another run"):
+        Index(front).update(Document("a", "It sank because it hit a rock."))
+    assert search(location) == ["it leaked"]
+    assert len(OpenSearch(opensearch).indices.get(index=location.rpartition("/")[2] + "*")) == 1
+
+
+def test_a_published_build_is_never_discarded(opensearch, filled):
+    builds = Builds(OpenSearch(opensearch), filled.rpartition("/")[2], filled)
+    builds.discard(builds.live())  # As by a writer who listed it a moment before it went live.
+    assert search(filled) == ["it hit a rock"]
+
+
+def test_two_first_builds_can_not_both_go_live(opensearch, opensearch_location):
+    client, name = OpenSearch(opensearch), opensearch_location.rpartition("/")[2]
+    builds, other = Builds(client, name, opensearch_location), f"{name}--zoomqa-other"
+    Index(opensearch_location).update(Document("d", "The boat sank because it hit a rock."))
+    client.indices.create(index=other, body={"aliases": {permit(other): {}}})
+    with pytest.raises(OpenSearchException):
+        builds.publish(other, old=None)
+    assert list(client.indices.get_alias(name=name)) == [builds.live()] != [other]
+
+
+@pytest.mark.parametrize("in_its_place", [False, True])
+def test_a_busy_server_is_given_time(filled, in_its_place):
+    times = []
+
+    def busy_twice(request, forward):
+        times.append(time.monotonic())
+        if len(times) > 2:
+            return forward()
+        return (200, {"responses": [{"status": 429, "error": {}}]}) if in_its_place else (429, {})
+
+    with proxy(filled, busy_twice) as location:
+        assert search(location) == ["it hit a rock"]
+    assert times[1] - times[0] >= 0.5
+    assert times[2] - times[1] >= 2

@@ -99,6 +99,15 @@ def test_a_reader_may_be_a_folder():
     assert answer.answer == "Tom"
 
 
+@pytest.mark.slow
+def test_a_t5_with_only_a_sentencepiece_model_reads(tmp_path, monkeypatch):
+    monkeypatch.setenv("ZOOMQA_CACHE", str(tmp_path / "cache"))
+    without = shutil.ignore_patterns("tokenizer.json")
+    folder = shutil.copytree(hub.fetch(SMALL_READER), tmp_path / "t5", ignore=without)
+    answer = ZoomQA(selector="bm25", reader=str(folder)).ask("Who ran?", Document("d", "Tom ran."))
+    assert answer.answer == "Tom"
+
+
 def test_an_encoder_is_not_a_reader():
     with pytest.raises(ZoomQAError, match="can't be a reader"):
         ZoomQA(selector="bm25", reader="sentence-transformers/all-MiniLM-L6-v2")
