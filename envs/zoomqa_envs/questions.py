@@ -11,7 +11,7 @@ from tqdm import tqdm
 from zoomqa.core.answer import Cause
 from zoomqa.core.batches import batched
 from zoomqa.data.examples import Example, queries_of
-from zoomqa.documents.passage import Passage
+from zoomqa.documents.regions import Region
 from zoomqa.index.index import Index
 from zoomqa.pipeline.retrieve import Retriever
 from zoomqa.selectors.features import Observer, all_features, cause_features
@@ -39,7 +39,7 @@ class QuestionBank:
             passages: RegionTable(passages, self.chunk_words).regions
             for passages in dict.fromkeys(query.passages for query in self.queries)
         }
-        self.regions: list[list[Passage]] = [regions[query.passages] for query in self.queries]
+        self.regions: list[list[Region]] = [regions[query.passages] for query in self.queries]
         self._settings = settings
         self._retriever = Retriever(settings, index)
         self._observer: Observer | None = None

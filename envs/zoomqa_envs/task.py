@@ -11,7 +11,7 @@ from gymnasium import spaces
 
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.data.datasets import load_dataset
-from zoomqa.documents.context import join_regions
+from zoomqa.documents.context import context_of
 from zoomqa.index.index import open_index
 from zoomqa.metrics.rouge import reward
 from zoomqa.readers import load_reader
@@ -104,7 +104,7 @@ class Task:
         if new := [key for key in dict.fromkeys(keys) if key not in answers and key[1:]]:
             questions = [self.bank.examples[question].question for question, *_ in new]
             contexts = [
-                join_regions(self.bank.regions[question][pick].text for pick in picks)
+                context_of([self.bank.regions[question][pick] for pick in picks])
                 for question, *picks in new
             ]
             causes = [self.bank.causes(question) for question, *_ in new]
@@ -118,7 +118,7 @@ class Task:
     def render(self, episode: Episode) -> str:
         example, regions = self.bank.examples[episode.question], self.bank.regions[episode.question]
         lines = [f"Question: {example.question}"]
-        lines += [f"  [{pick}] {join_regions([regions[pick].text])}" for pick in episode.picks]
+        lines += [f"  [{pick}] {context_of([regions[pick]])}" for pick in episode.picks]
         if episode.answer is not None:
             lines += [f"Answer: {episode.answer}", f"Reference: {' | '.join(example.answers)}"]
         return "\n".join(lines) + "\n"

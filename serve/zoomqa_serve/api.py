@@ -2,9 +2,9 @@
 
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any
 
-from fastapi import APIRouter, Depends, FastAPI, Request, Response
+from fastapi import APIRouter, Depends, FastAPI, Query, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse
 from fastapi.routing import APIRoute
@@ -92,10 +92,10 @@ def _question_routes(service: Service) -> APIRouter:
 
     @routes.post("/extract")
     async def extract(
-        request: Request, format: Literal["txt", "md", "html", "pdf"]
+        request: Request, format: Annotated[str, Query(pattern=r"^\w{1,10}$")]
     ) -> dict[str, str]:
-        """The text of a file, whose bytes are the body."""
-        return {"text": await service.extract(await request.body(), format)}
+        """The text and `layout` of a file. Its bytes are the body, and `format` its suffix."""
+        return await service.extract(await request.body(), format)
 
     return routes
 

@@ -2,18 +2,17 @@
 
 import asyncio
 import logging
-import tempfile
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 from ray import serve
 
 from zoomqa.core.answer import Answer
 from zoomqa.core.errors import IndexUnavailableError, ReaderUnavailableError, ZoomQAError
+from zoomqa.documents.document import Document
+from zoomqa.documents.formats.recognition import read_file_bytes
 from zoomqa.documents.query import Query
-from zoomqa.documents.sources import read_documents
 from zoomqa.index.index import Index
 from zoomqa.pipeline import select
 from zoomqa.pipeline.read import Answerer
@@ -85,19 +84,19 @@ class Retrieval(_Stage):
             logger.warning("%s", error)
             return [Retrieved(q, index_missing=True) if q.passages else error for q in items]
 
-    async def extract(self, upload: tuple[bytes, str]) -> str | Exception:
+    async def extract(self, upload: tuple[bytes, str]) -> Document | Exception:
         return (await asyncio.to_thread(isolated, _extract, [upload]))[0]
 
 
-def _extract(uploads: Sequence[tuple[bytes, str]]) -> list[str]:
+def _extract(uploads: Sequence[tuple[bytes, str]]) -> list[Document]:
     ((content, suffix),) = uploads
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, f"upload.{suffix}")
-        path.write_bytes(content)
-        try:
-            return [read_documents(path)[0].text]
-        except ZoomQAError as error:
-            raise ZoomQAError(str(error).replace(str(path), "the file")) from error
+    name = f"upload.{suffix}"
+    try:
+        document = read_file_bytes(content, name)
+    except ZoomQAError as error:
+        raise ZoomQAError(str(error).replace(name, "the file")) from error
+    places = tuple((offset, place.removeprefix(name)) for offset, place in document.landmarks)
+    return [replace(document, landmarks=places)]
 
 
 class Selection(_Stage):
@@ -125,7 +124,5 @@ class Generation(_Stage):
             threads=settings.generation.threads,
         )
 
-    def process(self, items: Sequence[tuple[Query, select.Selection]]) -> list[Answer]:
-        for query, _ in items:
-            self._answerer.require_readable([query])
-        return self._answerer.read([selection for _, selection in items])
+    def process(self, items: Sequence[select.Selection]) -> list[Answer]:
+        return self._answerer.read(items)

@@ -17,6 +17,8 @@ class DocumentBody(_Strict):
     id: Annotated[str, Field(min_length=1, max_length=1000)] | None = None
     """Named in the evidence. By default, the document's number, from 1."""
     text: Text
+    layout: str | None = None
+    """As `/v1/extract` gave it with this text, for the evidence to have its pages and headings."""
 
 
 class CausesRequest(_Strict):
@@ -43,6 +45,17 @@ class EvidenceBody(BaseModel):
     end: int
     text: str
     score: float
+    location: str
+    page: int | None
+    line: int | None
+    headings: list[str]
+
+
+class SpanBody(BaseModel):
+    document_id: str
+    start: int
+    end: int
+    text: str
 
 
 class CauseBody(BaseModel):
@@ -55,6 +68,7 @@ class AlternativeBody(BaseModel):
     answer: str
     confidence: float
     evidence: list[EvidenceBody]
+    span: SpanBody | None
 
 
 class CausesResponse(BaseModel):
@@ -71,6 +85,7 @@ class AnswerResponse(SelectResponse):
     answer: str | None
     confidence: float
     alternatives: list[AlternativeBody]
+    span: SpanBody | None
 
 
 class ErrorDetail(BaseModel):

@@ -9,9 +9,9 @@ from ray.exceptions import RayActorError
 from ray.serve.exceptions import RayServeException
 from ray.serve.handle import DeploymentHandle
 
-from zoomqa.documents.document import Document
 from zoomqa.documents.query import Query
 from zoomqa.documents.sources import stream_documents
+from zoomqa_serve.layout import document_with, layout_of
 from zoomqa_serve.metrics import Metrics
 from zoomqa_serve.schemas import AnswerRequest, CausesRequest, SelectRequest
 from zoomqa_serve.settings import ServiceSettings
@@ -34,7 +34,7 @@ class Service:
     async def select(self, request: SelectRequest) -> dict[str, Any]:
         query, warnings = await self._retrieve(self._query(request, sentences=request.sentences))
         selection = await self._call("selection", query)
-        evidence = [asdict(region) for group in selection.candidates[:1] for region in group]
+        evidence = [asdict(region) for region in selection.evidence]
         causes = [*map(asdict, query.causes)]
         return {"question": query.question, "evidence": evidence, "causes": causes, **warnings}
 
@@ -42,11 +42,12 @@ class Service:
         asked = self._query(request, top=request.top, sentences=request.sentences)
         query, warnings = await self._retrieve(asked)
         selection = await self._call("selection", query)
-        answer = await self._call("generation", (asked, selection))
+        answer = await self._call("generation", selection)
         return answer.to_dict() | warnings
 
-    async def extract(self, content: bytes, suffix: str) -> str:
-        return await self._call("retrieval", (content, suffix), method="extract")
+    async def extract(self, content: bytes, suffix: str) -> dict[str, Any]:
+        document = await self._call("retrieval", (content, suffix), method="extract")
+        return {"text": document.text, "layout": layout_of(document)}
 
     async def started(self) -> bool:
         """Whether every stage has come up. After that, Serve replaces replicas that die."""
@@ -72,7 +73,8 @@ class Service:
                 413, f"the documents are over the limit of {limits.max_characters:,} characters"
             )
         documents = (
-            Document(body.id or str(n), body.text) for n, body in enumerate(bodies, start=1)
+            document_with(body.id or str(n), body.text, body.layout)
+            for n, body in enumerate(bodies, start=1)
         )
         return Query.about(request.question, list(stream_documents(documents)), **options)
 

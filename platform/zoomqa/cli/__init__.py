@@ -54,14 +54,23 @@ def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     return options
 
 
+class _AsText(logging.Formatter):
+    """A file's name may hold control characters."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        from zoomqa.cli.display import without_controls
+
+        return without_controls(super().format(record))
+
+
 def _log_to_stderr() -> None:
     logger = logging.getLogger("zoomqa")
-    logger.handlers = [logging.StreamHandler()]
+    logger.handlers = [handler := logging.StreamHandler()]
+    handler.setFormatter(_AsText())
     logger.setLevel(logging.INFO)
     logger.propagate = False
-    # These repeat, at length, faults that we report in one line.
-    for library in ("pypdf", "huggingface_hub"):
-        logging.getLogger(library).addHandler(logging.NullHandler())
+    # It repeats, at length, faults that we report in one line.
+    logging.getLogger("huggingface_hub").addHandler(logging.NullHandler())
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
     if not sys.stderr.isatty():
         os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")

@@ -7,6 +7,7 @@ from importlib import import_module
 
 from zoomqa.cli.options import Commands, add_model_options, at_least, load_pipeline
 from zoomqa.core.errors import ZoomQAError
+from zoomqa.documents.formats import KINDS_OF_FILE
 
 
 def add_commands(commands: Commands) -> None:
@@ -17,7 +18,7 @@ def add_commands(commands: Commands) -> None:
         "sources",
         nargs="*",
         metavar="FILE_OR_FOLDER",
-        help=".txt, .md, .html, .pdf or .jsonl; - is stdin, as is nothing without --index",
+        help=f"{KINDS_OF_FILE}; - is stdin, as is nothing without --index",
     )
     add_model_options(parser)
     add("--top", type=at_least(1), default=1, metavar="N", help="give up to N distinct answers")

@@ -28,8 +28,11 @@ _METRIC_NAMES = {
 
 def printable(text: str) -> str:
     """One line, with no control character that a document could steer the terminal with."""
-    line = " ".join(text.split())
-    return "".join("\ufffd" if unicodedata.category(c) in ("Cc", "Cs") else c for c in line)
+    return without_controls(" ".join(text.split()))
+
+
+def without_controls(text: str) -> str:
+    return "".join("\ufffd" if unicodedata.category(c) in ("Cc", "Cs") else c for c in text)
 
 
 def show_answer(answer: Answer) -> None:
@@ -47,6 +50,9 @@ def show_answer(answer: Answer) -> None:
         )
         for region in option.evidence:
             console.print(Text(f"  {printable(region.location)}", "cyan"), soft_wrap=True)
+            if region.headings:
+                path = printable(" › ".join(region.headings))
+                console.print(Padding.indent(Text(path, "dim"), 4))
             console.print(Padding.indent(Text(printable(region.text)), 4))
     if answer.causes:
         console.print("Causal relations used:", style="bold")

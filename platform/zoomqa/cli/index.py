@@ -3,12 +3,13 @@
 import argparse
 
 from zoomqa.cli.options import ADDRESS_HELP, LOCATION_HELP, Commands, at_least
+from zoomqa.documents.formats import KINDS_OF_FILE
 
 
 def add_commands(commands: Commands) -> None:
     parser = commands.add_parser("index", help="index a collection's passages and causal relations")
     add = parser.add_argument
-    add("sources", nargs="*", metavar="FILE_OR_FOLDER", help=".txt, .md, .html, .pdf or .jsonl")
+    add("sources", nargs="*", metavar="FILE_OR_FOLDER", help=KINDS_OF_FILE)
     add("--to", required=True, metavar="LOCATION", help=LOCATION_HELP)
     add(
         "--relations",

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 Commands: TypeAlias = "argparse._SubParsersAction[Parser]"
 
 DATASET_HELP = (
-    "a folder with questions.jsonl and documents.jsonl; a CSV or JSON Lines table of question, "
+    "a folder with questions.jsonl and documents.jsonl; a CSV, Excel or JSON table of question, "
     "context and answer; SQuAD JSON; or FOLDER:SPLIT of NarrativeQA or FairytaleQA"
 )
 MODEL_OPTIONS = ("model", "selector", "reader", "sentences", "index", "theta", "min_confidence")

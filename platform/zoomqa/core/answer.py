@@ -13,8 +13,20 @@ class Evidence:
     end: int
     text: str
     score: float
-    # For people: "file:line", or a PDF's page. It is not part of the JSON form.
-    location: str = field(default="", compare=False)
+    location: str = field(default="", compare=False)  # For people: "file:12", "file, page 3".
+    page: int | None = field(default=None, compare=False)
+    line: int | None = field(default=None, compare=False)
+    headings: tuple[str, ...] = field(default=(), compare=False)  # From the top down.
+
+
+@dataclass(frozen=True)
+class AnswerSpan:
+    """Where an answer stands in a document: `document.text[start:end] == text`."""
+
+    document_id: str
+    start: int
+    end: int
+    text: str
 
 
 @dataclass(frozen=True)
@@ -31,6 +43,7 @@ class Alternative:
     answer: str
     confidence: float
     evidence: list[Evidence]
+    span: AnswerSpan | None = None
 
 
 @dataclass(frozen=True)
@@ -41,9 +54,14 @@ class Answer:
     evidence: list[Evidence]
     causes: list[Cause] = field(default_factory=list)
     alternatives: list[Alternative] = field(default_factory=list)
+    span: AnswerSpan | None = None
 
     def to_dict(self) -> dict[str, Any]:
-        return asdict(self, dict_factory=lambda items: {k: v for k, v in items if k != "location"})
+        return asdict(self, dict_factory=_as_json)
+
+
+def _as_json(items: list[tuple[str, Any]]) -> dict[str, Any]:
+    return {name: list(value) if isinstance(value, tuple) else value for name, value in items}
 
 
 @dataclass(frozen=True)

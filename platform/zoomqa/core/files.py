@@ -1,17 +1,25 @@
 """Reading text, and writing so that an interruption leaves the old file whole."""
 
+import logging
 import os
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
+from typing import BinaryIO
 
+from charset_normalizer import from_bytes
 from filelock import FileLock, Timeout
 
 from zoomqa.core.errors import ZoomQAError
 
+logger = logging.getLogger(__name__)
+
 MAX_FILE_BYTES = 1 << 30
+MAX_STREAM_BYTES = 100 << 20
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_MAX_CHAOS = 0.2
 
 _files_read: ContextVar[set[Path] | None] = ContextVar("files_read", default=None)
 
@@ -33,7 +41,10 @@ def read_bytes(path: Path) -> bytes:
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise ZoomQAError(f"{path}: over the limit of {MAX_FILE_BYTES >> 30} GiB for one file")
-        return path.read_bytes()
+        if path.is_file():
+            return path.read_bytes()
+        with path.open("rb") as stream:  # A pipe or a device states no size.
+            return read_stream(stream, str(path))
     except OSError as error:
         raise ZoomQAError(f"{path}: {error.strerror}") from error
 
@@ -42,18 +53,32 @@ def read_text(path: Path) -> str:
     return decode(read_bytes(path), str(path))
 
 
+def read_stream(stream: BinaryIO, source: str) -> bytes:
+    data = stream.read(MAX_STREAM_BYTES + 1)
+    if len(data) > MAX_STREAM_BYTES:
+        raise ZoomQAError(f"{source}: over the limit of {MAX_STREAM_BYTES >> 20} MiB for a pipe")
+    return data
+
+
 def decode(data: bytes, source: str) -> str:
-    """UTF-8 as Python reads a text file: without a BOM, and with every line ending as LF."""
-    try:
-        text = data.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
+    """As Python reads a text file: without a BOM, and with every line ending as LF."""
+    # With no real threshold, as it would rather read "≥" as "â‰¥" than believe in a rare symbol.
+    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1000, preemptive_behaviour=False)
+    best = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
+    text = str(best)
+    if best is None or "\0" in text or (best.encoding == "cp1252" and best.chaos > _MAX_CHAOS):
         raise ZoomQAError(
-            f"{source}, line {line}: not UTF-8 text (a binary file, or another encoding)"
-        ) from error
-    if "\0" in text:
-        raise ZoomQAError(f"{source}: not UTF-8 text (a binary file, or UTF-16)")
+            f"{source}: a binary file, or text that is not UTF-8, UTF-16 with a BOM or "
+            'Windows-1252; save it as UTF-8 (in Excel, "CSV UTF-8")'
+        )
+    if best.encoding == "cp1252":  # Unlike the others, it can be mistaken for another.
+        logger.warning("%s: read as Windows-1252; if letters look wrong, save it as UTF-8", source)
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def name_of(path: os.PathLike[str] | str) -> str:
+    """As text that can be stored and printed, even if its bytes are not UTF-8."""
+    return os.fsencode(path).decode(errors="backslashreplace")
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """Recognising a data set's layout and reading it."""
 
 import json
+import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from os import PathLike
@@ -10,11 +11,21 @@ from zoomqa.core.errors import ZoomQAError
 from zoomqa.core.files import replacing
 from zoomqa.core.tables import CSV_SUFFIXES, JSON_LINES_SUFFIXES, Row, read_json_lines, read_table
 from zoomqa.data.examples import NO_DOCUMENT, Example
-from zoomqa.data.published import named_document, read_fairytaleqa, read_narrativeqa, read_squad
+from zoomqa.data.exports import EXCEL_SUFFIXES, excel_rows, json_rows, read_json
+from zoomqa.data.published import (
+    is_squad,
+    named_document,
+    read_fairytaleqa,
+    read_narrativeqa,
+    read_squad,
+)
 from zoomqa.documents.document import Document
 from zoomqa.documents.sources import stream_documents
 
-_CONTEXT_COLUMNS = ("context", "document", "passage", "text", "file")
+logger = logging.getLogger(__name__)
+
+_CONTEXT_COLUMNS = ("context", "passage", "text", "file", "document")  # The last may be a title.
+_LONGEST_TITLE_WORDS = 20
 
 
 def load_dataset(
@@ -23,6 +34,7 @@ def load_dataset(
     """Reads any supported layout. `FOLDER:SPLIT` names a split of a published data set.
 
     Without `need_documents`, a question may name none, and is then for an index to answer.
+    With `need_answers`, those that the document doesn't answer are left out, with a warning.
     """
     examples = list(_read(str(location), need_documents))
     if not examples:
@@ -30,9 +42,7 @@ def load_dataset(
     repeated, count = Counter(example.id for example in examples).most_common(1)[0]
     if count > 1:
         raise ZoomQAError(f'{location}: {count} questions have the id "{repeated}"')
-    if need_answers:
-        require_answers(examples, str(location))
-    return examples
+    return _answerable(examples, str(location)) if need_answers else examples
 
 
 def write_dataset(path: Path, examples: Iterable[Example]) -> None:
@@ -45,12 +55,13 @@ def write_dataset(path: Path, examples: Iterable[Example]) -> None:
         scratch.write_text("".join(json.dumps(row) + "\n" for row in rows))
 
 
-def require_answers(examples: Sequence[Example], source: str) -> None:
-    for example in examples:
-        if not example.answers:
-            raise ZoomQAError(
-                f'{source}: question {example.id} ({example.question[:60]!r}) has no "answer"'
-            )
+def _answerable(examples: Sequence[Example], source: str) -> list[Example]:
+    kept = [example for example in examples if example.answers]
+    if not kept:
+        raise ZoomQAError(f'{source}: has no "answer" to any question')
+    if left_out := len(examples) - len(kept):
+        logger.warning("%s: left out %d questions that have no answer", source, left_out)
+    return kept
 
 
 def _read(location: str, need_documents: bool) -> Iterable[Example]:
@@ -73,17 +84,28 @@ def _read(location: str, need_documents: bool) -> Iterable[Example]:
 def _read_folder(folder: Path, need_documents: bool) -> Iterable[Example]:
     if (folder / "questions.jsonl").exists():
         return _read_layout(folder, need_documents)
-    if squad_files := sorted(folder.glob("*.json")):
-        return (example for path in squad_files for example in read_squad(path))
+    if files := sorted(folder.glob("*.json")):
+        return (example for path in files for example in _read_file(path, need_documents))
     raise ZoomQAError(f"{folder}: not a data set; expected questions.jsonl and documents.jsonl")
 
 
 def _read_file(path: Path, need_documents: bool) -> Iterable[Example]:
-    if path.suffix.lower() == ".json":
-        return read_squad(path)
-    if path.suffix.lower() in CSV_SUFFIXES + JSON_LINES_SUFFIXES:
-        return _read_single_table(path, need_documents)
-    raise ZoomQAError(f"{path}: a data set is a .csv, .tsv, .jsonl or .json file, or a folder")
+    suffix = path.suffix.lower()
+    columns = [("question",), _CONTEXT_COLUMNS] if need_documents else [("question",)]
+    if suffix == ".json":
+        content = read_json(path)
+        if is_squad(content):
+            return read_squad(path, content)
+        rows = json_rows(content, str(path))
+    elif suffix in EXCEL_SUFFIXES:
+        rows = excel_rows(path, columns)
+    elif suffix in CSV_SUFFIXES + JSON_LINES_SUFFIXES:
+        rows = read_table(path, columns)
+    else:
+        raise ZoomQAError(
+            f"{path}: a data set is a .csv, .tsv, .xlsx, .jsonl or .json file, or a folder"
+        )
+    return _read_single_table(rows, path.parent, need_documents)
 
 
 def _read_layout(folder: Path, need_documents: bool) -> Iterator[Example]:
@@ -96,17 +118,26 @@ def _read_layout(folder: Path, need_documents: bool) -> Iterator[Example]:
         yield Example.from_row(row, document, str(number))
 
 
-def _read_single_table(path: Path, need_documents: bool) -> Iterator[Example]:
+def _read_single_table(
+    rows: Iterable[Row], folder: Path, need_documents: bool
+) -> Iterator[Example]:
     """Rows with the same context, or that name the same file, share one document."""
     documents = {"": NO_DOCUMENT}
-    columns = [("question",), _CONTEXT_COLUMNS] if need_documents else [("question",)]
-    for number, row in enumerate(read_table(path, columns), start=1):
-        column = next((name for name in _CONTEXT_COLUMNS if name in row.fields), "context")
+    for number, row in enumerate(rows, start=1):
+        column = _context_column(row, folder)
         cell = row.text(column) if need_documents else row.optional(column) or ""
         if cell not in documents:
             in_cell = Document(f"context-{len(documents)}", cell)
-            documents[cell] = _named_file(row, path.parent) if column == "file" else in_cell
+            documents[cell] = _named_file(row, folder) if column == "file" else in_cell
         yield Example.from_row(row, documents[cell], str(number))
+
+
+def _context_column(row: Row, folder: Path) -> str:
+    column = next((name for name in _CONTEXT_COLUMNS if name in row.fields), "context")
+    if column == "file" and not (folder / (row.optional("file") or "").strip()).is_file():
+        is_whole_text = len((row.optional("document") or "").split()) > _LONGEST_TITLE_WORDS
+        return "document" if is_whole_text else "file"
+    return column
 
 
 def _named_file(row: Row, folder: Path) -> Document:

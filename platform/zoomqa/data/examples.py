@@ -6,10 +6,11 @@ from dataclasses import dataclass
 
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.core.tables import Row
+from zoomqa.data.exports import listed_in
 from zoomqa.documents.document import Document
 from zoomqa.documents.query import Query
 
-_ANSWER_COLUMN = re.compile(r"answers?|answer_?\d+")
+_ANSWER_COLUMN = re.compile(r"answers?(?:[._]text)?|answer_?\d+")
 NO_DOCUMENT = Document("", "")  # The question is asked of an index.
 
 
@@ -42,7 +43,7 @@ def spread(examples: Sequence[Example], most: int) -> list[Example]:
 
 
 def answers_in(row: Row, *columns: str) -> tuple[str, ...]:
-    texts = (row.as_text(name, item) for name in columns for item in _flat(row.fields.get(name)))
+    texts = (row.as_text(name, item) for name in columns for item in _flat(listed_in(row, name)))
     return tuple(text.strip() for text in texts if text.strip())
 
 

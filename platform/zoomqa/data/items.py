@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from zoomqa.core.answer import Cause
-from zoomqa.documents.context import join_regions
+from zoomqa.documents.context import context_parts, join_regions
+from zoomqa.documents.regions import Region
 from zoomqa.text.tokens import Text
 
 
@@ -23,6 +24,7 @@ class Item:
     relations: tuple[Relation, ...] = ()
     answers: tuple[Text, ...] = ()
     source: str = ""  # The document's id.
+    located: tuple[Region, ...] = ()  # What `regions` were made from, with their headings.
 
     @classmethod
     def of(
@@ -69,7 +71,13 @@ class Item:
 
     def keeping(self, picks: Sequence[int]) -> "Item":
         regions = tuple(self.regions[pick] for pick in sorted(picks))
-        return replace(self, regions=regions, scores=())
+        if not self.located:
+            return replace(self, regions=regions, scores=())
+        # A heading is said with the first region under it, which may now be another.
+        located = tuple(self.located[pick] for pick in sorted(picks))
+        parts = zip(regions, context_parts(located), strict=True)
+        regions = tuple(old if old.raw == part else Text(part) for old, part in parts)
+        return replace(self, regions=regions, scores=(), located=located)
 
     def best(self, count: int) -> "Item":
         """With its `count` best regions. An item without scores is a whole passage, and stays."""

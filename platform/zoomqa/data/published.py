@@ -7,18 +7,22 @@ from itertools import accumulate
 from pathlib import Path
 
 from zoomqa.core.errors import ZoomQAError
-from zoomqa.core.files import read_text
-from zoomqa.core.tables import Row, parse_json, read_csv
+from zoomqa.core.tables import Row, read_csv
 from zoomqa.data.examples import Example, answers_in
 from zoomqa.documents.document import Document
 
 logger = logging.getLogger(__name__)
 
 
-def read_squad(path: Path) -> Iterator[Example]:
-    squad = Row.of(str(path), parse_json(read_text(path), str(path)))
-    if "data" not in squad.fields:
-        raise squad.error('not SQuAD JSON, which has a "data" list; name JSON Lines files .jsonl')
+def is_squad(content: object) -> bool:
+    articles = Row.of("", content).fields.get("data") if isinstance(content, dict) else None
+    return isinstance(articles, list) and not any(
+        isinstance(each, dict) and "question" in Row.of("", each).fields for each in articles[:1]
+    )
+
+
+def read_squad(path: Path, content: object) -> Iterator[Example]:
+    squad = Row.of(str(path), content)
     impossible = 0
     for article_number, article in enumerate(squad.children("data"), start=1):
         for number, paragraph in enumerate(article.children("paragraphs"), start=1):

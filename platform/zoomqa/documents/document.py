@@ -1,8 +1,11 @@
 """A document."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 from zoomqa.documents.landmarks import Landmarks
+from zoomqa.documents.structure import Structure
 
 STDIN = "-"
 
@@ -11,6 +14,9 @@ STDIN = "-"
 class Document:
     id: str
     text: str
+    meta: Mapping[str, Any] = field(default_factory=dict, hash=False, repr=False, kw_only=True)
+    # Without one, it is found in the text.
+    structure: Structure | None = field(default=None, compare=False, repr=False, kw_only=True)
     # Where the text came from, if not from the lines of a file named `id`.
     landmarks: Landmarks = field(default=(), compare=False, repr=False, kw_only=True)
     # For a document that is known by its path: the real one, however it was spelt.

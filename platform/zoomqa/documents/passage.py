@@ -1,36 +1,105 @@
-"""A stretch of a document."""
+"""A stretch of a document, and its regions."""
 
-from dataclasses import dataclass, field
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
 
 from zoomqa.documents.document import Document
-from zoomqa.documents.landmarks import Landmarks, line_landmarks, locate
-from zoomqa.text.regions import split_regions
+from zoomqa.documents.formats import structure_of_text
+from zoomqa.documents.landmarks import Landmarks, Locator
+from zoomqa.documents.regions import Region, cut, evident, joined
+from zoomqa.documents.shown import Shown, markup_within
+from zoomqa.documents.structure import Block, Markup, Structure, checksum
+from zoomqa.text.regions import Span, split_regions
+
+_MAX_AROUND_CHARACTERS = 2000
 
 
 @dataclass(frozen=True)
 class Passage:
-    """A stretch of a document, from character `start`: all of it, an excerpt or one region."""
+    """All of a document, or an excerpt from character `start`. Offsets are the document's."""
 
     document_id: str
     start: int
     text: str
-    landmarks: Landmarks = field(
-        default=(), hash=False
-    )  # Compared, as caches are keyed by passage.
+    # Both are compared, as caches are keyed by passage.
+    landmarks: Landmarks = field(default=(), hash=False)
+    structure: Structure | None = field(default=None, hash=False, repr=False)
 
     @classmethod
     def whole(cls, document: Document) -> "Passage":
-        return cls(document.id, 0, document.text, document.landmarks)
+        structure = document.structure
+        if structure and structure.checksum != checksum(document.text):
+            structure = None
+        return cls(document.id, 0, document.text, document.landmarks, structure)
 
     @property
     def end(self) -> int:
         return self.start + len(self.text)
 
-    def regions(self, chunk_words: int) -> list["Passage"]:
-        landmarks = self.landmarks or line_landmarks(self.document_id, self.text)
-        regions = []
-        for start, end in split_regions(self.text, chunk_words):
-            offset = self.start + start
-            place = ((offset, locate(landmarks, offset)),)
-            regions.append(Passage(self.document_id, offset, self.text[start:end], place))
-        return regions
+    def regions(self, chunk_words: int = 0) -> list[Region]:
+        """Sentences, items, rows and code; or else chunks of `chunk_words` words."""
+        structure = self.structure or self._found_structure()
+        regions = self._regions(structure, chunk_words)
+        # A text that is nothing but matter or markup is still the user's text.
+        whole = Structure((Block("paragraph", self.start, self.end),))
+        return regions or self._regions(whole, chunk_words)
+
+    def _regions(self, structure: Structure, chunk_words: int) -> list[Region]:
+        blocks, markup = list(evident(structure.blocks)), structure.markup
+        if chunk_words:
+            pieces = self._chunks(blocks, markup, chunk_words)
+        else:
+            pieces = joined(p for block in blocks for p in cut(block, self._shown(block, markup)))
+        return list(self._located(pieces, markup))
+
+    def _found_structure(self) -> Structure:
+        if not self.start:
+            return structure_of_text(self.text, self.document_id)
+        found = structure_of_text(self.text)  # An excerpt from an index of version 1.
+        shift = self.start
+        return Structure(
+            tuple(
+                replace(b, start=b.start + shift, end=b.end + shift, around=())
+                for b in found.blocks
+            )
+        )
+
+    def _chunks(
+        self, blocks: Sequence[Block], markup: Sequence[Markup], words: int
+    ) -> Iterator[Block]:
+        """They run across blocks, and each has the headings of the block that it begins in."""
+        if not blocks:
+            return
+        starts = [block.start for block in blocks]
+        shown = self._shown(Block("paragraph", starts[0], blocks[-1].end), markup)
+        for span in split_regions(shown.text, words):
+            start, end = shown.source_span(*span)
+            yield Block("paragraph", start, end, blocks[bisect_right(starts, start) - 1].headings)
+
+    def _located(self, pieces: Iterator[Block], markup: Sequence[Markup]) -> Iterator[Region]:
+        locator = Locator(self.document_id, self.text, self.landmarks)
+
+        @cache
+        def excerpt(span: Span) -> tuple[int, str]:
+            start = max(span[0], span[1] - _MAX_AROUND_CHARACTERS)
+            return start, self._slice(start, span[1]) if start >= self.start else ""
+
+        for piece in pieces:
+            text, own = (
+                self._slice(piece.start, piece.end),
+                markup_within(markup, piece.start, piece.end),
+            )
+            plain = " ".join(Shown(text, piece.start, own).text.split())
+            if any(map(str.isalnum, plain)) or (piece.cells and plain):
+                around = tuple(map(excerpt, piece.around))
+                location = locator.locate(piece.start)
+                yield Region(self.document_id, piece, text, plain, location, own, around)
+
+    def _shown(self, block: Block, markup: Sequence[Markup]) -> Shown:
+        own = markup_within(markup, block.start, block.end)
+        return Shown(self._slice(block.start, block.end), block.start, own)
+
+    def _slice(self, start: int, end: int) -> str:
+        return self.text[start - self.start : end - self.start]

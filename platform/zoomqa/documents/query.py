@@ -7,6 +7,7 @@ from zoomqa.core.answer import Cause
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.documents.document import Document
 from zoomqa.documents.passage import Passage
+from zoomqa.documents.regions import Region
 
 MAX_TOP = 20
 MAX_QUESTION_CHARACTERS = 20_000
@@ -45,9 +46,9 @@ class Query:
                 raise ZoomQAError(f"{document.id}: the document holds no words")
         return cls(question, tuple(map(Passage.whole, documents)), top=top, sentences=sentences)
 
-    def regions(self) -> list[Passage]:
+    def regions(self) -> list[Region]:
         """What a selector chooses among, in document order."""
-        return [region for passage in self.passages for region in passage.regions(chunk_words=0)]
+        return [region for passage in self.passages for region in passage.regions()]
 
 
 def check_question(question: str) -> None:

@@ -3,21 +3,21 @@
 import logging
 import sys
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import chain
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from zoomqa.core.errors import ZoomQAError
-from zoomqa.core.files import decode, read_text
-from zoomqa.core.tables import JSON_LINES_SUFFIXES, read_json_lines
+from zoomqa.core.files import decode, name_of, read_bytes, read_stream
+from zoomqa.core.tables import JSON_LINES_SUFFIXES, Row, json_lines
 from zoomqa.documents.document import STDIN, Document
-from zoomqa.documents.extract import extract_html, extract_pdf
 from zoomqa.documents.folders import files_below
+from zoomqa.documents.formats import KINDS_OF_FILE, format_of
+from zoomqa.documents.formats.recognition import read_file_bytes
 
 logger = logging.getLogger(__name__)
-
-_EXTRACTORS = {".html": extract_html, ".htm": extract_html, ".pdf": extract_pdf}
-_SUFFIXES = (".txt", ".md", ".markdown", *_EXTRACTORS, *JSON_LINES_SUFFIXES)
 
 
 def read_documents(*sources: str | PathLike[str]) -> list[Document]:
@@ -49,8 +49,8 @@ def _read_source(source: Document | str | PathLike[str], skipped: set[Path]) -> 
     if isinstance(source, Document):
         return [source]
     if source == STDIN:
-        text = decode(sys.stdin.buffer.read(), "stdin")
-        return [_with_text(Document("stdin", text, origin=STDIN))]
+        document = read_file_bytes(read_stream(sys.stdin.buffer, "stdin"), "stdin")
+        return [replace(document, origin=STDIN)]
     path = Path(source)
     return _read_folder(path, skipped) if path.is_dir() else _read_file(path)
 
@@ -59,48 +59,47 @@ def _read_folder(folder: Path, skipped: set[Path]) -> Iterator[Document]:
     """One stray file doesn't stop a whole collection, but each is named as it is skipped."""
 
     def skip(path: Path, cause: object) -> None:
-        logger.warning("skipped %s", cause)
+        logger.warning("skipped %s", name_of(str(cause)))
         skipped.add(path)
 
     found = False
     for path in files_below(folder, skip):
         try:
-            if path.suffix.lower() not in _SUFFIXES:
-                raise ZoomQAError(f"{path}: not a .txt, .md, .html, .pdf or .jsonl file")
+            if not format_of(path.name) and path.suffix.lower() not in JSON_LINES_SUFFIXES:
+                raise ZoomQAError(f"{path}: not a {KINDS_OF_FILE} file")
             yield from _read_file(path)
             found = True
         except ZoomQAError as error:
             skip(path, error)
     if not found:
-        raise ZoomQAError(f"{folder}: holds no readable .txt, .md, .html, .pdf or .jsonl file")
+        raise ZoomQAError(f"{folder}: holds no readable {KINDS_OF_FILE} file")
 
 
 def _read_file(path: Path) -> list[Document]:
-    suffix = path.suffix.lower()
-    if suffix in JSON_LINES_SUFFIXES:
-        return _read_json_documents(path)
-    text, landmarks = _EXTRACTORS[suffix](path) if suffix in _EXTRACTORS else (read_text(path), ())
-    real = str(path.resolve())
-    return [_with_text(Document(str(path), text, landmarks=landmarks, file=real, origin=real))]
-
-
-def _read_json_documents(path: Path) -> list[Document]:
-    documents, real = [], str(path.resolve())
-    for row in read_json_lines(path):
-        name = row.optional("id")
-        file = "" if name else row.place.replace(str(path), real, 1)
-        landmarks = ((0, row.place),)
+    data, name, real = read_bytes(path), name_of(path), name_of(path.resolve())
+    if path.suffix.lower() not in JSON_LINES_SUFFIXES:
+        return [replace(read_file_bytes(data, name), file=real, origin=real)]
+    documents = []
+    for row in json_lines(decode(data, name), name):
+        own_id = row.optional("id")
         documents.append(
             Document(
-                name or row.place, row.text("text"), landmarks=landmarks, file=file, origin=real
+                own_id or row.place,
+                row.text("text"),
+                meta=_meta(row),
+                landmarks=((0, row.place),),
+                file="" if own_id else row.place.replace(name, real, 1),
+                origin=real,
             )
         )
     if not documents:
-        raise ZoomQAError(f"{path}: holds no documents")
+        raise ZoomQAError(f"{name}: holds no documents")
     return documents
 
 
-def _with_text(document: Document) -> Document:
-    if not document.text.strip():
-        raise ZoomQAError(f"{document.id}: the document is empty")
-    return document
+def _meta(row: Row) -> dict[str, Any]:
+    """A line's other fields, and those inside its own `meta`."""
+    meta = {name: value for name, value in row.fields.items() if name not in ("id", "text")}
+    if isinstance(meta.get("meta"), dict):
+        meta |= meta.pop("meta")
+    return meta

@@ -13,8 +13,9 @@ from zoomqa.core.errors import ZoomQAError
 from zoomqa.documents.document import Document
 from zoomqa.documents.passage import Passage
 from zoomqa.index.embedded import EmbeddedStore
+from zoomqa.index.records import passage_of
 from zoomqa.index.scoring import query_terms
-from zoomqa.index.store import Hit, Store
+from zoomqa.index.store import Body, Hit, Store
 from zoomqa.index.update import Changes, Update
 from zoomqa.settings import anchored
 
@@ -108,21 +109,15 @@ def _open(location: str, shards: int | None, timeout: float) -> Store:
 
 def _joined(hits: Sequence[Hit]) -> list[Passage]:
     """Documents in the order of their best hit, and each one's excerpts in its own order."""
-    windows = defaultdict(list)
+    by_document = defaultdict(list)
     for body, _ in hits:
-        landmarks = tuple((offset, place) for offset, place in body["landmarks"])
-        window = Passage(body["document_id"], body["start"], body["text"], landmarks)
-        windows[window.document_id].append(window)
-    excerpts: list[Passage] = []
-    for group in windows.values():
-        current, *rest = sorted(group, key=lambda window: window.start)
-        for window in rest:
-            if window.start <= current.end:
-                text = current.text + window.text[current.end - window.start :]
-                landmarks = tuple(sorted({*current.landmarks, *window.landmarks}))
-                current = Passage(current.document_id, current.start, text, landmarks)
-            else:
-                excerpts.append(current)
-                current = window
-        excerpts.append(current)
-    return excerpts
+        by_document[body["document_id"]].append(body)
+    excerpts: list[list[Body]] = []
+    for windows in by_document.values():
+        end = -1
+        for window in sorted(windows, key=lambda body: body["start"]):
+            if window["start"] > end:
+                excerpts.append([])
+            excerpts[-1].append(window)
+            end = max(end, window["start"] + len(window["text"]))
+    return [passage_of(windows) for windows in excerpts]

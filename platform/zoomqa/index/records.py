@@ -1,17 +1,25 @@
 """From documents and files of pairs to the records of an index."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+from operator import attrgetter
 from pathlib import Path
+
+from pydantic import TypeAdapter
 
 from zoomqa.causal.recogniser import Recogniser
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.core.tables import read_table
+from zoomqa.documents.context import searchable
 from zoomqa.documents.document import Document
 from zoomqa.documents.passage import Passage
+from zoomqa.documents.regions import Region
+from zoomqa.documents.structure import Block, Markup, Structure
 from zoomqa.index.scoring import index_terms
-from zoomqa.index.store import Record
+from zoomqa.index.store import Body, Record
 
-_WINDOW_SENTENCES = 5
+_BLOCKS = TypeAdapter(list[Block])
+_WINDOW_REGIONS = 5
 _WINDOW_STEP = 3
 
 
@@ -20,29 +28,51 @@ def document_source(document_id: str) -> str:
 
 
 def document_records(document: Document, recogniser: Recogniser) -> list[Record]:
-    source = document_source(document.id)
-    sentences = Passage.whole(document).regions(chunk_words=0)
-    terms = [index_terms(sentence.text) for sentence in sentences]
+    source, passage = document_source(document.id), Passage.whole(document)
+    regions = passage.regions()
+    terms = [index_terms(searchable(region)) for region in regions]
     records = []
-    for first in range(0, max(len(sentences) - _WINDOW_SENTENCES + _WINDOW_STEP, 1), _WINDOW_STEP):
-        if window := sentences[first : first + _WINDOW_SENTENCES]:
-            body = {
-                "document_id": document.id,
-                "start": window[0].start,
-                "text": document.text[window[0].start : window[-1].end],
-                "landmarks": [sentence.landmarks[0] for sentence in window],
-            }
+    for first in range(0, max(len(regions) - _WINDOW_REGIONS + _WINDOW_STEP, 1), _WINDOW_STEP):
+        if window := regions[first : first + _WINDOW_REGIONS]:
             window_terms = (term for each in terms[first : first + len(window)] for term in each)
-            records.append(Record.of("passage", source, window_terms, body))
-    return records + relation_records(Passage.whole(document), sentences, recogniser)
+            records.append(Record.of("passage", source, window_terms, _body(document, window)))
+    return records + relation_records(passage, regions, recogniser)
+
+
+def _body(document: Document, window: Sequence[Region]) -> Body:
+    return {
+        "document_id": document.id,
+        "start": window[0].start,
+        "text": document.text[window[0].start : window[-1].end],
+        "landmarks": [(region.start, region.location) for region in window],
+        "blocks": _BLOCKS.dump_python([region.block for region in window], exclude_defaults=True),
+        "markup": [markup for region in window for markup in region.markup],
+    }
+
+
+def passage_of(bodies: Sequence[Body]) -> Passage:
+    """From one document's windows, in order, each of which overlaps the one before."""
+    start, text = bodies[0]["start"], ""
+    for body in bodies:
+        text += body["text"][start + len(text) - body["start"] :]
+    landmarks = {(offset, place) for body in bodies for offset, place in body["landmarks"]}
+    structure = None
+    if "blocks" in bodies[0]:  # Version 1 kept none.
+        blocks = {block for body in bodies for block in _BLOCKS.validate_python(body["blocks"])}
+        markup = {Markup(*each) for body in bodies for each in body["markup"]}
+        structure = Structure(tuple(sorted(blocks, key=attrgetter("start"))), tuple(sorted(markup)))
+    return Passage(bodies[0]["document_id"], start, text, tuple(sorted(landmarks)), structure)
 
 
 def relation_records(
-    passage: Passage, sentences: list[Passage], recogniser: Recogniser
+    passage: Passage, regions: Sequence[Region], recogniser: Recogniser
 ) -> list[Record]:
-    spans = [(s.start - passage.start, s.end - passage.start) for s in sentences]
+    """From prose alone, and without its markup."""
+    texts = [region.plain for region in regions if region.block.kind in ("paragraph", "item")]
+    starts = accumulate((len(text) + 1 for text in texts), initial=0)
+    spans = [(start, start + len(text)) for start, text in zip(starts, texts, strict=False)]
     source = document_source(passage.document_id)
-    relations = recogniser.find(passage.text, spans)
+    relations = recogniser.find(" ".join(texts), spans)
     return list(dict.fromkeys(_relation(source, r.cause, r.effect) for r in relations))
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, Literal, NamedTuple
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # From 2, a passage may bring its structure, and a source its origin.
 
 Kind = Literal["passage", "relation", "source"]
 Body = dict[str, Any]

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from zoomqa.causal.recogniser import Recogniser
 from zoomqa.core.errors import ZoomQAError
-from zoomqa.core.files import read_bytes
+from zoomqa.core.files import name_of, read_bytes
 from zoomqa.documents.document import STDIN, Document
 from zoomqa.documents.sources import stream_documents
 from zoomqa.index.extraction import extract
@@ -82,9 +82,9 @@ class Update:
         self, documents: Iterable[Document], pair_files: Iterable[Path], address: str | None
     ) -> Iterator[Record]:
         for path in pair_files:
-            real = str(path.resolve())
-            if self._is_new(f"pairs:{path}", read_bytes(path), file=real, origin=real):
-                yield from pair_records(path, f"pairs:{path}")
+            source, real = f"pairs:{name_of(path)}", name_of(path.resolve())
+            if self._is_new(source, read_bytes(path), file=real, origin=real):
+                yield from pair_records(path, source)
         yield from extract(filter(self._has_changed, documents), self._recogniser, address)
 
     def _has_changed(self, document: Document) -> bool:
@@ -130,7 +130,7 @@ class Update:
         """Those that came from a skipped file or from below a skipped folder, links included."""
         if not skipped:
             return set()
-        places = skipped | {Path(os.path.realpath(path)) for path in skipped}
+        places = {Path(name_of(p)) for path in skipped for p in (path, os.path.realpath(path))}
         found = set()
         for source in sources:
             for path in (Path(self._origin(source)), Path(_name(source))):

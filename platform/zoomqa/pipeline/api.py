@@ -47,7 +47,7 @@ class EvidenceSelector:
     def select(self, question: str, *documents: Document | str | PathLike[str]) -> list[Evidence]:
         """In reading order. Each of `documents` is a `Document`, or a file's or folder's path."""
         (selection,) = self._select([Query.about(question, list(stream_documents(documents)))])
-        return selection.candidates[0] if selection.candidates else []
+        return selection.evidence
 
     def _select(self, queries: Sequence[Query]) -> list[Selection]:
         queries = [replace(query, sentences=self._sentences) for query in queries]
@@ -88,12 +88,10 @@ class ZoomQA(EvidenceSelector):
         `top` is the most answers to give: the best one, and the rest as `alternatives`.
         """
         query = Query.about(question, list(stream_documents(documents)), top=top)
-        self._answerer.require_readable([query])
         return self._answerer.read(self._select([query]))[0]
 
     def predict(self, examples: Sequence[Example]) -> Iterator[Answer]:
         """Answers a data set's questions in order, in batches."""
         queries = queries_of(examples)
-        self._answerer.require_readable(queries)
         for batch in batched(queries, _BATCH_QUESTIONS):
             yield from self._answerer.read(self._select(batch))

@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from zoomqa.core.answer import Alternative, Answer, Evidence, Reading
+from zoomqa.core.answer import Alternative, Answer, Reading
 from zoomqa.core.errors import ZoomQAError
-from zoomqa.documents.context import context_of
-from zoomqa.documents.query import Query
+from zoomqa.documents.context import context_of, join_regions
 from zoomqa.pipeline.confidence import DEFAULT_THRESHOLD, Calibration, Signs, signs_of
-from zoomqa.pipeline.select import Selection
+from zoomqa.pipeline.grounding import UNGROUNDED_CONFIDENCE, is_grounded, span_of
+from zoomqa.pipeline.select import Candidate, Selection
 from zoomqa.readers import load_reader, locate_reader
 from zoomqa.readers.base import Reader
 from zoomqa.settings import DEFAULT
 from zoomqa.settings.saved import DEFAULT_MODEL, SavedModel
-from zoomqa.text.words import content_terms, is_japanese, stems
+from zoomqa.text.words import content_terms, stems
 
 
 @dataclass(frozen=True)
@@ -21,8 +21,9 @@ class Draft:
     """What came of one candidate's evidence, before confidence is weighed."""
 
     reading: Reading
-    evidence: list[Evidence]
+    candidate: Candidate
     signs: Signs  # Empty for a quotation.
+    is_grounded: bool = True
 
 
 class Answerer:
@@ -42,14 +43,6 @@ class Answerer:
         self._calibration = _calibration(model, reader or model.reader)
         self._min_confidence = min_confidence
 
-    def require_readable(self, queries: Sequence[Query]) -> None:
-        """Japanese always passes: where the reader lacks it, a sentence is quoted."""
-        texts = {p.text: p.document_id for query in queries for p in query.passages}
-        texts[" ".join(query.question for query in queries)] = "the question"
-        for text, source in texts.items():
-            if not is_japanese(text):
-                self.reader.check_language(text, source)
-
     def read(self, selections: Sequence[Selection]) -> list[Answer]:
         return [
             _answer(selection, [self._weigh(draft) for draft in drafts])
@@ -62,31 +55,28 @@ class Answerer:
         to_read = []
         for number, selection in enumerate(selections):
             if self._must_quote(selection):
-                drafts[number] = [_quote(evidence) for evidence in selection.candidates]
+                drafts[number] = [_quote(candidate) for candidate in selection.candidates]
             else:
-                to_read += [(number, evidence) for evidence in selection.candidates]
-        contexts = [context_of(evidence) for _, evidence in to_read]
+                to_read += [(number, candidate) for candidate in selection.candidates]
+        contexts = [context_of(candidate.regions) for _, candidate in to_read]
         readings = self.reader.read_with_causes(
             [selections[number].question for number, _ in to_read],
             contexts,
             [selections[number].causes for number, _ in to_read],
         )
-        for (number, evidence), context, reading in zip(to_read, contexts, readings, strict=True):
+        for (number, candidate), context, reading in zip(to_read, contexts, readings, strict=True):
             selection = selections[number]
             signs = signs_of(selection.question, context, reading, selection.support)
-            drafts[number].append(Draft(reading, evidence, signs))
+            grounded = is_grounded(reading.text, selection.question, context)
+            drafts[number].append(Draft(reading, candidate, signs, grounded))
         return drafts
 
     def _must_quote(self, selection: Selection) -> bool:
+        """In a language that the reader answers badly, the best sentence is the better answer."""
         if not selection.candidates:
             return False
-        try:
-            for text in (selection.question, context_of(selection.candidates[0])):
-                if is_japanese(text):
-                    self.reader.check_language(text, "")
-        except ZoomQAError:
-            return True
-        return False
+        texts = (selection.question, context_of(selection.candidates[0].regions))
+        return not all(map(self.reader.answers_in, texts))
 
     def _weigh(self, draft: Draft) -> Alternative:
         """Its answer is empty if it is below the threshold."""
@@ -95,9 +85,13 @@ class Answerer:
             confidence, threshold = self._calibration.confidence(draft.signs), DEFAULT_THRESHOLD
         if self._min_confidence is not None:
             threshold = self._min_confidence
-        confidence = round(confidence, 4)
-        answer = draft.reading.text if confidence >= threshold else ""
-        return Alternative(answer, confidence, draft.evidence)
+        if not draft.is_grounded:
+            confidence = min(confidence, UNGROUNDED_CONFIDENCE)
+        confidence, evidence = round(confidence, 4), draft.candidate.evidence
+        if confidence < threshold:
+            return Alternative("", confidence, evidence)
+        answer = draft.reading.text
+        return Alternative(answer, confidence, evidence, span_of(answer, draft.candidate))
 
 
 def _calibration(model: SavedModel, reader: str | Reader) -> Calibration | None:
@@ -110,11 +104,12 @@ def _calibration(model: SavedModel, reader: str | Reader) -> Calibration | None:
     return Calibration.load(DEFAULT_MODEL) if reader == DEFAULT else None
 
 
-def _quote(evidence: list[Evidence]) -> Draft:
-    best = max(evidence, key=lambda region: region.score)
+def _quote(candidate: Candidate) -> Draft:
+    scores = [evidence.score for evidence in candidate.evidence]
+    best = candidate.regions[scores.index(max(scores))]
     # A policy's scores are probabilities already, and BM25's are not.
-    share = best.score / max(sum(region.score for region in evidence), 1)
-    return Draft(Reading(context_of([best]), share), evidence, {})
+    share = max(scores) / max(sum(scores), 1)
+    return Draft(Reading(join_regions([best.plain]), share), candidate, {})
 
 
 def _answer(selection: Selection, options: list[Alternative]) -> Answer:
@@ -132,6 +127,7 @@ def _answer(selection: Selection, options: list[Alternative]) -> Answer:
         evidence=best.evidence,
         causes=selection.causes,
         alternatives=alternatives[: selection.top - 1],
+        span=best.span,
     )
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from zoomqa.core.answer import Cause, Evidence
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.documents.query import Query
+from zoomqa.documents.regions import Region
 from zoomqa.pipeline.confidence import Signs
 from zoomqa.selectors.base import Ranking, Selector
 
@@ -13,14 +14,26 @@ _TRIES_PER_ALTERNATIVE = 4
 
 
 @dataclass(frozen=True)
+class Candidate:
+    """Regions that are read together, in document order, and the same as users see them."""
+
+    regions: list[Region]
+    evidence: list[Evidence]
+
+
+@dataclass(frozen=True)
 class Selection:
     """What the reader needs. The first of `candidates` gives the answer; the rest, alternatives."""
 
     question: str
-    candidates: list[list[Evidence]]
+    candidates: list[Candidate]
     causes: list[Cause]
     top: int = 1
     support: Signs = field(default_factory=dict)
+
+    @property
+    def evidence(self) -> list[Evidence]:
+        return self.candidates[0].evidence if self.candidates else []
 
 
 def select(selector: Selector, queries: Sequence[Query]) -> list[Selection]:
@@ -39,7 +52,7 @@ def select(selector: Selector, queries: Sequence[Query]) -> list[Selection]:
     return selections
 
 
-def _candidates(ranking: Ranking, sample_size: int | None, top: int) -> list[list[Evidence]]:
+def _candidates(ranking: Ranking, sample_size: int | None, top: int) -> list[Candidate]:
     """The best regions together; then, for alternatives, each good region with its neighbours."""
     groups = [frozenset(ranking.best(sample_size))]
     regions = ranking.regions
@@ -50,4 +63,8 @@ def _candidates(ranking: Ranking, sample_size: int | None, top: int) -> list[lis
             if 0 <= pick < len(regions) and regions[pick].document_id == regions[anchor].document_id
         ]
         groups.append(frozenset(neighbours[:sample_size]))
-    return [ranking.evidence(group) for group in dict.fromkeys(groups) if group]
+    return [
+        Candidate([regions[pick] for pick in sorted(group)], ranking.evidence(group))
+        for group in dict.fromkeys(groups)
+        if group
+    ]

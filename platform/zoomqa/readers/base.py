@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
 from zoomqa.core.answer import Cause, Reading
+from zoomqa.core.errors import ZoomQAError
 from zoomqa.data.examples import Example
 
 # The form that T5 was trained on. An instruction in plain words halves flan-t5's score.
@@ -25,6 +26,14 @@ class Reader(ABC):
 
     def check_language(self, text: str, source: str) -> None:  # noqa: B027 (optional to override)
         """Raises ZoomQAError if this reader can't read `text`."""
+
+    def answers_in(self, text: str) -> bool:
+        """False for a language that it answers badly. The best sentence is then the answer."""
+        try:
+            self.check_language(text, "")
+        except ZoomQAError:
+            return False
+        return True
 
 
 def check_language(reader: Reader, examples: Sequence[Example]) -> None:

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,9 @@ from zoomqa.pretrained import hub, int8
 from zoomqa.pretrained.engine import ctranslate2
 from zoomqa.readers.base import PROMPT, Reader
 from zoomqa.readers.consensus import consensus
+from zoomqa.readers.spelling import LOST, respell
+from zoomqa.settings.saved import MANIFEST
+from zoomqa.text.languages import is_foreign
 
 _ADAPTER_DRAFTS = 6
 _WINDOW_TOKENS = 768
@@ -23,12 +27,19 @@ _BATCH_TOKENS = 1024  # Small batches stay in the CPU's cache, and were the fast
 _LANGUAGE_SAMPLE = 6000
 _UNKNOWN_SHARE = 0.15
 _UNKNOWN_LETTERS = 5
+_UNKNOWN = "<unk>"
+_OTHER_ALPHABETS = "añ são łza λόγω"  # A vocabulary for many languages has all of these.
+
+
+@lru_cache(maxsize=10_000)
+def _survives(tokenizer: Tokenizer, character: str) -> str:
+    return tokenizer.decode(tokenizer.encode(character, add_special_tokens=False).ids)
 
 
 @lru_cache(maxsize=256)  # A service sees the same documents again and again.
 def _count_letters(tokenizer: Tokenizer, text: str) -> tuple[int, int]:
     """Those that are unknown to the tokenizer, and all."""
-    encoding, unknown = tokenizer.encode(text), tokenizer.token_to_id("<unk>")
+    encoding, unknown = tokenizer.encode(text), tokenizer.token_to_id(_UNKNOWN)
     spans = (s for s, id_ in zip(encoding.offsets, encoding.ids, strict=True) if id_ == unknown)
     lost = sum(letter.isalpha() for start, end in spans for letter in text[start:end])
     return lost, sum(map(str.isalpha, text))
@@ -78,10 +89,17 @@ class Seq2SeqReader(Reader):
             return_scores=True,
         )
         readings = (consensus([*map(self._reading, r.hypotheses, r.scores)]) for r in results)
-        return [
-            max((next(readings) for _ in group), key=lambda reading: reading.confidence)
-            for group in windows
-        ]
+        best = (max(islice(readings, len(group)), key=lambda r: r.confidence) for group in windows)
+        return list(map(self._respelt, best, questions, contexts))
+
+    def answers_in(self, text: str) -> bool:
+        return super().answers_in(text) and not (self._is_english_only and is_foreign(text))
+
+    @cached_property
+    def _is_english_only(self) -> bool:
+        """A model that was fine-tuned here may have learned its user's language."""
+        is_fine_tuned = (Path(self._name).parent / MANIFEST).exists()
+        return not is_fine_tuned and _count_letters(self._tokenizer, _OTHER_ALPHABETS)[0] > 0
 
     def check_language(self, text: str, source: str) -> None:
         """A script outside the vocabulary reaches the model as nothing but unknown tokens."""
@@ -102,6 +120,15 @@ class Seq2SeqReader(Reader):
         return [self._tokenizer.post_process(window).tokens for window in windows]
 
     def _reading(self, tokens: list[str], mean_log_probability: float) -> Reading:
-        ids = [self._tokenizer.token_to_id(token) for token in tokens]
-        text = self._tokenizer.decode([id_ for id_ in ids if id_ is not None]).strip()
+        kept = (LOST if t == _UNKNOWN else t for t in tokens if t not in self._special_tokens)
+        text = self._tokenizer.decoder.decode(list(kept)).strip()
         return Reading(text, math.exp(mean_log_probability) if text else 0.0)
+
+    @cached_property
+    def _special_tokens(self) -> set[str]:
+        added = self._tokenizer.get_added_tokens_decoder().values()
+        return {token.content for token in added if token.special} - {_UNKNOWN}
+
+    def _respelt(self, reading: Reading, question: str, context: str) -> Reading:
+        text = respell(reading.text, question, context, partial(_survives, self._tokenizer))
+        return Reading(text, reading.confidence if text else 0.0)

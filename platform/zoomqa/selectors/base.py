@@ -8,10 +8,12 @@ import numpy as np
 
 from zoomqa.core.answer import Evidence
 from zoomqa.core.caches import CACHE_MB
-from zoomqa.documents.passage import Passage
+from zoomqa.documents.context import statement
+from zoomqa.documents.landmarks import Place
 from zoomqa.documents.query import (
     Query,
 )
+from zoomqa.documents.regions import Region
 from zoomqa.settings.saved import SavedModel
 
 _FEWEST_PICKS = 3  # Even a sure pick may need the sentences that say who "she" is.
@@ -21,7 +23,7 @@ _FEWEST_PICKS = 3  # Even a sure pick may need the sentences that say who "she" 
 class Ranking:
     """Every region, in document order, with its score."""
 
-    regions: Sequence[Passage]
+    regions: Sequence[Region]
     scores: np.ndarray
     # Signs that the question is about these regions at all, for `confidence`.
     support: Mapping[str, float] = field(default_factory=dict)
@@ -30,22 +32,35 @@ class Ranking:
         object.__setattr__(self, "scores", np.asarray(self.scores))  # A list will do.
 
     def best(self, count: int | None) -> list[int]:
-        return np.argsort(-self.scores, kind="stable")[:count].tolist()
+        """Of a sentence that is repeated, only the best place counts. None is every region."""
+        order = np.argsort(-self.scores, kind="stable").tolist()
+        if count is None:
+            return order
+        firsts: dict[tuple[str, str], int] = {}
+        for number in order:
+            if len(firsts) == count:
+                break
+            region = self.regions[number]
+            firsts.setdefault((region.block.lead, statement(region)), number)
+        return list(firsts.values())
 
     def enough(self, most: int, probability: float) -> int:
         """How many of the best regions hold this much of a policy's probability, up to `most`."""
         if probability == 1:  # Rounding can bring the sum to one too soon.
             return most
-        needed = 1 + int(np.sum(self.scores[self.best(most)].cumsum() < probability))
+        needed = 1 + int(np.sum(np.sort(self.scores)[::-1][:most].cumsum() < probability))
         return min(max(needed, _FEWEST_PICKS), most)
 
     def evidence(self, picks: Iterable[int]) -> list[Evidence]:
         """In document order, which is how the reader gets them."""
-        scored = ((self.regions[pick], float(self.scores[pick])) for pick in sorted(picks))
-        return [
-            Evidence(r.document_id, r.start, r.end, r.text, round(s, 4), r.landmarks[0][1])
-            for r, s in scored
-        ]
+        return [_evidence(self.regions[pick], float(self.scores[pick])) for pick in sorted(picks)]
+
+
+def _evidence(region: Region, score: float) -> Evidence:
+    place, headings = Place.of(region.location), region.block.headings
+    return Evidence(
+        region.document_id, region.start, region.end, region.text, round(score, 4), *place, headings
+    )
 
 
 class Selector(ABC):

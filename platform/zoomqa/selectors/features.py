@@ -15,8 +15,8 @@ from cachetools import cachedmethod
 from zoomqa.core.batches import batched
 from zoomqa.core.caches import CACHE_MB, bounded_cache
 from zoomqa.core.errors import ZoomQAError
-from zoomqa.documents.passage import Passage
 from zoomqa.documents.query import Query
+from zoomqa.documents.regions import Region
 from zoomqa.selectors.encoder import Encoded, TokenEncoder
 from zoomqa.selectors.first_features import FIRST_FEATURES
 from zoomqa.selectors.lexical import RegionTable, SplitPassage, bigrams, distinct, idf
@@ -95,7 +95,7 @@ def features_of(model: SavedModel) -> tuple[str, ...]:
 
 @dataclass(frozen=True)
 class Observation:
-    regions: list[Passage]
+    regions: list[Region]
     columns: Columns  # Each has a value for each region.
 
     def features(self, names: Sequence[str]) -> np.ndarray:
@@ -144,14 +144,13 @@ class Observer:
 
     @cachedmethod(
         lambda self: self._cache,
-        key=lambda self, split: split.passage.text,
+        key=lambda self, split: (split.passage.text, *split.texts),
         lock=lambda self: self._lock,
     )
     def _analysis(self, split: SplitPassage) -> _Analysis:
-        texts = [region.text for region in split.regions]
         blocks = [
             EncodedRegions.pack(self._encoder.encode(block))
-            for block in batched(texts, _BLOCK_REGIONS)
+            for block in batched(split.texts, _BLOCK_REGIONS)
         ]
         return _Analysis(blocks, _form_features(split, blocks))
 
@@ -216,7 +215,7 @@ def _form_features(split: SplitPassage, blocks: Sequence[EncodedRegions]) -> Col
         passage.text[before.end - passage.start : after.start - passage.start]
         for before, after in pairwise(regions)
     )
-    texts = [" ".join(region.text.split()) for region in regions]
+    texts = [region.plain for region in regions]
     return {
         "position": np.linspace(0, 1, len(regions)),
         "length": np.log1p(split.lengths) / 4,

@@ -10,6 +10,7 @@ import numpy as np
 from cachetools import cached
 
 from zoomqa.core.caches import CACHED_CHARACTERS, ENTRY_CHARACTERS, bounded_cache
+from zoomqa.documents.context import searchable
 from zoomqa.documents.passage import Passage
 from zoomqa.text.words import content_terms, stems
 
@@ -26,12 +27,13 @@ class SplitPassage:
     def __init__(self, passage: Passage, chunk_words: int) -> None:
         self.passage = passage
         self.regions = passage.regions(chunk_words)
+        self.texts = [searchable(region) for region in self.regions]
         self.postings: dict[str, list[int]] = defaultdict(list)
         lengths = []
-        for number, region in enumerate(self.regions):
-            terms = content_terms(region.text)
+        for number, text in enumerate(self.texts):
+            terms = content_terms(text)
             lengths.append(len(terms))
-            for term in terms + bigrams(region.text):
+            for term in terms + bigrams(text):
                 self.postings[term].append(number)
         self.lengths = np.array(lengths, dtype=np.float32)
 

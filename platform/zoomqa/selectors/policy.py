@@ -14,12 +14,11 @@ from zoomqa.selectors.features import Observation, Observer, features_of
 from zoomqa.settings import SelectorSettings
 from zoomqa.settings.saved import SavedModel
 from zoomqa.settings.selector import ENGLISH_ENCODER, MULTILINGUAL_ENCODER
-from zoomqa.text.words import is_japanese
+from zoomqa.text.languages import is_foreign
 
 PRIOR_FEATURE, PRIOR_WEIGHT = "bm25", 6.0
 FEATURE_GAIN = 3.0  # Most features vary by a few tenths; this brings them near unit variance.
 _SUPPORT = ("match", "match_around", "cosine", "coverage_around", "bigrams")
-_LANGUAGE_SAMPLE = 2000
 
 Weights = Mapping[str, np.ndarray]
 
@@ -84,8 +83,8 @@ class PolicySelector(Selector):
         return ranking.enough(self.sample_size, self._stop_at)
 
     def _encoder_for(self, query: Query) -> str:
-        texts = [query.question, *(passage.text[:_LANGUAGE_SAMPLE] for passage in query.passages)]
-        if self._settings.encoder == ENGLISH_ENCODER and any(map(is_japanese, texts)):
+        texts = [query.question, *(passage.text for passage in query.passages)]
+        if self._settings.encoder == ENGLISH_ENCODER and any(map(is_foreign, texts)):
             return MULTILINGUAL_ENCODER
         return self._settings.encoder
 

@@ -8,6 +8,7 @@ import torch
 
 from zoomqa.core.batches import batched
 from zoomqa.data.items import Item
+from zoomqa.documents.context import context_parts
 from zoomqa.documents.query import Query
 from zoomqa.networks.conznet import ConZNet
 from zoomqa.networks.saved import load_network
@@ -38,7 +39,9 @@ class ZoomSelector(Selector):
         windows = [window(match, self._window_words) for match in matches]
         items = [
             Item.of(
-                query.question, (match.regions[n].text for n in seen), scores=match.scores[seen]
+                query.question,
+                context_parts([match.regions[n] for n in seen]),
+                scores=match.scores[seen],
             )
             for query, match, seen in zip(queries, matches, windows, strict=True)
         ]

@@ -114,7 +114,7 @@ def read_overrides(file: Path | None, assignments: Iterable[str]) -> dict[str, A
     """The settings in a YAML or JSON file, with `KEY=VALUE` or `GROUP.KEY=VALUE` on top."""
     try:
         values = yaml.safe_load(read_text(file)) or {} if file else {}
-    except yaml.YAMLError as error:
+    except (yaml.YAMLError, ValueError, RecursionError) as error:  # A bad date; deep nesting.
         raise ZoomQAError(f"{file}: not valid YAML ({first_line(error)})") from error
     if not isinstance(values, dict):
         raise ZoomQAError(f"{file}: expected lines of `setting: value`")

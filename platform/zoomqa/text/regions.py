@@ -31,7 +31,18 @@ _ITEM_NUMBER = regex.compile(r"(?:#+ )?\(?(?:[\d.]{1,8}|[a-zA-Z]|[IVX]{1,5})[.)]
 _JAPANESE_STOP = regex.compile(r"[。！？]++[」』）]*+(?!(?<=[」』）])(?:と|って|を|が|は|の|に))")
 _OPEN_ENDING = regex.compile(r"""(?:[!?]["')\]]*|\.["')\]]+|\.\.\.|\betc\.)$""")
 _SPEECH_TAG = regex.compile(r"\p{Lu}\w* (?:said|asked|cried|shouted|replied|whispered)\s?[.,]")
-_NUMBER_LABEL = regex.compile(r"\b(?:[Nn]os?|p|[Aa]rt)\.$")
+_CAPITAL_START = regex.compile(r"^\P{L}*+\p{Lu}|[.!?] \p{Lu}\p{Ll}")
+_STOP = regex.compile(r"[.!?。！？]")
+_GERMAN_ORDINAL = regex.compile(
+    r"(?i)\b(?:am|im|vom|zum|zur|beim|ab|bis|seit|der|die|das|de[mns]|[ds]?ein\w*|ihr\w*|jede\w*"
+    r"|und) \d{1,3}\.$"
+)
+_DAY = regex.compile(r"\b\d\d?\.$")
+_GERMAN_MONTH = regex.compile(
+    r"(?:Januar|Jänner|Februar|März|Mai|Ju[nl]i|Oktober|Dezember|Jahrhunderts?)\b"
+    r"|(?:April|August|September|November) \d{4}"
+)
+_NUMBER_LABEL = regex.compile(r"\b(?:[Nn]os?|Nr|Abs|p|[Aa]rt)\.$")
 _CUT_POINTS = [regex.compile(cut, regex.REVERSE) for cut in (r"[;:]\s", r",\s|、", r"\n", r"\s")]
 _CHUNK_WORD = regex.compile(
     r"[\p{Han}\p{Hiragana}\p{Katakana}]|[^\s\p{Han}\p{Hiragana}\p{Katakana}]+"
@@ -51,14 +62,31 @@ def _chunks(text: str, size: int) -> Iterator[Span]:
         yield from _capped(text, start, end, max(MAX_REGION_CHARACTERS, 30 * size))
 
 
-def _sentences(text: str) -> Iterator[Span]:
-    text = text.translate(_STRAIGHT_QUOTES)
+def split_lines(text: str) -> list[Span]:
+    """For code: whole, or if it is long, cut between lines."""
+    spans: list[Span] = []
+    for line in _LINE.finditer(text):
+        for start, end in _capped(text, line.start(), line.end(), MAX_REGION_CHARACTERS):
+            if spans and end - spans[-1][0] <= MAX_REGION_CHARACTERS:
+                start = spans.pop()[0]
+            spans.append((start, end))
+    return [_trimmed(text, span) for span in spans if _LETTER.search(text, *span)]
+
+
+def split_paragraphs(text: str) -> Iterator[Span]:
+    """At blank lines, and at the other line breaks that the author meant."""
     breaks = [match.end() for match in _PARAGRAPH_BREAK.finditer(text)]
     for paragraph in pairwise([0, *breaks, len(text)]):
-        for start, end in _blocks(text, *paragraph):
-            block = text[start:end]
-            for first, last in pairwise([0, *_sentence_starts(block), len(block)]):
-                yield from _capped(text, start + first, start + last, MAX_REGION_CHARACTERS)
+        yield from _blocks(text, *paragraph)
+
+
+def _sentences(text: str) -> Iterator[Span]:
+    text = text.translate(_STRAIGHT_QUOTES)
+    for start, end in split_paragraphs(text):
+        block = text[start:end]
+        starts = _sentence_starts(block) if _STOP.search(block) else []
+        for first, last in pairwise([0, *starts, len(block)]):
+            yield from _capped(text, start + first, start + last, MAX_REGION_CHARACTERS)
 
 
 def _blocks(text: str, start: int, end: int) -> Iterator[Span]:
@@ -86,19 +114,28 @@ def _ends_block(line: str, following: str, width: int) -> bool:
 def _sentence_starts(block: str) -> list[int]:
     # Punkt is slow on very long runs without a space, and no sentence starts inside one.
     spaced = regex.sub(r"(\S{200})\S", r"\1 ", block)
+    # Where no sentence has a capital, its lack says nothing.
+    has_capitals = _CAPITAL_START.search(block) is not None
     starts = {
         start
         for (first, last), (start, _) in pairwise(_PUNKT.span_tokenize(spaced))
         if not _continues(block[first:last], block[start : start + 40])
+        and not (has_capitals and block[start].islower())
         and not (first == 0 and _ITEM_NUMBER.fullmatch(block[:last].strip()))
     }
     return sorted(starts | {stop.end() for stop in _JAPANESE_STOP.finditer(block)})
 
 
 def _continues(sentence: str, following: str) -> bool:
-    """Whether Punkt cut too early: in `"Why?" she asked` or inside `No. 5`."""
+    """Whether Punkt cut too early: in `"Why?" she asked`, `No. 5` or `am 3. Oktober`."""
     ending = sentence[-8:]
+    if following[0] in "]),;":
+        return True
     if _OPEN_ENDING.search(ending) and (following[0].islower() or _SPEECH_TAG.match(following)):
+        return True
+    if _GERMAN_ORDINAL.search(sentence[-20:]):
+        return True
+    if _DAY.search(ending) and _GERMAN_MONTH.match(following):
         return True
     return bool(_NUMBER_LABEL.search(ending)) and following[0].isdigit()
 

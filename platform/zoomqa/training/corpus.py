@@ -1,7 +1,7 @@
 """From examples to items: retrieval, selection and tokenising, which a sweep does only once."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from zoomqa.core.batches import batched
 from zoomqa.core.registry import OWN_SELECTOR
 from zoomqa.data.examples import Example, queries_of
 from zoomqa.data.items import Item
+from zoomqa.documents.context import context_parts
 from zoomqa.documents.query import Query
 from zoomqa.index.index import Index
 from zoomqa.pipeline.retrieve import Retriever
@@ -88,16 +89,16 @@ def items_of(
     items, text = [], cache(Text)
     for example, ranking in zip(progress, rankings, strict=True):
         picks = pick(ranking) if pick else list(range(len(ranking.regions)))
-        items.append(
-            Item.of(
-                example.question,
-                (ranking.regions[number].text for number in picks),
-                scores=ranking.scores[picks] if pick else (),
-                answers=example.answers,
-                source=example.document.id,
-                text=text,
-            )
+        located = tuple(ranking.regions[number] for number in picks)
+        item = Item.of(
+            example.question,
+            context_parts(located),
+            scores=ranking.scores[picks] if pick else (),
+            answers=example.answers,
+            source=example.document.id,
+            text=text,
         )
+        items.append(replace(item, located=located))
     return items
 
 

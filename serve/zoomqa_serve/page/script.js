@@ -4,6 +4,7 @@
 const $ = (id) => document.getElementById(id);
 const usesIndex = () => $("form").elements.source.value === "index";
 let latestTask = 0;
+let upload = null; // The last file's text and layout.
 
 function element(tag, ...children) {
   const node = document.createElement(tag);
@@ -75,7 +76,8 @@ function showAnswer(result, text) {
 $("form").addEventListener("submit", (event) => {
   event.preventDefault();
   const text = usesIndex() ? null : $("document").value;
-  const body = { question: $("question").value, documents: text === null ? null : [{ id: "document", text }] };
+  const layout = text === upload?.text ? upload.layout : null;
+  const body = { question: $("question").value, documents: text === null ? null : [{ id: "document", text, layout }] };
   const request = () => post("v1/answer", JSON.stringify(body), "application/json");
   perform("Reading…", request, (result) => showAnswer(result, text));
 });
@@ -83,10 +85,12 @@ $("form").addEventListener("submit", (event) => {
 $("file").addEventListener("change", () => {
   const [file] = $("file").files;
   if (!file) return;
-  const suffix = file.name.split(".").pop().toLowerCase();
-  const format = { pdf: "pdf", html: "html", htm: "html" }[suffix] ?? "txt";
+  const format = file.name.toLowerCase().match(/\.(\w{1,10})$/)?.[1] ?? "txt";
   const request = () => post(`v1/extract?format=${format}`, file, "application/octet-stream");
-  perform("Opening the file…", request, ({ text }) => ($("document").value = text));
+  perform("Opening the file…", request, (extracted) => {
+    upload = extracted;
+    $("document").value = extracted.text;
+  });
 });
 
 $("source").addEventListener("change", () => {

@@ -1,0 +1,55 @@
+"""One module for each format, and the table of them. A module is imported when it is needed."""
+
+from pathlib import PurePath
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from zoomqa.documents.document import Document
+    from zoomqa.documents.structure import Structure
+
+
+class Format(NamedTuple):
+    """Its module has `read(data, name) -> Document`; or, where offsets point into the file
+    itself, `parse(text) -> Structure`."""
+
+    module: str
+    suffixes: tuple[str, ...]
+    is_text: bool = False
+
+
+PLAIN_TEXT = Format("text", ("txt", "text"), is_text=True)
+FORMATS = (
+    PLAIN_TEXT,
+    Format("markdown", ("md", "markdown"), is_text=True),
+    Format("rst", ("rst",), is_text=True),
+    Format("html", ("html", "htm", "xhtml")),
+    Format("pdf", ("pdf",)),
+    Format("word", ("docx", "docm")),
+    Format("slides", ("pptx",)),
+    Format("sheets", ("xlsx", "xlsm")),
+    Format("csv", ("csv", "tsv")),
+)
+KINDS_OF_FILE = ", ".join(f".{each.suffixes[0]}" for each in FORMATS) + " or .jsonl"
+
+
+def format_of(name: str) -> Format | None:
+    suffix = PurePath(name).suffix.lower().removeprefix(".")
+    return next((each for each in FORMATS if suffix in each.suffixes), None)
+
+
+def structure_of_text(text: str, name: str = "") -> "Structure":
+    """As plain text, unless the name says that it is Markdown or the like."""
+    named = format_of(name)
+    module = named.module if named and named.is_text else PLAIN_TEXT.module
+    return resolve_name(f"{__name__}.{module}:parse")(text)
+
+
+def read_as(kind: Format, data: bytes, name: str) -> "Document":
+    if not kind.is_text:
+        return resolve_name(f"{__name__}.{kind.module}:read")(data, name)
+    from zoomqa.core.files import decode
+    from zoomqa.documents.document import Document
+
+    text = decode(data, name)
+    return Document(name, text, structure=structure_of_text(text, name))

@@ -1,0 +1,210 @@
+"""From lines to paragraphs, items, code and tables, which may run on over columns and pages."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from zoomqa.documents.formats.pdf.lines import Line, Pages, aligned_runs, column_edges, column_of
+from zoomqa.documents.formats.text import BULLET
+from zoomqa.documents.formats.writer import Writer
+from zoomqa.documents.structure import Kind
+
+_WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
+_BROKEN_WORD = re.compile(r"([^\W\d_]{1,40})[-\u00ad‐]$")
+_ENDS_SENTENCE = re.compile(r"[.!?:][\"'”’)\]⁰-⁹¹²³]*$")
+_ENDS_IN_LEADER = re.compile(r"(?:\. ?){4}\s*\w{1,4}$")
+_ADDRESS = re.compile(r"(?:https?:|www\.)\S*[/_=.-]$|https?:$")
+_SYMBOL_BULLET = re.compile("[\ue000-\uf8ff●○■–—∙·] ")
+_PARAGRAPH_GAP = 1.17  # Times the usual distance between lines.
+_FOOTNOTE_SIZE = 0.93
+_MAX_FOOT_LINES = 2
+_MAX_COLUMNS = 100
+
+
+def add_blocks(writer: Writer, pages: Pages, body_size: float) -> None:
+    flow = _Flow(writer, pages, body_size)
+    for lines in pages:
+        notes = _footnotes(lines, body_size)
+        for run in aligned_runs(
+            [line for line in lines if not line.is_aside and line not in notes]
+        ):
+            if _is_table(run):
+                flow.add_table(run)
+            else:
+                for line in run:
+                    flow.add(line)
+        flow.set_aside([line for line in lines if line.is_aside or line in notes])
+    flow.end_block()
+
+
+def _footnotes(lines: Sequence[Line], body_size: float) -> set[Line]:
+    """The small print that ends a page, if it begins with a footnote's mark."""
+    start = len(lines)
+    while start and lines[start - 1].main.size < _FOOTNOTE_SIZE * body_size:
+        start -= 1
+    for number in range(start, len(lines) if start else 0):
+        if re.match(r"[⁰-⁹¹²³*†‡]|\d{1,3}\.? ?[A-Z]", lines[number].text):
+            return set(lines[number:])
+    # Or it may be the foot of a first page, which has no fellows to be known by.
+    return set(lines[start:]) if start and len(lines) - start <= _MAX_FOOT_LINES else set()
+
+
+def _is_table(run: Sequence[Line]) -> bool:
+    rows = [line for line in run if len(line.fragments) > 1]
+    if len(rows) < 2 or len(column_edges(run)) > _MAX_COLUMNS:
+        return False
+    is_code = all(fragment.mono for line in run for fragment in line.fragments)
+    return not is_code and not any(_ENDS_IN_LEADER.search(line.text) for line in rows)
+
+
+class _Flow:
+    def __init__(self, writer: Writer, pages: Pages, body_size: float) -> None:
+        self._writer = writer
+        self._open: list[Line] = []
+        self._asides: list[Line] = []
+        self._table: list[tuple[list[str], int]] = []
+        lines = [line for page in pages for line in page]
+        self._words = {word for line in lines for word in _WORD.findall(line.text.lower())[1:-1]}
+        drops = Counter(
+            round((above.baseline - line.baseline) / line.main.size, 1)
+            for above, line in pairwise(lines)
+            if above.main.size == line.main.size == body_size
+            and not _ENDS_SENTENCE.search(above.text)
+        )
+        self._leading = next((drop for drop, _ in drops.most_common() if 0.8 < drop < 3), 1.2)
+        self._all_mono = sum(line.main.mono for line in lines) > 0.8 * len(lines)  # A typescript.
+
+    def add(self, line: Line) -> None:
+        if self._table or (self._open and self._begins_block(line)):
+            self.end_block()
+        self._open.append(line)
+
+    def set_aside(self, lines: Sequence[Line]) -> None:
+        """They wait until the paragraph that they interrupt has ended."""
+        self._asides += lines
+
+    def add_table(self, run: Sequence[Line]) -> None:
+        rows = list(self._rows(run))
+        goes_on = self._table and self._table[-1][1] < run[0].page
+        if goes_on and len(self._table[0][0]) == len(rows[0]):  # From the page before.
+            rows = [row for row in rows if row != self._table[0][0]]
+        else:
+            self.end_block()
+        self._table += [(row, run[0].page) for row in rows]
+
+    def end_block(self) -> None:
+        writer = self._writer
+        if self._table:
+            rows = [writer.row(cells, [(0, f", page {page}")]) for cells, page in self._table]
+            writer.outline.table(rows)
+        self._write(self._open)
+        asides, self._open, self._table, self._asides = self._asides, [], [], []
+        for line in asides:
+            self.add(line)
+        self._write(self._open)
+        self._open = []
+
+    def _write(self, lines: Sequence[Line]) -> None:
+        if lines:
+            kind = self._kind(lines)
+            text, starts = self._joined([line.text for line in lines], kind == "code")
+            marks = [(at, f", page {line.page}") for at, line in zip(starts, lines, strict=True)]
+            self._writer.add(kind, text, marks, lines[0].level or 1)
+
+    def _kind(self, lines: Sequence[Line]) -> Kind:
+        if lines[0].level:
+            return "heading"
+        if all(map(self._is_code, lines)):
+            return "code"
+        return "item" if _is_item(lines[0]) else "paragraph"
+
+    def _is_code(self, line: Line) -> bool:
+        return not self._all_mono and all(fragment.mono for fragment in line.fragments)
+
+    def _begins_block(self, line: Line) -> bool:
+        above = self._open[-1]
+        size, drop = line.main.size, above.baseline - line.baseline
+        is_below = above.page == line.page and drop > 0
+        if above.level or line.level:
+            return above.level != line.level or not is_below or drop > 1.7 * size
+        if above.is_field or line.is_field or _ENDS_IN_LEADER.search(above.text):
+            return True
+        if self._is_code(line) and all(map(self._is_code, self._open[-3:])):
+            return is_below and drop > 2.5 * self._leading * size
+        is_finished = _ENDS_SENTENCE.search(above.text) is not None
+        if abs(above.main.size - size) > 0.15 * size:
+            return True
+        if _is_item(line) and (
+            is_finished or not line.text[0].isalnum() or _is_item(self._open[0])
+        ):
+            return True
+        if not is_below:  # The top of a column or a page.
+            return is_finished or self._is_code(line) != self._is_code(above) or above.is_aside
+        if drop > _PARAGRAPH_GAP * self._leading * size:
+            return (
+                is_finished
+                or not line.text[0].islower()
+                or self._is_code(line)
+                or self._is_code(above)
+            )
+        if self._is_code(line) and above.text.endswith(":"):
+            return True
+        # A line that left room for the next one's first word was ended on purpose.
+        first_word = (line.right - line.left) * (len(line.text.split()[0]) + 2) / len(line.text)
+        margin = max(each.right for each in (line, *self._open[-3:]))
+        return (
+            above.right + first_word < margin - size
+            and not line.text[0].islower()
+            and (is_finished or above.right - above.left < 0.6 * (margin - above.left))
+        )
+
+    def _rows(self, run: Sequence[Line]) -> Iterator[list[str]]:
+        """A line that leaves the first column empty, or goes on in lower case, is a wrapped row."""
+        edges, rows = column_edges(run), list[list[list[str]]]()
+        for line in run:
+            columns = [column_of(fragment, edges) for fragment in line.fragments]
+            is_partial = len(columns) < len(edges)
+            has_words = any(map(str.isalpha, line.text))
+            is_wrapped = is_partial and has_words and (columns[0] > 0 or _goes_on(line))
+            if not (rows and is_wrapped):
+                rows.append([[] for _ in edges])
+            for column, fragment in zip(columns, line.fragments, strict=True):
+                rows[-1][column].append(fragment.text)
+        return ([self._joined(cell)[0] for cell in row] for row in rows)
+
+    def _joined(self, lines: Sequence[str], as_code: bool = False) -> tuple[str, list[int]]:
+        """The text, and where each line starts in it."""
+        pieces, starts, length = [], [], 0
+        for line, following in pairwise([*lines, ""]):
+            if following:
+                line = line + "\n" if as_code else self._ended(line, following)
+            pieces.append(line)
+            starts.append(length)
+            length += len(line)
+        return "".join(pieces), starts
+
+    def _ended(self, line: str, following: str) -> str:
+        if _ADDRESS.search(line[-200:]) and "/" in following.split()[0]:
+            return line
+        broken, rest = _BROKEN_WORD.search(line[-50:]), _WORD.match(following)
+        if not broken:
+            return line if re.search(r"\w[-–/]$", line[-2:]) else line + " "
+        if not rest or (rest[0][0].isupper() and not broken[1].isupper()):
+            return line
+        if rest[0] in ("and", "or"):  # As in "pre- and post-war".
+            return line + " "
+        head, tail = broken[1].lower(), rest[0].lower()
+        if head + tail in self._words:
+            return line[:-1]
+        # The hyphen is the author's if the document has it elsewhere, or has both halves as words.
+        are_words = min(len(head), len(tail)) > 3 and {head, tail} <= self._words
+        return line if f"{head}-{tail}" in self._words or are_words else line[:-1]
+
+
+def _goes_on(line: Line) -> bool:
+    return line.text[0].islower() and not line.main.mono
+
+
+def _is_item(line: Line) -> bool:
+    return bool(BULLET.match(line.text) or _SYMBOL_BULLET.match(line.text))

@@ -1,0 +1,82 @@
+"""Page numbers, and running heads and feet, which would otherwise fall inside sentences."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import pairwise
+
+from zoomqa.documents.formats.pdf.lines import Line, Pages
+
+_PAGE_NUMBER = re.compile(
+    r"[-–—\[( ]*(?:(?:page|p\.|seite|página) ?)?(?:\d{1,4}|[ivx]{1,6})"
+    r"(?: ?(?:/|of|von|de|sur) ?\d+)?[-–—\]) ]*",
+    re.IGNORECASE,
+)
+_NUMBER = re.compile(r"\b\d{1,4}\b")
+_EDGE_LINES = 3
+_SET_OFF = 1.7  # Ems from the next line's baseline.
+_TITLE_SIZE = 1.3  # Slides repeat their titles, which are larger than this.
+
+
+def without_furniture(pages: Pages, body_size: float) -> Pages:
+    """The first page's running head may be all that names the document, so it is kept apart."""
+    slots: dict[tuple[int, int], list[Line]] = defaultdict(list)
+    set_off: set[Line] = set()
+    for lines in pages:
+        for side, line, is_set_off in _edge_lines(lines):
+            if line.main.size <= _TITLE_SIZE * body_size and not line.is_field:
+                slots[side, round(line.baseline / 4)].append(line)
+                if is_set_off:
+                    set_off.add(line)
+    furniture = {line for slot in slots.values() for line in _running(slot, set_off, len(pages))}
+    furniture |= {line for line in set_off if _is_lone_page_number(line, pages)}
+    for line in pages[0]:
+        if line in furniture and not _PAGE_NUMBER.fullmatch(line.text):
+            line.is_aside = True
+            furniture.remove(line)
+    return [[line for line in lines if line not in furniture] for lines in pages]
+
+
+def _edge_lines(lines: list[Line]) -> Iterator[tuple[int, Line, bool]]:
+    """The top and bottom few, and whether a gap parts each from the rest of the page."""
+    upright = sorted((line for line in lines if not line.is_aside), key=lambda line: line.baseline)
+    for side, inward in enumerate((upright, upright[::-1])):
+        edge = inward[: _EDGE_LINES + 1]
+        gaps = [abs(a.baseline - b.baseline) > _SET_OFF * a.main.size for a, b in pairwise(edge)]
+        depth = gaps.index(True) + 1 if any(gaps) else 0
+        for number, line in enumerate(edge[: max(depth, 1)]):
+            yield side, line, number < depth
+
+
+def _running(slot: list[Line], set_off: set[Line], pages: int) -> list[Line]:
+    """Of the lines at one height on their pages, those that repeat or count the pages."""
+    signs = {line: _signs(line) for line in slot}
+    counts = Counter(sign for each in signs.values() for sign in each)
+    repeated = [line for line in slot if any(counts[sign] > 1 for sign in signs[line])]
+    apart = [line for line in repeated if line in set_off]
+    if len(apart) >= max(2, 0.6 * len(slot)) and len(slot) >= 0.3 * pages:
+        # It is the place for them, so one that names a short chapter is one too.
+        return [line for line in slot if line in set_off or line in repeated]
+    if len(repeated) >= max(2, pages - 1):  # A table's header repeats too, but has cells.
+        return [
+            line for line in repeated if len(line.fragments) == 1 and not line.text.endswith(".")
+        ]
+    return []
+
+
+def _signs(line: Line) -> set[object]:
+    """Its text, and its text less a number that keeps step with the pages."""
+    signs: set[object] = {line.text}
+    if len(line.fragments) > 1:
+        signs |= {each.text for each in line.fragments if len(each.text.split()) > 2}
+    for fragment in line.fragments:
+        for number in _NUMBER.finditer(fragment.text):
+            rest = fragment.text[: number.start()] + fragment.text[number.end() :]
+            signs.add((rest, int(number[0]) - line.page))
+    return signs
+
+
+def _is_lone_page_number(line: Line, pages: Pages) -> bool:
+    """One that has no fellows, as on the first page of a chapter."""
+    digits = _NUMBER.search(line.text)
+    return bool(_PAGE_NUMBER.fullmatch(line.text)) and (not digits or int(digits[0]) <= len(pages))

@@ -1,0 +1,76 @@
+"""Builds a document's text, for the formats whose files are not text themselves."""
+
+import re
+from collections.abc import Sequence
+
+from zoomqa.core.errors import ZoomQAError
+from zoomqa.documents.document import Document
+from zoomqa.documents.outline import Outline
+from zoomqa.documents.structure import Kind
+from zoomqa.documents.tables import CELL_SEPARATOR, TableRow, tidy
+from zoomqa.text.regions import Span
+
+MAX_CHARACTERS = 50_000_000
+
+Marks = Sequence[tuple[int, str]]  # Landmarks within a block, less the file's name.
+
+_RAISED = str.maketrans("0123456789+-−–=()n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾ⁿ")
+_READ_IN_LINE = re.compile(r"st|nd|rd|th|e|er|re|[oa]|TM|SM|\W*")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def superscript(text: str) -> str:
+    """So that 10 to the sixth is not 106."""
+    core = text.strip()
+    if _READ_IN_LINE.fullmatch(core) and core.translate(_RAISED) == core:
+        return text
+    if all(ord(character) in _RAISED or character == "," for character in core):
+        return text.translate(_RAISED)
+    return text.replace(core, f"^{core}" if core.isalnum() else f"^({core})")
+
+
+class Writer:
+    def __init__(self, name: str) -> None:
+        self.outline = Outline()
+        self._name = name
+        self._pieces: list[str] = []
+        self._length = 0
+        self._landmarks: list[tuple[int, str]] = []
+
+    def add(self, kind: Kind, text: str, marks: Marks, level: int = 1) -> None:
+        if text.strip():
+            self.outline.add(kind, self.place(text, marks), text, level)
+
+    def row(self, cells: Sequence[str], marks: Marks, is_header: bool | None = None) -> TableRow:
+        """Give the rows to `outline.table`."""
+        cells = tidy(cells)
+        if not any(cells):
+            return TableRow((self._length, self._length), ())
+        span = self.place(CELL_SEPARATOR.join(cells).strip(), marks)
+        return TableRow(span, cells, is_header)
+
+    def place(self, text: str, marks: Marks) -> Span:
+        if self._pieces:
+            self._pieces.append("\n\n")
+            self._length += 2
+        start = self._length
+        self._pieces.append(_SURROGATE.sub("\ufffd", text))
+        self._length += len(text)
+        if self._length > MAX_CHARACTERS:
+            raise ZoomQAError(
+                f"{self._name}: unpacks to over the limit of {MAX_CHARACTERS:,} characters"
+            )
+        for offset, place in marks:
+            if not self._landmarks or self._landmarks[-1][1] != self._name + place:
+                self._landmarks.append((start + offset, self._name + place))
+        return start, self._length
+
+    def document(self, **meta: object) -> Document:
+        text = "".join(self._pieces)
+        return Document(
+            self._name,
+            text,
+            meta={name: value for name, value in meta.items() if value},
+            structure=self.outline.finish(text),
+            landmarks=tuple(self._landmarks),
+        )

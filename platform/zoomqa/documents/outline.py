@@ -1,0 +1,178 @@
+"""Gathers a format's blocks in order, and tells each its headings, its lead-in and its columns."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+from typing import NamedTuple
+
+from zoomqa.documents.shown import INVISIBLE
+from zoomqa.documents.structure import Block, Kind, Markup, Structure, checksum
+from zoomqa.documents.tables import (
+    TableRow,
+    column_names,
+    header_depth,
+    is_subheading,
+    without_margins,
+)
+from zoomqa.text.regions import MAX_REGION_CHARACTERS, Span, split_regions
+
+MINOR_LEVEL = 10  # Of a heading that has no level of its own, such as a line in bold.
+MAX_HEADING_CHARACTERS = 300  # Anything longer is a paragraph, however it is styled.
+_MAX_HEADINGS = 12
+
+_INTRODUCES = re.compile(r"(?:[:：]|\w)$|\b(?:follow(?:s|ing)|below)\b")
+_LEADER = re.compile(r"(?:[.·…] ?){4}\W{0,4}(?:\d+|[ivxlc]+)(?:, ?\d+)*$")
+_LISTING_TITLE = re.compile(r"(?:table of )?contents|list of (?:figures|tables)|(?:\w+ )?index")
+_PAGE_NUMBERS = re.compile(r"[\s,]\d{1,4}$")
+_NUMBERING = re.compile(r"^[\W\d]+|[\W\d]+$")
+
+
+class _Label(NamedTuple):
+    text: str
+    span: Span
+    level: int = 0
+
+
+@dataclass
+class _Entry:
+    block: Block
+    text: str
+
+
+class Outline:
+    def __init__(self) -> None:
+        self._entries: list[_Entry] = []
+        self._headings: list[_Label] = []
+        self._path: tuple[str, ...] = ()
+        self._leads: list[_Label] = []  # Of the lists that are open, by depth.
+
+    def add(self, kind: Kind, span: Span, shown: str, level: int = 1) -> None:
+        """`level` is a heading's, or the depth of an item's list."""
+        text = " ".join(INVISIBLE.sub("", shown).split())
+        if not text:
+            return
+        if kind == "heading" and len(text) > MAX_HEADING_CHARACTERS:
+            kind = "paragraph"
+        if kind == "heading":
+            self.close(level)
+            self._append(kind, span, text)
+            self._set_headings([*self._headings[: _MAX_HEADINGS - 1], _Label(text, span, level)])
+        elif kind == "item":
+            self._append(kind, span, text, self._lead_of_item(level))
+        elif kind == "code":
+            self._append(kind, span, text, self._last_sentence())
+        else:
+            self._append(kind, span, text)
+
+    def close(self, level: int) -> None:
+        """Ends the sections of this level and below."""
+        self._set_headings([heading for heading in self._headings if heading.level < level])
+        self.end_list()
+
+    def end_list(self) -> None:
+        self._leads = []
+
+    def table(self, rows: Sequence[TableRow]) -> None:
+        rows = without_margins(rows)
+        depth = header_depth(rows)
+        columns = column_names(rows[:depth])
+        for row in rows[:depth]:
+            self._append("header", row.span, " ".join(row.cells), cells=row.cells)
+        lead = None
+        for row in rows[depth:]:
+            text = " ".join(row.cells)
+            if is_subheading(row, columns):
+                lead = _Label(row.cells[0], row.span)
+                self._append("paragraph", row.span, text)
+            else:
+                header = tuple(each.span for each in rows[:depth])
+                names = columns[: len(row.cells)]
+                self._append("row", row.span, text, lead, row.cells, names, header)
+
+    def finish(self, text: str, markup: Sequence[Markup] = ()) -> Structure:
+        listed = set(self._listings())
+        blocks = tuple(
+            replace(entry.block, kind="matter") if number in listed else entry.block
+            for number, entry in enumerate(self._entries)
+        )
+        return Structure(blocks, tuple(markup), checksum(text))
+
+    def _set_headings(self, headings: list[_Label]) -> None:
+        self._headings, self._path = headings, tuple(heading.text for heading in headings)
+
+    def _append(
+        self,
+        kind: Kind,
+        span: Span,
+        text: str,
+        lead: _Label | None = None,
+        cells: tuple[str, ...] = (),
+        columns: tuple[str, ...] = (),
+        header: tuple[Span, ...] = (),
+    ) -> None:
+        if kind == "paragraph":
+            self.end_list()
+        labels = [*self._headings[-1:], *([lead] if lead and lead.text else [])]
+        around = (*(label.span for label in labels), *header)
+        lead_text = lead.text[:MAX_REGION_CHARACTERS] if lead else ""
+        block = Block(kind, *span, self._path, lead_text, cells, columns, around)
+        self._entries.append(_Entry(block, text))
+
+    def _lead_of_item(self, depth: int) -> _Label:
+        del self._leads[depth:]
+        if len(self._leads) < depth:
+            lead = self._last_sentence()
+            if not (self._leads or _INTRODUCES.search(lead.text)):
+                lead = _Label("", (0, 0))
+            self._leads += [lead] * (depth - len(self._leads))
+        return self._leads[-1]
+
+    def _last_sentence(self) -> _Label:
+        if self._entries and self._entries[-1].block.kind in ("paragraph", "item"):
+            block, ending = self._entries[-1].block, self._entries[-1].text[-MAX_REGION_CHARACTERS:]
+            if sentences := split_regions(ending):
+                return _Label(ending[sentences[-1][0] :], (block.start, block.end))
+        return _Label("", (0, 0))
+
+    def _listings(self) -> Iterator[int]:
+        """The lines of tables of contents and of indexes, which no markup says that they are."""
+        titles = {_title(e.text) for e in self._entries if e.block.kind == "heading"} - {""}
+
+        def names_a_heading(number: int) -> bool:
+            entry = self._entries[number]
+            return entry.block.kind in ("item", "paragraph", "row") and _title(entry.text) in titles
+
+        for is_listing, group in groupby(range(len(self._entries)), names_a_heading):
+            run = list(group)
+            # After a lead-in they are a list in their own right, which later sections go through.
+            if is_listing and len(run) > 1 and not self._is_introduced(run[0]):
+                yield from run
+        for number, entry in enumerate(self._entries):
+            ending, headings = entry.text[-80:], entry.block.headings
+            titled = [bool(_LISTING_TITLE.fullmatch(heading.lower())) for heading in headings]
+            if _LEADER.search(ending):
+                if any(titled) or self._has_rising_pages(number):
+                    yield number
+            elif any(titled[-1:]) and entry.block.kind in ("item", "paragraph"):
+                is_line = len(entry.text) < MAX_HEADING_CHARACTERS and ". " not in entry.text[8:]
+                if is_line and _PAGE_NUMBERS.search(ending):
+                    yield number
+
+    def _is_introduced(self, number: int) -> bool:
+        lead = self._entries[number].block.lead
+        return bool(lead) and "contents" not in lead.lower() and len(lead.split()) > 3
+
+    def _has_rising_pages(self, number: int) -> bool:
+        """Unlike a price list's, the lines of a table of contents never count down."""
+        near = (entry.text[-80:] for entry in self._entries[max(number - 3, 0) : number + 4])
+        pages = [
+            int(found[0])
+            for text in near
+            if (found := _PAGE_NUMBERS.search(text.replace(".", " ")))
+        ]
+        return pages == sorted(pages)
+
+
+def _title(text: str) -> str:
+    return _NUMBERING.sub("", text.lower()) if len(text) <= MAX_HEADING_CHARACTERS else ""
