@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadgroup
 DOCUMENT := examples/kestrel-valley.md
 
-.PHONY: install demo test lint
+.PHONY: install demo quick test lint
 
 install: .venv/.installed
 
@@ -19,8 +20,11 @@ demo: install
 		--set start=untrained reward_reader=google/flan-t5-small sample_size=2 \
 		epochs=20 batch_size=32 validate_every=160
 
+quick: lint
+	$(PYTEST) -m "not slow"
+
 test: install
-	$(BIN)/pytest
+	$(PYTEST)
 
 lint: install
 	$(BIN)/ruff check .

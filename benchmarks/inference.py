@@ -14,7 +14,7 @@ import numpy as np
 import torch
 
 from zoomqa import EvidenceSelector, Reader, Reading, load_dataset
-from zoomqa.data.examples import spread
+from zoomqa.data.examples import queries_of, spread
 from zoomqa.documents.context import context_of
 from zoomqa.metrics.intervals import estimate
 from zoomqa.metrics.rouge import rouge
@@ -60,7 +60,10 @@ def main() -> None:
     options = parser.parse_args()
     examples = spread(load_dataset(options.dataset), options.questions)
     selector = EvidenceSelector()
-    contexts = [context_of(selector.select(e.question, e.document)) for e in examples]
+    contexts = [
+        context_of(s.candidates[0].regions, s.question)
+        for s in selector._select(queries_of(examples))
+    ]
     why = np.array([example.question.lower().startswith("why") for example in examples])
     previous = None
     for name, load in READERS.items():

@@ -6,6 +6,7 @@ import subprocess
 import tempfile
 import time
 import uuid
+from contextlib import ExitStack
 
 import pytest
 from huggingface_hub.constants import HF_HOME
@@ -19,6 +20,9 @@ from zoomqa.core.machine import cache_folder
 from zoomqa.readers import load_reader
 
 os.environ["HAYSTACK_TELEMETRY_ENABLED"] = "False"
+# Two processes run tests at once. Neither may starve Ray's workers, or spin on the other's core.
+os.environ["RAY_worker_niceness"] = "0"  # noqa: SIM112
+os.environ["OMP_NUM_THREADS"] = "1"
 settings.register_profile("quick", max_examples=150, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
 
@@ -28,10 +32,36 @@ def small_reader():
     return load_reader(SMALL_READER)
 
 
-@pytest.fixture(scope="module")
+# Each is costly to start, so the tests that use one run together, in one process.
+SHARED = ("ray_cluster", "server", "opensearch", "chat_server")
+shared_ray = ExitStack()
+
+
+def shared_by(item):
+    names = set(item.fixturenames)
+    if hasattr(item, "callspec") and item.callspec.params.get("location") == "opensearch":
+        names.add("opensearch")
+    return next((name for name in SHARED if name in names), None)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if shared := shared_by(item):
+            item.add_marker(pytest.mark.slow)
+            item.add_marker(pytest.mark.xdist_group(shared))
+    # The long ones first, so that neither process is left with one at the end.
+    items.sort(key=lambda item: (not item.get_closest_marker("slow"), shared_by(item) or ""))
+
+
+def pytest_runtest_teardown(nextitem):
+    if nextitem is None or shared_by(nextitem) != "ray_cluster":  # The next may start its own.
+        shared_ray.close()
+
+
+@pytest.fixture
 def ray_cluster():
-    with ray_session("local"):
-        yield
+    shared_ray.enter_context(ray_session("local"))  # It joins the one that is running, if any.
 
 
 @pytest.fixture

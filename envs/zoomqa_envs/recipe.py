@@ -163,7 +163,7 @@ class _Trainer:
             for question in range(len(bank))
         )
         played = [
-            Episode(q, 0, ranking.best(ranking.enough(task.sample_size, self._settings.stop_at)))
+            Episode(q, 0, ranking.decided(task.sample_size, self._settings.stop_at))
             for q, ranking in enumerate(rankings)
         ]
         # In pieces, to show progress and because Ctrl-C can't interrupt a call of the reader.

@@ -104,8 +104,8 @@ class Task:
         if new := [key for key in dict.fromkeys(keys) if key not in answers and key[1:]]:
             questions = [self.bank.examples[question].question for question, *_ in new]
             contexts = [
-                context_of([self.bank.regions[question][pick] for pick in picks])
-                for question, *picks in new
+                context_of([self.bank.regions[question][pick] for pick in picks], asked)
+                for (question, *picks), asked in zip(new, questions, strict=True)
             ]
             causes = [self.bank.causes(question) for question, *_ in new]
             readings = self._reader.read_with_causes(questions, contexts, causes)
@@ -118,7 +118,7 @@ class Task:
     def render(self, episode: Episode) -> str:
         example, regions = self.bank.examples[episode.question], self.bank.regions[episode.question]
         lines = [f"Question: {example.question}"]
-        lines += [f"  [{pick}] {context_of([regions[pick]])}" for pick in episode.picks]
+        lines += [f"  [{pick}] {regions[pick].plain}" for pick in episode.picks]
         if episode.answer is not None:
             lines += [f"Answer: {episode.answer}", f"Reference: {' | '.join(example.answers)}"]
         return "\n".join(lines) + "\n"

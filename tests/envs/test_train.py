@@ -41,6 +41,7 @@ def stop_midway(out, how):
     return process.returncode, errors, children
 
 
+@pytest.mark.slow
 def test_remote_workers_train_a_model_and_ray_stays_on_loopback(tmp_path):
     ZoomQA(reader=SMALL_READER)  # Downloads the models, which is not Ray's traffic.
     out = tmp_path / "model"
@@ -53,6 +54,7 @@ def test_remote_workers_train_a_model_and_ray_stays_on_loopback(tmp_path):
     assert len(ZoomQA(out).ask("Why did the bridge fall?", STORY).evidence) == 2
 
 
+@pytest.mark.slow
 def test_a_killed_run_resumes_and_keeps_its_best_model(tmp_path, zoomqa, refusal):
     out = tmp_path / "model"
     for process in stop_midway(out, signal.SIGKILL)[2]:  # Ray's agents would take a minute to go.
@@ -74,6 +76,7 @@ def test_a_killed_run_resumes_and_keeps_its_best_model(tmp_path, zoomqa, refusal
     assert report["metrics"]["rougeL"]["value"] == pytest.approx(best, abs=0.01)
 
 
+@pytest.mark.slow
 def test_ctrl_c_leaves_no_process(tmp_path):
     status, errors, children = stop_midway(tmp_path / "model", signal.SIGINT)
     assert survivors(children) == []
@@ -81,6 +84,7 @@ def test_ctrl_c_leaves_no_process(tmp_path):
     assert "Traceback" not in errors
 
 
+@pytest.mark.slow
 def test_too_many_workers_fail_at_once_and_leave_no_process(tmp_path, refusal):
     before = set(psutil.Process().children(recursive=True))
     line = refusal(*TRAIN, "--out", tmp_path, "--workers", 1024, *QUICK, "batch_size=1024")

@@ -6,6 +6,7 @@ from contextlib import suppress
 import psutil
 import pytest
 
+from files import write_pdf
 from serving import wait_until
 from support import EXAMPLES, SMALL_READER, STORY
 from zoomqa import ZoomQAError, load_dataset
@@ -145,10 +146,10 @@ def alone(server):
 
 def test_a_bad_request_fails_no_other_in_its_batch(server, alone):
     jobs = [(question, TEXT) for question in QUESTIONS]
-    jobs.insert(5, ("Why?", "Η γέφυρα έπεσε λόγω βροχής."))
+    jobs.insert(5, ("Why?", "..."))
     with ThreadPoolExecutor(len(jobs)) as pool:
         responses = list(pool.map(lambda job: server.ask(*job), jobs))
-    assert "can't read this language" in error_of(responses.pop(5))[1]
+    assert "holds no words" in error_of(responses.pop(5))[1]
     assert_answered_as_alone(responses, alone)
 
 
@@ -179,3 +180,16 @@ def test_a_killed_replica_loses_no_request(server, alone, stage):
         finally:
             replica.kill()
         assert_answered_as_alone(responses, alone)
+
+
+def test_an_extracted_file_keeps_its_pages_and_headings(server, tmp_path):
+    pages = [(50, 60, "Rain fell all day long.")], [(50, 60, "Race", 20), (50, 90, "Tom ran home.")]
+    data = write_pdf(tmp_path / "a.pdf", *pages).read_bytes()
+    document = {"id": "a.pdf", **server.post("/v1/extract?format=pdf", data=data).json()}
+    body = {"question": "Who ran?", "documents": [document], "sentences": 1}
+    answer = server.post("/v1/answer", body).json()
+    where = {"location": "a.pdf, page 2", "page": 2, "headings": ["Race"]}
+    assert answer["evidence"][0].items() >= where.items()
+    assert document["text"][answer["span"]["start"] : answer["span"]["end"]] == "Tom"
+    document["text"] += " More."
+    assert "layout is not the one" in error_of(server.post("/v1/answer", body))[1]

@@ -49,6 +49,7 @@ def test_it_outlives_opensearch_and_recovers(opensearch_location):
     assert (refused.status_code, "Retry-After" in refused.headers) == (503, True)
 
 
+@pytest.mark.slow
 def test_replicas_follow_the_load_and_sigterm_finishes_what_is_in_flight():
     quick = [
         "generation.upscale_delay_s=0",
@@ -79,7 +80,8 @@ def test_replicas_follow_the_load_and_sigterm_finishes_what_is_in_flight():
         replica.suspend()
         try:
             in_flight = [pool.submit(server.ask, QUESTION, TEXT) for _ in range(4)]
-            wait_until(lambda: server.metric("zoomqa_requests_in_progress") == 4, 20)
+            bad = pool.submit(server.ask, QUESTION)  # It fails in a batch with the others.
+            wait_until(lambda: server.metric("zoomqa_requests_in_progress") == 5, 20)
             children = server.process.children(recursive=True)
             server.process.terminate()
             wait_until(lambda: server.get("/healthz").status_code == 503, 20)
@@ -87,6 +89,7 @@ def test_replicas_follow_the_load_and_sigterm_finishes_what_is_in_flight():
         finally:
             replica.resume()
         assert all("pheasants" in future.result().json()["answer"] for future in in_flight)
+        assert bad.result().status_code == 422
         assert server.process.wait(90) == 0
         assert survivors(children) == []
 
@@ -102,6 +105,7 @@ def test_it_refuses_to_start_with_one_line(refusal, monkeypatch):
         build({})
 
 
+@pytest.mark.slow
 def test_the_yaml_works_with_serve_deploy_and_serve_run(tmp_path, monkeypatch):
     config, port = yaml.safe_load((DEPLOY / "serve.yaml").read_text()), free_port()
     config["http_options"]["port"] = port

@@ -49,6 +49,7 @@ def trials(tmp_path):
     return sweep.trials if sweep else []
 
 
+@pytest.mark.slow
 def test_a_killed_sweep_on_two_nodes_resumes_without_repeating(tmp_path, tune, private_ray_env):
     arguments = tune("seed: {low: 1, high: 10000}", "epochs=4", "--no-early-stopping")
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}

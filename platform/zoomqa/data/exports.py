@@ -54,11 +54,11 @@ def _transposed(columns: Any, source: str) -> list[dict[str, Any]]:
         raise ZoomQAError(f"{source}: its columns are not lists of one length") from error
 
 
-def excel_rows(path: Path, columns: Sequence[Sequence[str]]) -> list[Row]:
+def excel_rows(path: Path, columns: Sequence[Sequence[str]]) -> Iterator[Row]:
     """Of every sheet that has the columns."""
     from zoomqa.documents.formats.sheets import read_sheets
 
-    data, rows = read_bytes(path), []
+    data, rows = read_bytes(path), list[Row]()
     try:
         sheets = [(title, list(sheet)) for title, sheet in read_sheets(data, str(path))]
     except ZoomQAError:
@@ -68,7 +68,7 @@ def excel_rows(path: Path, columns: Sequence[Sequence[str]]) -> list[Row]:
     with_questions = [(title, sheet) for title, sheet in sheets if has_header(sheet, columns)]
     for title, sheet in with_questions or sheets[:1]:
         rows += rows_under_header(sheet, columns, f"{path}, {title}")
-    return rows
+    return iter(rows)
 
 
 def listed_in(row: Row, column: str) -> object:

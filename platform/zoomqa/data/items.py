@@ -75,7 +75,7 @@ class Item:
             return replace(self, regions=regions, scores=())
         # A heading is said with the first region under it, which may now be another.
         located = tuple(self.located[pick] for pick in sorted(picks))
-        parts = zip(regions, context_parts(located), strict=True)
+        parts = zip(regions, context_parts(located, self.question.raw), strict=True)
         regions = tuple(old if old.raw == part else Text(part) for old, part in parts)
         return replace(self, regions=regions, scores=(), located=located)
 

@@ -34,6 +34,9 @@ class _Label(NamedTuple):
     level: int = 0
 
 
+_NO_LABEL = _Label("", (0, 0))
+
+
 @dataclass
 class _Entry:
     block: Block
@@ -77,18 +80,19 @@ class Outline:
         rows = without_margins(rows)
         depth = header_depth(rows)
         columns = column_names(rows[:depth])
-        for row in rows[:depth]:
-            self._append("header", row.span, " ".join(row.cells), cells=row.cells)
+        header: tuple[Span, ...] = ()
+        if depth:
+            header = ((rows[0].span[0], rows[depth - 1].span[1]),)
+            cells = tuple(dict.fromkeys(cell for row in rows[:depth] for cell in row.cells if cell))
+            self._append("header", header[0], " ".join(cells), self._introduction(), cells)
         lead = None
         for row in rows[depth:]:
-            text = " ".join(row.cells)
             if is_subheading(row, columns):
                 lead = _Label(row.cells[0], row.span)
-                self._append("paragraph", row.span, text)
+                self._append("header", row.span, lead.text, cells=row.cells[:1])
             else:
-                header = tuple(each.span for each in rows[:depth])
                 names = columns[: len(row.cells)]
-                self._append("row", row.span, text, lead, row.cells, names, header)
+                self._append("row", row.span, " ".join(row.cells), lead, row.cells, names, header)
 
     def finish(self, text: str, markup: Sequence[Markup] = ()) -> Structure:
         listed = set(self._listings())
@@ -122,18 +126,20 @@ class Outline:
     def _lead_of_item(self, depth: int) -> _Label:
         del self._leads[depth:]
         if len(self._leads) < depth:
-            lead = self._last_sentence()
-            if not (self._leads or _INTRODUCES.search(lead.text)):
-                lead = _Label("", (0, 0))
+            lead = self._last_sentence() if self._leads else self._introduction()
             self._leads += [lead] * (depth - len(self._leads))
         return self._leads[-1]
+
+    def _introduction(self) -> _Label:
+        sentence = self._last_sentence()
+        return sentence if _INTRODUCES.search(sentence.text) else _NO_LABEL
 
     def _last_sentence(self) -> _Label:
         if self._entries and self._entries[-1].block.kind in ("paragraph", "item"):
             block, ending = self._entries[-1].block, self._entries[-1].text[-MAX_REGION_CHARACTERS:]
             if sentences := split_regions(ending):
                 return _Label(ending[sentences[-1][0] :], (block.start, block.end))
-        return _Label("", (0, 0))
+        return _NO_LABEL
 
     def _listings(self) -> Iterator[int]:
         """The lines of tables of contents and of indexes, which no markup says that they are."""

@@ -51,8 +51,8 @@ class Passage:
         if chunk_words:
             pieces = self._chunks(blocks, markup, chunk_words)
         else:
-            pieces = joined(p for block in blocks for p in cut(block, self._shown(block, markup)))
-        return list(self._located(pieces, markup))
+            pieces = (p for block in blocks for p in cut(block, self._shown(block, markup)))
+        return list(self._located(joined(pieces), markup))
 
     def _found_structure(self) -> Structure:
         if not self.start:

@@ -49,9 +49,10 @@ def cut(block: Block, shown: Shown) -> Iterator[Block]:
     """Into pieces that a reader can take several of."""
     if block.cells and len(shown.text) <= MAX_REGION_CHARACTERS:
         yield block
-    elif block.cells:
+    elif block.kind == "row":
         yield from _cut_row(block, shown)
     else:
+        block = replace(block, cells=())
         split = split_lines if block.kind == "code" else split_regions
         for span in split(shown.text):
             start, end = shown.source_span(*span)

@@ -6,14 +6,19 @@ from dataclasses import dataclass
 from zoomqa.core.answer import Alternative, Answer, Reading
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.documents.context import context_of, join_regions
+from zoomqa.documents.regions import Region
 from zoomqa.pipeline.confidence import DEFAULT_THRESHOLD, Calibration, Signs, signs_of
 from zoomqa.pipeline.grounding import UNGROUNDED_CONFIDENCE, is_grounded, span_of
+from zoomqa.pipeline.quoting import UNSURE, best_sentence, quoted_if_unsure
 from zoomqa.pipeline.select import Candidate, Selection
 from zoomqa.readers import load_reader, locate_reader
 from zoomqa.readers.base import Reader
 from zoomqa.settings import DEFAULT
 from zoomqa.settings.saved import DEFAULT_MODEL, SavedModel
 from zoomqa.text.words import content_terms, stems
+
+_LOST = 0.5  # A reader's own confidence.
+_SURE_PICK = 0.9
 
 
 @dataclass(frozen=True)
@@ -22,7 +27,7 @@ class Draft:
 
     reading: Reading
     candidate: Candidate
-    signs: Signs  # Empty for a quotation.
+    signs: Signs  # Empty in a language that was not read.
     is_grounded: bool = True
 
 
@@ -50,32 +55,47 @@ class Answerer:
         ]
 
     def drafts(self, selections: Sequence[Selection]) -> list[list[Draft]]:
-        """One for each candidate of each selection, from one call of the reader."""
+        """One for each candidate of each selection."""
         drafts: list[list[Draft]] = [[] for _ in selections]
-        to_read = []
+        numbers, jobs = [], []
         for number, selection in enumerate(selections):
             if self._must_quote(selection):
-                drafts[number] = [_quote(candidate) for candidate in selection.candidates]
+                drafts[number] = [Draft(best_sentence(c), c, {}) for c in selection.candidates]
             else:
-                to_read += [(number, candidate) for candidate in selection.candidates]
-        contexts = [context_of(candidate.regions) for _, candidate in to_read]
-        readings = self.reader.read_with_causes(
-            [selections[number].question for number, _ in to_read],
-            contexts,
-            [selections[number].causes for number, _ in to_read],
-        )
-        for (number, candidate), context, reading in zip(to_read, contexts, readings, strict=True):
-            selection = selections[number]
-            signs = signs_of(selection.question, context, reading, selection.support)
-            grounded = is_grounded(reading.text, selection.question, context)
-            drafts[number].append(Draft(reading, candidate, signs, grounded))
+                numbers += [number] * len(selection.candidates)
+                jobs += [(selection, candidate) for candidate in selection.candidates]
+        for number, job, reading in zip(numbers, jobs, self._readings(jobs), strict=True):
+            drafts[number].append(_draft(*job, reading))
         return drafts
+
+    def _readings(self, jobs: Sequence[tuple[Selection, Candidate]]) -> list[Reading]:
+        """If the policy was sure of one region and the reader is lost, it reads that one alone."""
+        readings = self._read([(selection, candidate.regions) for selection, candidate in jobs])
+        again = [
+            number
+            for number, ((_, candidate), reading) in enumerate(zip(jobs, readings, strict=True))
+            if reading.confidence < _LOST and _rests_on_one_region(candidate)
+        ]
+        if again:
+            alone = self._read([(jobs[number][0], [jobs[number][1].best]) for number in again])
+            for number, reading in zip(again, alone, strict=True):
+                if reading.confidence >= UNSURE:
+                    readings[number] = reading
+        return readings
+
+    def _read(self, jobs: Sequence[tuple[Selection, list[Region]]]) -> list[Reading]:
+        return self.reader.read_with_causes(
+            [selection.question for selection, _ in jobs],
+            [context_of(regions, selection.question) for selection, regions in jobs],
+            [selection.causes for selection, _ in jobs],
+        )
 
     def _must_quote(self, selection: Selection) -> bool:
         """In a language that the reader answers badly, the best sentence is the better answer."""
         if not selection.candidates:
             return False
-        texts = (selection.question, context_of(selection.candidates[0].regions))
+        evidence = join_regions(region.plain for region in selection.candidates[0].regions)
+        texts = (selection.question, evidence)
         return not all(map(self.reader.answers_in, texts))
 
     def _weigh(self, draft: Draft) -> Alternative:
@@ -94,6 +114,19 @@ class Answerer:
         return Alternative(answer, confidence, evidence, span_of(answer, draft.candidate))
 
 
+def _rests_on_one_region(candidate: Candidate) -> bool:
+    scores = [evidence.score for evidence in candidate.evidence]
+    return len(scores) > 1 and max(scores) >= _SURE_PICK * max(sum(scores), 1)
+
+
+def _draft(selection: Selection, candidate: Candidate, reading: Reading) -> Draft:
+    question = selection.question
+    context = context_of(candidate.regions, question)
+    reading = quoted_if_unsure(reading, question, candidate)
+    signs = signs_of(question, context, reading, selection.support)
+    return Draft(reading, candidate, signs, is_grounded(reading.text, question, context))
+
+
 def _calibration(model: SavedModel, reader: str | Reader) -> Calibration | None:
     """A calibration holds for the reader that it was fitted to."""
     if not isinstance(reader, str):
@@ -102,14 +135,6 @@ def _calibration(model: SavedModel, reader: str | Reader) -> Calibration | None:
     if is_own and (calibration := Calibration.load(model.folder)):
         return calibration
     return Calibration.load(DEFAULT_MODEL) if reader == DEFAULT else None
-
-
-def _quote(candidate: Candidate) -> Draft:
-    scores = [evidence.score for evidence in candidate.evidence]
-    best = candidate.regions[scores.index(max(scores))]
-    # A policy's scores are probabilities already, and BM25's are not.
-    share = max(scores) / max(sum(scores), 1)
-    return Draft(Reading(join_regions([best.plain]), share), candidate, {})
 
 
 def _answer(selection: Selection, options: list[Alternative]) -> Answer:

@@ -20,6 +20,11 @@ class Candidate:
     regions: list[Region]
     evidence: list[Evidence]
 
+    @property
+    def best(self) -> Region:
+        scores = [evidence.score for evidence in self.evidence]
+        return self.regions[scores.index(max(scores))]
+
 
 @dataclass(frozen=True)
 class Selection:
@@ -45,16 +50,17 @@ def select(selector: Selector, queries: Sequence[Query]) -> list[Selection]:
         query = queries[number]
         if len(ranking.scores) != len(ranking.regions):
             raise ZoomQAError("the selector must give one score for each region")
-        candidates = _candidates(ranking, query.sentences or selector.count(ranking), query.top)
+        picks = ranking.best(query.sentences) if query.sentences else selector.picks(ranking)
+        candidates = _candidates(ranking, picks, query.top)
         selections[number] = Selection(
             query.question, candidates, list(query.causes), query.top, ranking.support
         )
     return selections
 
 
-def _candidates(ranking: Ranking, sample_size: int | None, top: int) -> list[Candidate]:
+def _candidates(ranking: Ranking, picks: list[int], top: int) -> list[Candidate]:
     """The best regions together; then, for alternatives, each good region with its neighbours."""
-    groups = [frozenset(ranking.best(sample_size))]
+    groups = [frozenset(picks)]
     regions = ranking.regions
     for anchor in ranking.best(_TRIES_PER_ALTERNATIVE * (top - 1)):
         neighbours = [
@@ -62,7 +68,7 @@ def _candidates(ranking: Ranking, sample_size: int | None, top: int) -> list[Can
             for pick in (anchor, anchor + 1, anchor - 1)
             if 0 <= pick < len(regions) and regions[pick].document_id == regions[anchor].document_id
         ]
-        groups.append(frozenset(neighbours[:sample_size]))
+        groups.append(frozenset(neighbours[: len(picks)]))
     return [
         Candidate([regions[pick] for pick in sorted(group)], ranking.evidence(group))
         for group in dict.fromkeys(groups)

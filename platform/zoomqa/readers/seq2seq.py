@@ -15,7 +15,7 @@ from zoomqa.pretrained import hub, int8
 from zoomqa.pretrained.engine import ctranslate2
 from zoomqa.readers.base import PROMPT, Reader
 from zoomqa.readers.consensus import consensus
-from zoomqa.readers.spelling import LOST, respell
+from zoomqa.readers.spelling import LOST, Speller
 from zoomqa.settings.saved import MANIFEST
 from zoomqa.text.languages import is_foreign
 
@@ -88,9 +88,21 @@ class Seq2SeqReader(Reader):
             max_decoding_length=_MAX_ANSWER_TOKENS,
             return_scores=True,
         )
-        readings = (consensus([*map(self._reading, r.hypotheses, r.scores)]) for r in results)
-        best = (max(islice(readings, len(group)), key=lambda r: r.confidence) for group in windows)
-        return list(map(self._respelt, best, questions, contexts))
+        outputs, readings = iter(results), []
+        for question, context, group in zip(questions, contexts, windows, strict=True):
+            answers = (
+                self._answer(each, question, context) for each in islice(outputs, len(group))
+            )
+            readings.append(max(answers, key=lambda reading: reading.confidence))
+        return readings
+
+    def _answer(self, result: Any, question: str, context: str) -> Reading:
+        pairs = zip(result.hypotheses, result.scores, strict=True)
+        best = consensus(
+            [Reading(self._decoded(tokens), math.exp(score)) for tokens, score in pairs]
+        )
+        text = Speller(question, context, partial(_survives, self._tokenizer)).respell(best.text)
+        return Reading(text, best.confidence if text else 0.0)
 
     def answers_in(self, text: str) -> bool:
         return super().answers_in(text) and not (self._is_english_only and is_foreign(text))
@@ -119,16 +131,11 @@ class Seq2SeqReader(Reader):
         windows = (type(prompt).merge([prompt, part]) for part in [passage, *passage.overflowing])
         return [self._tokenizer.post_process(window).tokens for window in windows]
 
-    def _reading(self, tokens: list[str], mean_log_probability: float) -> Reading:
+    def _decoded(self, tokens: list[str]) -> str:
         kept = (LOST if t == _UNKNOWN else t for t in tokens if t not in self._special_tokens)
-        text = self._tokenizer.decoder.decode(list(kept)).strip()
-        return Reading(text, math.exp(mean_log_probability) if text else 0.0)
+        return self._tokenizer.decoder.decode(list(kept)).strip()
 
     @cached_property
     def _special_tokens(self) -> set[str]:
         added = self._tokenizer.get_added_tokens_decoder().values()
         return {token.content for token in added if token.special} - {_UNKNOWN}
-
-    def _respelt(self, reading: Reading, question: str, context: str) -> Reading:
-        text = respell(reading.text, question, context, partial(_survives, self._tokenizer))
-        return Reading(text, reading.confidence if text else 0.0)

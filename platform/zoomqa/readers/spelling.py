@@ -18,7 +18,10 @@ from zoomqa.text.words import FUNCTION_WORDS, content_terms
 LOST = "\ufffd"  # In an answer, where the reader wrote its token for an unknown character.
 
 _GRAPHEME = regex.compile(r"\X")
-_TOKEN = regex.compile(r"[\p{L}\p{N}\p{M}]+|[^\s\ufffd]")
+_TOKEN = regex.compile(r"(?:[\p{L}\p{N}\p{M}]|(?<=\d)[.,:](?=\d))+|[^\s\ufffd]")
+_CORE = regex.compile(r"[^\W_](?:.*[^\W_])?")
+_MARKS = r"[\W_]{0,4}"
+_FEWEST_COPIED = 4
 _WORD = regex.compile(r"[\p{L}\p{M}]{3,}")
 _SIGN_BEFORE = regex.compile(r"(?:^|\s)([\p{Sm}\p{Sc}]) $")
 _UNIT_AFTER = regex.compile(r" (\S)(?![^\s.,;)])")
@@ -28,29 +31,18 @@ _MAX_PLACES = 50
 _LIKENESS = 0.7
 
 
-def respell(answer: str, question: str, context: str, survives: Callable[[str], str]) -> str:
-    """`survives` gives what the reader can write of one character."""
-    source = _Source(context, question, survives)
-    tokens = list(_TOKEN.finditer(answer))
-    pieces, done, first = [], 0, 0
-    while first < len(tokens):
-        last = source.longest_run([token[0] for token in tokens[first:]]) + first
-        start, end = tokens[first].start(), tokens[max(last - 1, first)].end()
-        if last == first:
-            spelt = source.nearest_word(answer[start:end])
-        else:
-            spelt = source.spelling(answer[start:end], LOST in answer[max(start - 2, 0) : end + 2])
-        pieces += [answer[done:start], spelt]
-        done, first = end, max(last, first + 1)
-    return " ".join("".join([*pieces, answer[done:]]).replace(LOST, "").split())
+def _first_lowered(text: str) -> str:
+    return text[:1].lower() + text[1:]
 
 
 def _squeezed(text: str) -> str:
     return "".join(text.replace(LOST, "").casefold().split())
 
 
-class _Source:
-    def __init__(self, context: str, question: str, survives: Callable[[str], str]) -> None:
+class Speller:
+    """`survives` gives what the reader can write of one character."""
+
+    def __init__(self, question: str, context: str, survives: Callable[[str], str]) -> None:
         self._context, self._asked = context, set(content_terms(question))
         self._spans: list[Span] = []  # In the context, for each character of `_left`.
         self._altered: set[int] = set()
@@ -66,7 +58,36 @@ class _Source:
         self._left = "".join(pieces)
         self._literals = [literal.span() for literal in LITERAL.finditer(context)]
 
-    def longest_run(self, tokens: list[str]) -> int:
+    def respell(self, answer: str) -> str:
+        answer = self._with_own_marks(answer)
+        tokens = list(_TOKEN.finditer(answer))
+        pieces, done, first = [], 0, 0
+        while first < len(tokens):
+            count = self._longest_run([token[0] for token in tokens[first:]])
+            start, end = tokens[first].start(), tokens[first + max(count - 1, 0)].end()
+            if count:
+                spelt = self._spelling(
+                    answer[start:end], LOST in answer[max(start - 2, 0) : end + 2]
+                )
+            else:
+                spelt = self._nearest_word(answer[start:end])
+            pieces += [answer[done:start], spelt]
+            done, first = end, first + max(count, 1)
+        return " ".join("".join([*pieces, answer[done:]]).replace(LOST, "").split())
+
+    def _with_own_marks(self, answer: str) -> str:
+        """An answer that is copied but for its marks, as "9564" or "a == b", gets them back."""
+        core = _CORE.search(answer)
+        if not core or (squeezed := _squeezed(core[0])) in self._left:
+            return answer
+        letters = filter(str.isalnum, squeezed)
+        found = regex.compile(_MARKS.join(letters), cache_pattern=False).search(self._left)
+        place = next(self._places(found[0]), None) if found else None
+        if place is None or len(squeezed) < _FEWEST_COPIED or ". " in self._context[slice(*place)]:
+            return answer
+        return answer[: core.start()] + self._context[slice(*place)] + answer[core.end() :]
+
+    def _longest_run(self, tokens: list[str]) -> int:
         """How many of the first tokens stand together in the context."""
         longest, run = 0, ""
         for count, token in enumerate(tokens, start=1):
@@ -77,7 +98,7 @@ class _Source:
                 longest = count
         return longest
 
-    def spelling(self, written: str, has_loss: bool) -> str:
+    def _spelling(self, written: str, has_loss: bool) -> str:
         if not has_loss and (
             written.lower() in FUNCTION_WORDS or not any(map(str.isalnum, written))
         ):
@@ -90,10 +111,10 @@ class _Source:
         if len(spellings) > 1:  # "−70" or "70": the one in the sentence that was asked about.
             places.sort(key=lambda p: (-self._relevance(p), self._context[slice(*p)] != plain))
         spelt = self._context[slice(*places[0])]
-        is_only_capitalised = spelt[1:] == plain[1:] and spelt.lower() == plain.lower()
-        return plain if is_only_capitalised else spelt
+        # A capital that only begins a sentence is the reader's own business.
+        return plain if _first_lowered(spelt) == _first_lowered(plain) else spelt
 
-    def nearest_word(self, written: str) -> str:
+    def _nearest_word(self, written: str) -> str:
         """The reader may have guessed at the letters that it could not see."""
         damaged = [
             word[0]

@@ -114,6 +114,10 @@ class _Observer:
         for batch in tqdm(batches, desc="answering", unit="batch", disable=None, leave=False):
             selections = select(self._selector, self._retriever.retrieve(batch))
             for best, *_ in self._answerer.drafts(selections):
+                if not best.signs:
+                    raise ZoomQAError(
+                        "confidence can't be fitted in a language that is only quoted"
+                    )
                 answers.append(best.reading.text)
                 signs.append(best.signs)
         return answers, signs

@@ -16,6 +16,7 @@ from zoomqa.documents.query import (
 from zoomqa.documents.regions import Region
 from zoomqa.settings.saved import SavedModel
 
+_MOST_ADDED_CHARACTERS = 400
 _FEWEST_PICKS = 3  # Even a sure pick may need the sentences that say who "she" is.
 
 
@@ -51,6 +52,31 @@ class Ranking:
         needed = 1 + int(np.sum(np.sort(self.scores)[::-1][:most].cumsum() < probability))
         return min(max(needed, _FEWEST_PICKS), most)
 
+    def decided(self, most: int, probability: float) -> list[int]:
+        """A policy's picks: exactly `most`, or if it may stop early, as many as it needs."""
+        picks = self.best(self.enough(most, probability))
+        return picks if probability == 1 else self._completed(picks)
+
+    def _completed(self, picks: Sequence[int]) -> list[int]:
+        """With the code, list or table that a pick only introduces, as far as it is short."""
+        added: list[int] = []
+        characters = 0
+        for pick in picks:
+            region = self.regions[pick]
+            for number in range(pick + 1, len(self.regions)):
+                following = self.regions[number]
+                if (
+                    following.block.lead != region.plain
+                    or following.document_id != region.document_id
+                ):
+                    break
+                if number not in picks:
+                    characters += len(following.plain)
+                    if characters > _MOST_ADDED_CHARACTERS:
+                        return [*picks, *added]
+                    added.append(number)
+        return [*picks, *added]
+
     def evidence(self, picks: Iterable[int]) -> list[Evidence]:
         """In document order, which is how the reader gets them."""
         return [_evidence(self.regions[pick], float(self.scores[pick])) for pick in sorted(picks)]
@@ -72,9 +98,9 @@ class Selector(ABC):
     def rank(self, queries: Sequence[Query]) -> list[Ranking]:
         """For each query, a score for each of its `regions()`. More is better."""
 
-    def count(self, ranking: Ranking) -> int | None:
-        """How many the reader gets for this question."""
-        return self.sample_size
+    def picks(self, ranking: Ranking) -> list[int]:
+        """The regions that the reader gets, unless the user has asked for a number of them."""
+        return ranking.best(self.sample_size)
 
 
 @dataclass(frozen=True)

@@ -79,8 +79,8 @@ class PolicySelector(Selector):
                 rankings[number] = self._ranking(observation)
         return [rankings[number] for number in range(len(queries))]
 
-    def count(self, ranking: Ranking) -> int:
-        return ranking.enough(self.sample_size, self._stop_at)
+    def picks(self, ranking: Ranking) -> list[int]:
+        return ranking.decided(self.sample_size, self._stop_at)
 
     def _encoder_for(self, query: Query) -> str:
         texts = [query.question, *(passage.text for passage in query.passages)]

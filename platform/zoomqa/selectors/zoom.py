@@ -40,7 +40,7 @@ class ZoomSelector(Selector):
         items = [
             Item.of(
                 query.question,
-                context_parts([match.regions[n] for n in seen]),
+                context_parts([match.regions[n] for n in seen], query.question),
                 scores=match.scores[seen],
             )
             for query, match, seen in zip(queries, matches, windows, strict=True)

@@ -92,7 +92,7 @@ def items_of(
         located = tuple(ranking.regions[number] for number in picks)
         item = Item.of(
             example.question,
-            context_parts(located),
+            context_parts(located, example.question),
             scores=ranking.scores[picks] if pick else (),
             answers=example.answers,
             source=example.document.id,

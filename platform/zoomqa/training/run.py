@@ -9,14 +9,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from tensorboardX import SummaryWriter
-
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.core.files import exclusive
 from zoomqa.core.versions import read_versioned, write_versioned
 from zoomqa.data.examples import Example
 from zoomqa.settings import Settings
-from zoomqa.training.curves import draw_learning_curve
 
 logger = logging.getLogger(__name__)
 
@@ -120,6 +117,8 @@ class Run:
         figures: Mapping[str, float],
         save_checkpoint: Callable[[Path], object] | None = None,
     ) -> Row:
+        from tensorboardX import SummaryWriter
+
         figures = {**figures, "seconds": time.monotonic() - self._started}
         self.history.append({"step": step, **figures})
         if save_checkpoint:
@@ -131,7 +130,9 @@ class Run:
         with SummaryWriter(str(self.folder / "tensorboard"), filename_suffix=f".{step}") as board:
             for name, value in figures.items():
                 board.add_scalar(name, value, step)
-        if self.draws_curve:
+        if self.draws_curve:  # Matplotlib takes a second to import, and no trial needs it.
+            from zoomqa.training.curves import draw_learning_curve
+
             draw_learning_curve(self.history, self.folder / "learning-curve.png")
         logger.info("%7d  %s", step, "  ".join(f"{n} {v:.2f}" for n, v in figures.items()))
         return self.history[-1]

@@ -1,7 +1,9 @@
+import csv
 import json
 
 import pytest
 
+from files import write_sheet
 from support import EXAMPLES, STORY, write_lines
 from zoomqa import ZoomQAError, load_dataset
 
@@ -124,3 +126,69 @@ def test_fairytaleqa(tmp_path):
         "A fox.",
         "It ran.",
     ]
+
+
+ROW = {"question": "Why?", "context": CONTEXT, "answers": ["rain", "it's wet"]}
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        [ROW],
+        ROW,
+        {"version": 1, "data": [ROW]},
+        {name: [value] for name, value in ROW.items()},
+        {name: {"0": value} for name, value in ROW.items()},
+    ],
+)
+def test_json_as_it_is_exported(tmp_path, content):
+    path = write(tmp_path / "t.json", json.dumps(content, indent=1))
+    assert essentials(path) == [("Why?", CONTEXT, ("rain", "it's wet"))]
+
+
+@pytest.mark.parametrize(
+    ("cell", "answers"),
+    [
+        ("""['rain', "it's wet"]""", ("rain", "it's wet")),
+        ("['rain' 'wet']", ("rain", "wet")),
+        ('["caf\\u00e9"]', ("café",)),
+        ("[{'text': 'rain', 'answer_start': 3}, {'text': 'wet'}]", ("rain", "wet")),
+        ("{'text': ['rain'], 'answer_start': [3]}", ("rain",)),
+        ("[1921, 1922]", ("1921", "1922")),
+        ("[a-z]", ("[a-z]",)),
+    ],
+)
+def test_a_list_in_a_cell_of_csv_or_excel(tmp_path, cell, answers):
+    rows = [["My questions"], ["Question", "Context", "Answers"], ["Why?", CONTEXT, cell]]
+    with (tmp_path / "t.csv").open("w", encoding="utf-8") as file:
+        csv.writer(file).writerows(rows)
+    for path in (tmp_path / "t.csv", write_sheet(tmp_path / "t.xlsx", "Set", rows)):
+        assert essentials(path) == [("Why?", CONTEXT, answers)]
+
+
+def test_a_list_that_can_not_be_read_is_refused(tmp_path):
+    with pytest.raises(ZoomQAError, match='row 2: "answers" is a list'):
+        load_dataset(write(tmp_path / "t.csv", "question,context,answers\nWhy?,a,['x' None]"))
+
+
+def test_a_row_with_no_answer_is_an_unanswerable_question(tmp_path, caplog):
+    path = write(tmp_path / "t.csv", "question,context,answers\nWho?,a,[]\nHow?,a,\nWhy?,a,rain")
+    assert [(e.id, e.answers) for e in load_dataset(path)] == [("3", ("rain",))]
+    assert "left out 2 questions" in caplog.text
+    assert [e.answers for e in load_dataset(path, need_answers=False)] == [(), (), ("rain",)]
+
+
+def test_a_title_is_not_taken_for_the_document(tmp_path):
+    write(tmp_path / "story.txt", CONTEXT)
+    path = write(tmp_path / "t.csv", "question,document,file,answer\nWhy?,A Story,story.txt,rain")
+    assert essentials(path) == [("Why?", CONTEXT, ("rain",))]
+
+
+def test_a_quote_in_a_tsv_cell_swallows_no_row(tmp_path):
+    table = 'question\tcontext\tanswer\nWho?\t"Stop, said Tom.\tTom\nHow long?\tIt is 5"\t5\n'
+    assert essentials(write(tmp_path / "t.tsv", table)) == [
+        ("Who?", '"Stop, said Tom.', ("Tom",)),
+        ("How long?", 'It is 5"', ("5",)),
+    ]
+    quoted = 'question\tcontext\tanswer\nWho?\t"Two\nlines"\tTom\n'
+    assert essentials(write(tmp_path / "t.tsv", quoted)) == [("Who?", "Two\nlines", ("Tom",))]

@@ -19,7 +19,7 @@ def write_pdf(path, *pages):
 
 
 def places(document):
-    return {region.text: region.landmarks[0][1] for region in Passage.whole(document).regions(0)}
+    return {region.text: region.location for region in Passage.whole(document).regions(0)}
 
 
 def test_bom_and_crlf_read_as_a_clean_file(tmp_path):
@@ -38,8 +38,8 @@ def test_html_gives_its_visible_text_and_its_source_lines(tmp_path):
         "<table><tr><td>a</td><td>b</td></tr></table>"
     )
     (document,) = read_documents(path)
-    assert document.text == "Fish & chips\n\nIt is unusual to say so.\nNext\n\na b"
-    assert places(document)["a b"] == f"{path}:4"
+    assert document.text == "Fish & chips\n\nIt is unusual to say so.\nNext\n\na | b"
+    assert places(document)["a | b"] == f"{path}:4"
 
 
 def test_pdf_gives_pages_and_names_those_without_text(tmp_path, caplog):
@@ -68,7 +68,7 @@ def test_a_folder_is_read_in_depth_and_names_what_it_skips(tmp_path, caplog):
     ("name", "content", "cause"),
     [
         ("a.txt", b" \n", "empty"),
-        ("a.txt", b"ok\n\x89PNG\xff", "line 2: not UTF-8"),
+        ("a.txt", "雨が降ったので中止になった。".encode("shift_jis"), "save it as UTF-8"),
         ("a.txt", "text".encode("utf-16-le"), "UTF-16"),
         ("a.pdf", b"%PDF-1.4 cut short", "not a readable PDF"),
         ("a.jsonl", b'{"text": "a"}\n{"text": ', "line 2: not valid JSON"),

@@ -20,6 +20,7 @@ def test_the_measures_by_hand():
     assert error.value == pytest.approx(100 * (0.8 + 0.9) / 3, abs=0.01)
 
 
+@pytest.mark.slow
 def test_a_question_that_the_document_does_not_answer_gets_none(zoomqa):
     assert "don't seem to answer" in zoomqa("ask", UNRELATED, STORY)[1]
     answer = json.loads(zoomqa("ask", UNRELATED, STORY, "--json")[1])
@@ -28,6 +29,7 @@ def test_a_question_that_the_document_does_not_answer_gets_none(zoomqa):
     assert json.loads(zoomqa("ask", UNRELATED, STORY, "--json", "--min-confidence", 0)[1])["answer"]
 
 
+@pytest.mark.slow
 def test_a_question_in_other_words_is_still_answered():
     note = Document("note", "The launch was postponed owing to strong winds. Fans went home.")
     assert "wind" in ZoomQA().ask("Why was the liftoff delayed?", note).answer

@@ -6,9 +6,11 @@ import pytest
 
 from support import EXAMPLES, SMALL_READER, STORY, EchoReader
 from zoomqa import Document, EvidenceSelector, ZoomQA, ZoomQAError, load_dataset
+from zoomqa.data.examples import Example
 from zoomqa.documents.query import MAX_DOCUMENT_CHARACTERS
 from zoomqa.metrics.rouge import rouge
 from zoomqa.pretrained import hub
+from zoomqa.readers.base import check_language
 from zoomqa.settings.saved import DEFAULT_MODEL
 
 
@@ -17,6 +19,7 @@ def qa(small_reader):
     return ZoomQA(reader=small_reader)
 
 
+@pytest.mark.slow
 def test_the_default_model_answers_a_why_question_that_has_no_because():
     answer = ZoomQA().ask("Why did the first train arrive late?", STORY)
     assert "geese" in answer.answer
@@ -64,13 +67,17 @@ def test_alternatives_are_distinct_and_have_their_own_evidence(qa):
 
 
 def test_a_long_context_is_read_to_its_end(small_reader):
-    text = "The wind blew over the hills all day. " * 150 + "The dog's name was Biscuit."
+    text = (
+        " ".join(f"The wind blew on day {day}." for day in range(150))
+        + " The dog's name was Biscuit."
+    )
     answer = ZoomQA(selector="all", reader=small_reader).ask(
         "What was the dog's name?", Document("d", text)
     )
     assert (answer.answer, len(answer.evidence)) == ("Biscuit", 151)
 
 
+@pytest.mark.slow
 def test_japanese_gets_its_best_sentence_from_a_reader_that_lacks_it(qa):
     text = "春に新しい駅ができた。大雨が降ったので試合は中止になった。町には古い寺がある。"
     answer = qa.ask("なぜゲームは取りやめになったのですか？", Document("d", text))
@@ -78,9 +85,27 @@ def test_japanese_gets_its_best_sentence_from_a_reader_that_lacks_it(qa):
     assert all(text[e.start : e.end] == e.text for e in answer.evidence)
 
 
-def test_a_language_that_the_reader_lacks_is_refused(qa):
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("question", "sentences"),
+    [
+        ("Γιατί έπεσε η γέφυρα;", ["Το χωριό είναι μικρό.", "Η γέφυρα έπεσε λόγω βροχής."]),
+        ("Pourquoi le pont est-il fermé ?", ["Le village dort.", "Le pont est fermé car il gèle."]),
+        (
+            "Why was the train cancelled?",
+            ["Der Markt ist klein.", "Der Zug fiel wegen Schnee aus."],
+        ),
+    ],
+)
+def test_a_language_that_the_reader_answers_badly_gets_its_best_sentence(qa, question, sentences):
+    answer = qa.ask(question, Document("notes", " ".join(sentences)))
+    assert answer.answer == answer.span.text == sentences[1]
+
+
+def test_training_refuses_a_language_that_the_reader_lacks(small_reader):
+    example = Example("1", "Why?", Document("notes", "Η γέφυρα έπεσε λόγω βροχής."))
     with pytest.raises(ZoomQAError, match=r"notes: .* can't read this language"):
-        qa.ask("Why?", Document("notes", "Η γέφυρα έπεσε λόγω βροχής."))
+        check_language(small_reader, [example])
 
 
 def test_a_foreign_name_is_not_a_foreign_language(qa):

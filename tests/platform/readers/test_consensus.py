@@ -1,8 +1,10 @@
 import pickle
 
+import pytest
+
 from support import EXAMPLES
 from zoomqa import EvidenceSelector, Reading, load_dataset
-from zoomqa.documents.context import context_of
+from zoomqa.documents.context import join_regions
 from zoomqa.readers import load_reader, locate_reader
 from zoomqa.readers.consensus import consensus
 from zoomqa.readers.seq2seq import Seq2SeqReader
@@ -27,10 +29,13 @@ def test_a_draft_without_words_wins_only_if_none_has_any():
     assert consensus([Reading("", 0.0), Reading("?", 0.1)]).text == ""
 
 
+@pytest.mark.slow
 def test_the_default_reader_weighs_drafts_in_a_worker_too():
     examples, selector = load_dataset(EXAMPLES / "val.csv")[:12], EvidenceSelector()
     questions = [example.question for example in examples]
-    contexts = [context_of(selector.select(e.question, e.document)) for e in examples]
+    contexts = [
+        join_regions(r.text for r in selector.select(e.question, e.document)) for e in examples
+    ]
     default, greedy = load_reader("default"), Seq2SeqReader(locate_reader("default"), drafts=1)
     answers, sent, plain = (
         [reading.text for reading in reader.read(questions, contexts)]

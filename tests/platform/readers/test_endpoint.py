@@ -29,7 +29,7 @@ def model():
 
 
 @pytest.fixture(scope="module")
-def server(model):
+def chat_server(model):
     port = free_port()
     command = [Path(sys.executable).with_name("transformers"), "serve", model, "--port", str(port)]
     with subprocess.Popen([*command, "--host", "127.0.0.1", "--dtype", "float32"]) as process:
@@ -55,8 +55,8 @@ def short_answers(monkeypatch):
     monkeypatch.setenv("ZOOMQA_READER_MAX_TOKENS", "12")
 
 
-def test_it_answers_and_rewards(server, model, tmp_path):
-    reader = f"{server}#{model}"
+def test_it_answers_and_rewards(chat_server, model, tmp_path):
+    reader = f"{chat_server}#{model}"
     assert "Biscuit" in ZoomQA(reader=reader).ask("What was the dog's name?", NOTE).answer
     table = tmp_path / "table.csv"
     table.write_text(f"question,context,answer\nWhat was the dog's name?,{NOTE.text},Biscuit\n")
@@ -65,7 +65,7 @@ def test_it_answers_and_rewards(server, model, tmp_path):
     assert [env.step(pick)[1] > 0 for pick in (0, 1)] == [False, True]
 
 
-def test_a_busy_server_is_tried_again_with_our_key_alone(server, model, monkeypatch):
+def test_a_busy_server_is_tried_again_with_our_key_alone(chat_server, model, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "for-another-server")
     keys = []
 
@@ -73,7 +73,7 @@ def test_a_busy_server_is_tried_again_with_our_key_alone(server, model, monkeypa
         keys.append(request.headers["Authorization"])
         return (429, {}) if len(keys) == 1 else forward()
 
-    with proxy(server, busy_once) as front:
+    with proxy(chat_server, busy_once) as front:
         assert load_reader(f"{front}#{model}").read(["Who?"], [NOTE.text])[0].text
     assert keys == ["Bearer none"] * 2
 
@@ -119,7 +119,7 @@ def test_a_failed_call_is_an_error_and_not_a_reward_of_zero(answer, cause, monke
             env.step(0)
 
 
-def test_training_on_workers_ends_when_the_server_goes(tmp_path):
+def test_training_on_workers_ends_when_the_server_goes(ray_cluster, tmp_path):
     examples = load_dataset(EXAMPLES / "val.csv")
     with fake(lambda: (400, {}) if saved_history(tmp_path) else (200, COMPLETION)) as address:
         settings = SelectorSettings(reader=f"{address}#m", batch_size=4)

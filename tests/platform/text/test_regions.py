@@ -50,6 +50,11 @@ def test_regions_are_ordered_trimmed_and_lose_no_letter(text, chunk_words):
         ),
         (" ", ["It was No. 5.", "It cost 3.50 in 1990.", "He left."]),
         (" ", ['"Why?" she asked.', '"Stop!" Tom cried.', "“It is late.”", "They went."]),
+        (" ", ["It weighed 40 lbs. when it was new.", "Agrotis sp. was rare."]),
+        (
+            " ",
+            ["Sie wurde am 3. Oktober eröffnet.", "Der 2. Weltkrieg kam.", "Es war 1921.", "Ja."],
+        ),
         (" ", ["all in lower case.", "it still splits."]),
         ("\n", ["# A heading", "Text under it goes on for a while.", "- one item", "- another"]),
         ("\n", ["Installation", "Unpack the pump and stand it on a level floor before you start."]),

@@ -60,6 +60,7 @@ def test_japanese_is_learned_and_written_without_spaces(tmp_path):
     assert [a.answer for a in ZoomQA(tmp_path).predict(examples)] == [f"{c}のため" for c in causes]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", ["lora", "full"])
 def test_fine_tuning_teaches_the_reader_a_style(tmp_path, method):
     # Enough animals that copying is easier than learning them by heart.

@@ -15,6 +15,7 @@ from zoomqa.training.run import Run, saved_history
 TRAIN, VAL = toy.examples(21), toy.examples(8, seed=1)  # Batches of 7 don't share evenly.
 
 
+@pytest.mark.slow
 def test_ray_train_stays_on_loopback(tmp_path):
     write_dataset(table := tmp_path / "table.jsonl", TRAIN)
     data = ["--train", table, "--val", table, "--out", tmp_path / "model", "--workers", "2"]

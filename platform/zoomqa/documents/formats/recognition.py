@@ -52,12 +52,12 @@ def read_file_bytes(data: bytes, name: str) -> Document:
 
 def _format(data: bytes, name: str) -> Format:
     named, sniffed = format_of(name), _sniffed(data)
+    suffix = PurePath(name).suffix.lower().removeprefix(".")
     if sniffed:
         if kind := next((each for each in FORMATS if sniffed in each.suffixes), None):
             return named if named and named.module == kind.module else kind
         if not (sniffed == "zip" and named and not named.is_text):  # Its own reader can tell.
-            raise _unread(name, sniffed)
-    suffix = PurePath(name).suffix.lower().removeprefix(".")
+            raise _unread(name, suffix if suffix in _UNREAD else sniffed)
     if suffix in _UNREAD:
         raise _unread(name, suffix)
     return named or PLAIN_TEXT

@@ -8,8 +8,8 @@ from typing import Any, ClassVar
 from docutils import frontend, nodes, utils
 from docutils.parsers.rst import Directive, Parser, directives, languages, roles
 
-from zoomqa.core.errors import ZoomQAError
 from zoomqa.documents.formats.aligner import Aligner
+from zoomqa.documents.formats.text import parse as parse_plain
 from zoomqa.documents.formats.writer import superscript
 from zoomqa.documents.outline import MINOR_LEVEL
 from zoomqa.documents.structure import Kind, Structure
@@ -70,8 +70,8 @@ def parse(text: str) -> Structure:
             Parser().parse(text, tree)
         walker = _Walker(text)
         walker.walk(tree)
-    except RecursionError as error:
-        raise ZoomQAError("the reStructuredText is nested too deeply") from error
+    except RecursionError:  # Nested beyond docutils, so it is read as it was typed.
+        return parse_plain(text)
     return walker.aligner.finish()
 
 

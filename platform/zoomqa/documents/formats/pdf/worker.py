@@ -243,10 +243,10 @@ def _accented(accent: Glyph, before: list[Glyph], after: list[Glyph]) -> Glyph |
         return None
     # Side by side, it may be a quotation mark, or an apostrophe as in "it´s".
     is_in_word = bool(before) and before[0].text.isalpha() and not accent.after_space
-    letter = after[0].text.replace("ı", "i")
-    if accent.text in "´`" and letter.lower() not in "aeiouy":
+    base = after[0].text.replace("ı", "i")
+    if accent.text in "´`" and base.lower() not in "aeiouy":
         return None
-    composes = len(unicodedata.normalize("NFC", letter + _ACCENTS[accent.text])) == 1
+    composes = len(unicodedata.normalize("NFC", base + _ACCENTS[accent.text])) == 1
     return after[0] if composes and (is_in_word or accent.text != "`") else None
 
 

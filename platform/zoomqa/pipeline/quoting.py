@@ -1,0 +1,64 @@
+"""When the document's own words are a better answer than a reader's."""
+
+import re
+
+from zoomqa.core.answer import Reading
+from zoomqa.documents.regions import Region
+from zoomqa.pipeline.select import Candidate
+from zoomqa.text.words import content_terms
+
+UNSURE = 0.65  # A small reader that copies its answer is surer than this; one that guesses is not.
+
+_ASKS_HOW_TO = re.compile(r"(?i)\W*how (?:do|can|should|would|to)\b")
+_ASKS_FOR_EXPLANATION = re.compile(r"(?i)\W*(?:why|how(?! many| much| long| old))\b")
+_COMMENT = re.compile(r"\s*(?:#|//) ")
+_MOST_COMMAND_LINES = 2
+_MOST_QUOTED_WORDS = 40
+_SAME_QUESTION = 0.75
+
+
+def best_sentence(candidate: Candidate) -> Reading:
+    scores = [evidence.score for evidence in candidate.evidence]
+    # A policy's scores are probabilities already, and BM25's are not.
+    return Reading(candidate.best.plain, max(scores) / max(sum(scores), 1))
+
+
+def quoted_if_unsure(reading: Reading, question: str, candidate: Candidate) -> Reading:
+    """For a command or an FAQ's reply, which the document's structure marks as the answer."""
+    if reading.confidence >= UNSURE:
+        return reading
+    text = _command(question, candidate) or _reply(question, candidate)
+    if not text:
+        return reading
+    return Reading(text, max(reading.confidence, best_sentence(candidate).confidence))
+
+
+def _command(question: str, candidate: Candidate) -> str:
+    if not _ASKS_HOW_TO.match(question):
+        return ""
+    best = candidate.best
+    for region in candidate.regions:
+        if region.block.kind == "code" and (region is best or region.block.lead == best.plain):
+            lines = [line for line in region.text.splitlines() if not _COMMENT.match(line)]
+            if len(lines) <= _MOST_COMMAND_LINES:
+                return "\n".join(line.strip() for line in lines).removeprefix("$ ")
+    return ""
+
+
+def _reply(question: str, candidate: Candidate) -> str:
+    best = candidate.best
+    if not _ASKS_FOR_EXPLANATION.match(question) or not _is_asked_above(best, question):
+        return ""
+    words: list[str] = []
+    for region in candidate.regions:
+        if (region.document_id, region.block.headings) == (best.document_id, best.block.headings):
+            if words and len(words) + len(region.plain.split()) > _MOST_QUOTED_WORDS:
+                break
+            words += region.plain.split()
+    return " ".join(words)
+
+
+def _is_asked_above(region: Region, question: str) -> bool:
+    heading = "".join(region.block.headings[-1:])
+    asked, headed = ({t for t in content_terms(s) if not t.isdigit()} for s in (question, heading))
+    return heading.endswith("?") and len(asked & headed) > _SAME_QUESTION * len(asked | headed)
