@@ -23,6 +23,9 @@ os.environ["HAYSTACK_TELEMETRY_ENABLED"] = "False"
 # Two processes run tests at once. Neither may starve Ray's workers, or spin on the other's core.
 os.environ["RAY_worker_niceness"] = "0"  # noqa: SIM112
 os.environ["OMP_NUM_THREADS"] = "1"
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Or each process compiles the source again.
+paths = [str(ROOT / "tests" / "startup"), os.environ.get("PYTHONPATH")]
+os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
 settings.register_profile("quick", max_examples=150, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
 
@@ -34,7 +37,7 @@ def small_reader():
 
 # Each is costly to start, so the tests that use one run together, in one process.
 SHARED = ("ray_cluster", "server", "opensearch", "chat_server")
-shared_ray = ExitStack()
+running = ExitStack()
 
 
 def shared_by(item):
@@ -54,14 +57,21 @@ def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: (not item.get_closest_marker("slow"), shared_by(item) or ""))
 
 
-def pytest_runtest_teardown(nextitem):
-    if nextitem is None or shared_by(nextitem) != "ray_cluster":  # The next may start its own.
-        shared_ray.close()
+@pytest.hookimpl(trylast=True)
+def pytest_runtest_teardown(item, nextitem):
+    """Even idle, a Ray takes a tenth of the machine, and the next test may start its own."""
+    if nextitem is None or shared_by(nextitem) != shared_by(item):
+        running.close()
+
+
+@pytest.fixture(scope="session")
+def while_shared():
+    return running
 
 
 @pytest.fixture
-def ray_cluster():
-    shared_ray.enter_context(ray_session("local"))  # It joins the one that is running, if any.
+def ray_cluster(while_shared):
+    while_shared.enter_context(ray_session("local"))  # It joins the one that is running, if any.
 
 
 @pytest.fixture
@@ -86,7 +96,8 @@ def opensearch():
         missing("OpenSearch, which scripts/opensearch could not install")
     url = f"http://127.0.0.1:{port}"
     state = tempfile.mkdtemp(prefix="zoomqa-opensearch-")  # Where another user can reach it.
-    environment = os.environ | {"OPENSEARCH_STATE": state}
+    java = "-Xms512m -Xmx512m -XX:TieredStopAtLevel=1"  # Optimising would not pay in time.
+    environment = os.environ | {"OPENSEARCH_STATE": state, "OPENSEARCH_JAVA_OPTS": java}
     with subprocess.Popen(
         [script, str(port)], env=environment, stdout=subprocess.DEVNULL
     ) as server:

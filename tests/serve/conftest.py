@@ -13,7 +13,7 @@ def story_index(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def server(story_index):
+def server(story_index, while_shared):
     settings = [
         "max_requests=20",
         "max_body_bytes=100000",
@@ -21,5 +21,4 @@ def server(story_index):
         "max_characters=50000",
     ]
     settings += [f"{stage}.max_replicas=1" for stage in ("retrieval", "selection", "generation")]
-    with running_server("--index", story_index, "--set", *settings) as server:
-        yield server
+    return while_shared.enter_context(running_server("--index", story_index, "--set", *settings))

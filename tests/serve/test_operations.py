@@ -28,56 +28,59 @@ QUESTION = "Why did Lord Aldermere refuse to sell?"
 TEXT = STORY.read_text()
 
 
-def test_it_outlives_opensearch_and_recovers(opensearch_location):
+def test_one_server_outlives_opensearch_follows_the_load_and_drains(opensearch_location):
+    """Three things in one test, as a server takes a minute to start and the last one ends it."""
     Index(opensearch_location).update(STORY)
     port = free_port()
+    quick = ["upscale_delay_s=0", "downscale_delay_s=0", "max_replicas=2", "cpus=0.2"]
+    settings = [f"generation.{setting}" for setting in quick]
+    settings += ["retrieval.max_replicas=1", "selection.max_replicas=1"]
 
     def opensearch_up():
         return proxy(opensearch_location, lambda request, forward: forward(), port=port)
 
     with ExitStack() as stack:
         with opensearch_up() as location:
-            server = stack.enter_context(running_server("--index", location, "--selector", "bm25"))
+            options = ["--index", location, "--selector", "bm25", "--set", *settings]
+            server = stack.enter_context(running_server(*options, key=""))
             healthy = server.ask(QUESTION, TEXT).json()
-        degraded, refused = server.ask(QUESTION, TEXT).json(), server.ask(QUESTION)
+        check_answers_without_the_index(server, healthy)
         with opensearch_up():
             assert server.ask(QUESTION, TEXT).json() == healthy
             assert server.ask(QUESTION).status_code == 200
+            check_replicas_follow_the_load(server)
+        check_sigterm_finishes_what_is_in_flight(server)
+
+
+def check_answers_without_the_index(server, healthy):
+    degraded, refused = server.ask(QUESTION, TEXT).json(), server.ask(QUESTION)
     assert healthy["causes"]
     assert "causal knowledge was missing" in degraded.pop("warnings")[0]
     assert degraded == healthy | {"causes": []}
     assert (refused.status_code, "Retry-After" in refused.headers) == (503, True)
 
 
-@pytest.mark.slow
-def test_replicas_follow_the_load_and_sigterm_finishes_what_is_in_flight():
-    quick = [
-        "generation.upscale_delay_s=0",
-        "generation.downscale_delay_s=0",
-        "generation.max_replicas=2",
-    ]
-    quick += ["generation.cpus=0.2", "retrieval.max_replicas=1", "selection.max_replicas=1"]
-    with (
-        running_server("--selector", "bm25", "--set", *quick, key="") as server,
-        ThreadPoolExecutor(16) as pool,
-    ):
-        assert server.ask(QUESTION).status_code == 422  # No documents, and no index.
-        enough = threading.Event()
+def check_replicas_follow_the_load(server):
+    enough = threading.Event()
 
-        def client():
-            rounds = takewhile(lambda _: not enough.is_set(), range(1000))
-            return {server.ask(QUESTION, TEXT).status_code for _ in rounds}
+    def client():
+        rounds = takewhile(lambda _: not enough.is_set(), range(1000))
+        return {server.ask(QUESTION, TEXT).status_code for _ in rounds}
 
+    with ThreadPoolExecutor(16) as pool:
         clients = [pool.submit(client) for _ in range(16)]
         try:
             wait_until(lambda: len(server.replicas("generation")) == 2)
         finally:
             enough.set()
-        assert [future.result() for future in clients] == [{200}] * 16
-        wait_until(lambda: len(server.replicas("generation")) == 1)
+    assert [future.result() for future in clients] == [{200}] * 16
+    wait_until(lambda: len(server.replicas("generation")) == 1)
 
-        (replica,) = server.replicas("retrieval")
-        replica.suspend()
+
+def check_sigterm_finishes_what_is_in_flight(server):
+    (replica,) = server.replicas("retrieval")
+    replica.suspend()
+    with ThreadPoolExecutor(5) as pool:
         try:
             in_flight = [pool.submit(server.ask, QUESTION, TEXT) for _ in range(4)]
             bad = pool.submit(server.ask, QUESTION)  # It fails in a batch with the others.
@@ -88,10 +91,10 @@ def test_replicas_follow_the_load_and_sigterm_finishes_what_is_in_flight():
             assert server.ask(QUESTION, TEXT).status_code == 503
         finally:
             replica.resume()
-        assert all("pheasants" in future.result().json()["answer"] for future in in_flight)
-        assert bad.result().status_code == 422
-        assert server.process.wait(90) == 0
-        assert survivors(children) == []
+    assert all("pheasants" in future.result().json()["answer"] for future in in_flight)
+    assert "index can't be reached" in bad.result().text
+    assert server.process.wait(90) == 0
+    assert survivors(children) == []
 
 
 def test_it_refuses_to_start_with_one_line(refusal, monkeypatch):
@@ -133,6 +136,7 @@ def test_the_yaml_works_with_serve_deploy_and_serve_run(tmp_path, monkeypatch):
             check=True,
         )
         wait_until(lambda: picks() == 6, 240)
+        assert server.ask(QUESTION).status_code == 422  # No documents, and no index.
 
         config["applications"][0]["args"]["sentences"] = 2
         file.write_text(yaml.safe_dump(config))

@@ -19,7 +19,7 @@ from zoomqa.text.regions import MAX_REGION_CHARACTERS, Span, split_regions
 
 MINOR_LEVEL = 10  # Of a heading that has no level of its own, such as a line in bold.
 MAX_HEADING_CHARACTERS = 300  # Anything longer is a paragraph, however it is styled.
-_MAX_HEADINGS = 12
+_MAX_DEPTH = 12  # Of headings and of lists.
 
 _INTRODUCES = re.compile(r"(?:[:：]|\w)$|\b(?:follow(?:s|ing)|below)\b")
 _LEADER = re.compile(r"(?:[.·…] ?){4}\W{0,4}(?:\d+|[ivxlc]+)(?:, ?\d+)*$")
@@ -60,9 +60,9 @@ class Outline:
         if kind == "heading":
             self.close(level)
             self._append(kind, span, text)
-            self._set_headings([*self._headings[: _MAX_HEADINGS - 1], _Label(text, span, level)])
+            self._set_headings([*self._headings[: _MAX_DEPTH - 1], _Label(text, span, level)])
         elif kind == "item":
-            self._append(kind, span, text, self._lead_of_item(level))
+            self._append(kind, span, text, self._lead_of_item(min(level, _MAX_DEPTH)))
         elif kind == "code":
             self._append(kind, span, text, self._last_sentence())
         else:

@@ -8,7 +8,7 @@ import pytest
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 
-from files import read_aloud, saved, write_word
+from files import read_aloud, saved, write_sheet, write_word
 from zoomqa import ZoomQAError, read_documents
 from zoomqa.documents.formats import office, sheets
 
@@ -95,3 +95,8 @@ def test_a_file_under_a_wrong_name_is_read_as_what_it_is(tmp_path):
     path = write_word(tmp_path / "a.doc", "Title", ["Hello."], [["a"]])
     assert "Title: Hello." in read_aloud(path)
     assert read_aloud(saved(tmp_path / "a.txt", "BMW made it.")) == "BMW made it."
+
+
+def test_a_formula_that_was_never_calculated_is_named(tmp_path, caplog):
+    read_documents(write_sheet(tmp_path / "a.xlsx", "Sums", [["Total", "=1+1"]]))
+    assert "formulas with no saved value" in caplog.text

@@ -10,7 +10,7 @@ from zoomqa.networks.generator import marks
 from zoomqa.text.tokens import Text
 from zoomqa.training.learner import Job, Step
 from zoomqa.training.loop import Validated, fit
-from zoomqa.training.networks import network_builder
+from zoomqa.training.networks import ConZNetLearner, WhyLearner, network_builder
 from zoomqa.training.team import Team
 
 CPU = Team(torch.device("cpu"))
@@ -25,15 +25,20 @@ def one_thread():
     torch.set_num_threads(before)
 
 
+def build(settings, items):
+    learner = {"why": WhyLearner, "conznet": ConZNetLearner}[settings.recipe]
+    return network_builder(learner, settings, items)(None, False)
+
+
 def learner_for(variant, items, **changes):
     torch.manual_seed(0)
-    return network_builder(toy.settings_of(variant, **changes), items)(None, False)
+    return build(toy.settings_of(variant, **changes), items)
 
 
 def trained(variant, train, tmp_path, team=CPU, **changes):
     plan = {"epochs": 25, "validate_every": 25, "learning_rate": 0.02, "source_words": 30}
     settings = toy.settings_of(variant, **plan | changes)
-    learner = network_builder(settings, train)(None, False)
+    learner = build(settings, train)
     (last,) = deque(fit(Job(settings, train, train, lambda *_: learner), team, None, tmp_path), 1)
     assert isinstance(last, Validated)
     return learner, last.figures

@@ -2,7 +2,7 @@
 
 import pytest
 
-from zoomqa import Document, Reader, Reading, ZoomQA
+from zoomqa import Document, Ranking, Reader, Reading, Selector, ZoomQA
 
 GUIDE = Document(
     "guide.md",
@@ -32,13 +32,15 @@ def test_a_command_or_an_faqs_reply_is_quoted_unless_the_reader_is_sure(question
     assert ZoomQA(reader=Guesses(0.9)).ask(question, GUIDE).answer == "a guess"
 
 
-def test_a_lost_reader_reads_a_sure_pick_alone():
+@pytest.mark.parametrize(("scores", "answer"), [([0.95, 0.05], "a list"), ([0.6, 0.4], "maps")])
+def test_a_lost_reader_reads_a_sure_pick_alone(scores, answer):
+    class Fixed(Selector):
+        def rank(self, queries):
+            return [Ranking(query.regions(), scores) for query in queries]
+
     class Distractible(Reader):
         def read(self, questions, contexts):
-            return [
-                Reading("maps", 0.3) if "maps" in c else Reading("a list", 0.9) for c in contexts
-            ]
+            return [Reading(*(("maps", 0.3) if "maps" in c else ("a list", 0.9))) for c in contexts]
 
-    text = "Rain fell. Tea is served. The function returns a list. The hall has old maps."
-    qa = ZoomQA(reader=Distractible(), sentences=4)
-    assert qa.ask("What does the function return?", Document("d", text)).answer == "a list"
+    note = Document("d", "It returns a list. The hall has old maps.")
+    assert ZoomQA(selector=Fixed(), reader=Distractible()).ask("What?", note).answer == answer

@@ -7,7 +7,7 @@ import torch
 
 import toy
 from support import ZOOMQA, addresses_used, train_model
-from zoomqa import ZoomQA, ZoomQAError
+from zoomqa import ZoomQA, ZoomQAError, load_dataset
 from zoomqa.data.datasets import write_dataset
 from zoomqa.settings.saved import SavedModel
 from zoomqa.training.run import Run, saved_history
@@ -16,37 +16,26 @@ TRAIN, VAL = toy.examples(21), toy.examples(8, seed=1)  # Batches of 7 don't sha
 
 
 @pytest.mark.slow
-def test_ray_train_stays_on_loopback(tmp_path):
+def test_two_workers_make_the_same_updates_as_one_and_stay_on_loopback(tmp_path):
+    """ConZNet, whose baseline is the mean reward of both workers' questions."""
+    # Adam would blow rounding errors in a gradient of zero up into whole steps.
+    changes = {"optimizer": "adadelta", "learning_rate": 5, "word_matches": False}
+    settings = toy.settings_of("conznet", epochs=4, validate_every=4, target_words=1, **changes)
     write_dataset(table := tmp_path / "table.jsonl", TRAIN)
-    data = ["--train", table, "--val", table, "--out", tmp_path / "model", "--workers", "2"]
-    command = [
-        *ZOOMQA,
-        "train",
-        "why",
-        *data,
-        "--set",
-        "vectors=random",
-        "selector=all",
-        "epochs=1",
-    ]
+    (file := tmp_path / "settings.json").write_text(settings.model_dump_json())
+    train_model(settings, load_dataset(table), VAL, tmp_path / "0", workers=0)
+    data = ["--train", table, "--val", table, "--out", tmp_path / "2", "--settings", file]
+    command = [*ZOOMQA, "train", "conznet", *data, "--workers", "2"]
     assert addresses_used(command, tmp_path) == {"loopback"}
-    assert len(saved_history(tmp_path / "model")) == 1
+    assert len(saved_history(tmp_path / "2")) == 1
+    one, two = (SavedModel.load(tmp_path / name).weights() for name in "02")
+    assert np.abs(one["zoom.score.weight"]).max() > 1e-3  # Only REINFORCE moves it from zero.
+    for name in one:
+        np.testing.assert_allclose(two[name], one[name], atol=1e-4, err_msg=name)
 
 
 @pytest.mark.usefixtures("ray_cluster")
 class TestOnOneCluster:
-    def test_two_workers_make_the_same_updates_as_one(self, tmp_path):
-        """ConZNet, whose baseline is the mean reward of both workers' questions."""
-        # Adam would blow rounding errors in a gradient of zero up into whole steps.
-        changes = {"optimizer": "adadelta", "learning_rate": 5, "word_matches": False}
-        settings = toy.settings_of("conznet", epochs=4, validate_every=4, target_words=1, **changes)
-        for workers in (0, 2):
-            train_model(settings, TRAIN, VAL, tmp_path / str(workers), workers=workers, gpus=None)
-        one, two = (SavedModel.load(tmp_path / name).weights() for name in "02")
-        assert np.abs(one["zoom.score.weight"]).max() > 1e-3  # Only REINFORCE moves it from zero.
-        for name in one:
-            np.testing.assert_allclose(two[name], one[name], atol=1e-4, err_msg=name)
-
     def test_a_killed_worker_is_replaced(self, tmp_path, monkeypatch):
         record, killed = Run.record, []
 

@@ -1,8 +1,11 @@
 """Excel, through openpyxl: each sheet is a heading over its tables."""
 
 import datetime
+import io
+import logging
 import re
 import warnings
+import zipfile
 from collections.abc import Iterator
 from typing import Any
 
@@ -14,7 +17,10 @@ from zoomqa.documents.formats.office import checked_archive
 from zoomqa.documents.formats.writer import Writer
 from zoomqa.documents.tables import TableRow
 
+logger = logging.getLogger(__name__)
+
 MAX_CELLS = 10_000_000  # With the empty ones before the last of each row.
+_NO_VALUE = re.compile(rb'(?<!t="str")><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
 _DECIMALS = re.compile(r"0\.(0+)")
 _CURRENCY = re.compile(r"[$€£¥₹]")
 
@@ -41,11 +47,21 @@ def read(data: bytes, name: str) -> Document:
 
 def read_sheets(data: bytes, name: str) -> Iterator[tuple[str, SheetRows]]:
     """The visible sheets. A formula gives the value that it had when the file was saved."""
+    file = checked_archive(data, name)
+    if _has_formula_without_value(file):
+        logger.warning("%s: left out formulas with no saved value; save it again in Excel", name)
     with warnings.catch_warnings(action="ignore"):  # Of features that it would drop on saving.
-        book = openpyxl.load_workbook(checked_archive(data, name), read_only=True, data_only=True)
+        book = openpyxl.load_workbook(file, read_only=True, data_only=True)
     for sheet in book.worksheets:
         if sheet.sheet_state == "visible":
             yield sheet.title, _rows(sheet, name)
+
+
+def _has_formula_without_value(file: io.BytesIO) -> bool:
+    """As a program that can't calculate leaves them. Openpyxl gives them as empty cells."""
+    with zipfile.ZipFile(file) as archive:
+        sheets = (part for part in archive.namelist() if part.startswith("xl/worksheets/sheet"))
+        return any(_NO_VALUE.search(archive.read(part)) for part in sheets)
 
 
 def _rows(sheet: Any, name: str) -> SheetRows:

@@ -1,15 +1,19 @@
 """PowerPoint, through python-pptx: each slide's title, text, tables and notes."""
 
+import logging
 from collections.abc import Iterator
 from typing import Any
 
 import pptx
 from pptx.enum.shapes import PP_PLACEHOLDER
+from pptx.shapes.graphfrm import GraphicFrame
 from pptx.shapes.group import GroupShape
 
 from zoomqa.documents.document import Document
 from zoomqa.documents.formats.office import checked_archive
 from zoomqa.documents.formats.writer import Marks, Writer, superscript
+
+logger = logging.getLogger(__name__)
 
 _FURNITURE = (PP_PLACEHOLDER.SLIDE_NUMBER, PP_PLACEHOLDER.FOOTER, PP_PLACEHOLDER.DATE)
 
@@ -27,6 +31,8 @@ def read(data: bytes, name: str) -> Document:
             is_furniture = shape.is_placeholder and shape.placeholder_format.type in _FURNITURE
             if shape != title and not is_furniture:
                 _add_shape(writer, shape, marks)
+            if isinstance(shape, GraphicFrame) and not shape.has_table:
+                logger.warning("%s, slide %d: left out a chart or diagram", name, number)
         if slide.has_notes_slide and (notes := slide.notes_slide.notes_text_frame):
             writer.add("paragraph", _text_of(notes), marks)
     return writer.document(title=presentation.core_properties.title)
