@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import zip_longest
 
 from zoomqa.documents.regions import Region
+from zoomqa.documents.tables import is_amount
 from zoomqa.text.words import is_japanese
 
 _ENDINGS = (".", "!", "?", ":", ";", ",", "。", "：")
@@ -73,7 +74,8 @@ def statement(region: Region, question: str = "") -> str:
         label, *values = block.cells
         named = ", ".join(filter(None, values))
         return f"{_ended(label, ':')} {named}".strip() if named else label
-    (title, label), *cells = zip_longest(block.columns, block.cells, fillvalue="")
+    cells = list(zip_longest(block.columns, block.cells, fillvalue=""))
+    title, label = cells.pop(_label_column(cells))
     filled = [(column, value) for column, value in cells if value]
     if not filled:
         return f"{title}: {label}" if title else label
@@ -83,6 +85,16 @@ def statement(region: Region, question: str = "") -> str:
         _ended(f"{' in '.join(filter(None, [label, column]))} is {value}", ".")
         for column, value in _in_periods_asked_about(filled, question)
     )
+
+
+def _label_column(cells: list[tuple[str, str]]) -> int:
+    """The first, unless it holds a number, such as an id, and a later one names the row."""
+    title, first = cells[0]
+    if len(cells) > 2 and title and is_amount(first):
+        for number, (_, value) in enumerate(cells):
+            if value[:1].isalpha() and len(value.split()) <= _SHORT_WORDS:
+                return number
+    return 0
 
 
 def _in_periods_asked_about(cells: list[tuple[str, str]], question: str) -> list[tuple[str, str]]:

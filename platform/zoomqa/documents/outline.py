@@ -13,6 +13,7 @@ from zoomqa.documents.tables import (
     column_names,
     header_depth,
     is_subheading,
+    title_depth,
     without_margins,
 )
 from zoomqa.text.regions import MAX_REGION_CHARACTERS, Span, split_regions
@@ -78,6 +79,10 @@ class Outline:
 
     def table(self, rows: Sequence[TableRow]) -> None:
         rows = without_margins(rows)
+        titles = title_depth(rows)
+        for row in rows[:titles]:
+            self._append("paragraph", row.span, " ".join(row.cells))
+        rows = rows[titles:]
         depth = header_depth(rows)
         columns = column_names(rows[:depth])
         header: tuple[Span, ...] = ()
@@ -132,7 +137,8 @@ class Outline:
 
     def _introduction(self) -> _Label:
         sentence = self._last_sentence()
-        return sentence if _INTRODUCES.search(sentence.text) else _NO_LABEL
+        follows_prose = bool(sentence.text) and self._entries[-1].block.kind == "paragraph"
+        return sentence if follows_prose and _INTRODUCES.search(sentence.text) else _NO_LABEL
 
     def _last_sentence(self) -> _Label:
         if self._entries and self._entries[-1].block.kind in ("paragraph", "item"):
@@ -156,11 +162,11 @@ class Outline:
                 yield from run
         for number, entry in enumerate(self._entries):
             ending, headings = entry.text[-80:], entry.block.headings
-            titled = [bool(_LISTING_TITLE.fullmatch(heading.lower())) for heading in headings]
+            titles_above = [heading.lower() for heading in headings]
             if _LEADER.search(ending):
-                if any(titled) or self._has_rising_pages(number):
+                if any(map(_LISTING_TITLE.search, titles_above)) or self._has_rising_pages(number):
                     yield number
-            elif any(titled[-1:]) and entry.block.kind in ("item", "paragraph"):
+            elif headings and _LISTING_TITLE.fullmatch(titles_above[-1]) and not entry.block.cells:
                 is_line = len(entry.text) < MAX_HEADING_CHARACTERS and ". " not in entry.text[8:]
                 if is_line and _PAGE_NUMBERS.search(ending):
                     yield number

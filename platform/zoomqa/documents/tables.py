@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Sequence
+from statistics import median
 from typing import NamedTuple
 
 from zoomqa.text.regions import Span
 
 CELL_SEPARATOR = " | "
+_MAX_TITLE_ROWS = 20
 _MAX_HEADER_ROWS = 5
 _MAX_NAME_CHARACTERS = 200
+_MAX_AMOUNT_CHARACTERS = 40
 _AMOUNT = re.compile(r"(?!(?:19|20)\d\d\b)[^\w]{0,6}\d[\d.,\s]*[^\w]{0,4}")  # But not a year.
 
 
@@ -18,29 +21,36 @@ class TableRow(NamedTuple):
     is_header: bool | None = None  # None where the format doesn't say.
 
 
+def title_depth(rows: Sequence[TableRow]) -> int:
+    """How many rows, such as a title and a date, stand above the table proper."""
+    widths = [max(n for n, cell in enumerate(row.cells, start=1) if cell) for row in rows]
+    widest_title = min(median(widths or [0]) - 1, 2)
+    for number, row in enumerate(rows[:_MAX_TITLE_ROWS]):
+        if row.is_header or not row.cells[0] or widths[number] > widest_title:
+            return number
+    return 0
+
+
 def header_depth(rows: Sequence[TableRow]) -> int:
-    """How many rows the header takes. It may begin with a title, and be several rows deep."""
+    """How many rows the header takes. It may be several deep."""
     limit = min(len(rows) - 1, _MAX_HEADER_ROWS)
     depth = 0
     while depth < limit and rows[depth].is_header:
         depth += 1
-    if depth == 0 and limit > 0 and rows[0].is_header is None:
-        depth = _unmarked_depth(rows, limit)
+    if depth == 0 and limit > 0 and rows[0].is_header is None and _begins_with_header(rows):
+        depth = 1
     if depth and any(map(_has_amounts, rows[depth:])):
         while depth < limit and _goes_on_heading(rows[depth], rows[depth - 1]):
             depth += 1
     return depth
 
 
-def _unmarked_depth(rows: Sequence[TableRow], limit: int) -> int:
-    """The first row of several cells, unless it reads as a name with its value."""
-    for number, row in enumerate(rows[:limit]):
-        if any(row.cells[1:]):
-            is_pair = len(row.cells) == 2 and re.search(r"\d|: ", " ".join(row.cells))
-            return (
-                0 if _has_amounts(row) or (is_pair and not _is_year(row.cells[1])) else number + 1
-            )
-    return 0 if any(any(row.cells[1:]) for row in rows) else 1
+def _begins_with_header(rows: Sequence[TableRow]) -> bool:
+    """Two columns are most often names with their values, unless the second holds only figures."""
+    first, *rest = rows
+    if _has_amounts(first):
+        return False
+    return len(first.cells) != 2 or all(_has_amounts(row) or not any(row.cells[1:]) for row in rest)
 
 
 def _goes_on_heading(row: TableRow, above: TableRow) -> bool:
@@ -52,12 +62,12 @@ def _goes_on_heading(row: TableRow, above: TableRow) -> bool:
     return not row.cells[0] or spans_columns
 
 
+def is_amount(cell: str) -> bool:
+    return len(cell) < _MAX_AMOUNT_CHARACTERS and _AMOUNT.fullmatch(cell) is not None
+
+
 def _has_amounts(row: TableRow) -> bool:
-    return any(len(cell) < 40 and _AMOUNT.fullmatch(cell) for cell in row.cells[1:])
-
-
-def _is_year(cell: str) -> bool:
-    return re.fullmatch(r"(?:FY ?)?(?:19|20)\d\d", cell) is not None
+    return any(map(is_amount, row.cells[1:]))
 
 
 def column_names(header: Sequence[TableRow]) -> tuple[str, ...]:

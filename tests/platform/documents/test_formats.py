@@ -93,7 +93,7 @@ def test_a_passage_from_an_index_is_read_as_its_document_is(location, tmp_path, 
 
 
 def test_a_spreadsheet_and_csv_are_tables(tmp_path):
-    rows = [["Price list"], [], *ROWS]
+    rows = [["Price list"], ["Date", "May"], *ROWS]
     sheet = write_sheet(tmp_path / "a.xlsx", "Pumps", [[None, *row] for row in rows])
     table = saved(tmp_path / "a.csv", "sep=;\r\n" + "".join(";".join(r) + "\r\n" for r in rows))
     for path in (sheet, table):

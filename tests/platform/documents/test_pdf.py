@@ -2,6 +2,7 @@ import zlib
 from pathlib import Path
 
 import pytest
+from fpdf import FPDF
 
 from files import read_aloud, regions_of, saved, write_pdf
 from zoomqa import ZoomQAError, read_documents
@@ -123,3 +124,23 @@ def test_a_page_that_unpacks_past_the_limit_is_refused(tmp_path, monkeypatch):
     content = zlib.compress(b"BT/F 11 Tf(Hi.)Tj ET" + b" " * (120 << 20), 1)
     with pytest.raises(ZoomQAError, match="over the limit of 100 MiB"):
         read_documents(saved(tmp_path / "a.pdf", raw_pdf(content, flate=True)))
+
+
+def test_a_ruled_table_is_read_by_its_rules(tmp_path):
+    rows = [
+        ["Plan", "Monthly fee", "Notes"],
+        ["Team plus", "120", "Support by telephone on every working day. No audit."],
+        ["Enterprise", "", "A manager"],
+    ]
+    document = FPDF(unit="pt")
+    document.add_page()
+    document.set_font("helvetica", size=11)
+    with document.table(rows, width=230, col_widths=(58, 68, 104), padding=1):
+        pass
+    document.output(str(tmp_path / "a.pdf"))
+    assert [region.block.cells for region in regions_of(tmp_path / "a.pdf")] == [*map(tuple, rows)]
+
+
+def test_wide_letters_and_a_list_without_bullets(tmp_path):
+    content = b"BT/F 11 Tf 3 Tc 50 700 Td(YOU NEED:)Tj 0 Tc 20 -20 Td(nails)Tj 0 -13 Td(glue)Tj ET"
+    assert read_aloud(saved(tmp_path / "a.pdf", raw_pdf(content))) == "YOU NEED: nails, glue."

@@ -28,6 +28,8 @@ READ = "Use: Plug it in. Care: Keep it dry."
         ("a.txt", "Match *.txt and __init__ files.", "Match *.txt and __init__ files."),
         ("a.txt", "It went to Shrews\xadbury.", "It went to Shrewsbury."),
         ("a.txt", "# Only a heading", "Only a heading"),
+        ("a.csv", "Buyer,Tern Ltd\nFee,50\nEnd,May", "Buyer: Tern Ltd. Fee: 50. End: May."),
+        ("a.csv", "Item,Price\nTea,2", "Item, Price. Item Tea (Price): 2."),
         ("a.rst", "Call :func:`~open` or ``close``.\n\n.. a comment", "Call open or close."),
         ("a.rst", ".. function:: stop(now)\n\n   It halts.", "stop(now): It halts."),
         ("a.rst", ".. note::\n\n   Mind it.\n\n.. include:: other.rst", "Mind it."),
@@ -55,6 +57,7 @@ def test_it_is_read_as_a_person_sees_it(tmp_path, name, source, expected):
     ("source", "expected"),
     [
         ("Do not pack:\n\n- matches\n- knives", "Do not pack: knives."),
+        ("| ID | Name | Pay |\n|-|-|-|\n| 7 | Bob | 50 |", "Bob in ID is 7. Bob in Pay is 50."),
         ("- Indoors:\n  - mop\n  - dust", "Indoors: dust."),
         (
             "It is easy. To start it, run:\n\n```\nheron serve\n```",

@@ -42,9 +42,10 @@ def read(data: bytes, name: str) -> Document:
 
 
 def _extracted(data: bytes, name: str) -> list[dict[str, Any]]:
-    script = Path(__file__).with_name("worker.py")
-    command = [sys.executable, "-P", str(script), str(MAX_MEMORY), str(MAX_PAGE_SECONDS)]
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+    command = [sys.executable, "-P", "-m", "worker", str(MAX_MEMORY), str(MAX_PAGE_SECONDS)]
+    environment = os.environ | {
+        "PYTHONPATH": os.pathsep.join(filter(None, [str(Path(__file__).parent), *sys.path]))
+    }
     pipes: Any = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
     parts, characters = [], 0
     with subprocess.Popen(command, env=environment, **pipes) as worker:

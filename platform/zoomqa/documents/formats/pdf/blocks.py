@@ -20,6 +20,8 @@ _PARAGRAPH_GAP = 1.17  # Times the usual distance between lines.
 _FOOTNOTE_SIZE = 0.93
 _MAX_FOOT_LINES = 2
 _MAX_COLUMNS = 100
+_LIST_INDENT = 60  # Points.
+_SHORT_LINE = 40  # Characters.
 
 
 def add_blocks(writer: Writer, pages: Pages, body_size: float) -> None:
@@ -29,19 +31,23 @@ def add_blocks(writer: Writer, pages: Pages, body_size: float) -> None:
         for run in aligned_runs(
             [line for line in lines if not line.is_aside and line not in notes]
         ):
-            if _is_table(run):
-                flow.add_table(run)
-            else:
-                for line in run:
-                    flow.add(line)
+            rows = _table_rows(run)
+            if rows:
+                flow.add_table(run[:rows])
+            for line in run[rows:]:
+                flow.add(line)
         flow.set_aside([line for line in lines if line.is_aside or line in notes])
     flow.end_block()
+
+
+def _is_small_print(line: Line, body_size: float) -> bool:
+    return line.main.size < _FOOTNOTE_SIZE * body_size and not line.is_ruled
 
 
 def _footnotes(lines: Sequence[Line], body_size: float) -> set[Line]:
     """The small print that ends a page, if it begins with a footnote's mark."""
     start = len(lines)
-    while start and lines[start - 1].main.size < _FOOTNOTE_SIZE * body_size:
+    while start and _is_small_print(lines[start - 1], body_size):
         start -= 1
     for number in range(start, len(lines) if start else 0):
         if re.match(r"[⁰-⁹¹²³*†‡]|\d{1,3}\.? ?[A-Z]", lines[number].text):
@@ -50,12 +56,20 @@ def _footnotes(lines: Sequence[Line], body_size: float) -> set[Line]:
     return set(lines[start:]) if start and len(lines) - start <= _MAX_FOOT_LINES else set()
 
 
-def _is_table(run: Sequence[Line]) -> bool:
-    rows = [line for line in run if len(line.fragments) > 1]
-    if len(rows) < 2 or len(column_edges(run)) > _MAX_COLUMNS:
-        return False
-    is_code = all(fragment.mono for line in run for fragment in line.fragments)
-    return not is_code and not any(_ENDS_IN_LEADER.search(line.text) for line in rows)
+def _table_rows(run: Sequence[Line]) -> int:
+    """How many of the lines are a table. Text that follows it may also fit its first column."""
+    rows = [number for number, line in enumerate(run) if len(line.fragments) > 1]
+    if run[0].is_ruled:
+        return len(run)
+    if len(rows) < 2 or len(edges := column_edges(run)) > _MAX_COLUMNS:
+        return 0
+    is_code = all(fragment.mono for number in rows for fragment in run[number].fragments)
+    if is_code or any(_ENDS_IN_LEADER.search(run[number].text) for number in rows):
+        return 0
+    end = rows[-1] + 1
+    while end < len(run) and (column_of(run[end].main, edges) or _goes_on(run[end])):
+        end += 1
+    return end
 
 
 class _Flow:
@@ -63,6 +77,7 @@ class _Flow:
         self._writer = writer
         self._open: list[Line] = []
         self._asides: list[Line] = []
+        self._list_margin: float | None = None
         self._table: list[tuple[list[str], int]] = []
         lines = [line for page in pages for line in page]
         self._words = {word for line in lines for word in _WORD.findall(line.text.lower())[1:-1]}
@@ -77,8 +92,21 @@ class _Flow:
 
     def add(self, line: Line) -> None:
         if self._table or (self._open and self._begins_block(line)):
+            above = self._open[-1:]
             self.end_block()
+            if (
+                above
+                and above[0].text.endswith(":")
+                and 0 < line.left - above[0].left < _LIST_INDENT
+            ):
+                self._list_margin = line.left
+            elif not self._is_listed(line):
+                self._list_margin = None
         self._open.append(line)
+
+    def _is_listed(self, line: Line) -> bool:
+        """Indented after a lead-in. Some programs draw a list's bullets, which are then no text."""
+        return self._list_margin is not None and abs(line.left - self._list_margin) < 1
 
     def set_aside(self, lines: Sequence[Line]) -> None:
         """They wait until the paragraph that they interrupt has ended."""
@@ -117,7 +145,7 @@ class _Flow:
             return "heading"
         if all(map(self._is_code, lines)):
             return "code"
-        return "item" if _is_item(lines[0]) else "paragraph"
+        return "item" if _is_item(lines[0]) or self._is_listed(lines[0]) else "paragraph"
 
     def _is_code(self, line: Line) -> bool:
         return not self._all_mono and all(fragment.mono for fragment in line.fragments)
@@ -150,6 +178,8 @@ class _Flow:
             )
         if self._is_code(line) and above.text.endswith(":"):
             return True
+        if self._is_listed(line) and self._is_listed(above) and len(above.text) < _SHORT_LINE:
+            return True
         # A line that left room for the next one's first word was ended on purpose.
         first_word = (line.right - line.left) * (len(line.text.split()[0]) + 2) / len(line.text)
         margin = max(each.right for each in (line, *self._open[-3:]))
@@ -167,10 +197,10 @@ class _Flow:
             is_partial = len(columns) < len(edges)
             has_words = any(map(str.isalpha, line.text))
             is_wrapped = is_partial and has_words and (columns[0] > 0 or _goes_on(line))
-            if not (rows and is_wrapped):
+            if not (rows and is_wrapped) or line.is_ruled:
                 rows.append([[] for _ in edges])
             for column, fragment in zip(columns, line.fragments, strict=True):
-                rows[-1][column].append(fragment.text)
+                rows[-1][column] += fragment.text.split("\n")
         return ([self._joined(cell)[0] for cell in row] for row in rows)
 
     def _joined(self, lines: Sequence[str], as_code: bool = False) -> tuple[str, list[int]]:

@@ -24,7 +24,7 @@ def without_furniture(pages: Pages, body_size: float) -> Pages:
     set_off: set[Line] = set()
     for lines in pages:
         for side, line, is_set_off in _edge_lines(lines):
-            if line.main.size <= _TITLE_SIZE * body_size and not line.is_field:
+            if line.main.size <= _TITLE_SIZE * body_size and not (line.is_field or line.is_ruled):
                 slots[side, round(line.baseline / 4)].append(line)
                 if is_set_off:
                     set_off.add(line)

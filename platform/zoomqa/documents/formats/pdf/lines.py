@@ -1,7 +1,7 @@
 """A page's fragments as lines, in the order in which they are read."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from statistics import median
@@ -28,6 +28,7 @@ class Fragment:
     angle: int
     bold: bool
     mono: bool
+    cell: Sequence[float] | None = None  # The left, right and top of the ruled lines round it.
 
     @classmethod
     def of(cls, fields: dict[str, Any]) -> "Fragment":
@@ -43,6 +44,7 @@ class Line:
     fragments: list[Fragment]
     is_aside: bool = False  # It is no part of the flow of text, like a note up the margin.
     is_field: bool = False
+    is_ruled: bool = False  # A whole row of a ruled table, with a fragment for each cell.
     level: int = 0  # Of a heading.
 
     @property
@@ -72,14 +74,20 @@ Pages = Sequence[list[Line]]
 def lines_of(page: int, fragments: Iterable[Fragment], fields: Iterable[Fragment]) -> list[Line]:
     """In the order of the file, which nearly always is the order of reading."""
     fragments = list(fragments)
+    ruled = _ruled_rows(page, fragments)
     angles = Counter[int]()
     for fragment in fragments:
         angles[fragment.angle] += len(fragment.text)
     upright = max(angles, key=angles.__getitem__, default=0)
     lines: list[Line] = []
+    placed: set[Line] = set()
     for fragment in fragments:
-        last = lines[-1].fragments[-1] if lines else None
-        if last and _is_beside(last, fragment):
+        last = lines[-1].fragments[-1] if lines and not lines[-1].is_ruled else None
+        if row := ruled.get(id(fragment)):
+            if row not in placed:
+                placed.add(row)
+                lines.append(row)
+        elif last and _is_beside(last, fragment):
             if len(lines[-1].fragments) == 1 and _MARKER.fullmatch(last.text):
                 text = f"{last.text} {fragment.text}"
                 lines[-1].fragments = [replace(fragment, text=text, left=last.left)]
@@ -92,6 +100,28 @@ def lines_of(page: int, fragments: Iterable[Fragment], fields: Iterable[Fragment
             size = lines[0].main.size if lines else field.size
             lines.append(Line(page, [replace(field, size=size)], is_field=True))
     return lines
+
+
+def _ruled_rows(page: int, fragments: Sequence[Fragment]) -> dict[int, Line]:
+    """The row of each fragment, by its id, that stands in a grid of ruled lines."""
+    bands: dict[int, dict[int, list[Fragment]]] = defaultdict(lambda: defaultdict(list))
+    for fragment in fragments:
+        if fragment.cell:
+            bands[round(fragment.cell[2])][round(fragment.cell[0])].append(fragment)
+    grid = [cells for cells in bands.values() if len(cells) > 1]
+    if len(grid) < 2:  # A frame, or a rule between two columns.
+        return {}
+    rows = {}
+    for cells in grid:
+        row = Line(page, [_whole_cell(cells[left]) for left in sorted(cells)], is_ruled=True)
+        rows |= {id(fragment): row for cell in cells.values() for fragment in cell}
+    return rows
+
+
+def _whole_cell(parts: Sequence[Fragment]) -> Fragment:
+    assert parts[0].cell
+    left, right, _ = parts[0].cell
+    return replace(parts[0], text="\n".join(part.text for part in parts), left=left, right=right)
 
 
 def _is_beside(last: Fragment, fragment: Fragment) -> bool:
@@ -138,7 +168,7 @@ def with_columns_apart(lines: list[Line]) -> list[Line]:
     ordered: list[Line] = []
     for run in aligned_runs(lines):
         columns = columns_of(run)
-        if len(columns) > 1 and all(map(_is_prose, columns)):
+        if len(columns) > 1 and not run[0].is_ruled and all(map(_is_prose, columns)):
             ordered += [Line(run[0].page, [fragment]) for column in columns for fragment in column]
         else:
             ordered += run
@@ -154,13 +184,17 @@ def aligned_runs(lines: Sequence[Line]) -> Iterator[list[Line]]:
             yield run
             run, gutters = [], []
         run.append(line)
-        if len(line.fragments) > len(gutters) + 1 and not (line.level or line.is_field):
+        if len(line.fragments) > len(gutters) + 1 and (
+            line.is_ruled or not (line.level or line.is_field)
+        ):
             gutters = line.fragments[1:]
     if run:
         yield run
 
 
 def _keeps_to_columns(line: Line, above: Line, later_columns: Sequence[Fragment]) -> bool:
+    if line.is_ruled or above.is_ruled:
+        return line.is_ruled and above.is_ruled
     drop = above.baseline - line.baseline
     if (
         line.level
