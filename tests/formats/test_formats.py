@@ -14,11 +14,13 @@ from zoomqa_tuning.ranking import ranked
 from zoomqa_tuning.record import Sweep
 
 V1 = Path(__file__).with_name("v1")
+V2 = Path(__file__).with_name("v2")
 
 
-def test_a_model_of_version_1_gives_the_same_scores():
+@pytest.mark.parametrize("version", [V1, V2], ids=["1", "2, with its features in reverse"])
+def test_a_model_gives_the_same_scores(version):
     document = Document("d", "Rain fell. The pump stopped. Its filter was blocked. Nobody noticed.")
-    answer = ZoomQA(V1 / "model", reader=EchoReader()).ask("Why did the pump stop?", document)
+    answer = ZoomQA(version / "model", reader=EchoReader()).ask("Why did the pump stop?", document)
     # Processors round the int8 encoder differently.
     assert [e.score for e in answer.evidence] == pytest.approx([0.253, 0.34, 0.35, 0.057], abs=0.04)
 
@@ -47,8 +49,16 @@ def test_an_index_of_version_1_answers_and_can_be_added_to(tmp_path):
         ("the filter was blocked", 1.987628),
         ("大雨が降った", 1.987628),
     ]
+    assert "pump" in ZoomQA(reader=EchoReader(), index=index).ask("Why did the pump stop?").answer
     index.update(Document("other", "A new pump came."))
     assert {p.document_id for p in index.passages(["pump"], limit=5)[0]} == {"note", "other"}
+
+
+def test_an_index_of_version_2_keeps_its_structure():
+    qa = ZoomQA(selector="bm25", reader=EchoReader(), sentences=1, index=V2 / "index")
+    answer = qa.ask("What does the Tern weigh?")
+    assert answer.answer == "Pumps: Tern in Power is 25 W. Tern in Weight is 2 kg."
+    assert answer.evidence[0].location == "pumps.md:5"
 
 
 @pytest.mark.parametrize("recipe", ["why", "conznet"])

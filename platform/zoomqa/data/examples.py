@@ -49,11 +49,16 @@ def answers_in(row: Row, *columns: str) -> tuple[str, ...]:
 
 def _flat(value: object) -> list[object]:
     """SQuAD has a list of {"text": ...}; its JSON Lines exports have {"text": [...]}."""
-    if isinstance(value, list):
-        return [leaf for item in value for leaf in _flat(item)]
-    if isinstance(value, dict) and "text" in value:
-        return _flat(value["text"])
-    return [value]
+    leaves, waiting = [], [value]
+    while waiting:  # Not by recursion, as JSON nests deeper than Python does.
+        item = waiting.pop()
+        if isinstance(item, list):
+            waiting += reversed(item)
+        elif isinstance(item, dict) and "text" in item:
+            waiting.append(item["text"])
+        else:
+            leaves.append(item)
+    return leaves
 
 
 def _evidence_in(row: Row, document: Document) -> tuple[tuple[int, int], ...]:

@@ -1,11 +1,11 @@
 """Gathers a format's blocks in order, and tells each its headings, its lead-in and its columns."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import groupby
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
+from zoomqa.documents.listings import Entry, listings
 from zoomqa.documents.shown import INVISIBLE
 from zoomqa.documents.structure import Block, Kind, Markup, Structure, checksum
 from zoomqa.documents.tables import (
@@ -23,10 +23,6 @@ MAX_HEADING_CHARACTERS = 300  # Anything longer is a paragraph, however it is st
 _MAX_DEPTH = 12  # Of headings and of lists.
 
 _INTRODUCES = re.compile(r"(?:[:：]|\w)$|\b(?:follow(?:s|ing)|below)\b")
-_LEADER = re.compile(r"(?:[.·…] ?){4}\W{0,4}(?:\d+|[ivxlc]+)(?:, ?\d+)*$")
-_LISTING_TITLE = re.compile(r"(?:table of )?contents|list of (?:figures|tables)|(?:\w+ )?index")
-_PAGE_NUMBERS = re.compile(r"[\s,]\d{1,4}$")
-_NUMBERING = re.compile(r"^[\W\d]+|[\W\d]+$")
 
 
 class _Label(NamedTuple):
@@ -38,15 +34,9 @@ class _Label(NamedTuple):
 _NO_LABEL = _Label("", (0, 0))
 
 
-@dataclass
-class _Entry:
-    block: Block
-    text: str
-
-
 class Outline:
     def __init__(self) -> None:
-        self._entries: list[_Entry] = []
+        self._entries: list[Entry] = []
         self._headings: list[_Label] = []
         self._path: tuple[str, ...] = ()
         self._leads: list[_Label] = []  # Of the lists that are open, by depth.
@@ -100,7 +90,7 @@ class Outline:
                 self._append("row", row.span, " ".join(row.cells), lead, row.cells, names, header)
 
     def finish(self, text: str, markup: Sequence[Markup] = ()) -> Structure:
-        listed = set(self._listings())
+        listed = listings(self._entries)
         blocks = tuple(
             replace(entry.block, kind="matter") if number in listed else entry.block
             for number, entry in enumerate(self._entries)
@@ -126,7 +116,7 @@ class Outline:
         around = (*(label.span for label in labels), *header)
         lead_text = lead.text[:MAX_REGION_CHARACTERS] if lead else ""
         block = Block(kind, *span, self._path, lead_text, cells, columns, around)
-        self._entries.append(_Entry(block, text))
+        self._entries.append(Entry(block, text))
 
     def _lead_of_item(self, depth: int) -> _Label:
         del self._leads[depth:]
@@ -146,45 +136,3 @@ class Outline:
             if sentences := split_regions(ending):
                 return _Label(ending[sentences[-1][0] :], (block.start, block.end))
         return _NO_LABEL
-
-    def _listings(self) -> Iterator[int]:
-        """The lines of tables of contents and of indexes, which no markup says that they are."""
-        titles = {_title(e.text) for e in self._entries if e.block.kind == "heading"} - {""}
-
-        def names_a_heading(number: int) -> bool:
-            entry = self._entries[number]
-            return entry.block.kind in ("item", "paragraph", "row") and _title(entry.text) in titles
-
-        for is_listing, group in groupby(range(len(self._entries)), names_a_heading):
-            run = list(group)
-            # After a lead-in they are a list in their own right, which later sections go through.
-            if is_listing and len(run) > 1 and not self._is_introduced(run[0]):
-                yield from run
-        for number, entry in enumerate(self._entries):
-            ending, headings = entry.text[-80:], entry.block.headings
-            titles_above = [heading.lower() for heading in headings]
-            if _LEADER.search(ending):
-                if any(map(_LISTING_TITLE.search, titles_above)) or self._has_rising_pages(number):
-                    yield number
-            elif headings and _LISTING_TITLE.fullmatch(titles_above[-1]) and not entry.block.cells:
-                is_line = len(entry.text) < MAX_HEADING_CHARACTERS and ". " not in entry.text[8:]
-                if is_line and _PAGE_NUMBERS.search(ending):
-                    yield number
-
-    def _is_introduced(self, number: int) -> bool:
-        lead = self._entries[number].block.lead
-        return bool(lead) and "contents" not in lead.lower() and len(lead.split()) > 3
-
-    def _has_rising_pages(self, number: int) -> bool:
-        """Unlike a price list's, the lines of a table of contents never count down."""
-        near = (entry.text[-80:] for entry in self._entries[max(number - 3, 0) : number + 4])
-        pages = [
-            int(found[0])
-            for text in near
-            if (found := _PAGE_NUMBERS.search(text.replace(".", " ")))
-        ]
-        return pages == sorted(pages)
-
-
-def _title(text: str) -> str:
-    return _NUMBERING.sub("", text.lower()) if len(text) <= MAX_HEADING_CHARACTERS else ""

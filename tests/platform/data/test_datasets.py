@@ -41,6 +41,12 @@ def test_a_json_lines_table(tmp_path, answers):
     assert essentials(path) == [("Why?", CONTEXT, ("rain",))]
 
 
+def test_deeply_nested_answers_give_no_traceback(tmp_path):
+    answers = "[" * 700 + '"rain"' + "]" * 700
+    path = write(tmp_path / "t.jsonl", f'{{"question": "Q", "context": "a", "answers": {answers}}}')
+    assert essentials(path) == [("Q", "a", ("rain",))]
+
+
 def test_a_cell_may_hold_a_book_and_an_answer_may_be_zero(tmp_path):
     book = "word " * 100_000
     path = write(tmp_path / "t.csv", f"question,context,answer\nHow many?,{book},0\n")

@@ -111,7 +111,7 @@ def _ruled_rows(page: int, fragments: Sequence[Fragment]) -> dict[int, Line]:
     grid = [cells for cells in bands.values() if len(cells) > 1]
     if len(grid) < 2:  # A frame, or a rule between two columns.
         return {}
-    rows = {}
+    rows: dict[int, Line] = {}
     for cells in grid:
         row = Line(page, [_whole_cell(cells[left]) for left in sorted(cells)], is_ruled=True)
         rows |= {id(fragment): row for cell in cells.values() for fragment in cell}
