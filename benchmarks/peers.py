@@ -1,195 +1,173 @@
 """ZoomQA beside the tools that people use, on the same questions. It needs the `peers` extra.
 
-python benchmarks/peers.py DATASET --out DIR [--questions N] [--whole N]
+python benchmarks/peers.py NAME=DATASET... --out DIR [--questions N] [--systems SYSTEM...]
 
-Each system runs in a process of its own, one question at a time, on all cores.
+Each system runs in a process of its own, one question at a time, on all cores. What it measured is
+kept in DIR, and is not measured again.
 """
 
 import argparse
 import json
 import os
-import resource
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import asdict, dataclass
+from functools import cache
 from multiprocessing import get_context
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from zoomqa import Document, ZoomQA, load_dataset
 from zoomqa.data.examples import Example, spread
-from zoomqa.documents.context import join_regions
-from zoomqa.documents.passage import Passage
+from zoomqa.metrics.confidence import auroc
 from zoomqa.metrics.intervals import Estimate, estimate
 from zoomqa.metrics.rouge import rouge
-from zoomqa.readers import load_reader
-from zoomqa.settings.saved import SavedModel
 
-System = Callable[[str, Document], tuple[str, str]]  # Gives the answer, and the text that it read.
+System = Callable[[str, Document], tuple[str, float]]  # Gives the answer and its confidence.
 
 
-def zoomqa(selector: str) -> System:
-    qa = ZoomQA(selector=selector, min_confidence=0)  # Like the others, it has to answer.
+def zoomqa(**options: str) -> System:
+    qa = ZoomQA(min_confidence=0, **options)  # type: ignore[arg-type]  # It has to answer.
 
-    def answer(question: str, document: Document) -> tuple[str, str]:
+    def answer(question: str, document: Document) -> tuple[str, float]:
         result = qa.ask(question, document)
-        return result.answer or "", " ".join(region.text for region in result.evidence)
+        return result.answer or "", result.confidence
 
     return answer
 
 
 def haystack() -> System:
+    """Its splitter, BM25 and extractive reader, on the text that ZoomQA made of the file."""
     os.environ["HAYSTACK_TELEMETRY_ENABLED"] = "False"
     from haystack import Document as Text
+    from haystack.components.preprocessors import DocumentSplitter
+    from haystack.components.retrievers.in_memory import InMemoryBM25Retriever
+    from haystack.document_stores.in_memory import InMemoryDocumentStore
+    from haystack.document_stores.types import DuplicatePolicy
     from haystack_integrations.components.readers.transformers import TransformersExtractiveReader
 
-    # Its defaults, but it has to answer: every question here has an answer.
-    reader = TransformersExtractiveReader("deepset/roberta-base-squad2", no_answer=False)
+    splitter = DocumentSplitter(split_by="word", split_length=150, split_overlap=30)
+    reader = TransformersExtractiveReader("deepset/roberta-base-squad2")
     reader.warm_up()
 
-    def answer(question: str, document: Document) -> tuple[str, str]:
-        answers = reader.run(question, [Text(content=document.text)])["answers"]
-        return answers[0].data if answers else "", document.text
+    @cache
+    def retriever(document: Document) -> InMemoryBM25Retriever:
+        store = InMemoryDocumentStore()
+        passages = splitter.run([Text(content=document.text)])["documents"]
+        store.write_documents(passages, DuplicatePolicy.SKIP)
+        return InMemoryBM25Retriever(store, top_k=3)
+
+    def answer(question: str, document: Document) -> tuple[str, float]:
+        passages = retriever(document).run(question)["documents"]
+        spans = [each for each in reader.run(question, passages)["answers"] if each.data]
+        return (spans[0].data, spans[0].score) if spans else ("", 0.0)
 
     return answer
 
 
-def cross_encoder() -> System:
-    import torch
-    from transformers import AutoModelForSequenceClassification, AutoTokenizer
-
-    name, default = "cross-encoder/ms-marco-MiniLM-L6-v2", SavedModel.load(None)
-    tokenizer, reader = AutoTokenizer.from_pretrained(name), load_reader(default.reader)
-    model = AutoModelForSequenceClassification.from_pretrained(name)
-
-    @torch.inference_mode()
-    def answer(question: str, document: Document) -> tuple[str, str]:
-        texts = [region.text for region in Passage.whole(document).regions(0)]
-        order, scores = np.argsort([len(text) for text in texts]), np.zeros(len(texts))
-        for batch in np.array_split(order, -(-len(order) // 16)):
-            pairs = [(question, texts[number]) for number in batch]
-            inputs = tokenizer(pairs, padding=True, truncation=True, return_tensors="pt")
-            scores[batch] = model(**inputs).logits[:, 0].numpy()
-        best = sorted(np.argsort(-scores)[: default.settings.sample_size])
-        context = join_regions(texts[number] for number in best)
-        return reader.read([question], [context])[0].text, context
-
-    return answer
-
-
-WHOLE = "whole document, our reader"
+OURS = "zoomqa"
 SYSTEMS: dict[str, Callable[[], System]] = {
-    "ZoomQA": lambda: zoomqa("policy"),
-    "Haystack's reader": haystack,
-    "BM25, our reader": lambda: zoomqa("bm25"),
-    "cross-encoder, our reader": cross_encoder,
-    WHOLE: lambda: zoomqa("all"),
+    OURS: zoomqa,
+    "haystack": haystack,
+    "zoomqa-large": lambda: zoomqa(reader="large"),
+    "bm25": lambda: zoomqa(selector="bm25"),
 }
 
 
 @dataclass(frozen=True)
 class Measured:
-    scores: list[float]
-    seconds: list[float]
-    new: list[bool]  # Whether it was the first question about its document.
-    words: list[int]
-    peak_mib: float
-
-    def score(self) -> Estimate:
-        return estimate(np.array(self.scores))
-
-    def median_seconds(self, *, new: bool) -> float:
-        return float(np.median(np.compress(np.equal(self.new, new), self.seconds)))
+    answer: str
+    confidence: float
+    score: float | None  # None if the document doesn't answer the question.
+    seconds: float
+    is_new: bool  # Whether it was the first question about its document.
 
 
-def measure(name: str, examples: Sequence[Example]) -> Measured:
+Results = dict[str, list[Measured]]  # Of one system, for each data set.
+
+
+def measure(name: str, examples: Sequence[Example]) -> list[Measured]:
     system, seen, rows = SYSTEMS[name](), set(), []
     system("Who ran?", Document("warm-up", "Rain fell. Tom ran."))
     for example in examples:
         began = time.perf_counter()
-        answer, read = system(example.question, example.document)
+        answer, confidence = system(example.question, example.document)
         seconds = time.perf_counter() - began
-        score = rouge(answer, example.answers)["rougeL"]
-        rows.append((score, seconds, example.document not in seen, len(read.split())))
+        score = rouge(answer, example.answers)["rougeL"] if example.answers else None
+        rows.append(Measured(answer, confidence, score, seconds, example.document not in seen))
         seen.add(example.document)
-    scores, times, new, words = map(list, zip(*rows, strict=True))
-    return Measured(
-        scores, times, new, words, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    )
+    return rows
 
 
-def measure_apart(name: str, examples: Sequence[Example]) -> Measured:
-    with ProcessPoolExecutor(1, get_context("spawn")) as process:
-        return process.submit(measure, name, examples).result()
+def measured(name: str, dataset: str, questions: int, kept: Path) -> list[Measured]:
+    if not kept.exists():
+        examples = load_dataset(dataset, unanswerable=True)
+        sample = spread([example for example in examples if example.answers], questions)
+        sample += spread([example for example in examples if not example.answers], questions)
+        with ProcessPoolExecutor(1, get_context("spawn")) as process:
+            rows = process.submit(measure, name, sample).result()
+        kept.write_text(json.dumps(rows, default=asdict))
+    return [Measured(**row) for row in json.loads(kept.read_text())]
 
 
-def line(name: str, result: Measured, ours: Sequence[float]) -> str:
-    seconds = np.array(result.seconds)
-    score, lead = result.score(), estimate(np.subtract(ours, result.scores))
-    cells = [
-        name,
-        len(seconds),
-        f"{score.value:.1f} [{score.low:.1f}, {score.high:.1f}]",
-        f"{lead.value:+.1f} [{lead.low:+.1f}, {lead.high:+.1f}]",
-        *(
-            f"{result.median_seconds(new=new):.2f}" if new in result.new else ""
-            for new in (False, True)
-        ),
-        f"{np.percentile(seconds, 95):.2f}",
-        f"{1 / seconds.mean():.2f}",
-        f"{np.mean(result.words):,.0f}",
-        f"{result.peak_mib:,.0f}",
-    ]
-    return f"| {' | '.join(map(str, cells))} |"
+def scores(rows: Sequence[Measured]) -> np.ndarray:
+    return np.array([row.score for row in rows if row.score is not None])
 
 
-def draw(results: dict[str, Measured], path: Path) -> None:
-    from matplotlib.figure import Figure
+def mean_of_sets(sets: Sequence[np.ndarray]) -> Estimate:
+    """Each set counts the same, however many questions it has."""
+    rows = np.concatenate([np.stack([s, np.ones(len(s))], axis=1) / len(s) for s in sets])
+    return estimate(rows, lambda sample: sample[:, 0].sum() / sample[:, 1].sum())
 
-    figure = Figure(figsize=(6.4, 3.6), layout="constrained")
-    axes = figure.subplots()
-    for name, result in results.items():
-        # On a new document, no system gains from a cache.
-        seconds, score = result.median_seconds(new=True), result.score()
-        error = [[score.value - score.low], [score.high - score.value]]
-        axes.errorbar(seconds, score.value, error, fmt="o", capsize=3, label=name)
-    axes.set(
-        xscale="log",
-        xlabel="median seconds for a question on a new document",
-        ylabel="ROUGE-L, with 95% interval",
-    )
-    axes.xaxis.set_major_formatter("{x:g}")
-    axes.grid(alpha=0.3)
-    figure.legend(loc="outside upper center", ncols=2, frameon=False)
-    figure.savefig(path, dpi=120)
+
+def shown(figure: Estimate, sign: str = "") -> str:
+    return f"{figure.value:{sign}.1f} [{figure.low:{sign}.1f}, {figure.high:{sign}.1f}]"
+
+
+def column(results: Results) -> dict[str, str]:
+    cells = {name: shown(estimate(scores(rows))) for name, rows in results.items()}
+    cells["mean"] = shown(mean_of_sets([scores(rows) for rows in results.values()]))
+    for name, rows in results.items():
+        confidences = np.array([row.confidence for row in rows])
+        unanswerable = np.array([row.score is None for row in rows])
+        if unanswerable.any():
+            area = auroc(confidences[~unanswerable], confidences[unanswerable])
+            cells[f"AUROC, {name}"] = shown(area)
+    for name, rows in results.items():
+        for label, is_new in (("seen before", False), ("new", True)):
+            if seconds := [row.seconds for row in rows if row.is_new == is_new]:
+                cells[f"median seconds, {name}, {label}"] = f"{np.median(seconds):.2f}"
+    return cells
+
+
+def lead(ours: Results, theirs: Results) -> dict[str, str]:
+    gaps = {name: scores(rows) - scores(theirs[name]) for name, rows in ours.items()}
+    cells = {name: shown(estimate(gap), "+") for name, gap in gaps.items()}
+    return cells | {"mean": shown(mean_of_sets(list(gaps.values())), "+")}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("dataset")
+    parser.add_argument("datasets", nargs="+", metavar="NAME=DATASET")
     parser.add_argument("--out", type=Path, required=True)
-    parser.add_argument("--questions", type=int, default=200, help="evenly spread")
-    parser.add_argument("--whole", type=int, default=20, help="of those, for the whole document")
+    parser.add_argument("--questions", type=int, default=200, help="of each set, evenly spread")
+    parser.add_argument("--systems", nargs="+", choices=SYSTEMS, default=[OURS, "haystack"])
     options = parser.parse_args()
-    examples = spread(load_dataset(options.dataset), options.questions)
     options.out.mkdir(parents=True, exist_ok=True)
-    print(
-        "| system | questions | ROUGE-L | ZoomQA's lead | median s, seen | median s, new | p95 s "
-        "| questions/s | words read | peak MiB |"
-    )
-    measure_apart("ZoomQA", examples[:1])  # A first use converts the models, once and for all.
-    results: dict[str, Any] = {}
-    for name in SYSTEMS:
-        asked = spread(examples, options.whole) if name == WHOLE else examples
-        results[name] = measure_apart(name, asked)
-        ours = [results["ZoomQA"].scores[examples.index(example)] for example in asked]
-        print(line(name, results[name], ours), flush=True)
-    (options.out / "peers.json").write_text(json.dumps(results, default=asdict))
-    del results[WHOLE]  # Its questions are not the others'.
-    draw(results, options.out / "peers.png")
+    results: dict[str, Results] = {system: {} for system in options.systems}
+    for system in options.systems:
+        for name, _, dataset in (pair.partition("=") for pair in options.datasets):
+            kept = options.out / f"{system}-{name}-{options.questions}.json"
+            results[system][name] = measured(system, dataset, options.questions, kept)
+    columns = {system: column(each) for system, each in results.items()}
+    if OURS in results:
+        others = (system for system in results if system != OURS)
+        columns |= {f"lead over {other}": lead(results[OURS], results[other]) for other in others}
+    print(f"| | {' | '.join(columns)} |\n|{' --- |' * (len(columns) + 1)}")
+    for row in next(iter(columns.values())):
+        print(f"| {row} | {' | '.join(cells.get(row, '') for cells in columns.values())} |")
 
 
 if __name__ == "__main__":

@@ -26,23 +26,32 @@ logger = logging.getLogger(__name__)
 
 _CONTEXT_COLUMNS = ("context", "passage", "text", "file", "document")  # The last may be a title.
 _LONGEST_TITLE_WORDS = 20
+_QUESTIONS, _UNANSWERABLE = "questions.jsonl", "unanswerable.jsonl"
 
 
 def load_dataset(
-    location: str | PathLike[str], *, need_answers: bool = True, need_documents: bool = True
+    location: str | PathLike[str],
+    *,
+    need_answers: bool = True,
+    need_documents: bool = True,
+    unanswerable: bool = False,
 ) -> list[Example]:
     """Reads any supported layout. `FOLDER:SPLIT` names a split of a published data set.
 
     Without `need_documents`, a question may name none, and is then for an index to answer.
     With `need_answers`, those that the document doesn't answer are left out, with a warning.
+    `unanswerable` keeps them, and adds those of an `unanswerable.jsonl` beside `questions.jsonl`.
     """
-    examples = list(_read(str(location), need_documents))
+    examples = list(_read(str(location), need_documents, unanswerable))
     if not examples:
         raise ZoomQAError(f"{location}: holds no questions")
     repeated, count = Counter(example.id for example in examples).most_common(1)[0]
     if count > 1:
         raise ZoomQAError(f'{location}: {count} questions have the id "{repeated}"')
-    return _answerable(examples, str(location)) if need_answers else examples
+    if need_answers and not unanswerable:
+        require_answers(examples, str(location))
+        return answerable(examples, f"{location}: ")
+    return examples
 
 
 def write_dataset(path: Path, examples: Iterable[Example]) -> None:
@@ -55,16 +64,19 @@ def write_dataset(path: Path, examples: Iterable[Example]) -> None:
         scratch.write_text("".join(json.dumps(row) + "\n" for row in rows))
 
 
-def _answerable(examples: Sequence[Example], source: str) -> list[Example]:
-    kept = [example for example in examples if example.answers]
-    if not kept:
+def require_answers(examples: Sequence[Example], source: str) -> None:
+    if not any(example.answers for example in examples):
         raise ZoomQAError(f'{source}: has no "answer" to any question')
+
+
+def answerable(examples: Sequence[Example], source: str = "") -> list[Example]:
+    kept = [example for example in examples if example.answers]
     if left_out := len(examples) - len(kept):
-        logger.warning("%s: left out %d questions that have no answer", source, left_out)
+        logger.warning("%sleft out %d questions that have no answer", source, left_out)
     return kept
 
 
-def _read(location: str, need_documents: bool) -> Iterable[Example]:
+def _read(location: str, need_documents: bool, unanswerable: bool) -> Iterable[Example]:
     path, split = Path(location), None
     if not path.exists() and ":" in path.name:
         folder, _, split = location.rpartition(":")
@@ -78,12 +90,20 @@ def _read(location: str, need_documents: bool) -> Iterable[Example]:
             return read_fairytaleqa(root, split)
     if split is not None:
         raise ZoomQAError(f"{location}: only NarrativeQA and FairytaleQA folders have splits")
+    if path.name == _QUESTIONS and unanswerable:
+        return _read_single_table(_question_rows(path.parent, True), path.parent, need_documents)
+    if (path / _QUESTIONS).exists():
+        return _read_layout(path, _question_rows(path, unanswerable), need_documents)
     return (_read_folder if path.is_dir() else _read_file)(path, need_documents)
 
 
+def _question_rows(folder: Path, unanswerable: bool) -> Iterator[Row]:
+    yield from read_json_lines(folder / _QUESTIONS)
+    if unanswerable and (folder / _UNANSWERABLE).exists():
+        yield from read_json_lines(folder / _UNANSWERABLE)
+
+
 def _read_folder(folder: Path, need_documents: bool) -> Iterable[Example]:
-    if (folder / "questions.jsonl").exists():
-        return _read_layout(folder, need_documents)
     if files := sorted(folder.glob("*.json")):
         return (example for path in files for example in _read_file(path, need_documents))
     raise ZoomQAError(f"{folder}: not a data set; expected questions.jsonl and documents.jsonl")
@@ -108,11 +128,11 @@ def _read_file(path: Path, need_documents: bool) -> Iterable[Example]:
     return _read_single_table(rows, path.parent, need_documents)
 
 
-def _read_layout(folder: Path, need_documents: bool) -> Iterator[Example]:
+def _read_layout(folder: Path, rows: Iterable[Row], need_documents: bool) -> Iterator[Example]:
     source = folder / "documents.jsonl"
     sources = [source] if need_documents or source.exists() else []
     documents = {document.id: document for document in stream_documents(sources)}
-    for number, row in enumerate(read_json_lines(folder / "questions.jsonl"), start=1):
+    for number, row in enumerate(rows, start=1):
         named = need_documents or row.optional("document_id")
         document = named_document(row, documents, source) if named else NO_DOCUMENT
         yield Example.from_row(row, document, str(number))

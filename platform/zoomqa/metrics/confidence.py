@@ -4,6 +4,7 @@ import numpy as np
 
 from zoomqa.metrics.intervals import Estimate, estimate
 
+RIGHT_FROM = 0.5  # The ROUGE-L at which an answer counts as right.
 _BINS = 5
 
 
@@ -21,8 +22,12 @@ def auroc(higher: np.ndarray, lower: np.ndarray) -> Estimate:
     """How often one of `higher` is above one of `lower`. A tie counts as half."""
 
     def area(rows: np.ndarray) -> float:
-        ordered = np.sort(rows[:, 1])
-        below = sum(np.searchsorted(ordered, rows[:, 0], side) for side in ("left", "right"))
-        return float(np.mean(below)) / 2 / len(rows)
+        values, is_higher = rows[:, 0], rows[:, 1] > 0
+        if is_higher.all() or not is_higher.any():  # A resample of very few questions.
+            return 0.5
+        ordered = np.sort(values[~is_higher])
+        below = sum(np.searchsorted(ordered, values[is_higher], side) for side in ("left", "right"))
+        return float(np.mean(below)) / 2 / len(ordered)
 
-    return estimate(np.stack([higher, lower], axis=1), area)
+    labels = np.repeat([1, 0], [len(higher), len(lower)])
+    return estimate(np.stack([np.concatenate([higher, lower]), labels], axis=1), area)
