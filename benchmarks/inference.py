@@ -19,7 +19,7 @@ from zoomqa.documents.context import context_of
 from zoomqa.metrics.intervals import estimate
 from zoomqa.metrics.rouge import rouge
 from zoomqa.pretrained.seq2seq import Seq2Seq
-from zoomqa.readers.base import PROMPT
+from zoomqa.readers.prompts import Prompts
 from zoomqa.readers.seq2seq import Seq2SeqReader
 from zoomqa.settings.saved import SHIPPED
 
@@ -28,13 +28,13 @@ BATCH_QUESTIONS = 8
 
 class Float32Reader(Reader):
     def __init__(self, name: str) -> None:
-        self._pretrained = Seq2Seq.load(name).merged()
+        self._pretrained, self._prompts = Seq2Seq.load(name).merged(), Prompts.of(name)
 
     @torch.inference_mode()
     def read(self, questions: Sequence[str], contexts: Sequence[str]) -> list[Reading]:
         model, tokenizer = self._pretrained.model, self._pretrained.tokenizer
         texts = [
-            f"{PROMPT.format(question=question)} {context}"
+            self._prompts.text(question, context)
             for question, context in zip(questions, contexts, strict=True)
         ]
         order = np.argsort([len(text) for text in texts])

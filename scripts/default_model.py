@@ -1,65 +1,152 @@
-"""Makes the shipped model again, from FairytaleQA, and puts it in the package.
+"""Makes the shipped model again, and puts it in the package. Run it again to resume.
 
-python scripts/default_model.py TRAIN VAL OUT [--steps selector reader confidence]
+python scripts/default_model.py DATA OUT [--steps warm reader selector confidence large]
+
+DATA holds covidqa, fairytaleqa, squad2-articles and tatqa, each with train and val.
 """
 
 import argparse
+import logging
 import shutil
-import sys
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
 from safetensors.numpy import load_file, save_file
 
-from zoomqa import cli, load_dataset
-from zoomqa.data.datasets import write_dataset
+from zoomqa import load_dataset
+from zoomqa.data.examples import Example, spread
+from zoomqa.recipes.confidence import calibrate
+from zoomqa.recipes.reader import ReaderRecipe
+from zoomqa.settings import ConfidenceSettings, ReaderSettings, SelectorSettings
 from zoomqa.settings.saved import DEFAULT_MODEL, SHIPPED, SavedModel
+from zoomqa_envs.recipe import SelectorRecipe
 
-BASE = "reader=google/flan-t5-base"
-STEPS = {
-    "selector": [
-        *(BASE, "start=untrained", "sample_size=5", "warm_start=6", "baseline=question"),
-        *("epochs=0.75", "learning_rate=0.0005", "validate_every=3200"),
-    ],
-    "reader": [BASE, "sample_size=6", "epochs=0.4", "validate_every=0.2", "val_questions=64"],
-    "confidence": ["questions=300"],
+BASE = "google/flan-t5-base"
+MANUALS = Path(__file__).parents[1] / "data" / "manuals" / "questions.jsonl"
+PUBLIC = ("covidqa", "fairytaleqa", "squad2-articles", "tatqa")
+HELD_OUT_EVERY = 6  # Confidence is fitted on documents that neither policy nor reader has seen.
+
+# How many questions of each set a step takes at most: with an answer, and without.
+Mix = Mapping[str, tuple[int, int]]
+POLICY_MIX = {
+    "manuals": (1000, 0),
+    "covidqa": (800, 0),
+    "fairytaleqa": (2400, 0),
+    "squad2-articles": (800, 0),
+    "tatqa": (800, 0),
 }
+READER_MIX = {
+    "manuals": (1000, 250),
+    "covidqa": (500, 0),
+    "fairytaleqa": (1100, 0),
+    "squad2-articles": (300, 250),
+    "tatqa": (600, 0),
+}
+CONFIDENCE_MIX = {
+    "manuals": (200, 60),
+    "covidqa": (80, 0),
+    "fairytaleqa": (100, 0),
+    "squad2-articles": (100, 100),
+    "tatqa": (80, 0),
+}
+
+
+class Data:
+    def __init__(self, folder: Path) -> None:
+        self._train = {n: load_dataset(folder / n / "train", unanswerable=True) for n in PUBLIC}
+        self._train["manuals"] = load_dataset(MANUALS, unanswerable=True)
+        self._val = {n: load_dataset(folder / n / "val", unanswerable=True) for n in PUBLIC}
+
+    def train(self, mix: Mix, *, held_out: bool = False) -> list[Example]:
+        examples = []
+        for name, counts in mix.items():
+            documents = list(dict.fromkeys(e.document.id for e in self._train[name]))
+            kept_back = set(documents[1::HELD_OUT_EVERY])
+            share = [e for e in self._train[name] if (e.document.id in kept_back) == held_out]
+            examples += sample(share, *counts)
+        return examples
+
+    def val(self, answerable: int, unanswerable: int = 0) -> list[Example]:
+        return [e for each in self._val.values() for e in sample(each, answerable, unanswerable)]
+
+
+def sample(examples: list[Example], answerable: int, unanswerable: int) -> list[Example]:
+    return [
+        *spread([example for example in examples if example.answers], answerable),
+        *spread([example for example in examples if not example.answers], unanswerable),
+    ]
+
+
+def warm(data: Data, out: Path) -> None:
+    """A first policy, from where the answers' words are, to pick what the reader learns from."""
+    settings = SelectorSettings(
+        reader=BASE, start="untrained", sample_size=6, stop_at=0.9, warm_start=8, epochs=0
+    )
+    SelectorRecipe(settings).fit(data.train(POLICY_MIX), data.val(10), out, resume=True)
+    ship_policy(out)
+
+
+def reader(data: Data, out: Path) -> None:
+    settings = ReaderSettings(
+        reader=BASE, selector=str(out.parent / "warm"), sample_size=5, validate_every=0.25
+    )
+    ReaderRecipe(settings).fit(data.train(READER_MIX), data.val(12, 8), out, workers=0, resume=True)
+    shutil.copytree(out / "reader", SHIPPED / "reader", dirs_exist_ok=True)
+    adapter = SHIPPED / "reader" / "adapter_model.safetensors"
+    save_file({n: w.astype(np.float16) for n, w in load_file(adapter).items()}, adapter)
+
+
+def selector(data: Data, out: Path) -> None:
+    settings = SelectorSettings(
+        reader=BASE,
+        start=str(out.parent / "warm"),
+        sample_size=5,
+        baseline="question",
+        learning_rate=3e-4,
+        epochs=0.4,
+    )
+    SelectorRecipe(settings).fit(data.train(POLICY_MIX), data.val(50), out, resume=True)
+    ship_policy(out)
+
+
+def confidence(data: Data, out: Path) -> None:
+    examples = data.train(CONFIDENCE_MIX, held_out=True)
+    calibrate(ConfidenceSettings(questions=len(examples)), examples, data.val(5, 10), out)
+    shutil.copy(out / "confidence.json", DEFAULT_MODEL)
+
+
+def large(data: Data, out: Path) -> None:
+    mix = {name: (some // 2, none // 2) for name, (some, none) in CONFIDENCE_MIX.items()}
+    examples = data.train(mix, held_out=True)
+    settings = ConfidenceSettings(reader="large", questions=len(examples))
+    calibrate(settings, examples, data.val(2, 4), out)
+    (SHIPPED / "large").mkdir(exist_ok=True)
+    shutil.copy(out / "confidence.json", SHIPPED / "large")
+
+
+def ship_policy(folder: Path) -> None:
+    model = SavedModel.load(folder)
+    settings = model.settings.but(reader="default", start="untrained", sample_size=6, stop_at=0.9)
+    SavedModel(DEFAULT_MODEL, settings, model.features).write(model.weights())
+
+
+STEPS = {step.__name__: step for step in (warm, reader, selector, confidence, large)}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("train")
-    parser.add_argument("val")
+    parser.add_argument("data", type=Path)
     parser.add_argument("out", type=Path)
     parser.add_argument("--steps", nargs="+", choices=STEPS, default=list(STEPS))
     options = parser.parse_args()
-    examples = load_dataset(options.train)
-    stories = sorted({example.document.id for example in examples})
-    # Confidence is fitted on stories that the reader has not seen.
-    held_out = stories[::8]
-    rest = [story for story in stories if story not in held_out]
-    shares = {"selector": stories, "reader": rest, "confidence": held_out}
-    options.out.mkdir(parents=True, exist_ok=True)
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("zoomqa").setLevel(logging.INFO)
+    data = Data(options.data)
     for step in options.steps:
-        table, model = options.out / f"{step}.jsonl", options.out / step
-        write_dataset(table, [e for e in examples if e.document.id in shares[step]])
-        data = ["--train", str(table), "--val", options.val, "--out", str(model)]
-        local = [] if step == "confidence" else ["--workers", "0", "--resume"]
-        if status := cli.main(["train", step, *data, *local, "--set", *STEPS[step]]):
-            sys.exit(status)
-        ship(step, SavedModel.load(model))
-
-
-def ship(step: str, model: SavedModel) -> None:
-    if step == "selector":
-        settings = model.settings.but(reader="default", sample_size=6, stop_at=0.9)
-        SavedModel(DEFAULT_MODEL, settings, model.features).write(model.weights())
-    elif step == "reader":
-        shutil.copytree(model.folder / "reader", SHIPPED / "reader", dirs_exist_ok=True)
-        adapter = SHIPPED / "reader" / "adapter_model.safetensors"
-        save_file({n: w.astype(np.float16) for n, w in load_file(adapter).items()}, adapter)
-    else:
-        shutil.copy(model.folder / "confidence.json", DEFAULT_MODEL)
+        if not (done := options.out / f"{step}.done").exists():
+            STEPS[step](data, options.out / step)
+            done.touch()
 
 
 if __name__ == "__main__":

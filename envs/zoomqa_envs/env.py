@@ -25,7 +25,8 @@ class RegionSelectionEnv(gymnasium.Env[Observation, np.int64]):
 
     ## Rewards
     Zero until the last step. Then the mean of the ROUGE-1, -2 and -L F-scores of the reader's
-    answer from the picked regions, which it gets in document order.
+    answer from the picked regions, which it gets in document order. With `unanswerable`, the
+    reader may refuse, which earns 1 if the question has no answer and 0 if it has.
 
     ## Starting state
     The next question of a shuffled pass through the data set, or the one that
@@ -35,8 +36,9 @@ class RegionSelectionEnv(gymnasium.Env[Observation, np.int64]):
     It terminates after `sample_size` steps, or as many as the document has regions.
 
     ## Arguments
-    `dataset`, `reader`, `sample_size`, `chunk_words`, `encoder`, `index`, `theta` and
-    `max_regions`, which by default fits the longest document. One that doesn't fit is an error.
+    `dataset`, `reader`, `sample_size`, `chunk_words`, `encoder`, `index`, `theta`,
+    `unanswerable` and `max_regions`, which by default fits the longest document. One that doesn't
+    fit is an error.
     """
 
     metadata = {"render_modes": ["ansi"], "render_fps": 1}  # noqa: RUF012 (Gymnasium's own type)

@@ -44,7 +44,7 @@ class Banks:
 
 
 class SelectorRecipe(ModelRecipe[SelectorSettings, Banks]):
-    options: ClassVar = ("workers", "resume", "address", "index")
+    options: ClassVar = ("workers", "resume", "address", "index", "unanswerable")
     default_workers = 0
     always_on_ray = True
     reserves_workers = False  # RLlib's runners go inside the trial's reservation.

@@ -22,6 +22,7 @@ from zoomqa_envs.questions import QuestionBank
 
 _DEFAULTS = SelectorSettings()
 _REMEMBERED_SELECTIONS = 500_000
+_REFUSES_FROM = 0.5  # The reader's doubt.
 
 Observation = dict[str, np.ndarray]
 
@@ -51,15 +52,16 @@ class Task:
         index: str | PathLike[str] | None = None,
         theta: float = _DEFAULTS.theta,
         max_regions: int | None = None,
+        unanswerable: bool = False,
     ) -> None:
         settings = _DEFAULTS.but(
             sample_size=sample_size, chunk_words=chunk_words, encoder=encoder, theta=theta
         )
         if not isinstance(dataset, QuestionBank):
-            dataset = QuestionBank(
-                load_dataset(dataset), settings, open_index(index), FIRST_FEATURES
-            )
+            examples = load_dataset(dataset, unanswerable=unanswerable)
+            dataset = QuestionBank(examples, settings, open_index(index), FIRST_FEATURES)
         self.bank = dataset
+        self._may_refuse = not all(example.answers for example in self.bank.examples)
         self.sample_size = sample_size
         self.max_regions = self._fit_longest_document(max_regions)
         self._reader = load_reader(reader)
@@ -110,7 +112,8 @@ class Task:
             causes = [self.bank.causes(question) for question, *_ in new]
             readings = self._reader.read_with_causes(questions, contexts, causes)
             for key, reading in zip(new, readings, strict=True):
-                answers[key] = self._answers[key] = reading.text
+                refuses = self._may_refuse and reading.doubt > _REFUSES_FROM
+                answers[key] = self._answers[key] = "" if refuses else reading.text
         for episode, key in zip(episodes, keys, strict=True):
             episode.answer = answers.get(key, "")  # No region was picked, so nothing was read.
         return [reward(e.answer or "", self.bank.examples[e.question].answers) for e in episodes]

@@ -10,6 +10,7 @@ from torch.nn.utils.rnn import pad_sequence
 from tqdm import tqdm
 
 from zoomqa.selectors.lexical import RegionTable, distinct, idf
+from zoomqa.text.questions import is_yes_or_no
 from zoomqa.text.words import content_terms
 from zoomqa_envs.policy import Policy
 from zoomqa_envs.questions import QuestionBank
@@ -69,6 +70,9 @@ def target(bank: QuestionBank, question: int) -> np.ndarray:
 
 
 def _answer_distribution(bank: QuestionBank, question: int) -> np.ndarray:
+    example = bank.examples[question]
+    if not example.answers or is_yes_or_no(example.answers[0]):  # No words show where it is.
+        return np.zeros(len(bank.regions[question]))
     overlap = _answer_overlap(bank, question)
     if overlap.max() < _LEAST_OVERLAP:
         return np.zeros_like(overlap)

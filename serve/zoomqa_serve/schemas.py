@@ -49,6 +49,7 @@ class EvidenceBody(BaseModel):
     page: int | None
     line: int | None
     headings: list[str]
+    supports: bool = Field(description="Whether the answer rests on it, or it was merely read.")
 
 
 class SpanBody(BaseModel):
@@ -86,6 +87,7 @@ class AnswerResponse(SelectResponse):
     confidence: float
     alternatives: list[AlternativeBody]
     span: SpanBody | None
+    withheld: str | None = Field(description="The reader's guess, where `answer` is null.")
 
 
 class ErrorDetail(BaseModel):

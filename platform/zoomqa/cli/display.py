@@ -10,7 +10,7 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from zoomqa.core.answer import Alternative, Answer
+from zoomqa.core.answer import Alternative, Answer, Evidence
 
 _UNLIMITED = 10_000
 _NO_ANSWER = "The documents don't seem to answer this question."
@@ -23,6 +23,10 @@ _METRIC_NAMES = {
     "bleu1": "BLEU-1",
     "bleu4": "BLEU-4",
     "evidence_hit": "evidence hit",
+    "unanswerable_refused": "unanswerable, refused",
+    "answerable_refused": "answerable, refused",
+    "right_withheld": "right answers withheld",
+    "auroc": "AUROC of confidence",
 }
 
 
@@ -48,12 +52,12 @@ def show_answer(answer: Answer) -> None:
             ),
             soft_wrap=True,
         )
-        for region in option.evidence:
-            console.print(Text(f"  {printable(region.location)}", "cyan"), soft_wrap=True)
-            if region.headings:
-                path = printable(" › ".join(region.headings))
-                console.print(Padding.indent(Text(path, "dim"), 4))
-            console.print(Padding.indent(Text(printable(region.text)), 4))
+        supporting = [region for region in option.evidence if region.supports]
+        others = [region for region in option.evidence if not region.supports]
+        _show_regions(console, supporting, "")
+        if others:
+            console.print("Also read:" if supporting else "Read:", style="dim")
+            _show_regions(console, others, "dim")
     if answer.causes:
         console.print("Causal relations used:", style="bold")
     for cause in answer.causes:
@@ -66,8 +70,28 @@ def show_answer(answer: Answer) -> None:
         console.print(Padding.indent(line, 2))
 
 
+def _show_regions(console: Console, regions: Sequence[Evidence], style: str) -> None:
+    for region in regions:
+        console.print(Text(f"  {printable(region.location)}", f"cyan {style}"), soft_wrap=True)
+        if region.headings:
+            path = printable(" › ".join(region.headings))
+            console.print(Padding.indent(Text(path, "dim"), 4))
+        console.print(Padding.indent(Text(printable(region.text), style), 4))
+
+
 def show_report(report: Mapping[str, Any]) -> None:
     console = Console()
+    if report["questions"]:
+        _show_scores(console, report)
+    if "abstention" in report:
+        table = Table("abstention", "questions", "% [95%]", box=None)
+        for name, figure in report["abstention"].items():
+            count = f"{figure['count']} of {figure['of']}" if "count" in figure else ""
+            table.add_row(_METRIC_NAMES[name], count, _interval(figure))
+        console.print("", table)
+
+
+def _show_scores(console: Console, report: Mapping[str, Any]) -> None:
     gains = report.get("difference")
     compared = ["difference [95%]"] if gains else []
     table = Table(f"{report['questions']:,} questions", "score [95%]", *compared, box=None)

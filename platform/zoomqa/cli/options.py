@@ -18,6 +18,9 @@ DATASET_HELP = (
     "context and answer; SQuAD JSON; or FOLDER:SPLIT of NarrativeQA or FairytaleQA"
 )
 MODEL_OPTIONS = ("model", "selector", "reader", "sentences", "index", "theta", "min_confidence")
+UNANSWERABLE_HELP = (
+    "the questions that have no answer, and those of an unanswerable.jsonl beside questions.jsonl"
+)
 LOCATION_HELP = "a folder, or http(s)://host:port/name on OpenSearch"
 ADDRESS_HELP = "a Ray cluster to join (default: RAY_ADDRESS, or a private local one)"
 
@@ -70,8 +73,8 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
     add(
         "--reader",
         metavar="R",
-        help="a seq2seq model's hub name, a folder, or an OpenAI-compatible endpoint as "
-        "http(s)://host/v1#model (default: the model's)",
+        help="large, which is better and slower; a seq2seq model's hub name; a folder; or an "
+        "OpenAI-compatible endpoint as http(s)://host/v1#model (default: the model's)",
     )
     add(
         "--sentences",
@@ -85,7 +88,7 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
         "--min-confidence",
         type=at_least(0, float),
         metavar="P",
-        help="give no answer below this (default: 0.02 where confidence is calibrated, or else 0)",
+        help="give no answer below this (default: the calibration's threshold, or else 0)",
     )
 
 
@@ -98,6 +101,7 @@ def add_training_options(parser: argparse.ArgumentParser, recipes: list[str]) ->
     add("--out", required=True, type=Path, metavar="DIR", help="a new folder for the model")
     add("--resume", action="store_true", help="go on with the run in --out")
     add("--index", metavar="LOCATION", help=f"where causal relations come from: {LOCATION_HELP}")
+    add("--unanswerable", action="store_true", help=f"learn to refuse, from {UNANSWERABLE_HELP}")
     add_settings_options(parser)
 
 

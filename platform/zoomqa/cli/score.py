@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from zoomqa.cli.options import (
     DATASET_HELP,
     MODEL_OPTIONS,
+    UNANSWERABLE_HELP,
     Commands,
     add_model_options,
     at_least,
@@ -33,6 +34,7 @@ def add_commands(commands: Commands) -> None:
             action="store_true",
             help="ignore each question's document, and search --index",
         )
+        parser.add_argument("--unanswerable", action="store_true", help=f"ask {UNANSWERABLE_HELP}")
         parser.add_argument("--limit", type=at_least(1), metavar="N", help="the first N questions")
         parser.add_argument(
             "--out",
@@ -56,7 +58,10 @@ def _predict(options: argparse.Namespace) -> None:
 
     with recording_reads() as inputs:
         examples = load_dataset(
-            options.dataset, need_answers=False, need_documents=not options.index
+            options.dataset,
+            need_answers=False,
+            need_documents=not options.index,
+            unanswerable=options.unanswerable,
         )[: options.limit]
     _spare_inputs(options, inputs)
     write_predictions(options.out, examples, _answers(options, examples))
@@ -71,7 +76,9 @@ def _evaluate(options: argparse.Namespace) -> None:
 
     with recording_reads() as inputs:
         examples = load_dataset(
-            options.dataset, need_documents=not (options.index or options.predictions)
+            options.dataset,
+            need_documents=not (options.index or options.predictions),
+            unanswerable=options.unanswerable,
         )[: options.limit]
         baseline = read_predictions(options.against, examples) if options.against else None
     _spare_inputs(options, inputs)

@@ -6,7 +6,7 @@ from zoomqa.cli.options import Commands, add_training_options, at_least
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.core.registry import RECIPES
 
-_OPTIONS = ("workers", "gpus", "resume", "address", "index")
+_OPTIONS = ("workers", "gpus", "resume", "address", "index", "unanswerable")
 
 
 def add_commands(commands: Commands) -> None:

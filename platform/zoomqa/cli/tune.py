@@ -3,6 +3,7 @@
 import argparse
 
 from zoomqa.cli.options import Commands, add_training_options, at_least
+from zoomqa.core.errors import ZoomQAError
 from zoomqa.core.registry import RECIPES
 
 _SEARCH_OPTIONS = ("search", "trials", "minutes", "grace", "cpus", "gpus", "workers")
@@ -28,13 +29,16 @@ def add_commands(commands: Commands) -> None:
 
 def _tune(options: argparse.Namespace) -> None:
     from zoomqa.cli.display import show_rows
-    from zoomqa.data.datasets import load_dataset
+    from zoomqa.data.datasets import load_splits
+    from zoomqa.recipes import recipe_class
     from zoomqa.settings import read_overrides
     from zoomqa_tuning.record import Sweep
     from zoomqa_tuning.report import Report
     from zoomqa_tuning.search import SearchSettings
     from zoomqa_tuning.sweep import run_sweep
 
+    if options.unanswerable and "unanswerable" not in recipe_class(options.recipe).options:
+        raise ZoomQAError(f"the {options.recipe} recipe has no use for --unanswerable")
     earlier = Sweep.load(options.out) if options.resume else None
     plan = earlier.plan if earlier else {"settings": {}, "space": "default", "search": None}
     fixed = plan["settings"] | read_overrides(options.settings, options.set)
@@ -42,8 +46,7 @@ def _tune(options: argparse.Namespace) -> None:
     search = search.but(search=plan["search"] or ("grid" if options.space == "paper" else None))
     sweep = run_sweep(
         options.recipe,
-        load_dataset(options.train),
-        load_dataset(options.val),
+        *load_splits(options.train, options.val, unanswerable=options.unanswerable),
         options.out,
         space=options.space or plan["space"],
         fixed=fixed | ({"metric": options.metric} if options.metric else {}),
@@ -54,6 +57,7 @@ def _tune(options: argparse.Namespace) -> None:
     )
     arguments = ["--train", options.train, "--val", options.val, "--out", f"{options.out}-again"]
     arguments += ["--workers", str(options.workers or 0)]
+    arguments += ["--unanswerable"] if options.unanswerable else []
     report = Report.of(sweep, arguments + (["--index", options.index] if options.index else []))
     report.write()
     show_rows(report.rows)

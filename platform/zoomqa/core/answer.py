@@ -17,6 +17,7 @@ class Evidence:
     page: int | None = field(default=None, compare=False)
     line: int | None = field(default=None, compare=False)
     headings: tuple[str, ...] = field(default=(), compare=False)  # From the top down.
+    supports: bool = field(default=False, compare=False)  # Or else it was merely read.
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,7 @@ class Answer:
     causes: list[Cause] = field(default_factory=list)
     alternatives: list[Alternative] = field(default_factory=list)
     span: AnswerSpan | None = None
+    withheld: str | None = None  # The reader's guess, if it was too unlikely to be the answer.
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self, dict_factory=_as_json)
@@ -67,4 +69,5 @@ def _as_json(items: list[tuple[str, Any]]) -> dict[str, Any]:
 @dataclass(frozen=True)
 class Reading:
     text: str
-    confidence: float = 1.0
+    confidence: float = 1.0  # In this text, if the context answers the question.
+    doubt: float = 0.0  # The probability that it doesn't.

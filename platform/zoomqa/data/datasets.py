@@ -54,6 +54,16 @@ def load_dataset(
     return examples
 
 
+def load_splits(train: str, val: str, *, unanswerable: bool) -> tuple[list[Example], list[Example]]:
+    splits = (
+        load_dataset(train, unanswerable=unanswerable),
+        load_dataset(val, unanswerable=unanswerable),
+    )
+    for examples, location in zip(splits, (train, val), strict=True):
+        require_answers(examples, location)
+    return splits
+
+
 def write_dataset(path: Path, examples: Iterable[Example]) -> None:
     """As one JSON Lines table, without the `evidence` labels."""
     rows = (
@@ -72,7 +82,9 @@ def require_answers(examples: Sequence[Example], source: str) -> None:
 def answerable(examples: Sequence[Example], source: str = "") -> list[Example]:
     kept = [example for example in examples if example.answers]
     if left_out := len(examples) - len(kept):
-        logger.warning("%sleft out %d questions that have no answer", source, left_out)
+        logger.warning(
+            "%sleft out %d questions that have no answer (see --unanswerable)", source, left_out
+        )
     return kept
 
 

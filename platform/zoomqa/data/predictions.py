@@ -1,6 +1,7 @@
 """Prediction files: one answer a line, with its question's id."""
 
 import json
+import math
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -44,4 +45,7 @@ def _answer(row: Row, example: Example) -> Answer:
         evidence = _EVIDENCE.validate_python(row.fields.get("evidence") or [])
     except ValidationError as error:
         raise row.error('"evidence" is not a list as `zoomqa predict` writes it') from error
-    return Answer(example.question, row.optional("answer"), 0.0, evidence)
+    answer, confidence = row.optional("answer"), row.fields.get("confidence")
+    if not isinstance(confidence, int | float) or not math.isfinite(confidence):
+        confidence = float(bool(answer))  # All that is known of it.
+    return Answer(example.question, answer, confidence, evidence, withheld=row.optional("withheld"))

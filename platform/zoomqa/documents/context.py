@@ -77,6 +77,8 @@ def statement(region: Region, question: str = "") -> str:
     cells = list(zip_longest(block.columns, block.cells, fillvalue=""))
     title, label = cells.pop(_label_column(cells))
     filled = [(column, value) for column, value in cells if value]
+    if not label and not any(column for column, _ in filled):
+        return ": ".join(value for _, value in filled)
     if not filled:
         return f"{title}: {label}" if title else label
     if len(cells) == 1 and not _NUMBER.search(filled[0][0]):  # A term, with its meaning.

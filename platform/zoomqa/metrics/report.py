@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict
 from functools import partial
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ import numpy as np
 from zoomqa.core.answer import Answer
 from zoomqa.data.examples import Example
 from zoomqa.metrics import narrativeqa
+from zoomqa.metrics.abstention import abstention
 from zoomqa.metrics.intervals import estimate
 from zoomqa.metrics.rouge import ROUGE_KINDS, rouge
 from zoomqa.text.words import words
@@ -24,7 +26,26 @@ def evaluate(
     answers: Sequence[Answer],
     baseline: Sequence[Answer] | None = None,
 ) -> dict[str, Any]:
-    """Scores `answers`, and with a `baseline` their paired difference from it."""
+    """Scores `answers`, and with a `baseline` their paired difference from it.
+
+    Questions without a reference are those to refuse, and count only under "abstention".
+    """
+    has_answer = [bool(example.answers) for example in examples]
+    report: dict[str, Any] = {"questions": 0, "metrics": {}}
+    if any(has_answer):
+        report = _of_answers(
+            [*compress(examples, has_answer)],
+            [*compress(answers, has_answer)],
+            None if baseline is None else [*compress(baseline, has_answer)],
+        )
+    if not all(has_answer) or any(answer.withheld for answer in answers):
+        report["abstention"] = abstention(examples, answers)
+    return report
+
+
+def _of_answers(
+    examples: Sequence[Example], answers: Sequence[Answer], baseline: Sequence[Answer] | None
+) -> dict[str, Any]:
     scores = _scores(examples, answers)
     bleu_counts = np.array([narrativeqa.bleu_counts(*pair) for pair in _pairs(examples, answers)])
     metrics = {name: estimate(values) for name, values in scores.items()}

@@ -20,7 +20,12 @@ _SCORER = RougeScorer(list(ROUGE_KINDS), tokenizer=_UnicodeTokenizer())
 
 
 def rouge(answer: str, references: Sequence[str]) -> dict[str, float]:
-    """Each kind's F1 with stemming, from 0 to 1, against the reference that suits it best."""
+    """Each kind's F1 with stemming, from 0 to 1, against the reference that suits it best.
+
+    With no reference, the question is one to refuse, and only an empty answer is right.
+    """
+    if not references:
+        return dict.fromkeys(ROUGE_KINDS, float(not answer))
     best = _SCORER.score_multi(references, answer)
     return {kind: float(best[kind].fmeasure) for kind in ROUGE_KINDS}
 

@@ -8,13 +8,15 @@ from pathlib import Path
 from zoomqa.core.answer import Reading
 from zoomqa.core.errors import ZoomQAError, first_line
 from zoomqa.core.versions import read_versioned, write_versioned
+from zoomqa.text.questions import is_yes_or_no
 from zoomqa.text.words import content_terms
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # 2 has a threshold.
 
 FILE = "confidence.json"
 BIAS = "bias"
-DEFAULT_THRESHOLD = 0.02
+DEFAULT_THRESHOLD = 0.02  # Without questions to fit one to, it stops only those far off the topic.
+_FLOOR = 1e-3
 
 Signs = Mapping[str, float]
 
@@ -24,7 +26,10 @@ def signs_of(question: str, context: str, reading: Reading, support: Signs) -> d
     asked, read, said = (set(content_terms(text)) for text in (question, context, reading.text))
     return {
         BIAS: 1.0,
-        "reader": math.log(max(reading.confidence, 1e-3)),
+        "reader": math.log(max(reading.confidence, _FLOOR)),
+        "doubt": reading.doubt,
+        "doubt_log_odds": math.log((reading.doubt + _FLOOR) / (1 - reading.doubt + _FLOOR)),
+        "yes_or_no": float(is_yes_or_no(reading.text)),
         "question_in_evidence": len(asked & read) / len(asked) if asked else 1.0,
         "answer_in_evidence": len(said & read) / len(said) if said else 0.0,
         "answer_in_question": len(said & asked) / len(said) if said else 0.0,
@@ -35,10 +40,11 @@ def signs_of(question: str, context: str, reading: Reading, support: Signs) -> d
 
 @dataclass(frozen=True)
 class Calibration:
-    """Two logistic regressions, each a weight for each sign."""
+    """Two logistic regressions, each a weight for each sign, and the least that is answered."""
 
     answerable: Signs
     right: Signs
+    threshold: float = DEFAULT_THRESHOLD
 
     @classmethod
     def load(cls, folder: Path) -> "Calibration | None":
@@ -46,7 +52,8 @@ class Calibration:
             return None
         content = read_versioned(folder / FILE, FORMAT_VERSION)
         try:
-            return cls(dict(content["answerable"]), dict(content["right"]))
+            threshold = float(content.get("threshold", DEFAULT_THRESHOLD))
+            return cls(dict(content["answerable"]), dict(content["right"]), threshold)
         except (KeyError, TypeError, ValueError) as error:
             raise ZoomQAError(f"{folder / FILE}: is damaged ({first_line(error)})") from error
 

@@ -1,10 +1,12 @@
 """When the document's own words are a better answer than a reader's."""
 
 import re
+from dataclasses import replace
 
 from zoomqa.core.answer import Reading
 from zoomqa.documents.regions import Region
 from zoomqa.pipeline.select import Candidate
+from zoomqa.text.questions import asks_yes_or_no, gives_no_reason, is_yes_or_no
 from zoomqa.text.words import content_terms
 
 UNSURE = 0.65  # A small reader that copies its answer is surer than this; one that guesses is not.
@@ -15,6 +17,7 @@ _COMMENT = re.compile(r"\s*(?:#|//) ")
 _MOST_COMMAND_LINES = 2
 _MOST_QUOTED_WORDS = 40
 _SAME_QUESTION = 0.75
+_SETTLED = 0.6
 
 
 def best_sentence(candidate: Candidate) -> Reading:
@@ -24,13 +27,30 @@ def best_sentence(candidate: Candidate) -> Reading:
 
 
 def quoted_if_unsure(reading: Reading, question: str, candidate: Candidate) -> Reading:
-    """For a command or an FAQ's reply, which the document's structure marks as the answer."""
+    """For a command or an FAQ's reply, which the document's structure marks as the answer.
+
+    And for a yes or a no that might as well be the other, or a reason that repeats the question.
+    """
+    if gives_no_reason(question, reading.text):
+        return replace(reading, text=_reply(question, candidate) or _reason(question, candidate))
+    if asks_yes_or_no(question) and is_yes_or_no(reading.text):
+        if reading.confidence >= _SETTLED:
+            return reading
+        return replace(reading, text=candidate.best.plain)
     if reading.confidence >= UNSURE:
         return reading
     text = _command(question, candidate) or _reply(question, candidate)
     if not text:
         return reading
-    return Reading(text, max(reading.confidence, best_sentence(candidate).confidence))
+    confidence = max(reading.confidence, best_sentence(candidate).confidence)
+    return replace(reading, text=text, confidence=confidence)
+
+
+def _reason(question: str, candidate: Candidate) -> str:
+    """The likeliest region that says more than the question does, if there is one."""
+    pairs = zip(candidate.evidence, candidate.regions, strict=True)
+    texts = (region.plain for _, region in sorted(pairs, key=lambda pair: -pair[0].score))
+    return next((text for text in texts if not gives_no_reason(question, text)), "")
 
 
 def _command(question: str, candidate: Candidate) -> str:

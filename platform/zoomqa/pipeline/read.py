@@ -7,18 +7,21 @@ from zoomqa.core.answer import Alternative, Answer, Reading
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.documents.context import context_of, join_regions
 from zoomqa.documents.regions import Region
-from zoomqa.pipeline.confidence import DEFAULT_THRESHOLD, Calibration, Signs, signs_of
+from zoomqa.pipeline.confidence import Calibration, Signs, signs_of
 from zoomqa.pipeline.grounding import UNGROUNDED_CONFIDENCE, is_grounded, span_of
 from zoomqa.pipeline.quoting import UNSURE, best_sentence, quoted_if_unsure
 from zoomqa.pipeline.select import Candidate, Selection
-from zoomqa.readers import load_reader, locate_reader
+from zoomqa.pipeline.support import marked
+from zoomqa.readers import LARGE, is_large, load_reader, locate_reader
 from zoomqa.readers.base import Reader
 from zoomqa.settings import DEFAULT
-from zoomqa.settings.saved import DEFAULT_MODEL, SavedModel
+from zoomqa.settings.saved import DEFAULT_MODEL, SHIPPED, SavedModel
+from zoomqa.text.questions import is_yes_or_no
 from zoomqa.text.words import content_terms, stems
 
 _LOST = 0.5  # A reader's own confidence.
 _SURE_PICK = 0.9
+_NOISE = 0.1  # In its doubt.
 
 
 @dataclass(frozen=True)
@@ -50,7 +53,7 @@ class Answerer:
 
     def read(self, selections: Sequence[Selection]) -> list[Answer]:
         return [
-            _answer(selection, [self._weigh(draft) for draft in drafts])
+            _answer(selection, drafts, [self._weigh(draft, selection.question) for draft in drafts])
             for selection, drafts in zip(selections, self.drafts(selections), strict=True)
         ]
 
@@ -79,7 +82,10 @@ class Answerer:
         if again:
             alone = self._read([(jobs[number][0], [jobs[number][1].best]) for number in again])
             for number, reading in zip(again, alone, strict=True):
-                if reading.confidence >= UNSURE:
+                if (
+                    reading.confidence >= UNSURE
+                    and reading.doubt <= readings[number].doubt + _NOISE
+                ):
                     readings[number] = reading
         return readings
 
@@ -98,20 +104,21 @@ class Answerer:
         texts = (selection.question, evidence)
         return not all(map(self.reader.answers_in, texts))
 
-    def _weigh(self, draft: Draft) -> Alternative:
+    def _weigh(self, draft: Draft, question: str) -> Alternative:
         """Its answer is empty if it is below the threshold."""
-        confidence, threshold = draft.reading.confidence, 0.0
-        if self._calibration and draft.reading.text and self._calibration.fits(draft.signs):
-            confidence, threshold = self._calibration.confidence(draft.signs), DEFAULT_THRESHOLD
+        reading, calibration = draft.reading, self._calibration
+        confidence, threshold = reading.confidence * (1 - reading.doubt), 0.0
+        if calibration and reading.text and calibration.fits(draft.signs):
+            confidence, threshold = calibration.confidence(draft.signs), calibration.threshold
         if self._min_confidence is not None:
             threshold = self._min_confidence
         if not draft.is_grounded:
             confidence = min(confidence, UNGROUNDED_CONFIDENCE)
-        confidence, evidence = round(confidence, 4), draft.candidate.evidence
-        if confidence < threshold:
-            return Alternative("", confidence, evidence)
-        answer = draft.reading.text
-        return Alternative(answer, confidence, evidence, span_of(answer, draft.candidate))
+        confidence, candidate, answer = round(confidence, 4), draft.candidate, reading.text
+        if confidence < threshold or not answer:
+            return Alternative("", confidence, candidate.evidence)
+        span = None if is_yes_or_no(answer) else span_of(answer, candidate)
+        return Alternative(answer, confidence, marked(candidate, question, answer, span), span)
 
 
 def _rests_on_one_region(candidate: Candidate) -> bool:
@@ -134,10 +141,12 @@ def _calibration(model: SavedModel, reader: str | Reader) -> Calibration | None:
     is_own = locate_reader(reader) == locate_reader(model.reader)
     if is_own and (calibration := Calibration.load(model.folder)):
         return calibration
+    if is_large(reader):
+        return Calibration.load(SHIPPED / LARGE)
     return Calibration.load(DEFAULT_MODEL) if reader == DEFAULT else None
 
 
-def _answer(selection: Selection, options: list[Alternative]) -> Answer:
+def _answer(selection: Selection, drafts: list[Draft], options: list[Alternative]) -> Answer:
     if not options:
         return Answer(selection.question, None, 0.0, [], selection.causes)
     best, *others = options
@@ -153,6 +162,7 @@ def _answer(selection: Selection, options: list[Alternative]) -> Answer:
         causes=selection.causes,
         alternatives=alternatives[: selection.top - 1],
         span=best.span,
+        withheld=None if best.answer else drafts[0].reading.text or None,
     )
 
 

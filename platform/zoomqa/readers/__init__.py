@@ -8,6 +8,12 @@ from zoomqa.readers.base import Reader
 from zoomqa.settings import DEFAULT
 from zoomqa.settings.saved import MANIFEST, SHIPPED, SavedModel
 
+LARGE = "large"
+
+
+def is_large(name: str) -> bool:
+    return name == LARGE and not Path(name).is_dir()
+
 
 def is_endpoint(name: str) -> bool:
     return "://" in name
@@ -20,13 +26,14 @@ def is_saved_model(name: str) -> bool:
 PRETRAINED_READER = "zoomqa.readers.seq2seq:Seq2SeqReader"  # For any name that no row claims.
 # Each class takes the name and `threads`, and is imported only when it is needed.
 READERS: dict[str, Callable[[str], bool]] = {
+    "zoomqa.readers.large:LargeReader": is_large,
     "zoomqa.readers.endpoint:EndpointReader": is_endpoint,
     "zoomqa.readers.network:NetworkReader": is_saved_model,
 }
 
 
 def load_reader(reader: str | Reader, threads: int | None = None) -> Reader:
-    """`reader` is `default`, a hub name, a folder of either kind of model, or an endpoint."""
+    """`reader` is `default`, `large`, a hub name, a folder of either kind, or an endpoint."""
     if not isinstance(reader, str):
         return reader
     name = locate_reader(reader)

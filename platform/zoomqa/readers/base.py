@@ -7,9 +7,6 @@ from zoomqa.core.answer import Cause, Reading
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.data.examples import Example
 
-# The form that T5 was trained on. An instruction in plain words halves flan-t5's score.
-PROMPT = "question: {question} context:"
-
 
 class Reader(ABC):
     """Writes an answer from a question and a few regions. Subclass it to bring your own."""

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from zoomqa.core.answer import Reading
 from zoomqa.metrics.rouge import rouge
 
-_SHARPNESS = 3  # How much more a likely draft's vote counts. From 2 to 5 did about as well.
+_SHARPNESS = 6  # How much more a likely draft's vote counts.
 
 
 def consensus(drafts: Sequence[Reading]) -> Reading:

@@ -1,25 +1,28 @@
 """A pretrained sequence-to-sequence model as the reader."""
 
-import math
 from collections.abc import Sequence
 from functools import cached_property, lru_cache, partial
-from itertools import islice
+from itertools import compress, islice
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from tokenizers import Tokenizer
 
 from zoomqa.core.answer import Reading
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.pretrained import hub, int8
 from zoomqa.pretrained.engine import ctranslate2
-from zoomqa.readers.base import PROMPT, Reader
+from zoomqa.readers.base import Reader
 from zoomqa.readers.consensus import consensus
+from zoomqa.readers.prompts import Prompts
 from zoomqa.readers.spelling import LOST, Speller
 from zoomqa.settings.saved import MANIFEST
 from zoomqa.text.languages import is_foreign
+from zoomqa.text.questions import gives_no_reason, is_yes_or_no
 
-_ADAPTER_DRAFTS = 6
+_DRAFTS = 4
+_MOST_DOUBT = 0.9999
 _WINDOW_TOKENS = 768
 _WINDOW_OVERLAP = 96
 _MAX_ANSWER_TOKENS = 96
@@ -48,14 +51,22 @@ def _count_letters(tokenizer: Tokenizer, text: str) -> tuple[int, int]:
 class Seq2SeqReader(Reader):
     """Runs in int8. A long context is read in windows, and the surest answer wins.
 
-    A model with an adapter answers with the consensus of several `drafts`. Others decode greedily,
-    which keeps them quick as judges of the reward.
+    A model that has an adapter or can refuse answers with the consensus of several `drafts`.
+    Others decode greedily, which keeps them quick as judges of the reward.
     """
 
-    def __init__(self, name: str, *, threads: int | None = None, drafts: int | None = None) -> None:
+    def __init__(
+        self,
+        name: str,
+        *,
+        threads: int | None = None,
+        drafts: int | None = None,
+        prompts: Prompts | None = None,
+    ) -> None:
         self._name, self._threads = name, threads
+        self._prompts = prompts or Prompts.of(name)
         has_adapter = (Path(name) / hub.ADAPTER_CONFIG).exists()
-        self._drafts = drafts or (_ADAPTER_DRAFTS if has_adapter else 1)
+        self._drafts = drafts or (_DRAFTS if has_adapter or self._prompts.refusal else 1)
         self._tokenizer, self._lone_model = self._load(lone=True)
 
     @cached_property
@@ -70,7 +81,8 @@ class Seq2SeqReader(Reader):
         return int8.load(self._name, ctranslate2.Translator, self._threads, unfit=unfit, lone=lone)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {"name": self._name, "threads": self._threads, "drafts": self._drafts}
+        options = {"threads": self._threads, "drafts": self._drafts, "prompts": self._prompts}
+        return {"name": self._name, **options}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         Seq2SeqReader.__init__(self, **state)
@@ -82,6 +94,7 @@ class Seq2SeqReader(Reader):
             inputs,
             beam_size=self._drafts,
             num_hypotheses=self._drafts,
+            length_penalty=0,  # With any other, the search ends once a few short drafts have.
             max_batch_size=_BATCH_TOKENS,
             batch_type="tokens",
             max_input_length=0,  # The default cuts the input off without a word.
@@ -93,16 +106,29 @@ class Seq2SeqReader(Reader):
             answers = (
                 self._answer(each, question, context) for each in islice(outputs, len(group))
             )
-            readings.append(max(answers, key=lambda reading: reading.confidence))
+            readings.append(max(answers, key=lambda each: each.confidence * (1 - each.doubt)))
         return readings
 
     def _answer(self, result: Any, question: str, context: str) -> Reading:
-        pairs = zip(result.hypotheses, result.scores, strict=True)
-        best = consensus(
-            [Reading(self._decoded(tokens), math.exp(score)) for tokens, score in pairs]
-        )
+        drafts, doubt = self._weighed(result)
+        if not drafts:
+            return Reading("", 0.0, doubt)
+        best = consensus([d for d in drafts if not gives_no_reason(question, d.text)] or drafts)
         text = Speller(question, context, partial(_survives, self._tokenizer)).respell(best.text)
-        return Reading(text, best.confidence if text else 0.0)
+        return Reading(text, best.confidence if text else 0.0, doubt)
+
+    def _weighed(self, result: Any) -> tuple[list[Reading], float]:
+        """The drafts that answer, each given that there is an answer; and the refusals' share."""
+        texts = [self._decoded(tokens) for tokens in result.hypotheses]
+        lengths = np.array([len(tokens) + 1 for tokens in result.hypotheses])  # With the end mark.
+        probabilities = np.exp(result.scores)
+        refuses = np.array([self._prompts.is_refusal(text) for text in texts])
+        doubt = min(float(probabilities[refuses].sum()), _MOST_DOUBT)
+        shares = np.minimum(probabilities / (1 - doubt), 1)
+        if self._prompts.refusal:  # Between two words, a mean over tokens would hide a near tie.
+            lengths[[is_yes_or_no(text) for text in texts]] = 1
+        drafts = map(Reading, texts, (shares ** (1 / lengths)).tolist())
+        return list(compress(drafts, ~refuses)), doubt
 
     def answers_in(self, text: str) -> bool:
         return super().answers_in(text) and not (self._is_english_only and is_foreign(text))
@@ -125,10 +151,13 @@ class Seq2SeqReader(Reader):
             )
 
     def _windows(self, question: str, context: str) -> list[list[str]]:
-        prompt = self._tokenizer.encode(PROMPT.format(question=question), add_special_tokens=False)
-        passage = self._tokenizer.encode(f" {context}", add_special_tokens=False)
+        before, after, passage = (
+            self._tokenizer.encode(text, add_special_tokens=False)
+            for text in (*self._prompts.around(question), f" {context}")
+        )
         passage.truncate(_WINDOW_TOKENS, stride=_WINDOW_OVERLAP)
-        windows = (type(prompt).merge([prompt, part]) for part in [passage, *passage.overflowing])
+        parts = [passage, *passage.overflowing]
+        windows = (type(passage).merge([before, part, after]) for part in parts)
         return [self._tokenizer.post_process(window).tokens for window in windows]
 
     def _decoded(self, tokens: list[str]) -> str:

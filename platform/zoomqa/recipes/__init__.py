@@ -9,4 +9,8 @@ from zoomqa.settings import RecipeSettings
 
 def recipe_for(settings: RecipeSettings) -> Any:
     """A `Recipe`; for a model's settings, a `ModelRecipe`."""
-    return resolve_name(RECIPES[settings.recipe].recipe)(settings)
+    return recipe_class(settings.recipe)(settings)
+
+
+def recipe_class(name: str) -> Any:
+    return resolve_name(RECIPES[name].recipe)

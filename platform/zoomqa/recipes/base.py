@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar, Protocol
 
+from zoomqa.data.datasets import load_splits
+from zoomqa.data.examples import Example
 from zoomqa.metrics.intervals import Estimate
 
 Figures = dict[str, dict[str, Estimate]]  # A row of estimates for each system.
@@ -19,6 +21,10 @@ class Order:
     resume: bool = False
     address: str | None = None
     index: str | None = None
+    unanswerable: bool = False
+
+    def datasets(self) -> tuple[list[Example], list[Example]]:
+        return load_splits(self.train, self.val, unanswerable=self.unanswerable)
 
 
 class Recipe(Protocol):

@@ -1,7 +1,9 @@
 """The `confidence` recipe: fits a model's confidence to questions that it was not trained on."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from pathlib import Path
 from typing import ClassVar
 
@@ -13,10 +15,10 @@ from tqdm import tqdm
 from zoomqa.core.batches import batched
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.core.registry import OWN_SELECTOR
-from zoomqa.data.datasets import load_dataset
 from zoomqa.data.examples import Example, queries_of, spread
 from zoomqa.index.index import Index, open_index
-from zoomqa.metrics.confidence import auroc, calibration_error
+from zoomqa.metrics.confidence import RIGHT_FROM, auroc, calibration_error
+from zoomqa.metrics.intervals import Estimate
 from zoomqa.metrics.rouge import rouge
 from zoomqa.pipeline.confidence import BIAS, Calibration, Signs
 from zoomqa.pipeline.read import Answerer
@@ -25,31 +27,30 @@ from zoomqa.pipeline.select import select
 from zoomqa.readers.base import check_language
 from zoomqa.recipes.base import Figures, Order, Recipe
 from zoomqa.selectors import load_selector
-from zoomqa.settings import ConfidenceSettings
+from zoomqa.settings import ConfidenceSettings, SelectorSettings
 from zoomqa.settings.saved import SavedModel
 from zoomqa.training.run import require_empty
 
-RIGHT_FROM = 0.5  # The ROUGE-L at which an answer counts as right.
-_UNANSWERABLE_WEIGHT = 0.1  # As if one question in eleven were asked of the wrong document.
-_PENALTY = 0.05
+_FOREIGN_SHARE = 0.1  # As if one question in eleven were asked of the wrong document.
+_PENALTY = 0.2
 _BATCH_QUESTIONS = 64
 
 
 @dataclass(frozen=True)
 class _Outcomes:
     own: list[Signs]
-    foreign: list[Signs]  # Of the same questions, asked of another document.
     right: np.ndarray
+    unanswerable: list[Signs]
+    foreign: list[Signs]  # Of questions that were asked of another document.
 
 
 @dataclass(frozen=True)
 class ConfidenceRecipe(Recipe):
-    options: ClassVar = ("index",)
+    options: ClassVar = ("index", "unanswerable")
     settings: ConfidenceSettings
 
     def train(self, order: Order) -> Figures:
-        train, val = load_dataset(order.train), load_dataset(order.val)
-        return calibrate(self.settings, train, val, order.out, index=order.index)
+        return calibrate(self.settings, *order.datasets(), order.out, index=order.index)
 
 
 def calibrate(
@@ -63,29 +64,63 @@ def calibrate(
     """Saves the model in `out` with a calibration fitted to `train`, and measures it on `val`."""
     require_empty(out)
     samples = [spread(examples, settings.questions) for examples in (train, val)]
-    swapped = [with_other_documents(sample) for sample in samples]
-    model = SavedModel.load(settings.model)
+    swapped = [_swapped(sample) for sample in samples]
+    model = _answering_with(SavedModel.load(settings.model), settings.reader)
     observer = _Observer(model, open_index(index))
     fitted, checked = map(observer.outcomes, samples, swapped)
-    answerable = np.repeat([1.0, 0.0], len(fitted.own))
-    weights = np.where(answerable, 1, _UNANSWERABLE_WEIGHT)
-    calibration = Calibration(
-        answerable=_regression(fitted.own + fitted.foreign, answerable, weights),
-        right=_regression(fitted.own, fitted.right, np.ones(len(fitted.own))),
-    )
+    calibration = _fit(fitted, settings.withheld)
     model.copy_to(out)
+    replace(model, folder=out).write()
     calibration.save(out)
-    figures = {}
-    for name, confidence in (
-        ("the reader's own", lambda signs: np.exp(signs["reader"])),
-        ("calibrated", calibration.confidence),
-    ):
-        own, foreign = (np.array([*map(confidence, s)]) for s in (checked.own, checked.foreign))
-        figures[name] = {
-            "calibration error": calibration_error(own, checked.right),
-            "AUROC, own document against another": auroc(own, foreign),
-        }
+    return {
+        "the reader's own": _figures(checked, lambda s: np.exp(s["reader"]) * (1 - s["doubt"])),
+        "calibrated": _figures(checked, calibration.confidence),
+    }
+
+
+def _answering_with(model: SavedModel, reader: str | None) -> SavedModel:
+    if reader is None:
+        return model
+    if not isinstance(model.settings, SelectorSettings):
+        raise ZoomQAError(f"{model.folder}: is a reader itself, so it can't be given another")
+    return replace(model, settings=model.settings.but(reader=reader))
+
+
+def _fit(outcomes: _Outcomes, withheld: float) -> Calibration:
+    groups = (outcomes.own, outcomes.unanswerable, outcomes.foreign)
+    sizes = [len(group) for group in groups]
+    labels = np.repeat([1.0, 0.0, 0.0], sizes)
+    weights = np.repeat([1, 1, _FOREIGN_SHARE * sizes[0] / sizes[2]], sizes)
+    calibration = Calibration(
+        answerable=_regression([signs for group in groups for signs in group], labels, weights),
+        right=_regression(outcomes.own, outcomes.right, np.ones(sizes[0])),
+    )
+    if not outcomes.unanswerable or not outcomes.right.any():
+        return calibration
+    of_right = [*map(calibration.confidence, compress(outcomes.own, outcomes.right))]
+    return replace(calibration, threshold=round(float(np.quantile(of_right, withheld)), 3))
+
+
+def _figures(outcomes: _Outcomes, confidence: Callable[[Signs], float]) -> dict[str, Estimate]:
+    own, unanswerable, foreign = (
+        np.array([*map(confidence, group)])
+        for group in (outcomes.own, outcomes.unanswerable, outcomes.foreign)
+    )
+    figures = {
+        "calibration error": calibration_error(own, outcomes.right),
+        "AUROC, own document against another": auroc(own, foreign),
+    }
+    if outcomes.unanswerable:
+        figures["AUROC, answerable against not"] = auroc(own, unanswerable)
     return figures
+
+
+def _swapped(examples: Sequence[Example]) -> list[Example]:
+    """A few will do where there are unanswerable questions on the topic, which teach more."""
+    swapped = with_other_documents([example for example in examples if example.answers])
+    if len(swapped) == len(examples):
+        return swapped
+    return spread(swapped, math.ceil(_FOREIGN_SHARE * len(swapped)))
 
 
 def with_other_documents(examples: Sequence[Example]) -> list[Example]:
@@ -103,9 +138,12 @@ class _Observer:
 
     def outcomes(self, examples: Sequence[Example], swapped: Sequence[Example]) -> _Outcomes:
         check_language(self._answerer.reader, examples)
-        (answers, own), (_, foreign) = self._read(examples), self._read(swapped)
-        scores = [rouge(a, e.answers)["rougeL"] for a, e in zip(answers, examples, strict=True)]
-        return _Outcomes(own, foreign, (np.array(scores) >= RIGHT_FROM).astype(float))
+        answerable = [example for example in examples if example.answers]
+        answers, own = self._read(answerable)
+        scores = [rouge(a, e.answers)["rougeL"] for a, e in zip(answers, answerable, strict=True)]
+        _, unanswerable = self._read([example for example in examples if not example.answers])
+        _, foreign = self._read(swapped)
+        return _Outcomes(own, (np.array(scores) >= RIGHT_FROM).astype(float), unanswerable, foreign)
 
     def _read(self, examples: Sequence[Example]) -> tuple[list[str], list[Signs]]:
         answers: list[str] = []

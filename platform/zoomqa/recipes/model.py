@@ -11,7 +11,6 @@ from tqdm.contrib.logging import logging_redirect_tqdm
 
 from zoomqa.cluster import ray_session
 from zoomqa.cluster.shares import Share
-from zoomqa.data.datasets import load_dataset
 from zoomqa.data.examples import Example
 from zoomqa.index.index import Index, open_index
 from zoomqa.recipes.base import Order, Recipe
@@ -63,8 +62,7 @@ class ModelRecipe(Recipe, ABC, Generic[Own, Prepared]):
 
     def train(self, order: Order) -> str:
         history = self.fit(
-            load_dataset(order.train),
-            load_dataset(order.val),
+            *order.datasets(),
             order.out,
             workers=order.workers,
             gpus=order.gpus,

@@ -17,45 +17,18 @@ from zoomqa.core.caches import CACHE_MB, bounded_cache
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.documents.query import Query
 from zoomqa.documents.regions import Region
+from zoomqa.selectors.cues import QUESTION_CUES, REGION_CUES
 from zoomqa.selectors.encoder import Encoded, TokenEncoder
 from zoomqa.selectors.first_features import FIRST_FEATURES
 from zoomqa.selectors.lexical import RegionTable, SplitPassage, bigrams, distinct, idf
 from zoomqa.selectors.semantic import EncodedRegions
+from zoomqa.selectors.structural import STRUCTURE_FEATURES, Columns, Layout
 from zoomqa.settings import SelectorSettings
 from zoomqa.settings.saved import SavedModel
 from zoomqa.text.words import FUNCTION_WORDS, content_terms
 
 _BLOCK_REGIONS = 512  # Bounds the scratch memory of encoding and of matching.
 
-_REGION_CUES = {
-    "quote": r"[\"“”「」]",
-    "opens_quote": r"^[\"“「'‘]",
-    "asks": r"[?？]",
-    "cause_clue": r"(?i)\b(?:because|since|in order|so that|due to|lest)\b|[,;] (?:for|as)\b"
-    r"|ため|ので",
-    "result_clue": r"(?i)^\W*(?:and )?(?:so|therefore|thus|hence)\b|[,;] (?:and )?so\b|そのため",
-    "pronoun": r"(?i)^\W*(?:and |but |then )?(?:he|she|it|they|this|that|his|her|their)\b"
-    r"|^(?:彼|これ|それ)",
-    "sequel": r"(?i)^\W*(?:and )?(?:then|when|after|at last|as soon|now|next)\b|^(?:その後|そして)",
-    "contrast": r"(?i)^\W*(?:but|yet|however)\b|^(?:しかし|だが)",
-    "number": r"(?i)\d"
-    r"|\b(?:two|three|four|five|six|seven|eight|nine|ten|twelve|hundred|thousand)\b",
-    "name": r"[\p{Ll},] \p{Lu}\p{Ll}",
-}
-_QUESTION_CUES = {
-    "why": r"\bwhy\b|なぜ|何故|どうして",
-    "how": r"^\W*how\b|どのよう",
-    "who": r"\bwho(?:m|se)?\b|誰",
-    "where": r"^\W*where\b|どこ",
-    "when": r"^\W*when\b|\bhow (?:many|much|long|old)\b|いつ|何年",
-    "happened": r"\bhappen",
-    "did": r"^\W*what\b.*\bdo\b",
-    "feel": r"\b(?:feel|felt)\b",
-    "will": r"\b(?:will|would)\b",
-    "after": r"\w \b(?:after|when|once)\b",
-    "because": r"\bbecause\b",
-    "before": r"\bbefore\b",
-}
 _CLAUSE_WORDS = frozenset({"after", "when", "because", "before", "once", "while", "if"})
 
 _WORD_FEATURES = (
@@ -70,18 +43,18 @@ _WORD_FEATURES = (
 _MEANING_FEATURES = (
     "cosine", "match", "match_gap", "match_rank", "match_behind", "match_ahead", "match_around",
     "match_around_gap", "main_clause_match", "last_clause_match", "close_matches", "match_place",
+    "cosine_gap", "cosine_rank",
 )  # fmt: skip
 _CAUSE_FEATURES = ("cause_coverage", "cause_words")
 _FORM_FEATURES = ("position", "length", "paragraph_start", "continuity")
 
-Columns = dict[str, np.ndarray]
-
 
 def all_features() -> tuple[str, ...]:
     """Those that a policy trained now observes."""
-    questions = (f"question_{name}" for name in _QUESTION_CUES)
-    forms = (*_FORM_FEATURES, *_REGION_CUES)
-    return (*_WORD_FEATURES, *_MEANING_FEATURES, *_CAUSE_FEATURES, *forms, *questions)
+    questions = (f"question_{name}" for name in QUESTION_CUES)
+    forms = (*_FORM_FEATURES, *REGION_CUES)
+    matches = (*_WORD_FEATURES, *_MEANING_FEATURES, *_CAUSE_FEATURES)
+    return (*matches, *forms, *questions, *STRUCTURE_FEATURES)
 
 
 def features_of(model: SavedModel) -> tuple[str, ...]:
@@ -110,6 +83,7 @@ class _Analysis:
 
     blocks: list[EncodedRegions]
     form: Columns
+    layout: Layout
 
     def size(self) -> int:
         return sum(block.tokens.nbytes + block.means.nbytes for block in self.blocks) + 4096
@@ -137,7 +111,8 @@ class Observer:
             **_word_features(query.question, table),
             **_meaning_features(question, [block for a in analyses for block in a.blocks]),
             **cause_features(query, table, self._settings),
-            **{name: np.concatenate([a.form[name] for a in analyses]) for name in analyses[0].form},
+            **_joined([analysis.form for analysis in analyses]),
+            **_structure_features(query.question, table, [a.layout for a in analyses]),
             **_question_features(query.question, len(table.regions)),
         }
         return Observation(table.regions, columns)
@@ -152,7 +127,7 @@ class Observer:
             EncodedRegions.pack(self._encoder.encode(block))
             for block in batched(split.texts, _BLOCK_REGIONS)
         ]
-        return _Analysis(blocks, _form_features(split, blocks))
+        return _Analysis(blocks, _form_features(split, blocks), Layout(split.regions))
 
 
 def _word_features(question: str, table: RegionTable) -> Columns:
@@ -170,6 +145,15 @@ def _word_features(question: str, table: RegionTable) -> Columns:
     }
 
 
+def _structure_features(question: str, table: RegionTable, layouts: Sequence[Layout]) -> Columns:
+    terms = distinct(content_terms(question))
+    present = table.counts(terms) > 0
+    weights = _shares(idf(present))
+    ends = np.cumsum([len(split.regions) for split in table.splits if split.regions])
+    pairs = zip(layouts, np.split(present, ends[:-1], axis=1), strict=True)
+    return _joined([layout.features(question, terms, weights, own) for layout, own in pairs])
+
+
 def _meaning_features(question: Encoded, blocks: Sequence[EncodedRegions]) -> Columns:
     tokens = [token.lstrip("#▁Ġ").lower() for token in question.tokens]
     is_word = np.array([token.isalnum() for token in tokens])
@@ -182,11 +166,14 @@ def _meaning_features(question: Encoded, blocks: Sequence[EncodedRegions]) -> Co
     weights = _shares(idf(best > 0.6))
     columns = _with_neighbours("match", weights, best)
     match, around = columns["match"], columns["match_around"]
+    cosine = np.concatenate([block.means @ question.mean for block in blocks])
     return {
         **columns,
-        "cosine": np.concatenate([block.means @ question.mean for block in blocks]),
+        "cosine": cosine,
+        "cosine_gap": 2 * (cosine - cosine.max()),
+        "cosine_rank": _reciprocal_rank(cosine),
         "match_gap": 2 * (match - match.max()),
-        "match_rank": 1 / (1 + np.argsort(np.argsort(-match, kind="stable"))),
+        "match_rank": _reciprocal_rank(match),
         "match_around_gap": 2 * (around - around.max()),
         "main_clause_match": _shares(weights * ~in_last_clause) @ best,
         "last_clause_match": _shares(weights * in_last_clause) @ best,
@@ -223,7 +210,7 @@ def _form_features(split: SplitPassage, blocks: Sequence[EncodedRegions]) -> Col
         "continuity": np.append(0, (means[1:] * means[:-1]).sum(axis=1)),
         **{
             name: np.array([regex.search(cue, text) is not None for text in texts])
-            for name, cue in _REGION_CUES.items()
+            for name, cue in REGION_CUES.items()
         },
     }
 
@@ -231,7 +218,7 @@ def _form_features(split: SplitPassage, blocks: Sequence[EncodedRegions]) -> Col
 def _question_features(question: str, regions: int) -> Columns:
     return {
         f"question_{name}": np.full(regions, regex.search(cue, question.lower()) is not None)
-        for name, cue in _QUESTION_CUES.items()
+        for name, cue in QUESTION_CUES.items()
     }
 
 
@@ -242,6 +229,14 @@ def _with_neighbours(name: str, weights: np.ndarray, matches: np.ndarray) -> Col
     around = np.maximum.reduce([behind, ahead, padded[:, :-4], padded[:, 4:]])
     windows = {"": matches, "_behind": behind, "_ahead": ahead, "_around": around}
     return {name + suffix: weights @ window for suffix, window in windows.items()}
+
+
+def _joined(parts: Sequence[Columns]) -> Columns:
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+
+def _reciprocal_rank(scores: np.ndarray) -> np.ndarray:
+    return 1 / (1 + np.argsort(np.argsort(-scores, kind="stable")))
 
 
 def _shares(weights: np.ndarray) -> np.ndarray:

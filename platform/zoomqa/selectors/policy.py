@@ -98,4 +98,4 @@ class PolicySelector(Selector):
         best = observation.features(_SUPPORT).max(axis=0).tolist()
         support = {f"best_{name}": value for name, value in zip(_SUPPORT, best, strict=True)}
         scores = probabilities(self._weights, observation.features(self._features), self._features)
-        return Ranking(observation.regions, scores, support)
+        return Ranking(observation.regions, scores, support | {"best_score": float(scores.max())})

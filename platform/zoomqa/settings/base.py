@@ -102,6 +102,10 @@ class ConfidenceSettings(RecipeSettings):
 
     model: str = DEFAULT
     """The model to calibrate: `default`, or a trained one. It is copied to `--out`."""
+    reader: str | None = None
+    """Another reader, such as `large`, for a selector's model to answer with from now on."""
+    withheld: float = Field(default=0.07, ge=0, lt=1)
+    """With `--unanswerable`, the threshold is set to withhold this share of the right answers."""
     questions: int = Field(default=1000, ge=10)
     """Use at most this many questions of each data set, evenly spread."""
 

@@ -13,7 +13,7 @@ from zoomqa.core.errors import ZoomQAError
 from zoomqa.data.items import Item
 from zoomqa.pretrained.seq2seq import Seq2Seq
 from zoomqa.readers import PRETRAINED_READER, locate_reader, reader_class
-from zoomqa.readers.base import PROMPT
+from zoomqa.readers.prompts import Prompts
 from zoomqa.settings import ReaderSettings
 from zoomqa.settings.saved import SavedModel
 from zoomqa.training.learner import Assessment, Learner, Step
@@ -24,9 +24,11 @@ _MAX_INPUT_TOKENS = 2048  # Attention's memory grows with the square of this.
 
 
 class ReaderLearner(Learner):
-    def __init__(self, settings: ReaderSettings, start: Path | None, mixed: bool) -> None:
+    def __init__(
+        self, settings: ReaderSettings, prompts: Prompts, start: Path | None, mixed: bool
+    ) -> None:
         super().__init__()
-        self._settings = settings
+        self._settings, self._prompts = settings, prompts
         self._reader = _trainable(settings, str(start or settings.reader), mixed)
         self.model = self._reader.model
         for module in self.model.modules():
@@ -51,7 +53,7 @@ class ReaderLearner(Learner):
         return list(map(Assessment, answers, loss.tolist(), tokens.tolist()))
 
     def length(self, item: Item) -> tuple[int, ...]:
-        tokens = len(self._reader.tokenizer(_prompt(item), verbose=False).input_ids)
+        tokens = len(self._reader.tokenizer(self._prompt(item), verbose=False).input_ids)
         if tokens > _MAX_INPUT_TOKENS:
             raise ZoomQAError(
                 f"the question {item.question.raw[:60]!r} comes with {tokens:,} tokens, over the "
@@ -60,11 +62,11 @@ class ReaderLearner(Learner):
         return (tokens,)
 
     def save(self, folder: Path) -> None:
-        self._reader.save(folder / "reader")
+        self._prompts.save(self._reader.save(folder / "reader"))
         SavedModel(folder, self._settings).write()
 
     def _encoded(self, items: Sequence[Item]) -> dict[str, Any]:
-        inputs = self._tokenised(text=[_prompt(item) for item in items])
+        inputs = self._tokenised(text=[self._prompt(item) for item in items])
         states = self.model.get_encoder()(inputs.input_ids, attention_mask=inputs.attention_mask)
         return {"encoder_outputs": states, "attention_mask": inputs.attention_mask}
 
@@ -82,9 +84,8 @@ class ReaderLearner(Learner):
         batch = self._reader.tokenizer(**texts, padding=True, return_tensors="pt", verbose=False)
         return batch.to(self.model.device)
 
-
-def _prompt(item: Item) -> str:
-    return f"{PROMPT.format(question=item.question.raw)} {item.context}"
+    def _prompt(self, item: Item) -> str:
+        return self._prompts.text(item.question.raw, item.context)
 
 
 def pretrained_name(reader: str) -> str:

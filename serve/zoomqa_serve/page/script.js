@@ -45,13 +45,20 @@ async function perform(activity, request, show) {
   }
 }
 
+function marked(region) {
+  const mark = element("mark", region.text);
+  mark.className = region.supports ? "supports" : "read";
+  mark.title = `${region.supports ? "The answer rests on this" : "Also read"}: ${region.location}`;
+  return mark;
+}
+
 function markInPlace(text, evidence) {
   const characters = Array.from(text); // Offsets count code points; strings count UTF-16 units.
   const pieces = [];
   let position = 0;
-  for (const { start, end, text: marked } of evidence) {
-    pieces.push(characters.slice(position, start).join(""), element("mark", marked));
-    position = end;
+  for (const region of evidence) {
+    pieces.push(characters.slice(position, region.start).join(""), marked(region));
+    position = region.end;
   }
   return [...pieces, characters.slice(position).join("")];
 }
@@ -61,14 +68,16 @@ function showAnswer(result, text) {
   $("answer").textContent = answer ?? "The documents don't seem to answer this question.";
   $("confidence").textContent = answer ? `Confidence ${result.confidence.toFixed(2)}` : "";
   $("speak").hidden = !answer || !window.speechSynthesis;
-  const quoted = (region) => element("p", element("cite", region.document_id), element("mark", region.text));
+  const quoted = (region) => element("p", element("cite", region.location), marked(region));
   $("evidence").replaceChildren(...(text === null ? evidence.map(quoted) : markInPlace(text, evidence)));
   const relations = causes.map(({ cause, effect }) => element("li", element("b", cause), " → ", effect));
   $("causes").replaceChildren(...(relations.length ? relations : [element("li", "None matched.")]));
   $("result").hidden = false;
 
   const scores = evidence.map((region) => region.score);
-  const best = $("evidence").querySelectorAll("mark")[scores.indexOf(Math.max(...scores))];
+  const best =
+    $("evidence").querySelector("mark.supports") ??
+    $("evidence").querySelectorAll("mark")[scores.indexOf(Math.max(...scores))];
   if (best) $("evidence").scrollTop = best.offsetTop - $("evidence").clientHeight / 3;
   $("answer").focus();
 }

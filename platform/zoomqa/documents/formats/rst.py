@@ -31,6 +31,7 @@ _UNSHOWN_DIRECTIVES = (
 _UNSHOWN = (nodes.Invisible, nodes.raw, nodes.footnote_reference, nodes.label, nodes.image)
 _SILENT = 5
 _REACH = 100_000  # Characters of comments and the like that may lie between two blocks.
+_VERSION_DIRECTIVES = ("deprecated", "versionadded", "versionchanged", "versionremoved")
 _LOCK = threading.Lock()  # Docutils keeps its roles and its parser's states in globals.
 
 
@@ -47,6 +48,11 @@ class _AnyDirective(Directive):
             return [nodes.literal_block(code, code)]
         result = nodes.definition_list_item()
         content, signature = self.content, self.block_text.partition("\n")[0].partition("::")[2]
+        if self.name in _VERSION_DIRECTIVES:  # A note on the entry above, and not a new entry.
+            note = nodes.container()
+            self.state.nested_parse(content[1:], self.content_offset, note)
+            opening = self.block_text.partition("\n")[0].strip().removeprefix(".. ")
+            return [nodes.paragraph(opening, opening), *note.children]
         if signature.strip():  # Such as a function's, which what follows is about.
             result += nodes.term(signature.strip(), signature.strip())
             content = content[1:]

@@ -1,0 +1,40 @@
+"""Wording that hints at what a region tells, and at what a question asks for."""
+
+REGION_CUES = {
+    "quote": r"[\"“”「」]",
+    "opens_quote": r"^[\"“「'‘]",
+    "asks": r"[?？]",
+    "cause_clue": r"(?i)\b(?:because|since|in order|so that|due to|lest)\b|[,;] (?:for|as)\b"
+    r"|ため|ので",
+    "result_clue": r"(?i)^\W*(?:and )?(?:so|therefore|thus|hence)\b|[,;] (?:and )?so\b|そのため",
+    "pronoun": r"(?i)^\W*(?:and |but |then )?(?:he|she|it|they|this|that|his|her|their)\b"
+    r"|^(?:彼|これ|それ)",
+    "sequel": r"(?i)^\W*(?:and )?(?:then|when|after|at last|as soon|now|next)\b|^(?:その後|そして)",
+    "contrast": r"(?i)^\W*(?:but|yet|however)\b|^(?:しかし|だが)",
+    "number": r"(?i)\d"
+    r"|\b(?:two|three|four|five|six|seven|eight|nine|ten|twelve|hundred|thousand)\b",
+    "name": r"[\p{Ll},] \p{Lu}\p{Ll}",
+    "defines": r"(?i)\b(?:means|defined as|refers to|stands for|known as|called)\b",
+    "default": r"(?i)\bdefaults?\b",
+    "purpose": r"(?i)\b(?:reasons?|to (?:avoid|prevent|ensure|allow|make)|otherwise|caused)\b",
+    "enumerates": r",[^,]{1,40},[^,]{0,40}\b(?:and|or)\b",
+}
+QUESTION_CUES = {
+    "why": r"\bwhy\b|なぜ|何故|どうして",
+    "how": r"^\W*how\b|どのよう",
+    "who": r"\bwho(?:m|se)?\b|誰",
+    "where": r"^\W*where\b|どこ",
+    "when": r"^\W*when\b|\bhow (?:many|much|long|old)\b|いつ|何年",
+    "happened": r"\bhappen",
+    "did": r"^\W*what\b.*\bdo\b",
+    "feel": r"\b(?:feel|felt)\b",
+    "will": r"\b(?:will|would)\b",
+    "after": r"\w \b(?:after|when|once)\b",
+    "because": r"\bbecause\b",
+    "before": r"\bbefore\b",
+    "how_to": r"\bhow (?:do|can|should|would|to)\b",
+    "default": r"\bdefaults?\b",
+    "meaning": r"\b(?:means?|defined?|definition|stands? for)\b",
+    "several": r"^\W*(?:what are|which \w+s)\b",
+    "year": r"\b(?:19|20)\d\d\b",
+}
