@@ -40,6 +40,16 @@ class EchoReader(Reader):
         return [Reading(context) for context in contexts]
 
 
+class Says(Reader):
+    """Gives the same reading of anything."""
+
+    def __init__(self, *text, **figures):
+        self.reading = Reading(*text, **figures)
+
+    def read(self, questions, contexts):
+        return [self.reading] * len(questions)
+
+
 def train_model(settings, *data, **options):
     return recipe_for(settings).fit(*data, **options)
 

@@ -7,6 +7,7 @@ import pytest
 
 from support import EchoReader
 from zoomqa import ZoomQA, load_dataset
+from zoomqa.text.words import stems
 
 INPUTS = Path(__file__).with_name("inputs")
 CASES = [json.loads(line) for line in (INPUTS / "cases.jsonl").read_text("utf-8").splitlines()]
@@ -18,6 +19,11 @@ def checked_by(check):
 
 def name(case):
     return case["file"]
+
+
+@pytest.fixture(scope="module")
+def qa():
+    return ZoomQA()
 
 
 @pytest.fixture(scope="module")
@@ -44,8 +50,21 @@ def test_the_reader_is_given_the_answer_as_its_author_wrote_it(echo, case):
 
 
 @pytest.mark.slow
-def test_the_default_model_answers_them():
-    qa, wrong = ZoomQA(), {}
+@pytest.mark.parametrize("case", checked_by("answer-first-word"), ids=name)
+def test_the_default_model_says_yes_or_no(qa, case):
+    answer = qa.ask(case["question"], INPUTS / case["file"]).answer
+    assert stems(answer)[:1] == case["expect_contains"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("case", checked_by("no-answer"), ids=name)
+def test_the_default_model_refuses_what_the_document_leaves_open(qa, case):
+    assert qa.ask(case["question"], INPUTS / case["file"]).answer is None
+
+
+@pytest.mark.slow
+def test_the_default_model_answers_them(qa):
+    wrong = {}
     for case in checked_by("answer"):
         answer = qa.ask(case["question"], INPUTS / case["file"]).answer or ""
         present = (words.lower() in answer.lower() for words in case["expect_contains"])

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env, data_equivalence
 
-from support import EXAMPLES, SMALL_READER, EchoReader, write_lines
+from support import EXAMPLES, SMALL_READER, EchoReader, Says, write_lines
 from zoomqa import Index, ZoomQAError
 from zoomqa.selectors.first_features import FIRST_FEATURES
 
@@ -48,6 +48,19 @@ def test_a_seed_repeats_a_rollout_and_pickling_keeps_it():
     assert data_equivalence(first, rollout(env, seed=1), exact=True)
     assert data_equivalence(first, rollout(pickle.loads(pickle.dumps(env)), seed=1), exact=True)
     assert not data_equivalence(first, rollout(env, seed=2))
+
+
+@pytest.mark.parametrize(("doubt", "rewards"), [(0.9, [0, 1]), (0.1, [1, 0])])
+def test_a_refusal_is_rewarded_only_where_there_is_no_answer(tmp_path, doubt, rewards):
+    rows = [
+        {"id": id_, "question": "Who ran?", "context": "The fox ran.", "answer": answer}
+        for id_, answer in (("stated", "the fox"), ("unstated", None))
+    ]
+    table = write_lines(tmp_path / "table.jsonl", rows)
+    env = make(table, reader=Says("the fox", doubt=doubt), unanswerable=True)
+    for row, reward in zip(rows, rewards, strict=True):
+        env.reset(options={"question_id": row["id"]})
+        assert env.step(0)[1] == reward
 
 
 def test_an_episode(dataset):

@@ -30,7 +30,9 @@ def test_a_calibration_of_version_1_gives_the_same_confidence():
     support = {f"best_{name}": 0.4 for name in matches}
     context, reading = "The pump failed. Its filter was blocked.", Reading("a blocked pump", 0.8)
     signs = signs_of("Why did the pump stop?", context, reading, support)
-    assert Calibration.load(V1 / "confidence").confidence(signs) == pytest.approx(0.3913, abs=1e-4)
+    calibration = Calibration.load(V1 / "confidence")
+    assert calibration.confidence(signs) == pytest.approx(0.3913, abs=1e-4)
+    assert calibration.threshold == 0.02
 
 
 def test_a_run_of_version_1_keeps_its_settings():

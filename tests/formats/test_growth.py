@@ -26,7 +26,7 @@ def first_observation():
 
 def test_a_new_feature_changes_neither_an_old_models_picks_nor_v0(monkeypatch, tmp_path):
     picks, observation = EvidenceSelector(MODEL).select(QUESTION, STORY), first_observation()
-    monkeypatch.setitem(features._REGION_CUES, "comma", ",")
+    monkeypatch.setitem(features.REGION_CUES, "comma", ",")
     names = features.all_features()
     assert 0 < names.index("comma") < len(names) - 1  # It moves the columns after it.
     assert EvidenceSelector(MODEL).select(QUESTION, STORY) == picks

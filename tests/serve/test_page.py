@@ -58,7 +58,8 @@ def test_by_keyboard_on_a_phone_to_an_answer_read_aloud(page):
     expect(page.locator("#answer")).to_contain_text("pheasants")
     expect(page.locator("#answer")).to_be_focused()
     expect(page.locator("#causes")).to_contain_text("frighten his pheasants →")
-    expect(page.locator("#evidence mark")).to_have_count(3)
+    expect(page.locator("#evidence mark.supports")).to_contain_text("pheasants")
+    expect(page.locator("#evidence mark.read")).not_to_have_count(0)
     assert page.locator("#evidence").text_content() == text
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
     page.keyboard.press("Tab")

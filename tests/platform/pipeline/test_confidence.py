@@ -8,6 +8,7 @@ from zoomqa import Document, ZoomQA
 from zoomqa.data.datasets import write_dataset
 from zoomqa.data.examples import Example
 from zoomqa.metrics.confidence import auroc, calibration_error
+from zoomqa.pipeline.confidence import Calibration
 from zoomqa.settings.saved import SavedModel
 
 UNRELATED = "Why does yeast make bread dough rise?"
@@ -69,3 +70,14 @@ def test_calibrating_tells_a_models_own_documents_from_others(tmp_path, zoomqa, 
     qa, note = ZoomQA(tmp_path / "out"), Document("d", "Tom repaired the boat.")
     own, other = (qa.ask(f"Who repaired the {thing}?", note) for thing in ("boat", "piano"))
     assert own.confidence > 0.8 > other.confidence
+
+    # Unanswerable questions set the threshold, and the model can be given another reader.
+    asked = [Example(d.id, f"Who repaired the {d.id}?", d, ("Tom",)) for d in documents]
+    open_ = [Example(f"{d.id}?", "Who sold the piano?", d, ()) for d in documents]
+    write_dataset(table, [*asked, *open_])
+    command = ["train", "confidence", "--out", tmp_path / "wary", "--set", f"reader={SMALL_READER}"]
+    figures = zoomqa(*command, "--train", table, "--val", table, "--unanswerable")[1]
+    assert "answerable against not" in figures
+    assert SavedModel.load(tmp_path / "wary").reader == SMALL_READER
+    assert Calibration.load(tmp_path / "wary").threshold > 0.5
+    assert ZoomQA(tmp_path / "wary").ask("Who sold the piano?", note).answer is None

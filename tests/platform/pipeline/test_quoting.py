@@ -2,6 +2,7 @@
 
 import pytest
 
+from support import Says
 from zoomqa import Document, Ranking, Reader, Reading, Selector, ZoomQA
 
 GUIDE = Document(
@@ -9,14 +10,6 @@ GUIDE = Document(
     "Rain fell.\n\nRotate the keys as follows:\n\n```\n# as root\n$ heron keys rotate\n```\n\n"
     "## Why are sessions short?\n\nThere are two reasons. A stolen cookie soon stops working.\n",
 )
-
-
-class Guesses(Reader):
-    def __init__(self, confidence):
-        self.confidence = confidence
-
-    def read(self, questions, contexts):
-        return [Reading("a guess", self.confidence) for _ in questions]
 
 
 @pytest.mark.parametrize(
@@ -28,8 +21,8 @@ class Guesses(Reader):
     ],
 )
 def test_a_command_or_an_faqs_reply_is_quoted_unless_the_reader_is_sure(question, quotation):
-    assert ZoomQA(reader=Guesses(0.3)).ask(question, GUIDE).answer == quotation
-    assert ZoomQA(reader=Guesses(0.9)).ask(question, GUIDE).answer == "a guess"
+    assert ZoomQA(reader=Says("a guess", 0.3)).ask(question, GUIDE).answer == quotation
+    assert ZoomQA(reader=Says("a guess", 0.9)).ask(question, GUIDE).answer == "a guess"
 
 
 @pytest.mark.parametrize(("scores", "answer"), [([0.95, 0.05], "a list"), ([0.6, 0.4], "maps")])
@@ -44,3 +37,21 @@ def test_a_lost_reader_reads_a_sure_pick_alone(scores, answer):
 
     note = Document("d", "It returns a list. The hall has old maps.")
     assert ZoomQA(selector=Fixed(), reader=Distractible()).ask("What?", note).answer == answer
+
+
+@pytest.mark.parametrize(("confidence", "answer"), [(0.9, "yes"), (0.55, "Pets need a permit.")])
+def test_a_yes_or_no_that_is_not_settled_gives_the_sentence(confidence, answer):
+    rules = Document("d", "Rent is due monthly. Pets need a permit.")
+    assert ZoomQA(reader=Says("yes", confidence)).ask("Are pets allowed?", rules).answer == answer
+
+
+@pytest.mark.parametrize(
+    ("text", "answer"),
+    [
+        ("The pump stopped. A filter was blocked.", "A filter was blocked."),
+        ("The pump stopped.", None),
+    ],
+)
+def test_a_reason_never_just_repeats_the_question(text, answer):
+    qa = ZoomQA(reader=Says("the pump stopped"))
+    assert qa.ask("Why did the pump stop?", Document("d", text)).answer == answer
