@@ -108,10 +108,10 @@ def _figures(outcomes: _Outcomes, confidence: Callable[[Signs], float]) -> dict[
     )
     figures = {
         "calibration error": calibration_error(own, outcomes.right),
-        "AUROC, own document against another": auroc(own, foreign),
+        "AUROC, wrong document": auroc(own, foreign),
     }
     if outcomes.unanswerable:
-        figures["AUROC, answerable against not"] = auroc(own, unanswerable)
+        figures["AUROC, unanswerable"] = auroc(own, unanswerable)
     return figures
 
 

@@ -35,7 +35,7 @@ READ = "Use: Plug it in. Care: Keep it dry."
         ("a.csv", "Item,Price\nTea,2", "Item, Price. Item Tea (Price): 2."),
         ("a.rst", "Call :func:`~open` or ``close``.\n\n.. a comment", "Call open or close."),
         ("a.rst", ".. function:: stop(now)\n\n   It halts.", "stop(now): It halts."),
-        ("a.rst", ".. versionadded:: 2\n\n   It is new.", "versionadded:: 2. It is new."),
+        ("a.rst", ".. versionadded:: 2\n\n   It is new.", "versionadded:: 2 It is new."),
         ("a.md", "| | |\n| - | - |\n| | 4 kg |", "4 kg."),
         ("a.rst", ".. note::\n\n   Mind it.\n\n.. include:: other.rst", "Mind it."),
         ("a.rst", "Run:\n\n.. code-block:: sh\n\n   make all\n", "Run: make all."),

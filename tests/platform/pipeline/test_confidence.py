@@ -42,9 +42,8 @@ def test_another_reader_keeps_its_own_confidence():
 
 def test_calibrating_tells_a_models_own_documents_from_others(tmp_path, zoomqa, refusal):
     shipped = SavedModel.load(None)
-    SavedModel(tmp_path / "small", shipped.settings.but(reader=SMALL_READER)).write(
-        shipped.weights()
-    )
+    settings = shipped.settings.but(reader=SMALL_READER)
+    SavedModel(tmp_path / "small", settings, shipped.features).write(shipped.weights())
     things = [
         "pump",
         "bridge",
@@ -77,7 +76,7 @@ def test_calibrating_tells_a_models_own_documents_from_others(tmp_path, zoomqa, 
     write_dataset(table, [*asked, *open_])
     command = ["train", "confidence", "--out", tmp_path / "wary", "--set", f"reader={SMALL_READER}"]
     figures = zoomqa(*command, "--train", table, "--val", table, "--unanswerable")[1]
-    assert "answerable against not" in figures
+    assert "unanswerable" in figures
     assert SavedModel.load(tmp_path / "wary").reader == SMALL_READER
     assert Calibration.load(tmp_path / "wary").threshold > 0.5
     assert ZoomQA(tmp_path / "wary").ask("Who sold the piano?", note).answer is None
