@@ -61,12 +61,15 @@ class EmbeddedStore(Store):
         records = self._old_records(f"WHERE kind = '{kind}' ORDER BY number")
         return (json.loads(record.body) for record in records)
 
+    def sources(self) -> dict[str, Body]:
+        return {r.source: json.loads(r.body) for r in self._old_records("WHERE kind = 'source'")}
+
     @contextmanager
-    def updating(self) -> Iterator[dict[str, Body]]:
+    def updating(self) -> Iterator[None]:
         with exclusive(self._folder):
             for leftover in self._folder.glob(f".*.{_FILE}"):  # From a build that was killed.
                 leftover.unlink()
-            yield {r.source: json.loads(r.body) for r in self._old_records("WHERE kind = 'source'")}
+            yield
 
     def rebuild(self, new: Iterable[Record], keep: Callable[[str], bool]) -> None:
         with (

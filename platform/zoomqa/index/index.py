@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, contextmanager, nullcontext
 from itertools import chain, islice
 from os import PathLike
 from pathlib import Path
@@ -13,6 +13,7 @@ from zoomqa.core.errors import ZoomQAError
 from zoomqa.documents.document import Document
 from zoomqa.documents.passage import Passage
 from zoomqa.index.embedded import EmbeddedStore
+from zoomqa.index.holdings import Entry, Holdings
 from zoomqa.index.records import passage_of
 from zoomqa.index.scoring import query_terms
 from zoomqa.index.store import Body, Hit, Store
@@ -46,26 +47,55 @@ class Index:
         relations: Iterable[str | PathLike[str]] = (),
         recogniser: Recogniser | None = None,
         prune: bool = False,
+        sync: bool = False,
         replace: bool = False,
+        dry_run: bool = False,
         address: str | None = None,
     ) -> Changes:
         """Adds new documents and files of cause-effect pairs, and replaces changed ones.
 
-        `prune` removes all others. A file may take the id of a document that came from elsewhere
-        only with `replace`. Until this returns, the index answers as it did before.
+        `prune` removes all others, and `sync` only those that have left the folders and files that
+        are named. A file may take the id of a document that came from elsewhere only with
+        `replace`. Until this returns, and after a `dry_run`, the index answers as it did before.
         """
         pair_files = list({Path(path).resolve(): Path(path) for path in relations}.values())
         if not documents and not pair_files:
             raise ZoomQAError("there is nothing to index; name documents or --relations")
-        with self._store.updating() as old:
+        recogniser = recogniser or Recogniser.load()
+        with self._holdings(to_change=not dry_run) as old:
             update = Update(
-                self._store, old, recogniser or Recogniser.load(), prune=prune, replace=replace
+                old, documents, pair_files, recogniser, prune=prune, sync=sync, replace=replace
             )
-            with closing(update.records(documents, pair_files, address)) as new:
+            if dry_run:
+                update.rehearse()
+                return update.changes
+            with closing(update.records(address)) as new:
                 first = list(islice(new, 1))
                 if first or update.changes.removed:
                     self._store.rebuild(chain(first, new), update.keeps)
         return update.changes
+
+    def remove(self, *names: str | PathLike[str], dry_run: bool = False) -> Changes:
+        """Each name is an id, or a file or folder that documents came from. All go, or none."""
+        self.check()
+        with self._holdings(to_change=not dry_run) as old:
+            removed = old.named(names)
+            if removed and not dry_run:
+                self._store.rebuild([], lambda source: source not in removed)
+            changes = Changes(unchanged=len(old.bodies) - len(removed))
+        changes.note_removal(removed)
+        return changes
+
+    def entries(self) -> list[Entry]:
+        """Its documents, and then its files of pairs, each in the order of their ids."""
+        self.check()
+        with self._holdings(to_change=False) as holdings:
+            return holdings.entries()
+
+    @contextmanager
+    def _holdings(self, *, to_change: bool) -> Iterator[Holdings]:
+        with self._store.updating() if to_change else nullcontext():
+            yield Holdings(self._store, self._store.sources())
 
     def causes(self, questions: Sequence[str], *, theta: float, limit: int) -> list[list[Cause]]:
         """For each question, the relations whose effect matches it with a score above `theta`."""

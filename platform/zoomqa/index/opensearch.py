@@ -81,13 +81,16 @@ class OpenSearchStore(Store):
                 raise self._missing()
             yield from (json.loads(record.body) for record in self._records(build, kind))
 
+    def sources(self) -> dict[str, Body]:
+        with explained(self._location):
+            records = self._records(self._builds.live(), "source")
+            return {record.source: json.loads(record.body) for record in records}
+
     @contextmanager
-    def updating(self) -> Iterator[dict[str, Body]]:
+    def updating(self) -> Iterator[None]:
         with explained(self._location):
             self._updating_from = self._builds.live()
-            yield {
-                r.source: json.loads(r.body) for r in self._records(self._updating_from, "source")
-            }
+            yield
 
     def rebuild(self, new: Iterable[Record], keep: Callable[[str], bool]) -> None:
         indices, old = self._client.indices, self._updating_from

@@ -50,8 +50,12 @@ class Store(ABC):
         """All of one kind, in the order of their keys, which is as good as shuffled."""
 
     @abstractmethod
-    def updating(self) -> AbstractContextManager[dict[str, Body]]:
-        """Begins an update, and gives the body of each source's record, if there are any."""
+    def sources(self) -> dict[str, Body]:
+        """The body of each source's record. There are none before the first update."""
+
+    @abstractmethod
+    def updating(self) -> AbstractContextManager[None]:
+        """Of two runs that change the index at once, it or `rebuild` refuses one."""
 
     @abstractmethod
     def rebuild(self, new: Iterable[Record], keep: Callable[[str], bool]) -> None:
