@@ -89,7 +89,11 @@ def warm(data: Data, out: Path) -> None:
 
 def reader(data: Data, out: Path) -> None:
     settings = ReaderSettings(
-        reader=BASE, selector=str(out.parent / "warm"), sample_size=5, validate_every=0.25
+        reader=BASE,
+        selector=str(out.parent / "warm"),
+        sample_size=5,
+        validate_every=0.25,
+        metric="val_perplexity",  # On so few questions, ROUGE-L would choose by chance.
     )
     ReaderRecipe(settings).fit(data.train(READER_MIX), data.val(12, 8), out, workers=0, resume=True)
     shutil.copytree(out / "reader", SHIPPED / "reader", dirs_exist_ok=True)

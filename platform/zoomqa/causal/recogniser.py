@@ -4,6 +4,7 @@ import hashlib
 import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -83,6 +84,11 @@ class Recogniser:
             if self._tagger.marginal(CAUSAL, 0) < self._tagger.marginal(NOT_CAUSAL, 0):
                 return None
             return tokens.relation(self._tagger.tag(tokens.token_features()))
+
+
+@cache
+def shipped_recogniser() -> Recogniser:
+    return Recogniser.load()
 
 
 def candidates(

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from zoomqa.core.answer import Reading
 from zoomqa.documents.regions import Region
+from zoomqa.pipeline.reasons import cause_if_effect
 from zoomqa.pipeline.select import Candidate
-from zoomqa.text.questions import asks_yes_or_no, gives_no_reason, is_yes_or_no
+from zoomqa.text.questions import asks_why, asks_yes_or_no, gives_no_reason, is_yes_or_no
 from zoomqa.text.words import content_terms
 
 UNSURE = 0.65  # A small reader that copies its answer is surer than this; one that guesses is not.
@@ -29,8 +30,10 @@ def best_sentence(candidate: Candidate) -> Reading:
 def quoted_if_unsure(reading: Reading, question: str, candidate: Candidate) -> Reading:
     """For a command or an FAQ's reply, which the document's structure marks as the answer.
 
-    And for a yes or a no that might as well be the other, or a reason that repeats the question.
+    And for a yes or a no that might as well be the other, or a reason that is none.
     """
+    if asks_why(question) and (cause := cause_if_effect(question, reading.text, candidate.regions)):
+        return replace(reading, text=cause)
     if gives_no_reason(question, reading.text):
         return replace(reading, text=_reply(question, candidate) or _reason(question, candidate))
     if asks_yes_or_no(question) and is_yes_or_no(reading.text):

@@ -3,12 +3,11 @@
 import json
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
 from threading import Lock
 
 from cachetools import cached
 
-from zoomqa.causal.recogniser import Recogniser
+from zoomqa.causal.recogniser import shipped_recogniser
 from zoomqa.core.answer import Cause
 from zoomqa.core.caches import CACHED_CHARACTERS, ENTRY_CHARACTERS, bounded_cache
 from zoomqa.core.errors import ZoomQAError
@@ -52,7 +51,7 @@ class _RelationTable:
     def __init__(self, passages: Sequence[Passage]) -> None:
         self.size = sum(len(passage.text) + ENTRY_CHARACTERS for passage in passages)
         records = [
-            r for p in passages for r in relation_records(p, p.regions(0), _shipped_recogniser())
+            r for p in passages for r in relation_records(p, p.regions(0), shipped_recogniser())
         ]
         self._records = sorted(records, key=lambda record: record.key)
         self._postings = scoring.invert(record.terms.split() for record in self._records)
@@ -68,8 +67,3 @@ class _RelationTable:
 @cached(bounded_cache(CACHED_CHARACTERS, lambda table: table.size), lock=Lock())
 def _relation_table(passages: tuple[Passage, ...]) -> _RelationTable:
     return _RelationTable(passages)
-
-
-@cache
-def _shipped_recogniser() -> Recogniser:
-    return Recogniser.load()

@@ -5,5 +5,6 @@ import regex
 _ADDRESS = (
     r"(?:\b[a-z][a-z0-9+]{1,9}://|\bwww\.|(?<![\w/.<>)\]}*])(?:~|\.\.?)?/(?=[\w.<{~])|\b[A-Z]:\\)"
 )
+_HOST = r"(?<![\w.-])(?:[a-z0-9-]++\.)+(?:com|org|net|edu|gov|io)\b"
 _NUMBER = r"(?:(?<![\w)%.,/-])[-−])?(?:(?<![\w.])\.)?\p{N}++(?:[.,:]\d++|[⁺⁻]\p{N}++)*+"
-LITERAL = regex.compile(rf"""{_ADDRESS}(?:[^\s"'“”‘’`()]*[^\s"'“”‘’`().,;:!?])|{_NUMBER}""")
+LITERAL = regex.compile(rf"""{_ADDRESS}(?:[^\s"'“”‘’`()]*[^\s"'“”‘’`().,;:!?])|{_HOST}|{_NUMBER}""")

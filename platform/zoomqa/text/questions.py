@@ -27,13 +27,17 @@ def asks_yes_or_no(question: str) -> bool:
     return not _OFFERS_CHOICE.search(question) or bool(_ASKS_LEAVE.search(question))
 
 
+def asks_why(question: str) -> bool:
+    return bool(_ASKS_WHY.search(question))
+
+
 def is_yes_or_no(answer: str) -> bool:
     return answer.strip(" .!").lower() in ("yes", "no")
 
 
 def gives_no_reason(question: str, answer: str) -> bool:
     """True if a why-question is answered with little but its own words."""
-    if not _ASKS_WHY.search(question):
+    if not asks_why(question):
         return False
     said = set(content_terms(answer))
     return len(said - set(content_terms(question))) < _LEAST_NEW * len(said)

@@ -55,3 +55,21 @@ def test_a_yes_or_no_that_is_not_settled_gives_the_sentence(confidence, answer):
 def test_a_reason_never_just_repeats_the_question(text, answer):
     qa = ZoomQA(reader=Says("the pump stopped"))
     assert qa.ask("Why did the pump stop?", Document("d", text)).answer == answer
+
+
+@pytest.mark.parametrize(
+    ("said", "answer"),
+    [
+        ("the pump delivers less water", "the oil thickens in the cold"),
+        ("thick oil means less water", "thick oil means less water"),
+    ],
+)
+def test_an_effect_in_other_words_gives_way_to_its_cause(said, answer):
+    note = Document(
+        "d",
+        "The fan is loud because a blade is bent. "
+        "The pump delivers less water in winter because the oil thickens in the cold.",
+    )
+    qa = ZoomQA(reader=Says(said))
+    assert qa.ask("Why is the pump weaker in winter?", note).answer == answer
+    assert qa.ask("What is the pump like in winter?", note).answer == said

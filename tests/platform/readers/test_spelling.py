@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from support import EchoReader
-from zoomqa import Document, Reading, ZoomQA
+from support import Says
+from zoomqa import Document, ZoomQA
 from zoomqa.readers.seq2seq import _survives
 from zoomqa.readers.spelling import LOST, Speller
 
@@ -55,22 +55,16 @@ def test_any_word_comes_back_whole(survives, middle, ending):
     assert Speller("What?", f"It is {word} now.", survives).respell(written) == word
 
 
-class Says(EchoReader):
-    def __init__(self, answer):
-        self.answer = answer
-
-    def read(self, questions, contexts):
-        return [Reading(self.answer, 0.9) for _ in questions]
-
-
 NOTE = Document("a.md", "# Heron\n\nAsk **Tern &amp; Sons** for 3.50 at /srv/a, or\nAnn Lee.")
 
 
 def answered(text):
-    return ZoomQA(selector="bm25", reader=Says(text)).ask("Who sells it?", NOTE)
+    return ZoomQA(selector="bm25", reader=Says(text, 0.9)).ask("Who sells it?", NOTE)
 
 
-@pytest.mark.parametrize("text", ["3.5", "50", "/srv/b", "Bob", "Ann Leigh", "https://a.b/c"])
+@pytest.mark.parametrize(
+    "text", ["3.5", "50", "/srv/b", "Bob", "Ann Leigh", "https://a.b/c", "tern.com"]
+)
 def test_a_particular_that_the_evidence_lacks_is_not_confident(text):
     answer = answered(text)
     assert (answer.answer, answer.confidence, answer.span) == (text, 0.1, None)
