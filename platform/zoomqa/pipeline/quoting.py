@@ -7,7 +7,7 @@ from zoomqa.core.answer import Reading
 from zoomqa.documents.regions import Region
 from zoomqa.pipeline.reasons import cause_if_effect
 from zoomqa.pipeline.select import Candidate
-from zoomqa.text.questions import asks_why, asks_yes_or_no, gives_no_reason, is_yes_or_no
+from zoomqa.text.questions import asks_why, asks_yes_or_no, gives_no_reason
 from zoomqa.text.words import content_terms
 
 UNSURE = 0.65  # A small reader that copies its answer is surer than this; one that guesses is not.
@@ -18,7 +18,6 @@ _COMMENT = re.compile(r"\s*(?:#|//) ")
 _MOST_COMMAND_LINES = 2
 _MOST_QUOTED_WORDS = 40
 _SAME_QUESTION = 0.75
-_SETTLED = 0.6
 
 
 def best_sentence(candidate: Candidate) -> Reading:
@@ -36,12 +35,10 @@ def quoted_if_unsure(reading: Reading, question: str, candidate: Candidate) -> R
         return replace(reading, text=cause)
     if gives_no_reason(question, reading.text):
         return replace(reading, text=_reply(question, candidate) or _reason(question, candidate))
-    if asks_yes_or_no(question) and is_yes_or_no(reading.text):
-        if reading.confidence >= _SETTLED:
-            return reading
-        return replace(reading, text=candidate.best.plain)
     if reading.confidence >= UNSURE:
         return reading
+    if asks_yes_or_no(question) and reading.text:
+        return replace(reading, text=candidate.best.plain)
     text = _command(question, candidate) or _reply(question, candidate)
     if not text:
         return reading

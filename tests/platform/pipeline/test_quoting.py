@@ -39,10 +39,17 @@ def test_a_lost_reader_reads_a_sure_pick_alone(scores, answer):
     assert ZoomQA(selector=Fixed(), reader=Distractible()).ask("What?", note).answer == answer
 
 
-@pytest.mark.parametrize(("confidence", "answer"), [(0.9, "yes"), (0.55, "Pets need a permit.")])
-def test_a_yes_or_no_that_is_not_settled_gives_the_sentence(confidence, answer):
+@pytest.mark.parametrize(
+    ("said", "answer"),
+    [
+        (Says("yes", 0.9), "yes"),
+        (Says("no", 0.6), "Pets need a permit."),
+        (Says("permit", 0.6), "Pets need a permit."),
+    ],
+)
+def test_a_yes_or_no_that_is_not_settled_gives_the_sentence(said, answer):
     rules = Document("d", "Rent is due monthly. Pets need a permit.")
-    assert ZoomQA(reader=Says("yes", confidence)).ask("Are pets allowed?", rules).answer == answer
+    assert ZoomQA(reader=said).ask("Are pets allowed?", rules).answer == answer
 
 
 @pytest.mark.parametrize(
