@@ -8,6 +8,7 @@ import pytest
 from support import EchoReader
 from zoomqa import Document, Index, Reading, Recogniser, ZoomQA
 from zoomqa.pipeline.confidence import Calibration, signs_of
+from zoomqa.readers.prompts import Prompts
 from zoomqa.settings import SelectorSettings
 from zoomqa.training.run import saved_settings
 from zoomqa_tuning.ranking import ranked
@@ -25,14 +26,25 @@ def test_a_model_gives_the_same_scores(version):
     assert [e.score for e in answer.evidence] == pytest.approx([0.253, 0.34, 0.35, 0.057], abs=0.04)
 
 
-def test_a_calibration_of_version_1_gives_the_same_confidence():
-    matches = ["match", "match_around", "cosine", "coverage_around", "bigrams"]
+@pytest.mark.parametrize(
+    ("version", "confidence", "threshold"), [(V1, 0.3913, 0.02), (V2, 0.2680, 0.372)], ids="12"
+)
+def test_a_calibration_gives_the_same_confidence(version, confidence, threshold):
+    matches = ["match", "match_around", "cosine", "coverage_around", "bigrams", "score"]
     support = {f"best_{name}": 0.4 for name in matches}
-    context, reading = "The pump failed. Its filter was blocked.", Reading("a blocked pump", 0.8)
+    context, reading = (
+        "The pump failed. Its filter was blocked.",
+        Reading("a blocked pump", 0.8, 0.1),
+    )
     signs = signs_of("Why did the pump stop?", context, reading, support)
-    calibration = Calibration.load(V1 / "confidence")
-    assert calibration.confidence(signs) == pytest.approx(0.3913, abs=1e-4)
-    assert calibration.threshold == 0.02
+    calibration = Calibration.load(version / "confidence")
+    assert calibration.confidence(signs) == pytest.approx(confidence, abs=1e-4)
+    assert calibration.threshold == threshold
+
+
+def test_a_reader_is_asked_in_the_words_that_it_was_saved_with():
+    prompt = Prompts.of(str(V2 / "reader")).text("Who ran?", "Tom ran.")
+    assert prompt == 'Tom ran. Who ran? (If the question is unanswerable, say "unanswerable")'
 
 
 def test_a_run_of_version_1_keeps_its_settings():

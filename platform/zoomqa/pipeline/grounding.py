@@ -14,6 +14,7 @@ UNGROUNDED_CONFIDENCE = 0.1  # The most that an answer with a made-up number or 
 
 _NAME = regex.compile(r"(?<![\p{L}\p{N}])\p{Lu}[\p{L}\p{M}]++")
 _ASKS_FOR_NAME = regex.compile(r"(?i)\b(?:who|whom|whose|where|which|called|named?)\b")
+_SETTING = regex.compile(r"\b[a-zA-Z][a-zA-Z0-9]*+(?:_[a-zA-Z0-9]++)++|(?<![\w-])--[a-z][\w-]++")
 _BEGINS_SENTENCE = regex.compile(r"(?:^|[.!?:]\s)\W*$")
 
 
@@ -24,6 +25,18 @@ def is_grounded(answer: str, question: str, context: str) -> bool:
         return False
     known = set(stems(f"{question} {context}"))
     return all(known.issuperset(stems(name)) for name in _names(answer, question))
+
+
+def is_about_another(question: str, context: str) -> bool:
+    """True if `max_size` is asked about, and the evidence names only others, such as `min_size`."""
+    asked = _SETTING.findall(question)
+    if not asked or not _SETTING.search(context):
+        return False
+    return not any(_letters(name) in _letters(context) for name in asked)
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text)).casefold()
 
 
 def _names(answer: str, question: str) -> Iterator[str]:

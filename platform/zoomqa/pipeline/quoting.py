@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import compress
 
 from zoomqa.core.answer import Reading
 from zoomqa.documents.regions import Region
@@ -14,6 +15,10 @@ UNSURE = 0.65  # A small reader that copies its answer is surer than this; one t
 
 _ASKS_HOW_TO = re.compile(r"(?i)\W*how (?:do|can|should|would|to)\b")
 _ASKS_FOR_EXPLANATION = re.compile(r"(?i)\W*(?:why|how(?! many| much| long| old))\b")
+_EXCLUDES = re.compile(
+    r"(?i)\b(?:non-?goals?|out of scope|exclu(?:sions?|ded)|unsupported|prohibited|forbidden"
+    r"|not (?:cover|support|includ|allow|permit)\w*)\b"
+)
 _COMMENT = re.compile(r"\s*(?:#|//) ")
 _MOST_COMMAND_LINES = 2
 _MOST_QUOTED_WORDS = 40
@@ -38,12 +43,31 @@ def quoted_if_unsure(reading: Reading, question: str, candidate: Candidate) -> R
     if reading.confidence >= UNSURE:
         return reading
     if asks_yes_or_no(question) and reading.text:
-        return replace(reading, text=candidate.best.plain)
+        best = candidate.best
+        return replace(reading, text="no" if _rules_out(best, question) else best.plain)
     text = _command(question, candidate) or _reply(question, candidate)
     if not text:
         return reading
-    confidence = max(reading.confidence, best_sentence(candidate).confidence)
-    return replace(reading, text=text, confidence=confidence)
+    return replace(reading, text=text, confidence=max(reading.confidence, _certainty(candidate)))
+
+
+def _certainty(candidate: Candidate) -> float:
+    """The selector's, of the best region together with what it introduces or is introduced by."""
+    best, scores = candidate.best, [evidence.score for evidence in candidate.evidence]
+    own = (
+        region is best or region.block.lead == best.plain or region.plain == best.block.lead
+        for region in candidate.regions
+    )
+    return sum(compress(scores, own)) / max(sum(scores), 1)
+
+
+def _rules_out(region: Region, question: str) -> bool:
+    """For an item under "Non-goals" or "Not covered:", which alone would read as a yes."""
+    label = region.block.lead or "".join(region.block.headings[-1:])
+    if region.block.kind != "item" or not _EXCLUDES.search(label) or _EXCLUDES.search(question):
+        return False
+    listed = set(content_terms(region.plain))
+    return len(listed & set(content_terms(question))) > len(listed) / 2
 
 
 def _reason(question: str, candidate: Candidate) -> str:

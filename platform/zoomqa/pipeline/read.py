@@ -8,7 +8,7 @@ from zoomqa.core.errors import ZoomQAError
 from zoomqa.documents.context import context_of, join_regions
 from zoomqa.documents.regions import Region
 from zoomqa.pipeline.confidence import Calibration, Signs, signs_of
-from zoomqa.pipeline.grounding import UNGROUNDED_CONFIDENCE, is_grounded, span_of
+from zoomqa.pipeline.grounding import UNGROUNDED_CONFIDENCE, is_about_another, is_grounded, span_of
 from zoomqa.pipeline.quoting import UNSURE, best_sentence, quoted_if_unsure
 from zoomqa.pipeline.select import Candidate, Selection
 from zoomqa.pipeline.support import marked
@@ -77,7 +77,7 @@ class Answerer:
         again = [
             number
             for number, ((_, candidate), reading) in enumerate(zip(jobs, readings, strict=True))
-            if reading.confidence < _LOST and _rests_on_one_region(candidate)
+            if _is_lost(reading) and _rests_on_one_region(candidate)
         ]
         if again:
             alone = self._read([(jobs[number][0], [jobs[number][1].best]) for number in again])
@@ -121,6 +121,11 @@ class Answerer:
         return Alternative(answer, confidence, marked(candidate, question, answer, span), span)
 
 
+def _is_lost(reading: Reading) -> bool:
+    would_refuse = reading.doubt > 1 - reading.doubt
+    return reading.confidence < (UNSURE if would_refuse else _LOST)
+
+
 def _rests_on_one_region(candidate: Candidate) -> bool:
     scores = [evidence.score for evidence in candidate.evidence]
     return len(scores) > 1 and max(scores) >= _SURE_PICK * max(sum(scores), 1)
@@ -131,7 +136,8 @@ def _draft(selection: Selection, candidate: Candidate, reading: Reading) -> Draf
     context = context_of(candidate.regions, question)
     reading = quoted_if_unsure(reading, question, candidate)
     signs = signs_of(question, context, reading, selection.support)
-    return Draft(reading, candidate, signs, is_grounded(reading.text, question, context))
+    grounded = is_grounded(reading.text, question, context)
+    return Draft(reading, candidate, signs, grounded and not is_about_another(question, context))
 
 
 def _calibration(model: SavedModel, reader: str | Reader) -> Calibration | None:

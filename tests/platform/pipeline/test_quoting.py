@@ -80,3 +80,31 @@ def test_an_effect_in_other_words_gives_way_to_its_cause(said, answer):
     qa = ZoomQA(reader=Says(said))
     assert qa.ask("Why is the pump weaker in winter?", note).answer == answer
     assert qa.ask("What is the pump like in winter?", note).answer == said
+
+
+@pytest.mark.parametrize(
+    ("heading", "question", "answer"),
+    [
+        ("Not covered", "Is hail damage paid for?", "no"),
+        ("Covered", "Is hail damage paid for?", "Hail damage"),
+        ("Exclusions", "Is hail damage excluded?", "Hail damage"),
+    ],
+)
+def test_an_excluded_item_is_never_quoted_as_if_it_held(heading, question, answer):
+    terms = Document("terms.md", f"Rent is due monthly.\n\n## {heading}\n\n- Hail damage\n- Theft")
+    qa = ZoomQA(selector="bm25", reader=Says("yes", 0.55))
+    assert qa.ask(question, terms).answer == answer
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "confidence"),
+    [
+        ("max_size", "min_size is 4 by default.", 0.1),
+        ("--max-size", "--min-size is 4 by default.", 0.1),
+        ("max_size", "Unlike min_size, MAX_SIZE is 4 by default.", 0.9),
+        ("max_size", "The largest size is 4 by default.", 0.9),
+    ],
+)
+def test_one_setting_does_not_answer_for_another(name, text, confidence):
+    qa = ZoomQA(selector="bm25", reader=Says("4", 0.9))
+    assert qa.ask(f"What is {name} by default?", Document("d", text)).confidence == confidence
