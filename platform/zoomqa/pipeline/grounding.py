@@ -12,7 +12,7 @@ from zoomqa.text.words import FUNCTION_WORDS, is_japanese, stems
 
 UNGROUNDED_CONFIDENCE = 0.1  # The most that an answer with a made-up number or name can have.
 
-_NAME = regex.compile(r"(?<![\p{L}\p{N}])\p{Lu}[\p{L}\p{M}]++")
+_NAME = regex.compile(r"(?<![\p{L}\p{N}])\p{Lu}[\p{L}\p{M}\p{N}]++")
 _ASKS_FOR_NAME = regex.compile(r"(?i)\b(?:who|whom|whose|where|which|called|named?)\b")
 _SETTING = regex.compile(r"\b[a-zA-Z][a-zA-Z0-9]*+(?:_[a-zA-Z0-9]++)++|(?<![\w-])--[a-z][\w-]++")
 _BEGINS_SENTENCE = regex.compile(r"(?:^|[.!?:]\s)\W*$")

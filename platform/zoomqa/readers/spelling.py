@@ -59,7 +59,7 @@ class Speller:
         self._literals = [literal.span() for literal in LITERAL.finditer(context)]
 
     def respell(self, answer: str) -> str:
-        answer = self._with_own_marks(answer)
+        answer = LITERAL.sub(self._nearest_address, self._with_own_marks(answer))
         tokens = list(_TOKEN.finditer(answer))
         pieces, done, first = [], 0, 0
         while first < len(tokens):
@@ -86,6 +86,15 @@ class Speller:
         if place is None or len(squeezed) < _FEWEST_COPIED or ". " in self._context[slice(*place)]:
             return answer
         return answer[: core.start()] + self._context[slice(*place)] + answer[core.end() :]
+
+    def _nearest_address(self, literal: regex.Match) -> str:
+        """The reader may skip a part of a long one. A number that is nearly right is wrong."""
+        written = literal[0]
+        if not _WORD.search(written) or _squeezed(written) in self._left:
+            return written
+        own = [self._context[slice(*span)] for span in self._literals]
+        close = get_close_matches(written, own, n=1, cutoff=_LIKENESS)
+        return close[0] if close else written
 
     def _longest_run(self, tokens: list[str]) -> int:
         """How many of the first tokens stand together in the context."""

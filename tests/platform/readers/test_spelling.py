@@ -83,3 +83,15 @@ def test_an_answer_that_is_a_span_has_its_offsets(text, source):
     answer = answered(text)
     assert answer.confidence == 0.9
     assert NOTE.text[answer.span.start : answer.span.end] == answer.span.text == source
+
+
+def test_an_address_with_a_part_skipped_is_made_whole(survives):
+    speller = Speller("Where?", "See pickalicence.com or tern.org, page 1204.", survives)
+    assert speller.respell("picka.com, tern.org, 120") == "pickalicence.com, tern.org, 120"
+
+
+@pytest.mark.parametrize(("text", "confidence"), [("TLSv1.2", 0.9), ("EAR99", 0.9), ("EAS99", 0.1)])
+def test_a_name_may_hold_digits(text, confidence):
+    note = Document("d", "It speaks TLSv1.2 and is classed as EAR99.")
+    qa = ZoomQA(selector="bm25", reader=Says(text, 0.9))
+    assert qa.ask("What is it?", note).confidence == confidence
