@@ -37,6 +37,8 @@ def test_select_and_causes_are_parts_of_the_answer(server):
     answer = server.ask(QUESTION, TEXT, sentences=2).json()
     selected = server.ask(QUESTION, TEXT, route="/v1/select", sentences=2).json()
     assert len(answer["evidence"]) == 2
+    assert any(region["supports"] for region in answer["evidence"])
+    answer["evidence"] = [region | {"supports": False} for region in answer["evidence"]]
     assert selected == {name: answer[name] for name in ("question", "evidence", "causes")}
     assert server.ask(QUESTION, route="/v1/causes").json()["causes"] == answer["causes"] != []
 

@@ -71,7 +71,7 @@ def test_the_index(page):
     page.get_by_label("the index").check()
     ask(page, QUESTION)
     expect(page.locator("#answer")).to_contain_text("pheasants")
-    expect(page.locator("#evidence cite").first).to_have_text(str(STORY))
+    expect(page.locator("#evidence cite").first).to_contain_text(f"{STORY}:")
 
 
 def test_an_uploaded_pdf(page, tmp_path):
