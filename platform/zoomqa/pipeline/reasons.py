@@ -13,6 +13,8 @@ _MOST_GAP = 3  # Characters between two sentences, for one to be the other's "th
 def cause_if_effect(question: str, answer: str, regions: Sequence[Region]) -> str:
     """The stated cause of what was asked about, if the answer is only its effect; or nothing."""
     asked, said = set(content_terms(question)), set(content_terms(answer))
+    if said.isdisjoint(asked):  # Then it is no echo, even if a loose effect takes it in.
+        return ""
     matches = {}
     for relation in _relations(regions):
         cause, effect = set(content_terms(relation.cause)), set(content_terms(relation.effect))

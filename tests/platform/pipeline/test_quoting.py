@@ -68,6 +68,7 @@ def test_a_reason_never_just_repeats_the_question(text, answer):
     ("said", "answer"),
     [
         ("the pump delivers less water", "the oil thickens in the cold"),
+        ("less water", "less water"),
         ("thick oil means less water", "thick oil means less water"),
     ],
 )
