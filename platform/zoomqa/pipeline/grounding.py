@@ -32,7 +32,8 @@ def is_about_another(question: str, context: str) -> bool:
     asked = _SETTING.findall(question)
     if not asked or not _SETTING.search(context):
         return False
-    return not any(_letters(name) in _letters(context) for name in asked)
+    evidence = _letters(context)
+    return not any(_letters(name) in evidence for name in asked)
 
 
 def _letters(text: str) -> str:
