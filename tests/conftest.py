@@ -19,6 +19,7 @@ from zoomqa.cluster import ray_session
 from zoomqa.core.machine import cache_folder
 from zoomqa.readers import load_reader
 
+os.environ["ZOOMQA_DOCUMENT_CACHE_MB"] = "0"  # No test may depend on an earlier run.
 os.environ["HAYSTACK_TELEMETRY_ENABLED"] = "False"
 # Two processes run tests at once. Neither may starve Ray's workers, or spin on the other's core.
 os.environ["RAY_worker_niceness"] = "0"  # noqa: SIM112

@@ -27,6 +27,16 @@ STORY = EXAMPLES / "kestrel-valley.md"
 SMALL_READER = "google/flan-t5-small"
 ZOOMQA = [sys.executable, "-m", "zoomqa"]
 FEATURES = all_features()
+TWO_NODES = """
+import sys
+from ray.cluster_utils import Cluster
+cluster = Cluster()
+for _ in range(2):
+    cluster.add_node(num_cpus=1, object_store_memory=100 << 20, include_dashboard=False)
+print(cluster.address, flush=True)
+sys.stdin.read()
+cluster.shutdown()
+"""
 
 
 class EchoReader(Reader):

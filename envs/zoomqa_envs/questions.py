@@ -14,8 +14,9 @@ from zoomqa.data.examples import Example, queries_of
 from zoomqa.documents.regions import Region
 from zoomqa.index.index import Index
 from zoomqa.pipeline.retrieve import Retriever
-from zoomqa.selectors.features import Observer, all_features, cause_features
+from zoomqa.selectors.features import all_features, cause_features
 from zoomqa.selectors.lexical import RegionTable
+from zoomqa.selectors.observer import Observer
 from zoomqa.settings import SelectorSettings
 
 _BATCH_QUESTIONS = 256

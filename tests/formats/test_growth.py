@@ -12,6 +12,8 @@ from support import EXAMPLES, STORY, EchoReader
 from zoomqa import EvidenceSelector, Query, ZoomQAError, read_documents
 from zoomqa.core.versions import read_versioned, write_versioned
 from zoomqa.selectors import features
+from zoomqa.selectors.lexical import split_passage
+from zoomqa.selectors.observer import Observer
 from zoomqa.settings.saved import SavedModel
 from zoomqa_envs.policy import Policy
 
@@ -27,6 +29,7 @@ def first_observation():
 def test_a_new_feature_changes_neither_an_old_models_picks_nor_v0(monkeypatch, tmp_path):
     picks, observation = EvidenceSelector(MODEL).select(QUESTION, STORY), first_observation()
     monkeypatch.setitem(features.REGION_CUES, "comma", ",")
+    split_passage.cache_clear()
     names = features.all_features()
     assert 0 < names.index("comma") < len(names) - 1  # It moves the columns after it.
     assert EvidenceSelector(MODEL).select(QUESTION, STORY) == picks
@@ -38,9 +41,7 @@ def test_a_new_feature_changes_neither_an_old_models_picks_nor_v0(monkeypatch, t
     policy = Policy(features=names, width=old.settings.width, layers=old.settings.layers)
     policy.start_from(old)
     SavedModel(tmp_path, old.settings, policy.features).write(policy.weights())
-    (seen,) = features.Observer(old.settings).observe(
-        [Query.about(QUESTION, read_documents(STORY))]
-    )
+    (seen,) = Observer(old.settings).observe([Query.about(QUESTION, read_documents(STORY))])
     assert seen.features(["comma"]).any()
     assert SavedModel.load(tmp_path).features == names
     assert EvidenceSelector(tmp_path).select(QUESTION, STORY) == picks

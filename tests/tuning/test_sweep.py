@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import toy
-from support import EXAMPLES, SMALL_READER, STORY, ZOOMQA
+from support import EXAMPLES, SMALL_READER, STORY, TWO_NODES, ZOOMQA
 from zoomqa import Index, ZoomQA
 from zoomqa.data.datasets import write_dataset
 from zoomqa.settings.saved import SavedModel
@@ -19,16 +19,6 @@ from zoomqa_tuning.record import Sweep
 TINY = ["vectors=random", "dimensions=16", "batch_size=8", "target_words=1", "source_words=14"]
 TINY += ["selector=all", "variant=ishida-gru", "dropout=0"]
 # Ray's own test helper, started as privately as the product starts its cluster.
-TWO_NODES = """
-import sys
-from ray.cluster_utils import Cluster
-cluster = Cluster()
-for _ in range(2):
-    cluster.add_node(num_cpus=1, object_store_memory=100 << 20, include_dashboard=False)
-print(cluster.address, flush=True)
-sys.stdin.read()
-cluster.shutdown()
-"""
 
 
 @pytest.fixture

@@ -3,9 +3,17 @@
 import argparse
 import json
 import sys
+from contextlib import nullcontext
 from importlib import import_module
 
-from zoomqa.cli.options import Commands, add_model_options, at_least, load_pipeline
+from zoomqa.cli.options import (
+    Commands,
+    add_filter_options,
+    add_model_options,
+    at_least,
+    filter_arguments,
+    model_arguments,
+)
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.documents.formats import KINDS_OF_FILE
 
@@ -21,21 +29,28 @@ def add_commands(commands: Commands) -> None:
         help=f"{KINDS_OF_FILE}; - is stdin, as is nothing without --index",
     )
     add_model_options(parser)
+    add_filter_options(parser)
     add("--top", type=at_least(1), default=1, metavar="N", help="give up to N distinct answers")
     add("--json", action="store_true", help="print the answer as JSON")
+    add("--no-cache", action="store_true", help="keep nothing of the documents on disk")
     parser.set_defaults(run=_ask)
 
 
 def _ask(options: argparse.Namespace) -> None:
     _import_nltk_quickly()
     from zoomqa.cli.display import show_answer
+    from zoomqa.core.memory import remembering
     from zoomqa.documents.query import Query, check_question
     from zoomqa.documents.sources import read_documents
+    from zoomqa.pipeline.api import ZoomQA
 
     check_question(options.question)
-    documents = read_documents(*_sources(options))
-    Query.about(options.question, documents, top=options.top)  # Before the models load.
-    answer = load_pipeline(options).ask(options.question, *documents, top=options.top)
+    sources, filters = _sources(options), filter_arguments(options)
+    with nullcontext() if options.no_cache or "-" in sources else remembering():
+        documents = read_documents(*sources)
+        Query.about(options.question, documents, top=options.top)  # Before the models load.
+        qa = ZoomQA(**model_arguments(options))
+        answer = qa.ask(options.question, *documents, top=options.top, **filters)
     if options.json:
         print(json.dumps(answer.to_dict(), ensure_ascii=False))
     else:

@@ -4,12 +4,10 @@ import argparse
 import math
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias
+from typing import Any, NoReturn, TypeAlias
 
+from zoomqa.core.errors import ZoomQAError
 from zoomqa.core.registry import OWN_SELECTOR, SELECTORS
-
-if TYPE_CHECKING:
-    from zoomqa.pipeline.api import ZoomQA
 
 Commands: TypeAlias = "argparse._SubParsersAction[Parser]"
 
@@ -92,6 +90,32 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_filter_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "--within",
+        action="append",
+        default=[],
+        metavar="PATH",
+        help="use only what the index has from this folder or file; may be repeated",
+    )
+    add(
+        "--meta",
+        action="append",
+        type=_condition,
+        default=[],
+        metavar="NAME=VALUE",
+        help="use only the index's documents with this meta; may be repeated",
+    )
+
+
+def _condition(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not (name and equals):
+        raise argparse.ArgumentTypeError("expected NAME=VALUE")
+    return name, value
+
+
 def add_training_options(parser: argparse.ArgumentParser, recipes: list[str]) -> None:
     add = parser.add_argument
     add("-h", "--help", action=_HelpWithSettings, nargs=0, const=recipes, help="show the settings")
@@ -119,15 +143,17 @@ def add_settings_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def load_pipeline(options: argparse.Namespace) -> "ZoomQA":
-    from zoomqa.pipeline.api import ZoomQA
+def model_arguments(options: argparse.Namespace) -> dict[str, Any]:
+    """Those of `ZoomQA`."""
+    given = {name: getattr(options, name) for name in MODEL_OPTIONS}
+    return given | {"selector": options.selector or OWN_SELECTOR}
 
-    return ZoomQA(
-        options.model,
-        selector=options.selector or OWN_SELECTOR,
-        reader=options.reader,
-        sentences=options.sentences,
-        index=options.index,
-        theta=options.theta,
-        min_confidence=options.min_confidence,
-    )
+
+def filter_arguments(options: argparse.Namespace) -> dict[str, Any]:
+    """Those of `ZoomQA.ask`. A name that is given twice may have either value."""
+    if (options.within or options.meta) and not options.index:
+        raise ZoomQAError("--within and --meta need an --index")
+    meta: dict[str, list[str]] = {}
+    for name, value in options.meta:
+        meta.setdefault(name, []).append(value)
+    return {"within": options.within, "meta": meta}

@@ -8,13 +8,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from zoomqa.cli.options import (
+    ADDRESS_HELP,
     DATASET_HELP,
     MODEL_OPTIONS,
     UNANSWERABLE_HELP,
     Commands,
+    add_filter_options,
     add_model_options,
     at_least,
-    load_pipeline,
+    filter_arguments,
+    model_arguments,
 )
 from zoomqa.core.errors import ZoomQAError
 
@@ -29,6 +32,15 @@ def add_commands(commands: Commands) -> None:
     for parser in (predict, evaluate):
         parser.add_argument("dataset", metavar="DATASET", help=DATASET_HELP)
         add_model_options(parser)
+        add_filter_options(parser)
+        parser.add_argument(
+            "--workers",
+            type=at_least(1),
+            metavar="N",
+            help="answer on N workers of Ray (default: in this process, or with --address on as "
+            "many as fit)",
+        )
+        parser.add_argument("--address", help=ADDRESS_HELP)
         parser.add_argument(
             "--retrieve",
             action="store_true",
@@ -83,7 +95,7 @@ def _evaluate(options: argparse.Namespace) -> None:
         baseline = read_predictions(options.against, examples) if options.against else None
     _spare_inputs(options, inputs)
     if options.predictions:
-        for name in (*MODEL_OPTIONS, "retrieve", "out"):
+        for name in (*MODEL_OPTIONS, "retrieve", "out", "within", "meta", "workers", "address"):
             if getattr(options, name):
                 flag = name.replace("_", "-")
                 raise ZoomQAError(f"--predictions runs no model, so --{flag} can't go with it")
@@ -104,12 +116,21 @@ def _answers(options: argparse.Namespace, examples: Sequence["Example"]) -> Iter
     from tqdm import tqdm
 
     from zoomqa.data.examples import NO_DOCUMENT
+    from zoomqa.documents.scope import Scope
+    from zoomqa.pipeline.api import ZoomQA
+    from zoomqa.pipeline.distributed import predict_on_ray
 
     if options.retrieve:
         if not options.index:
             raise ZoomQAError("--retrieve needs an --index")
         examples = [replace(example, document=NO_DOCUMENT) for example in examples]
-    answers = load_pipeline(options).predict(examples)
+    model, filters = model_arguments(options), filter_arguments(options)
+    if options.workers or options.address:
+        answers = predict_on_ray(
+            model, examples, Scope.of(**filters), workers=options.workers, address=options.address
+        )
+    else:
+        answers = ZoomQA(**model).predict(examples, **filters)
     return tqdm(answers, total=len(examples), unit="question", disable=None, leave=False)
 
 

@@ -76,7 +76,7 @@ def read_json_lines(path: Path) -> Iterator[Row]:
 
 def json_lines(text: str, source: str) -> Iterator[Row]:
     # Not splitlines(), which also cuts at U+2028 inside a string.
-    for number, line in enumerate(text.split("\n"), start=1):
+    for number, line in enumerate((line[0] for line in re.finditer("(?m)^.*", text)), start=1):
         if line.strip():
             place = f"{source}, line {number}"
             yield Row.of(place, parse_json(line, place))

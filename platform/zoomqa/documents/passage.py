@@ -40,7 +40,7 @@ class Passage:
 
     def regions(self, chunk_words: int = 0) -> list[Region]:
         """Sentences, items, rows and code; or else chunks of `chunk_words` words."""
-        structure = self.structure or self._found_structure()
+        structure = self.structure or self.found_structure()
         regions = self._regions(structure, chunk_words)
         # A text that is nothing but matter or markup is still the user's text.
         whole = Structure((Block("paragraph", self.start, self.end),))
@@ -54,7 +54,7 @@ class Passage:
             pieces = (p for block in blocks for p in cut(block, self._shown(block, markup)))
         return list(self._located(joined(pieces), markup))
 
-    def _found_structure(self) -> Structure:
+    def found_structure(self) -> Structure:
         if not self.start:
             return structure_of_text(self.text, self.document_id)
         found = structure_of_text(self.text)  # An excerpt from an index of version 1.

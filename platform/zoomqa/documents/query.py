@@ -8,10 +8,11 @@ from zoomqa.core.errors import ZoomQAError
 from zoomqa.documents.document import Document
 from zoomqa.documents.passage import Passage
 from zoomqa.documents.regions import Region
+from zoomqa.documents.scope import EVERYTHING, Scope
 
 MAX_TOP = 20
 MAX_QUESTION_CHARACTERS = 20_000
-MAX_DOCUMENT_CHARACTERS = 5_000_000
+MAX_DOCUMENT_CHARACTERS = 10_000_000
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class Query:
     causes: tuple[Cause, ...] = ()
     top: int = 1  # The most answers wanted.
     sentences: int | None = None  # In place of the selector's own sample size.
+    scope: Scope = EVERYTHING  # The part of the index that may be used.
 
     @classmethod
     def about(

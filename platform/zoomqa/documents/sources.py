@@ -16,6 +16,7 @@ from zoomqa.documents.document import STDIN, Document
 from zoomqa.documents.folders import files_below
 from zoomqa.documents.formats import KINDS_OF_FILE, format_of
 from zoomqa.documents.formats.recognition import read_file_bytes
+from zoomqa.documents.remembered import read_or_recall
 
 logger = logging.getLogger(__name__)
 
@@ -75,26 +76,28 @@ def _read_folder(folder: Path, skipped: set[Path]) -> Iterator[Document]:
         raise ZoomQAError(f"{folder}: holds no readable {KINDS_OF_FILE} file")
 
 
-def _read_file(path: Path) -> list[Document]:
+def _read_file(path: Path) -> Iterable[Document]:
     data, name, real = read_bytes(path), name_of(path), name_of(path.resolve())
     if path.suffix.lower() not in JSON_LINES_SUFFIXES:
-        return [replace(read_file_bytes(data, name), file=real, origin=real)]
-    documents = []
-    for row in json_lines(decode(data, name), name):
-        own_id = row.optional("id")
-        documents.append(
-            Document(
-                own_id or row.place,
-                row.text("text"),
-                meta=_meta(row),
-                landmarks=((0, row.place),),
-                file="" if own_id else row.place.replace(name, real, 1),
-                origin=real,
-            )
-        )
-    if not documents:
+        return [replace(read_or_recall(data, name), file=real, origin=real)]
+    text = decode(data, name)
+    # Read twice: a file with a bad line must give no document, and a large one isn't held whole.
+    if not sum(1 for _ in _line_documents(text, name, real)):
         raise ZoomQAError(f"{name}: holds no documents")
-    return documents
+    return _line_documents(text, name, real)
+
+
+def _line_documents(text: str, name: str, real: str) -> Iterator[Document]:
+    for row in json_lines(text, name):
+        own_id = row.optional("id")
+        yield Document(
+            own_id or row.place,
+            row.text("text"),
+            meta=_meta(row),
+            landmarks=((0, row.place),),
+            file="" if own_id else row.place.replace(name, real, 1),
+            origin=real,
+        )
 
 
 def _meta(row: Row) -> dict[str, Any]:

@@ -1,15 +1,15 @@
 """Running the recogniser over a collection: in this process, or on Ray Data when it is large."""
 
 import logging
-import pickle
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
-from typing import Any
+from itertools import chain
 
 from tqdm import tqdm
 
 from zoomqa.causal.recogniser import Recogniser
 from zoomqa.cluster import ray_session
+from zoomqa.cluster.mapping import on_tasks
 from zoomqa.documents.document import Document
 from zoomqa.index.records import document_records
 from zoomqa.index.store import Record
@@ -18,7 +18,7 @@ logger = logging.getLogger(__name__)
 
 # Below this, starting Ray takes about as long as it saves.
 RAY_FROM_CHARACTERS = 5_000_000
-_WAVE_CHARACTERS = 200_000_000  # How much of a collection is in memory at once.
+_WAVE_CHARACTERS = 20_000_000  # How much of a collection is in memory at once.
 _BLOCK_CHARACTERS = 500_000
 
 
@@ -42,20 +42,12 @@ def extract(
 
 
 def _on_ray(documents: list[Document], recogniser: Recogniser) -> Iterator[list[Record]]:
-    import ray.data
-
     logger.info("extracting from %d documents on Ray Data", len(documents))
-    logging.getLogger("ray.data").setLevel(logging.ERROR)
-    ray.data.DataContext.get_current().enable_progress_bars = False
 
-    # Rows are pickled, as Arrow has no use for the structure of what is inside them.
-    def process(row: dict[str, Any]) -> Iterator[dict[str, bytes]]:
-        for document in pickle.loads(row["item"]):
-            yield {"records": pickle.dumps(document_records(document, recogniser))}
+    def work(block: list[Document]) -> list[list[Record]]:
+        return [document_records(document, recogniser) for document in block]
 
-    blocks = [pickle.dumps(block) for block in _groups(documents, _BLOCK_CHARACTERS)]
-    rows = ray.data.from_items(blocks, override_num_blocks=len(blocks)).flat_map(process)
-    return (pickle.loads(row["records"]) for row in rows.iter_rows())
+    return chain.from_iterable(on_tasks(work, _groups(documents, _BLOCK_CHARACTERS)))
 
 
 def _groups(documents: Iterable[Document], characters: int) -> Iterator[list[Document]]:

@@ -1,5 +1,6 @@
 """The documents and files of pairs that an index holds, and where each came from."""
 
+import json
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -9,8 +10,11 @@ from typing import Literal
 
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.core.files import name_of
-from zoomqa.index.records import document_source
-from zoomqa.index.store import Body, Store
+from zoomqa.documents.scope import EVERYTHING, Scope
+from zoomqa.index.records import document_source, id_of, is_document, pairs_source, source_tags
+from zoomqa.index.store import FORMAT_VERSION, Body, Store
+
+_MOST_LOOKUPS = 100  # After so many, it is quicker to read the whole list.
 
 
 @dataclass(frozen=True)
@@ -21,8 +25,26 @@ class Entry:
 
 
 class Holdings:
-    def __init__(self, store: Store, bodies: dict[str, Body]) -> None:
-        self._store, self.bodies = store, bodies
+    """A few documents are looked up one by one, at a cost that doesn't grow with the index."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._known: dict[str, Body] = {}
+        self._lookups_left = _MOST_LOOKUPS if store.version() == FORMAT_VERSION else 0
+
+    @cached_property
+    def bodies(self) -> dict[str, Body]:
+        self._lookups_left = 0
+        self._known = self._read(EVERYTHING)
+        return self._known
+
+    def find(self, source: str, file: str = "") -> dict[str, Body]:
+        """Those that have this id, or are this file."""
+        if self._lookups_left:
+            self._lookups_left -= 1
+            self._known |= (found := self._read(Scope((source_tags(source, file),))))
+            return found
+        return {s: self.bodies[s] for s in (source, self._by_file.get(file)) if s in self.bodies}
 
     def entries(self) -> list[Entry]:
         return [
@@ -31,7 +53,7 @@ class Holdings:
         ]
 
     def origin(self, source: str) -> str:
-        body = self.bodies[source]
+        body = self._known[source]
         if "origin" in body:
             return body["origin"]
         return self._lines_of_version_1.get(source) or body["file"]
@@ -40,7 +62,7 @@ class Holdings:
         """Each name is an id, or else the path of a file or folder, which need not exist now."""
         found = set()
         for name in names:
-            by_id = self.bodies.keys() & {document_source(name_of(name)), pairs_source(name)}
+            by_id = {*self.find(document_source(name_of(name))), *self.find(pairs_source(name))}
             # An empty name, as from an unset variable, would be the whole working directory.
             own = by_id or (self.below([name]) if os.fspath(name) else set())
             if not own:
@@ -61,28 +83,23 @@ class Holdings:
         places = {Path(name_of(path)) for path in paths}
         return self.below(paths) | {s for s in self.bodies if _is_within(id_of(s), places)}
 
+    def _read(self, scope: Scope) -> dict[str, Body]:
+        return {r.source: json.loads(r.body) for r in self._store.records("source", scope)}
+
+    @cached_property
+    def _by_file(self) -> dict[str, str]:
+        return {body["file"]: source for source, body in self.bodies.items() if body["file"]}
+
     @cached_property
     def _lines_of_version_1(self) -> dict[str, str]:
         """There, only its passages say which JSON Lines file a document came from."""
         origins = {}
-        for body in self._store.bodies("passage"):
+        for body in (json.loads(record.body) for record in self._store.records("passage")):
             for _, place in body.get("landmarks", [])[:1]:
                 path, found, _ = place.rpartition(", line ")
                 if found:
                     origins[document_source(body["document_id"])] = os.path.realpath(path)
         return origins
-
-
-def pairs_source(path: str | os.PathLike[str]) -> str:
-    return f"pairs:{name_of(path)}"
-
-
-def id_of(source: str) -> str:
-    return source.partition(":")[2]
-
-
-def is_document(source: str) -> bool:
-    return source == document_source(id_of(source))
 
 
 def _is_within(name: str, places: set[Path]) -> bool:

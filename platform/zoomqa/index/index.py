@@ -1,23 +1,28 @@
 """An index, whichever back end holds it."""
 
+import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, nullcontext
 from itertools import chain, islice
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from zoomqa.causal.recogniser import Recogniser
 from zoomqa.core.answer import Cause
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.documents.document import Document
 from zoomqa.documents.passage import Passage
+from zoomqa.documents.query import Query
+from zoomqa.documents.scope import Places, Scope
 from zoomqa.index.embedded import EmbeddedStore
 from zoomqa.index.holdings import Entry, Holdings
 from zoomqa.index.records import passage_of
 from zoomqa.index.scoring import query_terms
-from zoomqa.index.store import Body, Hit, Store
+from zoomqa.index.store import FORMAT_VERSION, Body, Hit, Kind, Record, Search, Store
 from zoomqa.index.update import Changes, Update
+from zoomqa.index.upgrading import kept_records
 from zoomqa.settings import anchored
 
 
@@ -39,7 +44,8 @@ class Index:
 
     def check(self) -> None:
         """Raises ZoomQAError unless the index exists and can be read."""
-        self._store.check()
+        if self._store.version() is None:
+            raise self._store.missing()
 
     def update(
         self,
@@ -71,8 +77,8 @@ class Index:
                 return update.changes
             with closing(update.records(address)) as new:
                 first = list(islice(new, 1))
-                if first or update.changes.removed:
-                    self._store.rebuild(chain(first, new), update.keeps)
+                if first or update.dropped() or self._store.version() != FORMAT_VERSION:
+                    self._write(chain(first, new), old, update.dropped)
         return update.changes
 
     def remove(self, *names: str | PathLike[str], dry_run: bool = False) -> Changes:
@@ -80,9 +86,9 @@ class Index:
         self.check()
         with self._holdings(to_change=not dry_run) as old:
             removed = old.named(names)
+            changes = Changes(unchanged=self._store.count("source") - len(removed))
             if removed and not dry_run:
-                self._store.rebuild([], lambda source: source not in removed)
-            changes = Changes(unchanged=len(old.bodies) - len(removed))
+                self._write([], old, lambda: removed)
         changes.note_removal(removed)
         return changes
 
@@ -95,21 +101,61 @@ class Index:
     @contextmanager
     def _holdings(self, *, to_change: bool) -> Iterator[Holdings]:
         with self._store.updating() if to_change else nullcontext():
-            yield Holdings(self._store, self._store.sources())
+            yield Holdings(self._store)
 
-    def causes(self, questions: Sequence[str], *, theta: float, limit: int) -> list[list[Cause]]:
+    def _write(self, new: Iterable[Record], old: Holdings, dropped: Callable[[], set[str]]) -> None:
+        if self._store.can_amend():
+            self._store.amend(new, dropped)
+        else:
+            self._store.rebuild(chain(new, kept_records(self._store, old, dropped)))
+
+    def causes(
+        self,
+        questions: Sequence[str],
+        *,
+        theta: float,
+        limit: int,
+        within: Places = (),
+        meta: Mapping[str, Any] | None = None,
+    ) -> list[list[Cause]]:
         """For each question, the relations whose effect matches it with a score above `theta`."""
-        results = self._store.search("relation", [query_terms(q) for q in questions], limit, theta)
-        return [causes_of(hits) for hits in results]
+        scope = Scope.of(within, meta)
+        return self._causes([Query(q, (), scope=scope) for q in questions], theta, limit)
+
+    def passages(
+        self,
+        questions: Sequence[str],
+        *,
+        limit: int,
+        within: Places = (),
+        meta: Mapping[str, Any] | None = None,
+    ) -> list[list[Passage]]:
+        """For each question, the best windows, with those that overlap joined into one."""
+        scope = Scope.of(within, meta)
+        return self._passages([Query(q, (), scope=scope) for q in questions], limit)
 
     def relations(self) -> Iterator[tuple[str, str]]:
         """Every cause with its effect, in the same order on both back ends."""
-        return ((body["cause"], body["effect"]) for body in self._store.bodies("relation"))
+        self.check()
+        bodies = (json.loads(record.body) for record in self._store.records("relation"))
+        return ((body["cause"], body["effect"]) for body in bodies)
 
-    def passages(self, questions: Sequence[str], *, limit: int) -> list[list[Passage]]:
-        """For each question, the best windows, with those that overlap joined into one."""
-        results = self._store.search("passage", [query_terms(q) for q in questions], limit, 0)
-        return [_joined(hits) for hits in results]
+    def _causes(self, queries: Sequence[Query], theta: float, limit: int) -> list[list[Cause]]:
+        return [causes_of(hits) for hits in self._search("relation", queries, limit, theta)]
+
+    def _passages(self, queries: Sequence[Query], limit: int) -> list[list[Passage]]:
+        return [_joined(hits) for hits in self._search("passage", queries, limit, 0)]
+
+    def _search(
+        self, kind: Kind, queries: Sequence[Query], limit: int, theta: float
+    ) -> list[list[Hit]]:
+        searches = [Search(query_terms(query.question), query.scope) for query in queries]
+        results = self._store.search(kind, searches, limit, theta)
+        # A misspelt filter would otherwise look like a question with no answer.
+        for scope in {q.scope for q, hits in zip(queries, results, strict=True) if not hits}:
+            if scope and not self._store.count("source", scope):
+                raise ZoomQAError(f"the index holds no document {scope.description}")
+        return results
 
 
 def open_index(index: Index | str | PathLike[str] | None) -> Index | None:

@@ -1,19 +1,25 @@
 """From documents and files of pairs to the records of an index."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from itertools import accumulate
 from operator import attrgetter
-from pathlib import Path
+from os import PathLike
+from pathlib import Path, PurePath
+from typing import Any
 
 from pydantic import TypeAdapter
 
 from zoomqa.causal.recogniser import Recogniser
 from zoomqa.core.errors import ZoomQAError
+from zoomqa.core.files import name_of
 from zoomqa.core.tables import read_table
 from zoomqa.documents.context import searchable
 from zoomqa.documents.document import Document
+from zoomqa.documents.formats import format_of
 from zoomqa.documents.passage import Passage
 from zoomqa.documents.regions import Region
+from zoomqa.documents.scope import tag, tags_of
 from zoomqa.documents.structure import Block, Markup, Structure
 from zoomqa.index.scoring import index_terms
 from zoomqa.index.store import Body, Record
@@ -21,22 +27,65 @@ from zoomqa.index.store import Body, Record
 _BLOCKS = TypeAdapter(list[Block])
 _WINDOW_REGIONS = 5
 _WINDOW_STEP = 3
+_MAX_TITLE_CHARACTERS = 300
 
 
 def document_source(document_id: str) -> str:
     return f"document:{document_id}"
 
 
+def pairs_source(path: str | PathLike[str]) -> str:
+    return f"pairs:{name_of(path)}"
+
+
+def id_of(source: str) -> str:
+    return source.partition(":")[2]
+
+
+def is_document(source: str) -> bool:
+    return source == document_source(id_of(source))
+
+
+def tagged(source: str, origin: str, meta: Mapping[str, Any]) -> str:
+    return " ".join(tags_of(id_of(source), origin, meta))
+
+
+def source_record(source: str, body: Body, tags: str) -> Record:
+    return Record.of(
+        "source", source, [], body, " ".join([tags, *source_tags(source, body["file"])])
+    )
+
+
+def source_tags(source: str, file: str) -> tuple[str, ...]:
+    """What its own record is found by."""
+    return (tag("source", source), *([tag("file", file)] if file else []))
+
+
 def document_records(document: Document, recogniser: Recogniser) -> list[Record]:
     source, passage = document_source(document.id), Passage.whole(document)
-    regions = passage.regions()
-    terms = [index_terms(searchable(region)) for region in regions]
-    records = []
+    regions, title = passage.regions(), title_of(document.id, document.meta)
+    tags, records = tagged(source, document.origin, document.meta), []
     for first in range(0, max(len(regions) - _WINDOW_REGIONS + _WINDOW_STEP, 1), _WINDOW_STEP):
         if window := regions[first : first + _WINDOW_REGIONS]:
-            window_terms = (term for each in terms[first : first + len(window)] for term in each)
-            records.append(Record.of("passage", source, window_terms, _body(document, window)))
-    return records + relation_records(passage, regions, recogniser)
+            terms = passage_terms(title, window)
+            records.append(Record.of("passage", source, terms, _body(document, window), tags))
+    return records + relation_records(passage, regions, recogniser, tags)
+
+
+def title_of(document_id: str, meta: Mapping[str, Any]) -> str:
+    """A file's name often says what its text takes for granted."""
+    name = PurePath(document_id).stem if format_of(document_id) else ""
+    return f"{name} {str(meta.get('title') or '')[:_MAX_TITLE_CHARACTERS]}"
+
+
+def passage_terms(title: str, window: Sequence[Region]) -> list[str]:
+    """Those of the title and of the headings further up count once, however often they stand."""
+    above = [title, *(heading for region in window for heading in region.block.headings[:-1])]
+    own = [term for region in window for term in _terms(searchable(region))]
+    return [*dict.fromkeys(term for text in above for term in _terms(text)), *own]
+
+
+_terms = lru_cache(maxsize=64)(index_terms)  # Windows overlap.
 
 
 def _body(document: Document, window: Sequence[Region]) -> Body:
@@ -65,7 +114,7 @@ def passage_of(bodies: Sequence[Body]) -> Passage:
 
 
 def relation_records(
-    passage: Passage, regions: Sequence[Region], recogniser: Recogniser
+    passage: Passage, regions: Sequence[Region], recogniser: Recogniser, tags: str = ""
 ) -> list[Record]:
     """From prose alone, and without its markup."""
     texts = [region.plain for region in regions if region.block.kind in ("paragraph", "item")]
@@ -73,13 +122,13 @@ def relation_records(
     spans = [(start, start + len(text)) for start, text in zip(starts, texts, strict=False)]
     source = document_source(passage.document_id)
     relations = recogniser.find(" ".join(texts), spans)
-    return list(dict.fromkeys(_relation(source, r.cause, r.effect) for r in relations))
+    return list(dict.fromkeys(_relation(source, r.cause, r.effect, tags) for r in relations))
 
 
 def pair_records(path: Path, source: str) -> Iterator[Record]:
-    seen = set()
+    seen, tags = set(), tagged(source, name_of(path.resolve()), {})
     for row in read_table(path, [["cause"], ["effect"]]):
-        record = _relation(source, row.text("cause"), row.text("effect"))
+        record = _relation(source, row.text("cause"), row.text("effect"), tags)
         if record.key not in seen:
             seen.add(record.key)
             yield record
@@ -87,6 +136,6 @@ def pair_records(path: Path, source: str) -> Iterator[Record]:
         raise ZoomQAError(f"{path}: holds no cause-effect pairs")
 
 
-def _relation(source: str, cause: str, effect: str) -> Record:
+def _relation(source: str, cause: str, effect: str, tags: str) -> Record:
     body = {"cause": " ".join(cause.split()), "effect": " ".join(effect.split())}
-    return Record.of("relation", source, index_terms(effect), body)
+    return Record.of("relation", source, index_terms(effect), body, tags)

@@ -1,4 +1,8 @@
-"""Lucene's classic tf-idf, computed as OpenSearch computes it, roundings included."""
+"""BM25 for passages and Lucene's classic tf-idf for relations, rounded as OpenSearch rounds them.
+
+A record's score is the sum, over the question's terms, of a term's weight times its impact in that
+record. An impact depends on its record alone, so adding a document changes no other's postings.
+"""
 
 import logging
 import math
@@ -8,18 +12,24 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from zoomqa.index.store import Kind, Record
 from zoomqa.text.words import content_terms
 
 logger = logging.getLogger(__name__)
 
-WEIGHT_SCRIPT = (
-    "return query.boost * (Math.log((field.docCount + 1.0) / (term.docFreq + 1.0)) + 1.0);"
-)
-SCORE_SCRIPT = "return weight * Math.sqrt(doc.freq) / Math.sqrt(doc.length);"
+_K1, _B = 1.2, 0.75
+_USUAL_TERMS = 70  # A passage's length, in place of the collection's mean.
+SCRIPTS = {
+    "passage": f"return query.boost * (float) (doc.freq * ({_K1} + 1)"
+    f" / (doc.freq + {_K1} * (1 - {_B} + {_B} * doc.length / {_USUAL_TERMS})));",
+    "relation": "return query.boost * (float) (Math.sqrt(doc.freq) / Math.sqrt(doc.length));",
+}
 MAX_QUERY_TERMS = 1000  # OpenSearch refuses a query of over 1,024.
 _MAX_TERM_CHARACTERS = 100  # Its whitespace analyzer would split a much longer one.
 
-Postings = tuple[np.ndarray, np.ndarray]  # The records that hold a term, and its score in each.
+# One for each record that holds a term.
+POSTING = np.dtype([("number", "<u4"), ("impact", "<f4"), ("key", "<i8")])
+RANKED = np.dtype([("number", "<i8"), ("score", "<f4"), ("key", "<i8")])
 
 
 def index_terms(text: str) -> list[str]:
@@ -37,38 +47,58 @@ def query_terms(question: str) -> list[str]:
     return terms[:half] + terms[-half:]
 
 
-def invert(records: Iterable[Sequence[str]]) -> dict[str, Postings]:
-    """Records are numbered from zero, in the order given."""
-    numbers: dict[str, array[int]] = defaultdict(lambda: array("i"))
-    counts: dict[str, array[int]] = defaultdict(lambda: array("i"))
-    lengths = array("i")
-    for number, terms in enumerate(records):
-        lengths.append(_stored_length(len(terms)))
+def weight(kind: Kind, holders: int, total: int) -> np.float32:
+    """Of a term that `holders` of the `total` records with any term hold."""
+    if kind == "passage":
+        return np.float32(math.log1p((total - holders + 0.5) / (holders + 0.5)))
+    return np.float32(math.log((total + 1) / (holders + 1)) + 1)
+
+
+def invert(kind: Kind, records: Sequence[tuple[int, Record]]) -> dict[str, np.ndarray]:
+    """The postings of each term, from records with their numbers."""
+    places: dict[str, array[int]] = defaultdict(lambda: array("i"))  # A row, a count, a row...
+    lengths = np.zeros(len(records))
+    for row, (_, record) in enumerate(records):
+        terms = record.terms.split()
+        lengths[row] = _stored_length(len(terms))
         for term, count in Counter(terms).items():
-            numbers[term].append(number)
-            counts[term].append(count)
-    roots = np.sqrt(lengths)
-    total = np.count_nonzero(roots)
-    postings = {}
-    for term in numbers:
-        holders = np.array(numbers[term], dtype=np.int32)
-        weight = math.log((total + 1) / (len(holders) + 1)) + 1
-        scores = weight * np.sqrt(counts[term]) / roots[holders]
-        postings[term] = holders, scores.astype(np.float32)
-    return postings
+            places[term].extend((row, count))
+    rows, counts = np.frombuffer(b"".join(places.values()), np.intc).reshape(-1, 2).T
+    postings = blank_postings(records)[rows]
+    postings["impact"] = _impacts(kind, counts, lengths[rows])
+    ends = np.cumsum([len(each) // 2 for each in places.values()], dtype=int)
+    return dict(zip(places, np.split(postings, ends), strict=False))
 
 
-def best(postings: Sequence[Postings], limit: int, theta: float) -> list[tuple[int, float]]:
-    """The best records that score above `theta`. Of equals, the lowest number comes first."""
-    if not postings:
-        return []
-    holders, parts = (np.concatenate(column) for column in zip(*postings, strict=True))
-    totals = np.bincount(holders, weights=parts).astype(np.float32)
-    kept = np.flatnonzero(totals > np.float32(theta))
-    if len(kept) > limit:
-        kept = kept[totals[kept] >= np.partition(totals[kept], -limit)[-limit]]
-    ranked = kept[np.argsort(-totals[kept], kind="stable")[:limit]]
-    return [(int(number), float(totals[number])) for number in ranked]
+def blank_postings(records: Iterable[tuple[int, Record]]) -> np.ndarray:
+    return np.array([(number, 0, record.key) for number, record in records], POSTING)
+
+
+def scored(weighted: Sequence[tuple[np.float32, np.ndarray]], theta: float) -> np.ndarray:
+    """The records that score above `theta`, from each term's weight and postings."""
+    if not weighted:
+        return np.zeros(0, RANKED)
+    numbers = np.concatenate([postings["number"] for _, postings in weighted])
+    first = numbers.min()
+    parts = np.concatenate([weight * postings["impact"] for weight, postings in weighted])
+    scores = np.bincount(numbers - first, weights=parts).astype(np.float32)
+    keys = np.zeros(len(scores), np.int64)
+    keys[numbers - first] = np.concatenate([postings["key"] for _, postings in weighted])
+    kept = np.flatnonzero(scores > np.float32(max(theta, 0)))
+    return np.asarray(np.rec.fromarrays([kept + first, scores[kept], keys[kept]], RANKED), RANKED)
+
+
+def best(ranked: np.ndarray, limit: int) -> np.ndarray:
+    """Of equal scores, the lowest key comes first."""
+    if len(ranked) > limit:
+        ranked = ranked[ranked["score"] >= np.partition(ranked["score"], -limit)[-limit]]
+    return ranked[np.lexsort((ranked["key"], -ranked["score"]))[:limit]]
+
+
+def _impacts(kind: Kind, counts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    if kind == "passage":
+        return counts * (_K1 + 1) / (counts + _K1 * (1 - _B + _B * lengths / _USUAL_TERMS))
+    return np.sqrt(counts) / np.sqrt(lengths)
 
 
 def _stored_length(length: int) -> int:

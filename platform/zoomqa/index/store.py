@@ -7,7 +7,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, Literal, NamedTuple
 
-FORMAT_VERSION = 2  # From 2, a passage may bring its structure, and a source its origin.
+from zoomqa.core.errors import ZoomQAError
+from zoomqa.documents.scope import EVERYTHING, Scope
+
+# From 2, a passage may bring its structure, and a source its origin.
+# From 3, records have tags, passages are ranked by BM25, and an index is amended in place.
+FORMAT_VERSION = 3
 
 Kind = Literal["passage", "relation", "source"]
 Body = dict[str, Any]
@@ -21,12 +26,18 @@ class Record(NamedTuple):
     key: int  # Identifies the record, and orders equal scores alike on every back end.
     terms: str  # Separated by spaces.
     body: str  # JSON.
+    tags: str = ""  # Separated by spaces.
 
     @classmethod
-    def of(cls, kind: Kind, source: str, terms: Iterable[str], body: Body) -> "Record":
+    def of(cls, kind: Kind, source: str, terms: Iterable[str], body: Body, tags: str) -> "Record":
         text = json.dumps(body, ensure_ascii=False)
         digest = hashlib.blake2b(f"{kind}\0{source}\0{text}".encode(), digest_size=8).digest()
-        return cls(kind, source, int.from_bytes(digest, signed=True), " ".join(terms), text)
+        return cls(kind, source, int.from_bytes(digest, signed=True), " ".join(terms), text, tags)
+
+
+class Search(NamedTuple):
+    terms: Sequence[str]  # Distinct.
+    scope: Scope = EVERYTHING
 
 
 class Hit(NamedTuple):
@@ -36,31 +47,46 @@ class Hit(NamedTuple):
 
 class Store(ABC):
     @abstractmethod
-    def check(self) -> None:
-        """Raises ZoomQAError unless there is an index here that this release can read."""
+    def version(self) -> int | None:
+        """None if there is no index. Raises ZoomQAError if this release can't read it."""
+
+    @abstractmethod
+    def missing(self) -> ZoomQAError:
+        """What to raise if there is no index."""
 
     @abstractmethod
     def search(
-        self, kind: Kind, queries: Sequence[Sequence[str]], limit: int, theta: float
+        self, kind: Kind, searches: Sequence[Search], limit: int, theta: float
     ) -> list[list[Hit]]:
-        """For each list of distinct terms, the best records that score above `theta`."""
+        """For each search, the best records that score above `theta`."""
 
     @abstractmethod
-    def bodies(self, kind: Kind) -> Iterator[Body]:
-        """All of one kind, in the order of their keys, which is as good as shuffled."""
+    def records(self, kind: Kind, scope: Scope = EVERYTHING) -> Iterator[Record]:
+        """In the order of their keys, which is as good as shuffled. None if there is no index."""
 
     @abstractmethod
-    def sources(self) -> dict[str, Body]:
-        """The body of each source's record. There are none before the first update."""
+    def count(self, kind: Kind, scope: Scope = EVERYTHING) -> int: ...
 
     @abstractmethod
     def updating(self) -> AbstractContextManager[None]:
-        """Of two runs that change the index at once, it or `rebuild` refuses one."""
+        """Of two runs that change the index at once, it, `amend` or `rebuild` refuses one."""
+
+    def can_amend(self) -> bool:
+        return self.version() == FORMAT_VERSION
 
     @abstractmethod
-    def rebuild(self, new: Iterable[Record], keep: Callable[[str], bool]) -> None:
-        """Within `updating`, builds a whole new index and puts it in place in one step.
+    def amend(self, new: Iterable[Record], dropped: Callable[[], set[str]]) -> None:
+        """Within `updating`, and in one step: adds `new`, and removes the old records of the
+        sources that `dropped` gives once `new` has run out."""
 
-        It holds `new`, and the old records of the sources that `keep` accepts once `new` has run
-        out. Editing in place would leave deleted records in OpenSearch's term statistics.
-        """
+    @abstractmethod
+    def rebuild(self, records: Iterable[Record]) -> None:
+        """Within `updating`, builds a whole new index and puts it in place in one step."""
+
+
+def check_filtering(version: int, scopes: Iterable[Scope], location: object) -> None:
+    if version < FORMAT_VERSION and any(scopes):
+        raise ZoomQAError(
+            f"{location}: an index from an earlier release can't be filtered; "
+            "run zoomqa index on its documents again"
+        )

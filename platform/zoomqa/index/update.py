@@ -3,9 +3,10 @@
 import hashlib
 import logging
 import os
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from zoomqa.causal.recogniser import Recogniser
 from zoomqa.core.errors import ZoomQAError
@@ -13,8 +14,16 @@ from zoomqa.core.files import name_of, read_bytes
 from zoomqa.documents.document import STDIN, Document
 from zoomqa.documents.sources import stream_documents
 from zoomqa.index.extraction import extract
-from zoomqa.index.holdings import Holdings, id_of, is_document, pairs_source
-from zoomqa.index.records import document_source, pair_records
+from zoomqa.index.holdings import Holdings
+from zoomqa.index.records import (
+    document_source,
+    id_of,
+    is_document,
+    pair_records,
+    pairs_source,
+    source_record,
+    tagged,
+)
 from zoomqa.index.store import Record
 
 logger = logging.getLogger(__name__)
@@ -55,17 +64,16 @@ class Update:
         self.changes = Changes()
         self._old, self._recogniser = old, recogniser
         self._sources, self._pair_files = sources, pair_files
-        self._by_file = {b["file"]: source for source, b in old.bodies.items() if b["file"]}
         self._prune = prune
         self._replace = replace or prune  # Pruning would remove the old one anyway.
         paths = [s for s in sources if not isinstance(s, Document) and s != STDIN]
         self._synced = old.below(paths) if sync else set()
         self._files_read: set[str] = set()
         self._skipped: set[Path] = set()
-        self._unchanged: set[str] = set()
+        self._named: set[str] = set()
         self._superseded: set[str] = set()
         self._removed: set[str] = set()
-        self._new_sources: dict[str, Record] = {}
+        self._new_sources: list[Record] = []  # Those that have yet to be given out.
 
     def records(self, address: str | None) -> Generator[Record, None, None]:
         for record in self._content(address):
@@ -74,7 +82,9 @@ class Update:
             else:
                 self.changes.relations += 1
             yield record
-        yield from self._new_sources.values()
+            while self._new_sources:
+                yield self._new_sources.pop()
+        yield from self._new_sources
         self._settle_removals()
 
     def rehearse(self) -> None:
@@ -84,8 +94,9 @@ class Update:
             self._has_changed(document)
         self._settle_removals()
 
-    def keeps(self, source: str) -> bool:
-        return source not in self._superseded and source not in self._removed
+    def dropped(self) -> set[str]:
+        """The sources whose old records go. They are known once `records` has run out."""
+        return self._superseded | self._removed
 
     def _content(self, address: str | None) -> Iterator[Record]:
         for path in filter(self._has_other_pairs, self._pair_files):
@@ -94,7 +105,9 @@ class Update:
         yield from extract(filter(self._has_changed, documents), self._recogniser, address)
 
     def _settle_removals(self) -> None:
-        unnamed = self._old.bodies.keys() - self._unchanged - self._superseded
+        if not (self._prune or self._synced or self._skipped):
+            return
+        unnamed = self._old.bodies.keys() - self._named - self._superseded
         unreadable = unnamed & self._old.perhaps_below(self._skipped) if self._skipped else set()
         for source in sorted(unreadable):
             logger.warning("kept the old version of %s, which can't be read now", id_of(source))
@@ -110,34 +123,36 @@ class Update:
 
     def _has_other_pairs(self, path: Path) -> bool:
         real = name_of(path.resolve())
-        return self._is_new(pairs_source(path), read_bytes(path), file=real, origin=real)
+        return self._is_new(pairs_source(path), read_bytes(path), real, real, {})
 
     def _has_changed(self, document: Document) -> bool:
         salt = self._recogniser.digest  # Another recogniser finds other relations.
-        content = f"{salt}{document.landmarks}{document.text}".encode()
+        meta = tagged("", "", document.meta) if document.meta else ""
+        content = f"{salt}{document.landmarks}{document.text}{meta}".encode()
         source = document_source(document.id)
         self._files_read.add(document.origin)
-        return self._is_new(source, content, file=document.file, origin=document.origin)
+        return self._is_new(source, content, document.file, document.origin, document.meta)
 
-    def _is_new(self, source: str, content: bytes, *, file: str, origin: str) -> bool:
-        if source in self._new_sources or source in self._unchanged:  # Named twice in this run.
+    def _is_new(
+        self, source: str, content: bytes, file: str, origin: str, meta: Mapping[str, Any]
+    ) -> bool:
+        if source in self._named:
             return False
-        old = self._old.bodies
+        self._named.add(source)
+        old = self._old.find(source, file)
         body = {"digest": hashlib.sha256(content).hexdigest(), "file": file, "origin": origin}
         if source in old:
             if old[source] == body:
-                self._unchanged.add(source)
                 self.changes.unchanged += 1
                 return False
             if old[source]["digest"] != body["digest"]:
                 self._refuse_clash(source, origin)
-        earlier = {source, self._by_file.get(file, source)} & old.keys()
-        self._superseded |= earlier
-        if earlier:
+        self._superseded |= old.keys()
+        if old:
             self.changes.replaced += 1
         else:
             self.changes.added += 1
-        self._new_sources[source] = Record.of("source", source, [], body)
+        self._new_sources.append(source_record(source, body, tagged(source, origin, meta)))
         return True
 
     def _refuse_clash(self, source: str, origin: str) -> None:

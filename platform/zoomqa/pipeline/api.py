@@ -1,8 +1,9 @@
 """The Python API: the stages, loaded and joined."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
+from typing import Any
 
 from zoomqa.core.answer import Answer, Evidence
 from zoomqa.core.batches import batched
@@ -10,6 +11,7 @@ from zoomqa.core.registry import OWN_SELECTOR
 from zoomqa.data.examples import Example, queries_of
 from zoomqa.documents.document import Document
 from zoomqa.documents.query import Query
+from zoomqa.documents.scope import EVERYTHING, Places, Scope
 from zoomqa.documents.sources import stream_documents
 from zoomqa.index.index import Index, open_index
 from zoomqa.pipeline.read import Answerer
@@ -20,7 +22,7 @@ from zoomqa.selectors import load_selector
 from zoomqa.selectors.base import Selector
 from zoomqa.settings.saved import SavedModel
 
-_BATCH_QUESTIONS = 64
+BATCH_QUESTIONS = 32
 
 
 class EvidenceSelector:
@@ -44,13 +46,19 @@ class EvidenceSelector:
         # A selector that is loaded by name already keeps to `sentences`.
         self._sentences = sentences if isinstance(selector, Selector) else None
 
-    def select(self, question: str, *documents: Document | str | PathLike[str]) -> list[Evidence]:
-        """In reading order. Each of `documents` is a `Document`, or a file's or folder's path."""
-        (selection,) = self._select([Query.about(question, list(stream_documents(documents)))])
-        return selection.evidence
+    def select(
+        self,
+        question: str,
+        *documents: Document | str | PathLike[str],
+        within: Places = (),
+        meta: Mapping[str, Any] | None = None,
+    ) -> list[Evidence]:
+        """In reading order. The arguments are those of `ZoomQA.ask`."""
+        query = Query.about(question, list(stream_documents(documents)))
+        return self._select([query], Scope.of(within, meta))[0].evidence
 
-    def _select(self, queries: Sequence[Query]) -> list[Selection]:
-        queries = [replace(query, sentences=self._sentences) for query in queries]
+    def _select(self, queries: Sequence[Query], scope: Scope = EVERYTHING) -> list[Selection]:
+        queries = [replace(query, sentences=self._sentences, scope=scope) for query in queries]
         return select(self._selector, self._retriever.retrieve(queries))
 
 
@@ -81,17 +89,32 @@ class ZoomQA(EvidenceSelector):
         self._answerer = Answerer(self._model, reader, min_confidence=min_confidence)
 
     def ask(
-        self, question: str, *documents: Document | str | PathLike[str], top: int = 1
+        self,
+        question: str,
+        *documents: Document | str | PathLike[str],
+        top: int = 1,
+        within: Places = (),
+        meta: Mapping[str, Any] | None = None,
     ) -> Answer:
         """Each of `documents` is a `Document`, or the path of a file or folder.
 
         `top` is the most answers to give: the best one, and the rest as `alternatives`.
+        Of the index, only the documents `within` these folders and with this `meta` are used.
         """
         query = Query.about(question, list(stream_documents(documents)), top=top)
-        return self._answerer.read(self._select([query]))[0]
+        return self._answer([query], Scope.of(within, meta))[0]
 
-    def predict(self, examples: Sequence[Example]) -> Iterator[Answer]:
+    def predict(
+        self,
+        examples: Sequence[Example],
+        *,
+        within: Places = (),
+        meta: Mapping[str, Any] | None = None,
+    ) -> Iterator[Answer]:
         """Answers a data set's questions in order, in batches."""
-        queries = queries_of(examples)
-        for batch in batched(queries, _BATCH_QUESTIONS):
-            yield from self._answerer.read(self._select(batch))
+        queries, scope = queries_of(examples), Scope.of(within, meta)
+        for batch in batched(queries, BATCH_QUESTIONS):
+            yield from self._answer(batch, scope)
+
+    def _answer(self, queries: Sequence[Query], scope: Scope) -> list[Answer]:
+        return self._answerer.read(self._select(queries, scope))

@@ -16,7 +16,9 @@ from zoomqa.documents.query import Query
 from zoomqa.index import scoring
 from zoomqa.index.index import Index, causes_of
 from zoomqa.index.records import relation_records
-from zoomqa.index.store import Hit
+from zoomqa.index.store import Hit, Record
+from zoomqa.selectors.lexical import split_passage
+from zoomqa.selectors.narrowing import narrowed
 from zoomqa.settings import ModelSettings
 
 
@@ -27,21 +29,22 @@ class Retriever:
 
     def retrieve(self, queries: Sequence[Query]) -> list[Query]:
         settings, index = self._settings, self._index
-        open_questions = [query.question for query in queries if not query.passages]
+        open_queries = [query for query in queries if not query.passages]
         if index is None:
-            if open_questions:
+            if open_queries:
                 raise ZoomQAError("there is no document to look in, and no index")
+            if any(query.scope for query in queries):
+                raise ZoomQAError("a filter by folder or meta is for an index, and there is none")
             return [replace(query, causes=tuple(self._own_causes(query))) for query in queries]
-        passages = iter(index.passages(open_questions, limit=settings.passages))
-        questions = [query.question for query in queries]
-        causes = index.causes(questions, theta=settings.theta, limit=settings.max_causes)
+        passages = iter(index._passages(open_queries, settings.passages))
+        causes = index._causes(queries, settings.theta, settings.max_causes)
         return [
             replace(query, passages=query.passages or tuple(next(passages)), causes=tuple(found))
             for query, found in zip(queries, causes, strict=True)
         ]
 
     def _own_causes(self, query: Query) -> list[Cause]:
-        table = _relation_table(query.passages)
+        table = _relation_table(narrowed(query).passages)
         return table.search(query.question, self._settings.max_causes, self._settings.theta)
 
 
@@ -50,20 +53,25 @@ class _RelationTable:
 
     def __init__(self, passages: Sequence[Passage]) -> None:
         self.size = sum(len(passage.text) + ENTRY_CHARACTERS for passage in passages)
-        records = [
-            r for p in passages for r in relation_records(p, p.regions(0), shipped_recogniser())
-        ]
-        self._records = sorted(records, key=lambda record: record.key)
-        self._postings = scoring.invert(record.terms.split() for record in self._records)
+        self._records = [record for passage in passages for record in _relations(passage)]
+        self._postings = scoring.invert("relation", list(enumerate(self._records)))
+        self._total = sum(bool(record.terms) for record in self._records)
 
     def search(self, question: str, limit: int, theta: float) -> list[Cause]:
         postings = [self._postings[t] for t in scoring.query_terms(question) if t in self._postings]
-        best = scoring.best(postings, limit, theta)
-        return causes_of(
-            Hit(json.loads(self._records[number].body), score) for number, score in best
-        )
+        weighted = [(scoring.weight("relation", len(p), self._total), p) for p in postings]
+        best = scoring.best(scoring.scored(weighted, theta), limit).tolist()
+        return causes_of(Hit(json.loads(self._records[n].body), score) for n, score, _ in best)
 
 
 @cached(bounded_cache(CACHED_CHARACTERS, lambda table: table.size), lock=Lock())
 def _relation_table(passages: tuple[Passage, ...]) -> _RelationTable:
     return _RelationTable(passages)
+
+
+@cached(
+    bounded_cache(CACHED_CHARACTERS, lambda found: (1 + len(found)) * ENTRY_CHARACTERS),
+    lock=Lock(),
+)
+def _relations(passage: Passage) -> list[Record]:
+    return relation_records(passage, split_passage(passage, 0).regions, shipped_recogniser())

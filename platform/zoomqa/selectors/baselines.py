@@ -6,7 +6,7 @@ import numpy as np
 
 from zoomqa.documents.query import Query
 from zoomqa.selectors.base import Ranking, Selector, SelectorOptions
-from zoomqa.selectors.lexical import RegionTable, distinct
+from zoomqa.selectors.lexical import RegionTable, bm25, distinct
 from zoomqa.settings.saved import SavedModel
 from zoomqa.text.words import content_terms
 
@@ -22,7 +22,7 @@ class BM25Selector(Selector):
     def _rank(self, query: Query) -> Ranking:
         table = RegionTable(query.passages, self._chunk_words)
         counts = table.counts(distinct(content_terms(query.question)))
-        return Ranking(table.regions, table.bm25(counts))
+        return Ranking(table.regions, bm25(counts, table.lengths))
 
 
 class EverythingSelector(Selector):

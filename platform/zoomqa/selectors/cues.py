@@ -1,5 +1,14 @@
 """Wording that hints at what a region tells, and at what a question asks for."""
 
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+import regex
+
+from zoomqa.documents.passage import Passage
+from zoomqa.documents.regions import Region
+
 REGION_CUES = {
     "quote": r"[\"“”「」]",
     "opens_quote": r"^[\"“「'‘]",
@@ -38,3 +47,19 @@ QUESTION_CUES = {
     "several": r"^\W*(?:what are|which \w+s)\b",
     "year": r"\b(?:19|20)\d\d\b",
 }
+
+
+def form_features(passage: Passage, regions: Sequence[Region]) -> dict[str, np.ndarray]:
+    gaps = (
+        passage.text[before.end - passage.start : after.start - passage.start]
+        for before, after in pairwise(regions)
+    )
+    cues = {name: regex.compile(cue) for name, cue in REGION_CUES.items()}
+    return {
+        "position": np.linspace(0, 1, len(regions)),
+        "paragraph_start": np.array([True, *("\n" in gap for gap in gaps)]),
+        **{
+            name: np.array([cue.search(region.plain) is not None for region in regions])
+            for name, cue in cues.items()
+        },
+    }

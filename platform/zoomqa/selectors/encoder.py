@@ -10,7 +10,6 @@ from zoomqa.pretrained import int8
 from zoomqa.pretrained.engine import ctranslate2
 
 _MAX_TOKENS = 254  # Sentence encoders are trained on 256 at most. Longer texts go in pieces.
-_BATCH_TOKENS = 768
 
 
 @dataclass(frozen=True)
@@ -22,43 +21,29 @@ class Encoded:
 
 class TokenEncoder:
     def __init__(self, name: str, *, threads: int | None = None) -> None:
-        self._tokenizer, self._model = int8.load(
+        self.tokenizer, self._model = int8.load(
             name, ctranslate2.Encoder, threads, unfit="can't be the encoder, which is BERT-like"
         )
+        self.fingerprint = int8.converted(name).name
 
     def encode(self, texts: Sequence[str]) -> list[Encoded]:
-        groups = [self._pieces(text) for text in texts]
-        states = iter(self._states([piece for group in groups for piece in group]))
-        encoded = []
-        for group in groups:
-            vectors = np.concatenate([next(states) for _ in group])
-            tokens = [token for piece in group for token in piece]
-            encoded.append(Encoded(tokens, _unit(vectors), _unit(vectors.mean(axis=0))))
-        return encoded
-
-    def _pieces(self, text: str) -> list[list[str]]:
-        encoding = self._tokenizer.encode(" ".join(text.split()), add_special_tokens=False)
-        encoding.truncate(_MAX_TOKENS)
-        return [self._tokenizer.post_process(p).tokens for p in [encoding, *encoding.overflowing]]
-
-    def _states(self, pieces: list[list[str]]) -> list[np.ndarray]:
-        """Batches pieces of like length, and has all the batches in flight at once."""
-        batches: list[list[int]] = []
-        for number in sorted(range(len(pieces)), key=lambda number: len(pieces[number])):
-            if not batches or (len(batches[-1]) + 1) * len(pieces[number]) > _BATCH_TOKENS:
-                batches.append([])
-            batches[-1].append(number)
-        states = {}
+        """Each by itself: in a batch, a text's int8 vectors would depend on its neighbours."""
         with ThreadPoolExecutor(self._model.num_encoders) as pool:
-            outputs = pool.map(self._forward, ([pieces[n] for n in batch] for batch in batches))
-            for batch, padded in zip(batches, outputs, strict=True):
-                states.update({n: padded[row, : len(pieces[n])] for row, n in enumerate(batch)})
-        return [states[number] for number in range(len(pieces))]
+            return list(pool.map(self._encode, texts))
 
-    def _forward(self, batch: list[list[str]]) -> np.ndarray:
-        states = self._model.forward_batch(batch).last_hidden_state
-        return np.array(states.to(ctranslate2.DataType.float32).to_device(ctranslate2.Device.cpu))
+    def _encode(self, text: str) -> Encoded:
+        encoding = self.tokenizer.encode(" ".join(text.split()), add_special_tokens=False)
+        encoding.truncate(_MAX_TOKENS)
+        pieces = [self.tokenizer.post_process(p).tokens for p in [encoding, *encoding.overflowing]]
+        vectors = np.concatenate([self._forward(piece) for piece in pieces])
+        tokens = [token for piece in pieces for token in piece]
+        return Encoded(tokens, unit(vectors), unit(vectors.mean(axis=0)))
+
+    def _forward(self, tokens: list[str]) -> np.ndarray:
+        states = self._model.forward_batch([tokens]).last_hidden_state
+        on_cpu = states.to(ctranslate2.DataType.float32).to_device(ctranslate2.Device.cpu)
+        return np.array(on_cpu)[0]
 
 
-def _unit(vectors: np.ndarray) -> np.ndarray:
+def unit(vectors: np.ndarray) -> np.ndarray:
     return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)

@@ -3,33 +3,23 @@
 A saved policy names the features that it uses. So a name keeps its meaning, and new ones may come.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
-from threading import Lock
 
 import numpy as np
 import regex
-from cachetools import cachedmethod
 
-from zoomqa.core.batches import batched
-from zoomqa.core.caches import CACHE_MB, bounded_cache
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.documents.query import Query
 from zoomqa.documents.regions import Region
 from zoomqa.selectors.cues import QUESTION_CUES, REGION_CUES
-from zoomqa.selectors.encoder import Encoded, TokenEncoder
 from zoomqa.selectors.first_features import FIRST_FEATURES
-from zoomqa.selectors.lexical import RegionTable, SplitPassage, bigrams, distinct, idf
-from zoomqa.selectors.semantic import EncodedRegions
-from zoomqa.selectors.structural import STRUCTURE_FEATURES, Columns, Layout
+from zoomqa.selectors.lexical import RegionTable, bigrams, bm25, distinct, idf
+from zoomqa.selectors.semantic import Asked, Likeness
+from zoomqa.selectors.structural import STRUCTURE_FEATURES, Columns
 from zoomqa.settings import SelectorSettings
 from zoomqa.settings.saved import SavedModel
-from zoomqa.text.words import FUNCTION_WORDS, content_terms
-
-_BLOCK_REGIONS = 512  # Bounds the scratch memory of encoding and of matching.
-
-_CLAUSE_WORDS = frozenset({"after", "when", "because", "before", "once", "while", "if"})
+from zoomqa.text.words import content_terms
 
 _WORD_FEATURES = (
     "bm25",
@@ -77,57 +67,15 @@ class Observation:
         return np.stack(columns, axis=1, dtype=np.float32).clip(-1, 1)
 
 
-@dataclass(frozen=True)
-class _Analysis:
-    """All that can be known of a passage before the question."""
-
-    blocks: list[EncodedRegions]
-    form: Columns
-    layout: Layout
-
-    def size(self) -> int:
-        return sum(block.tokens.nbytes + block.means.nbytes for block in self.blocks) + 4096
-
-
-class Observer:
-    """Turns queries into observations. A passage is encoded once, into a bounded cache."""
-
-    def __init__(
-        self, settings: SelectorSettings, threads: int | None = None, cache_mb: int = CACHE_MB
-    ) -> None:
-        self._settings = settings
-        self._encoder = TokenEncoder(settings.encoder, threads=threads)
-        self._cache = bounded_cache(cache_mb << 20, _Analysis.size)
-        self._lock = Lock()
-
-    def observe(self, queries: Sequence[Query]) -> Iterator[Observation]:
-        questions = self._encoder.encode([query.question for query in queries])
-        return map(self._observe, queries, questions)
-
-    def _observe(self, query: Query, question: Encoded) -> Observation:
-        table = RegionTable(query.passages, self._settings.chunk_words)
-        analyses = [self._analysis(split) for split in table.splits if split.regions]
-        columns = {
-            **_word_features(query.question, table),
-            **_meaning_features(question, [block for a in analyses for block in a.blocks]),
-            **cause_features(query, table, self._settings),
-            **_joined([analysis.form for analysis in analyses]),
-            **_structure_features(query.question, table, [a.layout for a in analyses]),
-            **_question_features(query.question, len(table.regions)),
-        }
-        return Observation(table.regions, columns)
-
-    @cachedmethod(
-        lambda self: self._cache,
-        key=lambda self, split: (split.passage.text, *split.texts),
-        lock=lambda self: self._lock,
-    )
-    def _analysis(self, split: SplitPassage) -> _Analysis:
-        blocks = [
-            EncodedRegions.pack(self._encoder.encode(block))
-            for block in batched(split.texts, _BLOCK_REGIONS)
-        ]
-        return _Analysis(blocks, _form_features(split, blocks), Layout(split.regions))
+def wording_features(query: Query, table: RegionTable, settings: SelectorSettings) -> Columns:
+    """All that need no encoder."""
+    return {
+        **_word_features(query.question, table),
+        **cause_features(query, table, settings),
+        **_joined([split.form for split in table.splits]),
+        **_structure_features(query.question, table),
+        **_question_features(query.question, len(table.regions)),
+    }
 
 
 def _word_features(question: str, table: RegionTable) -> Columns:
@@ -135,9 +83,9 @@ def _word_features(question: str, table: RegionTable) -> Columns:
     present = counts > 0
     weights = _shares(idf(present))
     shared_bigrams = table.counts(distinct(bigrams(question))) > 0
-    bm25 = table.bm25(counts)
+    scores = bm25(counts, table.lengths)
     return {
-        "bm25": bm25 / max(bm25.max(), 1e-6),
+        "bm25": scores / max(scores.max(), 1e-6),
         **_with_neighbours("coverage", weights, present),
         "bigrams": _shares(idf(shared_bigrams)) @ shared_bigrams,
         # A region that only repeats the question can't hold the answer.
@@ -145,28 +93,20 @@ def _word_features(question: str, table: RegionTable) -> Columns:
     }
 
 
-def _structure_features(question: str, table: RegionTable, layouts: Sequence[Layout]) -> Columns:
+def _structure_features(question: str, table: RegionTable) -> Columns:
     terms = distinct(content_terms(question))
     present = table.counts(terms) > 0
     weights = _shares(idf(present))
-    ends = np.cumsum([len(split.regions) for split in table.splits if split.regions])
-    pairs = zip(layouts, np.split(present, ends[:-1], axis=1), strict=True)
-    return _joined([layout.features(question, terms, weights, own) for layout, own in pairs])
+    ends = np.cumsum([len(split.regions) for split in table.splits])
+    pairs = zip(table.splits, np.split(present, ends[:-1], axis=1), strict=True)
+    return _joined([split.layout.features(question, terms, weights, own) for split, own in pairs])
 
 
-def _meaning_features(question: Encoded, blocks: Sequence[EncodedRegions]) -> Columns:
-    tokens = [token.lstrip("#▁Ġ").lower() for token in question.tokens]
-    is_word = np.array([token.isalnum() for token in tokens])
-    is_content = is_word & np.array([token not in FUNCTION_WORDS for token in tokens])
-    kept = next(mask for mask in (is_content, is_word, ~is_word) if mask.any())
-    in_last_clause = np.cumsum([token in _CLAUSE_WORDS for token in tokens])[kept] > 0
-
-    matches, places = zip(*(block.match(question.vectors[kept]) for block in blocks), strict=True)
-    best = np.concatenate(matches, axis=1)  # Shape: (question tokens, regions).
+def meaning_features(asked: Asked, likeness: Likeness, continuity: np.ndarray) -> Columns:
+    best, cosine, in_last_clause = likeness.best.T, likeness.cosine, asked.in_last_clause
     weights = _shares(idf(best > 0.6))
     columns = _with_neighbours("match", weights, best)
     match, around = columns["match"], columns["match_around"]
-    cosine = np.concatenate([block.means @ question.mean for block in blocks])
     return {
         **columns,
         "cosine": cosine,
@@ -178,7 +118,8 @@ def _meaning_features(question: Encoded, blocks: Sequence[EncodedRegions]) -> Co
         "main_clause_match": _shares(weights * ~in_last_clause) @ best,
         "last_clause_match": _shares(weights * in_last_clause) @ best,
         "close_matches": weights @ (best > 0.55),
-        "match_place": np.concatenate(places),
+        "match_place": likeness.place,
+        "continuity": continuity,
     }
 
 
@@ -193,26 +134,6 @@ def cause_features(query: Query, table: RegionTable, settings: SelectorSettings)
         weights = _shares(idf(present) * np.isin(terms, content_terms(cause.cause)))
         coverage = np.maximum(coverage, cause.score / causes[0].score * (weights @ present))
     return {"cause_coverage": coverage, "cause_words": counts.sum(axis=0) / (table.lengths + 1)}
-
-
-def _form_features(split: SplitPassage, blocks: Sequence[EncodedRegions]) -> Columns:
-    passage, regions = split.passage, split.regions
-    means = np.concatenate([block.means for block in blocks])
-    gaps = (
-        passage.text[before.end - passage.start : after.start - passage.start]
-        for before, after in pairwise(regions)
-    )
-    texts = [region.plain for region in regions]
-    return {
-        "position": np.linspace(0, 1, len(regions)),
-        "length": np.log1p(split.lengths) / 4,
-        "paragraph_start": np.array([True, *("\n" in gap for gap in gaps)]),
-        "continuity": np.append(0, (means[1:] * means[:-1]).sum(axis=1)),
-        **{
-            name: np.array([regex.search(cue, text) is not None for text in texts])
-            for name, cue in REGION_CUES.items()
-        },
-    }
 
 
 def _question_features(question: str, regions: int) -> Columns:

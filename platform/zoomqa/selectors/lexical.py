@@ -12,6 +12,8 @@ from cachetools import cached
 from zoomqa.core.caches import CACHED_CHARACTERS, ENTRY_CHARACTERS, bounded_cache
 from zoomqa.documents.context import searchable
 from zoomqa.documents.passage import Passage
+from zoomqa.selectors.cues import form_features
+from zoomqa.selectors.structural import Columns, Layout
 from zoomqa.text.words import content_terms, stems
 
 _K1, _B = 1.2, 0.5
@@ -37,6 +39,14 @@ class SplitPassage:
                 self.postings[term].append(number)
         self.lengths = np.array(lengths, dtype=np.float32)
 
+    @cached_property
+    def layout(self) -> Layout:
+        return Layout(self.regions)
+
+    @cached_property
+    def form(self) -> Columns:
+        return form_features(self.passage, self.regions) | {"length": np.log1p(self.lengths) / 4}
+
 
 @cached(
     bounded_cache(CACHED_CHARACTERS, lambda split: len(split.passage.text) + ENTRY_CHARACTERS),
@@ -50,12 +60,22 @@ class RegionTable:
     """The regions of all of a query's passages, as one sequence."""
 
     def __init__(self, passages: Iterable[Passage], chunk_words: int) -> None:
-        self.splits = [split_passage(passage, chunk_words) for passage in passages]
+        splits = (split_passage(passage, chunk_words) for passage in passages)
+        self.splits = [split for split in splits if split.regions]
         self.regions = [region for split in self.splits for region in split.regions]
 
     @cached_property
     def lengths(self) -> np.ndarray:
         return np.concatenate([split.lengths for split in self.splits])
+
+    @cached_property
+    def texts(self) -> list[str]:
+        return [text for split in self.splits for text in split.texts]
+
+    @cached_property
+    def is_first(self) -> np.ndarray:
+        """Whether each region begins its passage."""
+        return np.concatenate([np.arange(len(split.regions)) == 0 for split in self.splits])
 
     def counts(self, terms: Sequence[str]) -> np.ndarray:
         """How often each term occurs in each region. Shape: (terms, regions)."""
@@ -68,10 +88,11 @@ class RegionTable:
             offset += len(split.regions)
         return counts
 
-    def bm25(self, counts: np.ndarray) -> np.ndarray:
-        """Each region is one of BM25's documents. Shape: (regions,)."""
-        damping = _K1 * (1 - _B + _B * self.lengths / max(self.lengths.mean(), 1))
-        return idf(counts > 0) @ (counts * (_K1 + 1) / (counts + damping))
+
+def bm25(counts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """Each region is one of BM25's documents. Shape: (regions,)."""
+    damping = _K1 * (1 - _B + _B * lengths / max(lengths.mean(), 1))
+    return idf(counts > 0) @ (counts * (_K1 + 1) / (counts + damping))
 
 
 def idf(present: np.ndarray) -> np.ndarray:

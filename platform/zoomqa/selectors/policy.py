@@ -10,7 +10,9 @@ from scipy.special import ndtr, softmax
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.documents.query import Query
 from zoomqa.selectors.base import Ranking, Selector, SelectorOptions
-from zoomqa.selectors.features import Observation, Observer, features_of
+from zoomqa.selectors.features import Observation, features_of
+from zoomqa.selectors.narrowing import narrowed
+from zoomqa.selectors.observer import Observer
 from zoomqa.settings import SelectorSettings
 from zoomqa.settings.saved import SavedModel
 from zoomqa.settings.selector import ENGLISH_ENCODER, MULTILINGUAL_ENCODER
@@ -74,7 +76,8 @@ class PolicySelector(Selector):
             by_encoder[self._encoder_for(query)].append(number)
         rankings = {}
         for encoder, numbers in by_encoder.items():
-            observations = self._observer(encoder).observe([queries[n] for n in numbers])
+            own = [narrowed(queries[number]) for number in numbers]
+            observations = self._observer(encoder).observe(own, self._probabilities)
             for number, observation in zip(numbers, observations, strict=True):
                 rankings[number] = self._ranking(observation)
         return [rankings[number] for number in range(len(queries))]
@@ -94,8 +97,11 @@ class PolicySelector(Selector):
             self._observers[encoder] = Observer(settings, options.threads, options.cache_mb)
         return self._observers[encoder]
 
+    def _probabilities(self, observation: Observation) -> np.ndarray:
+        return probabilities(self._weights, observation.features(self._features), self._features)
+
     def _ranking(self, observation: Observation) -> Ranking:
         best = observation.features(_SUPPORT).max(axis=0).tolist()
         support = {f"best_{name}": value for name, value in zip(_SUPPORT, best, strict=True)}
-        scores = probabilities(self._weights, observation.features(self._features), self._features)
+        scores = self._probabilities(observation)
         return Ranking(observation.regions, scores, support | {"best_score": float(scores.max())})

@@ -2,42 +2,110 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from threading import Lock
 
 import numpy as np
 
-from zoomqa.selectors.encoder import Encoded
+from zoomqa.core import memory
+from zoomqa.core.caches import bounded_cache
+from zoomqa.selectors.encoder import Encoded, TokenEncoder
+from zoomqa.text.words import FUNCTION_WORDS
 
 _RELATED = 0.45  # The cosine above which two tokens count as related.
 _SCALE = 2**15 - 1  # Whole numbers, as NumPy is slow to convert half precision.
+_CLAUSE_WORDS = frozenset({"after", "when", "because", "before", "once", "while", "if"})
+_ENTRY_BYTES = 400
+
+
+def is_content(token: str) -> bool:
+    word = _bare(token)
+    return word.isalnum() and word not in FUNCTION_WORDS
+
+
+def _bare(token: str) -> str:
+    return token.lstrip("#▁Ġ").lower()
 
 
 @dataclass(frozen=True)
-class EncodedRegions:
-    """Consecutive regions' vectors, packed so that one matrix product serves them all."""
+class Asked:
+    """The tokens of a question that are looked for."""
 
-    tokens: np.ndarray  # Shape: (tokens, dimensions), in 16 bits to halve a book's memory.
-    starts: np.ndarray  # Each region's first row in `tokens`. Shape: (regions,).
-    means: np.ndarray  # Shape: (regions, dimensions).
+    tokens: list[str]
+    vectors: np.ndarray  # Shape: (tokens, dimensions).
+    in_last_clause: np.ndarray  # Shape: (tokens,).
+    mean: np.ndarray  # Of the whole question.
 
     @classmethod
-    def pack(cls, regions: Sequence[Encoded]) -> "EncodedRegions":
-        return cls(
-            tokens=np.concatenate([(_SCALE * r.vectors).round().astype(np.int16) for r in regions]),
-            starts=np.cumsum([0] + [len(region.vectors) for region in regions[:-1]]),
-            means=np.stack([region.mean for region in regions]),
-        )
+    def of(cls, question: Encoded) -> "Asked":
+        words = [_bare(token) for token in question.tokens]
+        is_word = np.array([word.isalnum() for word in words])
+        masks = (np.array([is_content(word) for word in words]), is_word, ~is_word)
+        kept = np.flatnonzero(next(mask for mask in masks if mask.any()))
+        in_last_clause = np.cumsum([word in _CLAUSE_WORDS for word in words])[kept] > 0
+        tokens = [question.tokens[number] for number in kept]
+        return cls(tokens, question.vectors[kept], in_last_clause, question.mean)
 
-    def match(self, question: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Compares with the question's token vectors.
 
-        Returns each question token's best cosine in each region, of shape (question tokens,
-        regions), and where in each region the related tokens lie, from -1 (all at its start)
-        to 1 (all at its end). A match at the end hints that the answer is in the next region.
-        """
-        cosines = (question / _SCALE) @ self.tokens.astype(np.float32).T
+@dataclass(frozen=True)
+class Likeness:
+    """Of some regions to a question."""
+
+    best: np.ndarray  # Each question token's best cosine. Shape: (regions, question tokens).
+    # Where the related tokens lie, from -1 (all at the region's start) to 1 (all at its end).
+    # A match at the end hints that the answer is in the next region.
+    place: np.ndarray
+    cosine: np.ndarray  # Of the sentence vectors. Shape: (regions,).
+
+    @classmethod
+    def of(cls, cosines: np.ndarray, sizes: np.ndarray, cosine: np.ndarray) -> "Likeness":
+        """`cosines` has the shape (question tokens, tokens), and `sizes` each region's tokens."""
+        starts = sizes.cumsum() - sizes
         related = np.maximum(cosines.max(axis=0) - _RELATED, 0)
-        sizes = np.diff(self.starts, append=len(self.tokens))
-        place = (np.arange(len(related)) - self.starts.repeat(sizes) + 0.5) / sizes.repeat(sizes)
-        centre = np.add.reduceat(related * (2 * place - 1), self.starts)
-        centre /= np.add.reduceat(related, self.starts) + 0.1
-        return np.maximum.reduceat(cosines, self.starts, axis=1), centre
+        place = (np.arange(len(related)) - starts.repeat(sizes) + 0.5) / sizes.repeat(sizes)
+        centre = np.add.reduceat(related * (2 * place - 1), starts)
+        centre /= np.add.reduceat(related, starts) + 0.1
+        return cls(np.maximum.reduceat(cosines, starts, axis=1).T, centre, cosine)
+
+    @classmethod
+    def joined(cls, parts: Sequence["Likeness"]) -> "Likeness":
+        columns = zip(*((part.best, part.place, part.cosine) for part in parts), strict=True)
+        return cls(*map(np.concatenate, columns))
+
+    def put(self, regions: Sequence[int], other: "Likeness") -> None:
+        self.best[regions], self.place[regions] = other.best, other.place
+        self.cosine[regions] = other.cosine
+
+
+class RegionVectors:
+    """Encodes a text once. Its row 0 is the sentence vector, and the rest are its tokens'."""
+
+    def __init__(self, encoder: TokenEncoder, cache_mb: int) -> None:
+        self._encoder = encoder
+        self._cache = bounded_cache(cache_mb << 20, lambda rows: rows.nbytes + _ENTRY_BYTES)
+        self._lock = Lock()
+
+    def compare(self, asked: Asked, texts: Sequence[str]) -> tuple[Likeness, np.ndarray]:
+        """Also gives the texts' sentence vectors."""
+        regions = self._vectors(texts, len(asked.mean))
+        means = np.stack([rows[0] for rows in regions]).astype(np.float32) / _SCALE
+        tokens = np.concatenate([rows[1:] for rows in regions], dtype=np.float32)
+        sizes = np.array([len(rows) - 1 for rows in regions])
+        return Likeness.of((asked.vectors / _SCALE) @ tokens.T, sizes, means @ asked.mean), means
+
+    def _vectors(self, texts: Sequence[str], dimensions: int) -> list[np.ndarray]:
+        with self._lock:
+            found = {text: self._cache[text] for text in texts if text in self._cache}
+        key, new = ("vectors", self._encoder.fingerprint), {}
+        for text in texts:
+            if text not in found and (kept := memory.recall(*key, text)):
+                new[text] = np.frombuffer(kept, np.int16).reshape(-1, dimensions)
+        missing = [text for text in dict.fromkeys(texts) if text not in found and text not in new]
+        if missing:
+            for text, encoded in zip(missing, self._encoder.encode(missing), strict=True):
+                rows = np.vstack([encoded.mean, encoded.vectors])
+                new[text] = (_SCALE * rows).round().astype(np.int16)
+                memory.remember(new[text].tobytes(), *key, text)
+        with self._lock:
+            self._cache.update(new)
+        found |= new
+        return [found[text] for text in texts]

@@ -61,9 +61,10 @@ def stems(text: str) -> list[str]:
 
 def content_terms(text: str) -> list[str]:
     """The stems (in Japanese, the lemmas) of the words that carry meaning."""
-    return [
-        term for _, term in tokens_and_terms(unicodedata.normalize("NFKC", text).lower()) if term
-    ]
+    text = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text).lower())
+    if is_japanese(text):
+        return [term for _, term in _morphemes(text) if term]
+    return [stem(word) for word in _WORD.findall(text) if word not in FUNCTION_WORDS]
 
 
 def tokens_and_terms(text: str) -> list[tuple[str, str | None]]:

@@ -11,6 +11,7 @@ import pytest
 from support import EXAMPLES, SMALL_READER, STORY, EchoReader, write_lines
 from zoomqa import Document, Index, ZoomQA, ZoomQAError, load_dataset, read_documents
 from zoomqa.index import extraction
+from zoomqa.index.store import Search
 
 PAIRS = [
     {"cause": "frost", "effect": "The pipe burst"},
@@ -42,7 +43,7 @@ def test_scores_are_lucenes_tf_idf_and_theta_is_exclusive(with_pairs):
     assert [cause.score for cause in found] == pytest.approx(
         [(pipe + burst) / math.sqrt(2), pipe * math.sqrt(3 / 5)], abs=1e-5
     )
-    (hits,) = Index(with_pairs)._store.search("relation", [["pipe", "burst"]], 10, 0)
+    (hits,) = Index(with_pairs)._store.search("relation", [Search(["pipe", "burst"])], 10, 0)
     assert causes(with_pairs, "Why did the pipes burst?", theta=hits[1].score) == found[:1]
     assert causes(with_pairs, "Why did the pipes burst?", limit=1) == found[:1]
 
@@ -220,7 +221,7 @@ def test_ray_data_extracts_the_same_records(ray_cluster, tmp_path, monkeypatch, 
         assert "Ray Data" in caplog.text
     local, on_ray = (
         sqlite3.connect(tmp_path / name / "index.sqlite")
-        .execute("SELECT * FROM records")
+        .execute("SELECT kind, source, key, terms, body, tags FROM records ORDER BY key")
         .fetchall()
         for name in ("local", "ray")
     )

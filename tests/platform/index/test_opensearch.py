@@ -5,20 +5,40 @@ import logging
 import socket
 import ssl
 import time
+from contextlib import suppress
+from itertools import product
 
 import pytest
 import trustme
 from opensearchpy import OpenSearch, OpenSearchException
 
-from support import EXAMPLES, STORY, proxy, write_lines
+from support import EXAMPLES, ROOT, STORY, proxy, write_lines
 from zoomqa import Document, Index, ZoomQAError, load_dataset
 from zoomqa.causal.corpus import PROSE, read_marked
-from zoomqa.index.builds import Builds, permit
+from zoomqa.index.opensearch.builds import Builds, permit
 
 JAPANESE = (
     "大雨が降ったため、試合は中止された。台風により試合会場が壊れた。"
     "寒いので窓を閉めた。選手が倒れたので、大会の試合は延期された。"
 )
+V1_INDEX = ROOT / "tests" / "formats" / "v1" / "index"
+V1_TERMS = {"type": "text", "analyzer": "whitespace", "similarity": "tfidf"}
+V1_WEIGHT = "return query.boost * (Math.log((field.docCount + 1.0) / (term.docFreq + 1.0)) + 1.0);"
+V1_SCORE = "return weight * Math.sqrt(doc.freq) / Math.sqrt(doc.length);"
+V1_SCRIPTS = {"weight_script": {"source": V1_WEIGHT}, "script": {"source": V1_SCORE}}
+V1_DEFINITION = {
+    "settings": {"similarity": {"tfidf": {"type": "scripted", **V1_SCRIPTS}}},
+    "mappings": {
+        "_meta": {"zoomqa_format_version": 1},
+        "dynamic": False,
+        "properties": {
+            "kind": {"type": "keyword"},
+            "key": {"type": "long", "index": False},
+            "passage_terms": V1_TERMS,
+            "relation_terms": V1_TERMS,
+        },
+    },
+}
 
 
 @pytest.fixture
@@ -144,7 +164,8 @@ def test_a_slow_server_times_out(filled, monkeypatch):
 def test_a_partly_failed_multi_search_is_an_error(filled, fault):
     def spoil(request, forward):
         status, body = forward()
-        body["responses"][0] |= fault
+        if "_msearch" in request.path:
+            body["responses"][0] |= fault
         return status, body
 
     with proxy(filled, spoil) as location, pytest.raises(ZoomQAError, match="a search failed"):
@@ -165,8 +186,12 @@ def test_a_partly_failed_bulk_is_an_error_and_changes_nothing(filled, opensearch
     assert len(OpenSearch(opensearch).indices.get_alias(index=filled.rpartition("/")[2] + "*")) == 1
 
 
-@pytest.mark.parametrize("lost", ["_search", "_aliases"])
-def test_a_lost_answer_during_an_update_loses_no_record(opensearch_location, tmp_path, lost):
+@pytest.mark.parametrize(
+    ("lost", "shards"), [("_search", 2), ("_aliases", 2), ("if_seq_no", None), ("_bulk", None)]
+)
+def test_a_lost_answer_during_an_update_loses_no_record(
+    opensearch_location, tmp_path, lost, shards
+):
     pairs = [{"cause": n, "effect": "tree"} for n in range(5000)]
     Index(opensearch_location).update(relations=[write_lines(tmp_path / "p.jsonl", pairs)])
     calls = []
@@ -180,27 +205,34 @@ def test_a_lost_answer_during_an_update_loses_no_record(opensearch_location, tmp
         return response
 
     with proxy(opensearch_location, lose_every_other) as location:
-        Index(location).update(Document("d", "The boat sank because it hit a rock."))
+        Index(location, shards=shards).update(Document("d", "The boat sank because it hit a rock."))
     assert len(calls) >= 2
     assert len(set(Index(opensearch_location).relations())) == 5001
 
 
-@pytest.mark.parametrize("moment", ["/_bulk", "/_settings", "/_aliases"])
-@pytest.mark.parametrize("first_build", [False, True])
+@pytest.mark.parametrize(
+    ("change", "moment"),
+    [
+        *product(["first build", "rebuild"], ["/_bulk", "/_refresh", "/_aliases"]),
+        *product(["amendment", "amendment during a rebuild"], ["if_seq_no", "/_bulk", "/_refresh"]),
+    ],
+)
 def test_of_two_writers_one_is_refused_and_the_index_answers(
-    opensearch, opensearch_location, moment, first_build
+    opensearch, opensearch_location, change, moment
 ):
     location, rival = opensearch_location, []
-    if not first_build:
+    ours = {"shards": 2} if change == "rebuild" else {}
+    theirs = Index(location, shards=2 if "during" in change else None)
+    if change != "first build":
         Index(location).update(Document("old", "A ship came."))
 
     def overtake(request, forward):
         if moment in request.path and not rival:
-            rival.append(Index(location).update(Document("b", "It sank because it leaked.")))
+            rival.append(theirs.update(Document("b", "It sank because it leaked.")))
         return forward()
 
     with proxy(location, overtake) as front, pytest.raises(ZoomQAError, match="another run"):
-        Index(front).update(Document("a", "It sank because it hit a rock."))
+        Index(front, **ours).update(Document("a", "It sank because it hit a rock."))
     assert search(location) == ["it leaked"]
     assert len(OpenSearch(opensearch).indices.get(index=location.rpartition("/")[2] + "*")) == 1
 
@@ -226,6 +258,8 @@ def test_a_busy_server_is_given_time(filled, in_its_place):
     times = []
 
     def busy_twice(request, forward):
+        if "_msearch" not in request.path:
+            return forward()
         times.append(time.monotonic())
         if len(times) > 2:
             return forward()
@@ -235,3 +269,74 @@ def test_a_busy_server_is_given_time(filled, in_its_place):
         assert search(location) == ["it hit a rock"]
     assert times[1] - times[0] >= 0.5
     assert times[2] - times[1] >= 2
+
+
+@pytest.mark.parametrize("answered", [False, True], ids=["before it", "after it"])
+def test_a_writer_that_dies_at_any_request_leaves_the_old_index_or_the_new(
+    opensearch, filled, answered
+):
+    old, new = (
+        Document("d", f"The boat sank because {c}.") for c in ("it hit a rock", "it leaked")
+    )
+    writes, outcomes = [], set()
+
+    def dying(request, forward):
+        is_write = any(word in request.path for word in ("_bulk", "_refresh", "if_seq_no"))
+        if is_write:
+            writes.append(request.path)
+        if answered and is_write and len(writes) == last:
+            forward()
+        return (400, {}) if len(writes) >= last else forward()
+
+    for last in range(1, 11):  # noqa: B007 (`dying` reads it)
+        writes.clear()
+        with proxy(filled, dying) as front, suppress(ZoomQAError):
+            Index(front).update(new)
+        OpenSearch(opensearch).indices.refresh(index=filled.rpartition("/")[2])
+        outcomes.add(tuple(search(filled)))
+        Index(filled).update(old)
+        assert search(filled) == ["it hit a rock"]
+    assert outcomes == {("it hit a rock",), ("it leaked",)}
+    Index(filled).remove("d")
+    assert OpenSearch(opensearch).count(index=filled.rpartition("/")[2])["count"] == 1  # The head.
+
+
+def test_a_search_during_a_commit_misses_nothing(filled):
+    changes = []
+
+    def commit_meanwhile(request, forward):
+        if "_msearch" in request.path and not changes:
+            changes.append(Index(filled).update(Document("d", "The boat sank because it leaked.")))
+        return forward()
+
+    with proxy(filled, commit_meanwhile) as front:
+        assert search(front) == ["it leaked"]
+
+
+def test_the_number_of_shards_can_be_changed(opensearch, filled):
+    Index(filled, shards=2).update(Document("e", "The old grey ship sank because it leaked."))
+    assert search(filled) == ["it hit a rock", "it leaked"]
+    name = filled.rpartition("/")[2]
+    assert OpenSearch(opensearch).count(index=name)["_shards"]["total"] == 2
+
+
+def test_an_index_of_version_1_answers_and_is_upgraded_whole(opensearch, opensearch_location):
+    client, name = OpenSearch(opensearch), opensearch_location.rpartition("/")[2]
+    embedded = Index(V1_INDEX)
+    client.indices.create(index=f"{name}--zoomqa-1", body=V1_DEFINITION | {"aliases": {name: {}}})
+    for kind in ("passage", "relation", "source"):
+        for record in embedded._store.records(kind):
+            fields = {"kind": kind, "source": record.source, "key": record.key, "body": record.body}
+            fields[f"{kind}_terms"] = record.terms
+            client.index(index=name, id=str(record.key), body=fields, refresh=True)
+
+    def contents(index):
+        causes = index.causes(["Why did the pump stop?"], theta=0, limit=5)
+        return causes, index.passages(["pump"], limit=5), list(index.relations()), index.entries()
+
+    index = Index(opensearch_location)
+    assert contents(index) == contents(embedded)
+    index.update(Document("other", "Snow fell."))
+    index.remove("other")
+    assert index._store.version() == 3
+    assert contents(index) == contents(embedded)

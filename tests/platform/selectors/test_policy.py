@@ -10,7 +10,7 @@ from zoomqa.core.answer import Cause
 from zoomqa.documents.query import Query
 from zoomqa.selectors.base import Ranking
 from zoomqa.selectors.baselines import BM25Selector
-from zoomqa.selectors.features import Observer
+from zoomqa.selectors.observer import Observer
 from zoomqa.settings import SelectorSettings
 from zoomqa_envs.policy import Policy
 

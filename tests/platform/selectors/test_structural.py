@@ -1,7 +1,7 @@
 import pytest
 
 from zoomqa import Document, Query
-from zoomqa.selectors.features import Observer
+from zoomqa.selectors.observer import Observer
 from zoomqa.settings import SelectorSettings
 
 MANUAL = Document(

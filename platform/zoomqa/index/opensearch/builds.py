@@ -20,28 +20,41 @@ def permit(build: str) -> str:
     return f"{build}--writing"
 
 
+def handle(build: str) -> str:
+    """An alias that lasts as long as the build does, to amend it through."""
+    return f"{build}--amending"
+
+
 class Builds:
     def __init__(self, client: OpenSearch, name: str, location: str) -> None:
         self._indices, self._name, self._location = client.indices, name, location
         self._prefix = f"{name}--zoomqa-"
 
     def live(self) -> str | None:
+        return next(iter(self.versions()), None)
+
+    def versions(self) -> dict[str, int]:
+        """The live build's, if there is one."""
         try:
             builds = self._indices.get_mapping(index=self._name)
         except NotFoundError:
-            return None
-        for details in builds.values():
-            version = details["mappings"].get("_meta", {}).get(VERSION_KEY)
-            check_version(version, FORMAT_VERSION, self._location)
-        return next(iter(builds), None)
+            return {}
+        versions = {}
+        for build, details in builds.items():
+            versions[build] = details["mappings"].get("_meta", {}).get(VERSION_KEY)
+            check_version(versions[build], FORMAT_VERSION, self._location)
+        return versions
 
-    def begin(self, definition: dict[str, Any]) -> str:
-        """Takes over from any other writer, as one that was killed looks like one at work."""
+    def take_over(self) -> None:
+        """From any other builder, as one that was killed looks like one at work."""
         for other, details in self._indices.get_alias(index=f"{self._prefix}*").items():
             if permit(other) in details["aliases"]:
                 self.discard(other)
             elif not details["aliases"]:
                 self._indices.delete(index=other, ignore_unavailable=True)
+
+    def begin(self, definition: dict[str, Any]) -> str:
+        self.take_over()
         build = self._prefix + secrets.token_hex(6)
         self._indices.create(index=build, body={**definition, "aliases": {permit(build): {}}})
         return build
@@ -49,6 +62,7 @@ class Builds:
     def publish(self, build: str, old: str | None) -> None:
         # Two first builds have no `old` to contend for, but an alias has only one write index.
         actions = [{"add": {"index": build, "alias": self._name, "is_write_index": True}}]
+        actions.append({"add": {"index": build, "alias": handle(build)}})
         if old:
             actions.append({"remove_index": {"index": old}})
         try:

@@ -1,0 +1,64 @@
+"""Cutting a long passage into parts, without the cost of finding its sentences."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from zoomqa.documents.landmarks import Locator, line_starts
+from zoomqa.documents.passage import Passage
+from zoomqa.documents.shown import markup_within
+from zoomqa.documents.structure import Block, Structure
+
+_PAUSES = (". ", "。", "\n", " ")  # Where to cut a block that is longer than a part, best first.
+
+
+class Parts:
+    """Each is a run of blocks, of about `characters`. Together they hold all the blocks."""
+
+    def __init__(self, passage: Passage, characters: int) -> None:
+        self._passage, self._structure = passage, passage.structure or passage.found_structure()
+        self._runs = list(self._gathered(characters))
+        self._locator = Locator(passage.document_id, passage.text, passage.landmarks)
+        self._marks = [start for start, _ in passage.landmarks] or line_starts(passage.text)
+
+    def __len__(self) -> int:
+        return len(self._runs)
+
+    def texts(self) -> Iterator[str]:
+        """What each is searched by: its text, and the headings and the header that it is under."""
+        for run in self._runs:
+            text = (self._slice(block.start, block.end) for block in run if block.kind != "matter")
+            yield "\n".join([*run[0].headings, *run[0].columns, *text])
+
+    def passage(self, number: int) -> Passage:
+        run = self._runs[number]
+        start, end = run[0].start, max(block.end for block in run)
+        marks = self._marks[bisect_right(self._marks, start) : bisect_left(self._marks, end)]
+        landmarks = tuple((at, self._locator.locate(at)) for at in [start, *marks])
+        structure = Structure(tuple(run), tuple(markup_within(self._structure.markup, start, end)))
+        text = self._slice(start, end)
+        return Passage(self._passage.document_id, start, text, landmarks, structure)
+
+    def _gathered(self, characters: int) -> Iterator[Sequence[Block]]:
+        run: list[Block] = []
+        for whole in self._structure.blocks:
+            for block in self._pieces(whole, characters):
+                if run and block.start - run[0].start >= characters and run[-1].kind != "heading":
+                    yield run
+                    run = []
+                run.append(block)
+        if run:
+            yield run
+
+    def _pieces(self, block: Block, characters: int) -> Iterator[Block]:
+        start = block.start
+        while not block.cells and block.end - start > 2 * characters:
+            window = self._slice(start + characters // 2, start + characters)
+            cuts = (window.rfind(pause) + len(pause) for pause in _PAUSES if pause in window)
+            end = start + characters // 2 + next(cuts, len(window))
+            yield replace(block, start=start, end=end)
+            start = end
+        yield block if start == block.start else replace(block, start=start)
+
+    def _slice(self, start: int, end: int) -> str:
+        return self._passage.text[start - self._passage.start : end - self._passage.start]

@@ -1,0 +1,38 @@
+"""Reading the tables of versions 1 and 2, whose postings hold finished tf-idf scores."""
+
+import sqlite3
+from collections.abc import Iterator
+
+import numpy as np
+
+from zoomqa.documents.scope import Scope
+from zoomqa.index import scoring
+from zoomqa.index.store import Kind, Record, Search
+
+
+class EarlierTables:
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._execute = database.execute
+
+    def records(self, kind: Kind, scope: Scope) -> Iterator[Record]:
+        query = "SELECT kind, source, key, terms, body FROM records WHERE kind = ? ORDER BY number"
+        return (Record(*row) for row in self._execute(query, [kind]))
+
+    def count(self, kind: Kind, scope: Scope) -> int:
+        return self._execute("SELECT count(*) FROM records WHERE kind = ?", [kind]).fetchone()[0]
+
+    def search(
+        self, kind: Kind, search: Search, limit: int, theta: float
+    ) -> list[tuple[str, float]]:
+        weighted = []
+        for term in search.terms:
+            query = "SELECT numbers, scores FROM postings WHERE kind = ? AND term = ?"
+            for numbers, scores in self._execute(query, [kind, term]):
+                postings = np.zeros(len(numbers) // 4, scoring.POSTING)
+                # They were numbered in the order of their keys.
+                postings["number"] = postings["key"] = np.frombuffer(numbers, "<i4")
+                postings["impact"] = np.frombuffer(scores, "<f4")
+                weighted.append((np.float32(1), postings))
+        best = scoring.best(scoring.scored(weighted, theta), limit).tolist()
+        query = "SELECT body FROM records WHERE kind = ? AND number = ?"
+        return [(self._execute(query, [kind, n]).fetchone()[0], score) for n, score, _ in best]

@@ -1,0 +1,49 @@
+"""Answering a data set's questions on the workers of a Ray cluster."""
+
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+from typing import Any
+
+from zoomqa.cluster import ray_session
+from zoomqa.cluster.mapping import on_workers
+from zoomqa.cluster.shares import Share, free_places, worker_share
+from zoomqa.core.answer import Answer
+from zoomqa.core.batches import batched
+from zoomqa.data.examples import Example, queries_of
+from zoomqa.documents.query import Query
+from zoomqa.documents.scope import Scope
+from zoomqa.pipeline.api import BATCH_QUESTIONS, ZoomQA
+from zoomqa.settings import anchored
+
+_LOCATIONS = ("model", "reader", "index")  # A worker has another working directory.
+
+
+def predict_on_ray(
+    arguments: Mapping[str, Any],
+    examples: Sequence[Example],
+    scope: Scope,
+    *,
+    workers: int | None,
+    address: str | None,
+) -> Iterator[Answer]:
+    """As `ZoomQA(**arguments).predict`, in the same batches and so with the same answers."""
+    batches = list(batched(queries_of(examples), BATCH_QUESTIONS))
+    arguments = {**arguments, **{name: anchored(arguments[name]) for name in _LOCATIONS}}
+    with ray_session(address):
+        workers = min(workers or _as_many_as_fit(), len(batches))
+        share = worker_share("answering", workers, split_gpus=True)
+        load = partial(_load, arguments, scope, share.threads)
+        for answers in on_workers(load, batches, workers, share):
+            yield from answers
+
+
+def _as_many_as_fit() -> int:
+    return free_places(Share(1, 1)) or max(free_places(Share(1, 0)), 1)
+
+
+def _load(
+    arguments: Mapping[str, Any], scope: Scope, threads: int
+) -> Callable[[Sequence[Query]], list[Answer]]:
+    os.environ["LOKY_MAX_CPU_COUNT"] = str(threads)  # What `available_cores` then gives.
+    return partial(ZoomQA(**arguments)._answer, scope=scope)
