@@ -23,6 +23,7 @@ from zoomqa.core.answer import Cause
 from zoomqa.core.tables import read_table
 
 QUERIES = 500
+STORY = Path(__file__).parents[1] / "examples" / "kestrel-valley.md"
 
 
 def main() -> None:
@@ -51,6 +52,7 @@ def main() -> None:
                     build, location, files, options.shards if "://" in location else None
                 ).result()
                 results.append(pool.submit(search, location, questions).result())
+                pool.submit(add_one, location).result()
     if len(results) == 2:
         pairs = list(zip(*results, strict=True))
         same = sum([c.cause for c in one] == [c.cause for c in other] for one, other in pairs)
@@ -94,6 +96,16 @@ def search(location: str, questions: list[str]) -> list[list[Cause]]:
     median, slow = np.percentile(seconds, [50, 95]) * 1000
     print(f"  a query: median {median:.1f} ms, p95 {slow:.1f} ms, {peak()}")
     return found
+
+
+def add_one(location: str) -> None:
+    index, started = Index(location), time.perf_counter()
+    index.update(STORY)
+    added = time.perf_counter()
+    index.remove(STORY)
+    print(
+        f"  added a story in {added - started:.2f} s, removed it in {time.perf_counter() - added:.2f} s"
+    )
 
 
 def peak() -> str:

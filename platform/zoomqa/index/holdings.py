@@ -11,7 +11,14 @@ from typing import Literal
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.core.files import name_of
 from zoomqa.documents.scope import EVERYTHING, Scope
-from zoomqa.index.records import document_source, id_of, is_document, pairs_source, source_tags
+from zoomqa.index.records import (
+    document_source,
+    file_tag,
+    id_of,
+    is_document,
+    pairs_source,
+    source_tag,
+)
 from zoomqa.index.store import FORMAT_VERSION, Body, Store
 
 _MOST_LOOKUPS = 100  # After so many, it is quicker to read the whole list.
@@ -42,7 +49,8 @@ class Holdings:
         """Those that have this id, or are this file."""
         if self._lookups_left:
             self._lookups_left -= 1
-            self._known |= (found := self._read(Scope((source_tags(source, file),))))
+            tags = (source_tag(source), file_tag(file)) if file else (source_tag(source),)
+            self._known |= (found := self._read(Scope((tags,))))
             return found
         return {s: self.bodies[s] for s in (source, self._by_file.get(file)) if s in self.bodies}
 

@@ -1,7 +1,6 @@
 """An index, whichever back end holds it."""
 
 import json
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, nullcontext
 from itertools import chain, islice
@@ -17,10 +16,10 @@ from zoomqa.documents.passage import Passage
 from zoomqa.documents.query import Query
 from zoomqa.documents.scope import Places, Scope
 from zoomqa.index.embedded import EmbeddedStore
+from zoomqa.index.excerpts import Widener, excerpts
 from zoomqa.index.holdings import Entry, Holdings
-from zoomqa.index.records import passage_of
 from zoomqa.index.scoring import query_terms
-from zoomqa.index.store import FORMAT_VERSION, Body, Hit, Kind, Record, Search, Store
+from zoomqa.index.store import FORMAT_VERSION, Hit, Kind, Record, Search, Store
 from zoomqa.index.update import Changes, Update
 from zoomqa.index.upgrading import kept_records
 from zoomqa.settings import anchored
@@ -38,6 +37,7 @@ class Index:
     ) -> None:
         self.location = str(location)
         self._store = _open(self.location, shards, timeout)
+        self._widener = Widener(self._store)
 
     def __reduce__(self) -> tuple[type, tuple[str | None]]:
         return Index, (anchored(self.location),)  # A worker has another working directory.
@@ -132,7 +132,8 @@ class Index:
     ) -> list[list[Passage]]:
         """For each question, the best windows, with those that overlap joined into one."""
         scope = Scope.of(within, meta)
-        return self._passages([Query(q, (), scope=scope) for q in questions], limit)
+        queries = [Query(question, (), scope=scope) for question in questions]
+        return [excerpts(hits) for hits in self._search("passage", queries, limit, 0)]
 
     def relations(self) -> Iterator[tuple[str, str]]:
         """Every cause with its effect, in the same order on both back ends."""
@@ -143,8 +144,8 @@ class Index:
     def _causes(self, queries: Sequence[Query], theta: float, limit: int) -> list[list[Cause]]:
         return [causes_of(hits) for hits in self._search("relation", queries, limit, theta)]
 
-    def _passages(self, queries: Sequence[Query], limit: int) -> list[list[Passage]]:
-        return [_joined(hits) for hits in self._search("passage", queries, limit, 0)]
+    def _places_to_look(self, queries: Sequence[Query], limit: int) -> list[list[Passage]]:
+        return [self._widener.widened(hits) for hits in self._search("passage", queries, limit, 0)]
 
     def _search(
         self, kind: Kind, queries: Sequence[Query], limit: int, theta: float
@@ -181,19 +182,3 @@ def _open(location: str, shards: int | None, timeout: float) -> Store:
     if shards:
         raise ZoomQAError("only an OpenSearch index has shards")
     return EmbeddedStore(Path(location))
-
-
-def _joined(hits: Sequence[Hit]) -> list[Passage]:
-    """Documents in the order of their best hit, and each one's excerpts in its own order."""
-    by_document = defaultdict(list)
-    for body, _ in hits:
-        by_document[body["document_id"]].append(body)
-    excerpts: list[list[Body]] = []
-    for windows in by_document.values():
-        end = -1
-        for window in sorted(windows, key=lambda body: body["start"]):
-            if window["start"] > end:
-                excerpts.append([])
-            excerpts[-1].append(window)
-            end = max(end, window["start"] + len(window["text"]))
-    return [passage_of(windows) for windows in excerpts]

@@ -47,18 +47,19 @@ def is_document(source: str) -> bool:
 
 
 def tagged(source: str, origin: str, meta: Mapping[str, Any]) -> str:
-    return " ".join(tags_of(id_of(source), origin, meta))
+    return " ".join([source_tag(source), *tags_of(id_of(source), origin, meta)])
 
 
 def source_record(source: str, body: Body, tags: str) -> Record:
-    return Record.of(
-        "source", source, [], body, " ".join([tags, *source_tags(source, body["file"])])
-    )
+    return Record.of("source", source, [], body, f"{tags} {file_tag(body['file'])}")
 
 
-def source_tags(source: str, file: str) -> tuple[str, ...]:
-    """What its own record is found by."""
-    return (tag("source", source), *([tag("file", file)] if file else []))
+def source_tag(source: str) -> str:
+    return tag("source", source)
+
+
+def file_tag(file: str) -> str:
+    return tag("file", file)
 
 
 def document_records(document: Document, recogniser: Recogniser) -> list[Record]:

@@ -45,6 +45,10 @@ class Hit(NamedTuple):
     score: float
 
 
+class IndexChangedError(ZoomQAError):
+    """Another run changed the index meanwhile."""
+
+
 class Store(ABC):
     @abstractmethod
     def version(self) -> int | None:

@@ -36,7 +36,7 @@ class Retriever:
             if any(query.scope for query in queries):
                 raise ZoomQAError("a filter by folder or meta is for an index, and there is none")
             return [replace(query, causes=tuple(self._own_causes(query))) for query in queries]
-        passages = iter(index._passages(open_queries, settings.passages))
+        passages = iter(index._places_to_look(open_queries, settings.passages))
         causes = index._causes(queries, settings.theta, settings.max_causes)
         return [
             replace(query, passages=query.passages or tuple(next(passages)), causes=tuple(found))

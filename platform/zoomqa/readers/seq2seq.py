@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from tokenizers import Tokenizer
+from tokenizers import Encoding, Tokenizer
 
 from zoomqa.core.answer import Reading
 from zoomqa.core.errors import ZoomQAError
-from zoomqa.pretrained import hub, int8
-from zoomqa.pretrained.engine import ctranslate2
+from zoomqa.pretrained import hub
+from zoomqa.pretrained.writers import Drafts, load_writer
 from zoomqa.readers.base import Reader
 from zoomqa.readers.consensus import consensus
 from zoomqa.readers.prompts import Prompts
@@ -25,8 +25,6 @@ _DRAFTS = 4
 _MOST_DOUBT = 0.9999
 _WINDOW_TOKENS = 768
 _WINDOW_OVERLAP = 96
-_MAX_ANSWER_TOKENS = 96
-_BATCH_TOKENS = 1024  # Small batches stay in the CPU's cache, and were the fastest.
 _LANGUAGE_SAMPLE = 6000
 _UNKNOWN_SHARE = 0.15
 _UNKNOWN_LETTERS = 5
@@ -67,18 +65,8 @@ class Seq2SeqReader(Reader):
         self._prompts = prompts or Prompts.of(name)
         has_adapter = (Path(name) / hub.ADAPTER_CONFIG).exists()
         self._drafts = drafts or (_DRAFTS if has_adapter or self._prompts.refusal else 1)
-        self._tokenizer, self._lone_model = self._load(lone=True)
-
-    @cached_property
-    def _batch_model(self) -> Any:
-        """CTranslate2 fixes its threads when it loads, and batches do best on one core each."""
-        if self._threads == 1 or int8.gpu_is_usable():
-            return self._lone_model
-        return self._load(lone=False)[1]
-
-    def _load(self, *, lone: bool) -> tuple[Tokenizer, Any]:
-        unfit = "can't be a reader, which is a seq2seq model"
-        return int8.load(self._name, ctranslate2.Translator, self._threads, unfit=unfit, lone=lone)
+        self._writer = load_writer(name, threads, for_batches=self._drafts == 1)
+        self._tokenizer = self._writer.tokenizer
 
     def __getstate__(self) -> dict[str, Any]:
         options = {"threads": self._threads, "drafts": self._drafts, "prompts": self._prompts}
@@ -90,18 +78,7 @@ class Seq2SeqReader(Reader):
     def read(self, questions: Sequence[str], contexts: Sequence[str]) -> list[Reading]:
         windows = [self._windows(*pair) for pair in zip(questions, contexts, strict=True)]
         inputs = [window for group in windows for window in group]
-        results = (self._batch_model if len(inputs) > 1 else self._lone_model).translate_batch(
-            inputs,
-            beam_size=self._drafts,
-            num_hypotheses=self._drafts,
-            length_penalty=0,  # With any other, the search ends once a few short drafts have.
-            max_batch_size=_BATCH_TOKENS,
-            batch_type="tokens",
-            max_input_length=0,  # The default cuts the input off without a word.
-            max_decoding_length=_MAX_ANSWER_TOKENS,
-            return_scores=True,
-        )
-        outputs, readings = iter(results), []
+        outputs, readings = iter(self._writer.write(inputs, self._drafts)), []
         for question, context, group in zip(questions, contexts, windows, strict=True):
             answers = (
                 self._answer(each, question, context) for each in islice(outputs, len(group))
@@ -109,19 +86,19 @@ class Seq2SeqReader(Reader):
             readings.append(max(answers, key=lambda each: each.confidence * (1 - each.doubt)))
         return readings
 
-    def _answer(self, result: Any, question: str, context: str) -> Reading:
-        drafts, doubt = self._weighed(result)
+    def _answer(self, written: Drafts, question: str, context: str) -> Reading:
+        drafts, doubt = self._weighed(written)
         if not drafts:
             return Reading("", 0.0, doubt)
         best = consensus([d for d in drafts if not gives_no_reason(question, d.text)] or drafts)
         text = Speller(question, context, partial(_survives, self._tokenizer)).respell(best.text)
         return Reading(text, best.confidence if text else 0.0, doubt)
 
-    def _weighed(self, result: Any) -> tuple[list[Reading], float]:
+    def _weighed(self, written: Drafts) -> tuple[list[Reading], float]:
         """The drafts that answer, each given that there is an answer; and the refusals' share."""
-        texts = [self._decoded(tokens) for tokens in result.hypotheses]
-        lengths = np.array([len(tokens) + 1 for tokens in result.hypotheses])  # With the end mark.
-        probabilities = np.exp(result.scores)
+        texts = [self._decoded(tokens) for tokens, _ in written]
+        lengths = np.array([len(tokens) + 1 for tokens, _ in written])  # With the end mark.
+        probabilities = np.exp([score for _, score in written])
         refuses = np.array([self._prompts.is_refusal(text) for text in texts])
         doubt = min(float(probabilities[refuses].sum()), _MOST_DOUBT)
         shares = np.minimum(probabilities / (1 - doubt), 1)
@@ -150,15 +127,15 @@ class Seq2SeqReader(Reader):
                 "letters are unknown to it); choose a multilingual model with --reader"
             )
 
-    def _windows(self, question: str, context: str) -> list[list[str]]:
+    def _windows(self, question: str, context: str) -> list[Encoding]:
         before, after, passage = (
             self._tokenizer.encode(text, add_special_tokens=False)
             for text in (*self._prompts.around(question), f" {context}")
         )
         passage.truncate(_WINDOW_TOKENS, stride=_WINDOW_OVERLAP)
         parts = [passage, *passage.overflowing]
-        windows = (type(passage).merge([before, part, after]) for part in parts)
-        return [self._tokenizer.post_process(window).tokens for window in windows]
+        windows = (Encoding.merge([before, part, after]) for part in parts)
+        return [self._tokenizer.post_process(window) for window in windows]
 
     def _decoded(self, tokens: list[str]) -> str:
         kept = (LOST if t == _UNKNOWN else t for t in tokens if t not in self._special_tokens)

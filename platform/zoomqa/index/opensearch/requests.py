@@ -9,6 +9,7 @@ from opensearchpy import OpenSearch, helpers
 from zoomqa.core.batches import batched
 from zoomqa.core.errors import IndexUnavailableError, ZoomQAError
 from zoomqa.index.opensearch.connection import BUSY_STATUSES, PAUSES
+from zoomqa.index.store import IndexChangedError
 
 _SEARCHES_PER_REQUEST = 64
 _RECORDS_PER_REQUEST = 2000
@@ -67,7 +68,7 @@ class Requests:
         return done
 
     def overtaken(self) -> ZoomQAError:
-        return ZoomQAError(f"{self._location}: another run changed the index; run this again")
+        return IndexChangedError(f"{self._location}: another run changed the index; run this again")
 
     def missing(self) -> IndexUnavailableError:
         return IndexUnavailableError(

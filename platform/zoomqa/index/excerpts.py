@@ -1,0 +1,75 @@
+"""From the windows that a search found to the passages that a selector looks through."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from threading import Lock
+
+from cachetools import cachedmethod
+
+from zoomqa.core.caches import CACHED_CHARACTERS, ENTRY_CHARACTERS, bounded_cache
+from zoomqa.documents.passage import Passage
+from zoomqa.documents.scope import Scope
+from zoomqa.index.records import document_source, passage_of, source_tag
+from zoomqa.index.store import FORMAT_VERSION, Body, Hit, IndexChangedError, Store
+
+_MOST_DOCUMENTS = 4
+_LEAST_SHARE = 0.5  # Of the best window's score, for another document to be taken whole too.
+_MOST_WINDOWS = 1000  # About 50,000 words.
+
+
+def excerpts(hits: Sequence[Hit]) -> list[Passage]:
+    """Documents in the order of their best hit, and each one's excerpts in its own order."""
+    return [p for own in _by_document(hits).values() for p in _joined(hit.body for hit in own)]
+
+
+class Widener:
+    """Takes the likeliest documents whole, as the answer may be in other words than were sought."""
+
+    def __init__(self, store: Store) -> None:
+        self._store, self._lock = store, Lock()
+        self._cache = bounded_cache(
+            CACHED_CHARACTERS, lambda whole: ENTRY_CHARACTERS + sum(len(p.text) for p in whole)
+        )
+
+    def widened(self, hits: Sequence[Hit]) -> list[Passage]:
+        if not hits or self._store.version() != FORMAT_VERSION:
+            return excerpts(hits)
+        passages = []
+        for rank, (document_id, own) in enumerate(_by_document(hits).items()):
+            is_likely = rank < _MOST_DOCUMENTS and own[0].score >= _LEAST_SHARE * hits[0].score
+            passages += (is_likely and self._whole(document_id)) or excerpts(own)
+        return passages
+
+    def _whole(self, document_id: str) -> list[Passage]:
+        """Nothing if it is too long, or has just been changed."""
+        scope = Scope(((source_tag(document_source(document_id)),),))
+        try:
+            return self._read(scope, *(r.key for r in self._store.records("source", scope)))
+        except IndexChangedError:
+            return []
+
+    @cachedmethod(lambda self: self._cache, lock=lambda self: self._lock)
+    def _read(self, scope: Scope, *version: int) -> list[Passage]:
+        if self._store.count("passage", scope) > _MOST_WINDOWS:
+            return []
+        return _joined(json.loads(record.body) for record in self._store.records("passage", scope))
+
+
+def _by_document(hits: Iterable[Hit]) -> dict[str, list[Hit]]:
+    groups = defaultdict(list)
+    for hit in hits:
+        groups[hit.body["document_id"]].append(hit)
+    return groups
+
+
+def _joined(windows: Iterable[Body]) -> list[Passage]:
+    """Of one document. Those that overlap become one."""
+    runs: list[list[Body]] = []
+    end = -1
+    for window in sorted(windows, key=lambda body: body["start"]):
+        if window["start"] > end:
+            runs.append([])
+        runs[-1].append(window)
+        end = max(end, window["start"] + len(window["text"]))
+    return [passage_of(run) for run in runs]

@@ -1,0 +1,72 @@
+"""Converted copies of pretrained models, each made once and cached."""
+
+import hashlib
+import logging
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from filelock import FileLock
+from tokenizers import Tokenizer
+
+from zoomqa.core.errors import ZoomQAError, first_line
+from zoomqa.core.machine import cache_folder
+from zoomqa.pretrained.hub import ADAPTER_CONFIG, fetch
+
+logger = logging.getLogger(__name__)
+
+_TOKENIZER = "tokenizer.json"
+
+Converter = Callable[[Path, Path], None]  # From a model's folder, it makes the second folder.
+
+
+def copy_of(name: str, kind: str, convert: Converter) -> Path:
+    """Once it exists, the hub is not asked again."""
+    folder = cache_folder() / kind / _fingerprint(name)
+    if not folder.exists():
+        source = fetch(name)
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(f"{folder}.lock"):  # Ray's workers may all arrive at once.
+            if not folder.exists():
+                _make(name, source, folder, convert)
+    return folder
+
+
+def tokenizer_in(folder: Path) -> Tokenizer:
+    tokenizer = Tokenizer.from_file(str(folder / _TOKENIZER))
+    tokenizer.no_truncation()
+    tokenizer.no_padding()
+    return tokenizer
+
+
+def _fingerprint(name: str) -> str:
+    """Changes with a folder's weights, so that new ones are converted anew."""
+    path = Path(name)
+    files = sorted(filter(Path.is_file, path.resolve().iterdir())) if path.is_dir() else []
+    if (path / ADAPTER_CONFIG).exists():  # Small enough to read, so every copy shares one.
+        stamp = b"".join(file.read_bytes() for file in files)
+    else:
+        stamps = [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
+        stamp = repr(stamps or name).encode()
+    return f"{path.name}-{hashlib.sha256(stamp).hexdigest()[:12]}"
+
+
+def _make(name: str, source: Path, folder: Path, convert: Converter) -> None:
+    from safetensors import SafetensorError
+
+    from zoomqa.pretrained.seq2seq import Seq2Seq, transformers
+
+    if not any(source.glob("*.safetensors")):
+        raise ZoomQAError(f"{name}: holds no safetensors weights")
+    logger.info("preparing %s, once", name)
+    with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+        model = Path(scratch) / "model"
+        try:
+            if (source / ADAPTER_CONFIG).exists():
+                source = Seq2Seq.load(str(source)).merged().save(Path(scratch) / "merged")
+            convert(source, model)
+            tokenizer = transformers.AutoTokenizer.from_pretrained(source)
+            tokenizer.backend_tokenizer.save(str(model / _TOKENIZER))
+        except (ValueError, KeyError, AttributeError, OSError, SafetensorError) as error:
+            raise ZoomQAError(f"{name}: can't be loaded ({first_line(error)[:200]})") from error
+        model.rename(folder)

@@ -1,0 +1,59 @@
+"""Flan-T5 on ONNX Runtime, one input at a time.
+
+CTranslate2 lays out every weight anew for each product, which is most of a lone decoder step.
+ONNX Runtime does that once, as it loads.
+"""
+
+import os
+from pathlib import Path
+
+import numpy as np
+
+from zoomqa.core.versions import read_versioned
+from zoomqa.pretrained.search import Draft, Step, beam_search
+
+FORMAT_VERSION = 1
+ENCODER, STEP, SHAPE = "encoder.onnx", "step.onnx", "shape.json"
+
+
+class T5:
+    def __init__(self, folder: Path, threads: int) -> None:
+        # Or it reports to Microsoft. It reads this as it starts, before its own switch can be set.
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+        import onnxruntime
+
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = threads
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+        options.enable_mem_pattern = False  # It would keep a plan for every length of input.
+        # Spinning threads make an answer far slower once another program takes a core.
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        self._encoder, self._step = (
+            onnxruntime.InferenceSession(folder / name, options, ["CPUExecutionProvider"])
+            for name in (ENCODER, STEP)
+        )
+        self._shape = read_versioned(folder / SHAPE, FORMAT_VERSION)
+
+    def write(self, tokens: list[int], drafts: int, most_tokens: int) -> list[Draft]:
+        ends = self._shape["start"], self._shape["end"]
+        return beam_search(self.stepper(tokens), *ends, drafts, most_tokens)
+
+    def stepper(self, tokens: list[int]) -> Step:
+        shape, positions = self._shape, np.arange(len(tokens))
+        distances = self._distances(positions[None] - positions[:, None])
+        memories = self._encoder.run(None, {"tokens": np.array(tokens), "distances": distances})
+        inputs = {f"memory_{number}": each for number, each in enumerate(memories)}
+        pasts = [np.zeros((1, shape["heads"], 0, shape["head_size"]), np.float32)] * len(memories)
+
+        def step(last: list[int], parents: list[int]) -> np.ndarray:
+            inputs.update({f"past_{number}": each for number, each in enumerate(pasts)})
+            inputs["distances"] = self._distances(np.arange(-pasts[0].shape[2], 1)[None])
+            inputs["tokens"], inputs["parents"] = np.array(last), np.array(parents)
+            log_probabilities, *pasts[:] = self._step.run(None, inputs)
+            return log_probabilities
+
+        return step
+
+    def _distances(self, offsets: np.ndarray) -> np.ndarray:
+        reach = self._shape["reach"]
+        return offsets.clip(-reach, reach) + reach
