@@ -103,9 +103,8 @@ def add_one(location: str) -> None:
     index.update(STORY)
     added = time.perf_counter()
     index.remove(STORY)
-    print(
-        f"  added a story in {added - started:.2f} s, removed it in {time.perf_counter() - added:.2f} s"
-    )
+    removed = time.perf_counter()
+    print(f"  added a story in {added - started:.2f} s, removed it in {removed - added:.2f} s")
 
 
 def peak() -> str:

@@ -75,7 +75,9 @@ class Retrieval(_Stage):
         # Not checked here: a replica must be able to start while OpenSearch is down.
         index = Index(settings.index, timeout=settings.index_timeout_s) if settings.index else None
         model = SavedModel.load(settings.model)
-        self._retriever = Retriever(model.settings.but(theta=settings.theta), index)
+        self._retriever = Retriever(
+            model.settings.but(theta=settings.theta), index, settings.selector
+        )
 
     def process(self, items: Sequence[Query]) -> list[Retrieved | IndexUnavailableError]:
         try:

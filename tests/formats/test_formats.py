@@ -16,6 +16,7 @@ from zoomqa_tuning.record import Sweep
 
 V1 = Path(__file__).with_name("v1")
 V2 = Path(__file__).with_name("v2")
+V3 = Path(__file__).with_name("v3")
 
 
 @pytest.mark.parametrize("version", [V1, V2], ids=["1", "2, with its features in reverse"])
@@ -68,11 +69,23 @@ def test_an_index_of_version_1_answers_and_can_be_added_to(tmp_path):
     assert {p.document_id for p in index.passages(["pump"], limit=5)[0]} == {"note", "other"}
 
 
-def test_an_index_of_version_2_keeps_its_structure():
-    qa = ZoomQA(selector="bm25", reader=EchoReader(), sentences=1, index=V2 / "index")
+@pytest.mark.parametrize("upgraded", [False, True])
+@pytest.mark.parametrize("version", [V2, V3], ids="23")
+def test_an_index_keeps_its_structure(tmp_path, version, upgraded):
+    index = Index(shutil.copytree(version / "index", tmp_path / "index"))
+    if upgraded:
+        index.update(Document("other", "Snow fell."))
+    qa = ZoomQA(selector="bm25", reader=EchoReader(), sentences=1, index=index)
     answer = qa.ask("What does the Tern weigh?")
     assert answer.answer == "Pumps: Tern in Power is 25 W. Tern in Weight is 2 kg."
     assert answer.evidence[0].location == "pumps.md:5"
+
+
+def test_an_index_of_version_3_keeps_its_tags():
+    (found,) = Index(V3 / "index").passages(
+        ["Tern"], limit=5, within="pumps.md", meta={"year": 2020}
+    )
+    assert [passage.document_id for passage in found] == ["pumps.md"]
 
 
 @pytest.mark.parametrize("recipe", ["why", "conznet"])

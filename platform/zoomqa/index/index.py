@@ -133,7 +133,7 @@ class Index:
         """For each question, the best windows, with those that overlap joined into one."""
         scope = Scope.of(within, meta)
         queries = [Query(question, (), scope=scope) for question in questions]
-        return [excerpts(hits) for hits in self._search("passage", queries, limit, 0)]
+        return self._places_to_look(queries, limit, whole=False)
 
     def relations(self) -> Iterator[tuple[str, str]]:
         """Every cause with its effect, in the same order on both back ends."""
@@ -144,8 +144,11 @@ class Index:
     def _causes(self, queries: Sequence[Query], theta: float, limit: int) -> list[list[Cause]]:
         return [causes_of(hits) for hits in self._search("relation", queries, limit, theta)]
 
-    def _places_to_look(self, queries: Sequence[Query], limit: int) -> list[list[Passage]]:
-        return [self._widener.widened(hits) for hits in self._search("passage", queries, limit, 0)]
+    def _places_to_look(
+        self, queries: Sequence[Query], limit: int, *, whole: bool
+    ) -> list[list[Passage]]:
+        results = self._search("passage", queries, limit, 0)
+        return list(map(self._widener.widened if whole else excerpts, results))
 
     def _search(
         self, kind: Kind, queries: Sequence[Query], limit: int, theta: float

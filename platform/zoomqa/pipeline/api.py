@@ -41,7 +41,8 @@ class EvidenceSelector:
         theta: float | None = None,
     ) -> None:
         self._model = SavedModel.load(model)
-        self._retriever = Retriever(self._model.settings.but(theta=theta), open_index(index))
+        settings = self._model.settings.but(theta=theta)
+        self._retriever = Retriever(settings, open_index(index), selector)
         self._selector = load_selector(selector, self._model, sentences)
         # A selector that is loaded by name already keeps to `sentences`.
         self._sentences = sentences if isinstance(selector, Selector) else None

@@ -8,9 +8,11 @@ from threading import Lock
 from cachetools import cached
 
 from zoomqa.causal.recogniser import shipped_recogniser
+from zoomqa.core import memory
 from zoomqa.core.answer import Cause
 from zoomqa.core.caches import CACHED_CHARACTERS, ENTRY_CHARACTERS, bounded_cache
 from zoomqa.core.errors import ZoomQAError
+from zoomqa.core.registry import OWN_SELECTOR
 from zoomqa.documents.passage import Passage
 from zoomqa.documents.query import Query
 from zoomqa.index import scoring
@@ -23,9 +25,13 @@ from zoomqa.settings import ModelSettings
 
 
 class Retriever:
-    def __init__(self, settings: ModelSettings, index: Index | None = None) -> None:
+    def __init__(
+        self, settings: ModelSettings, index: Index | None = None, selector: object = OWN_SELECTOR
+    ) -> None:
         self._settings = settings
         self._index = index
+        # Only a model's own selector is known to be quick on whole documents.
+        self._whole = selector == OWN_SELECTOR and getattr(settings, "selector", "") != "all"
 
     def retrieve(self, queries: Sequence[Query]) -> list[Query]:
         settings, index = self._settings, self._index
@@ -36,7 +42,7 @@ class Retriever:
             if any(query.scope for query in queries):
                 raise ZoomQAError("a filter by folder or meta is for an index, and there is none")
             return [replace(query, causes=tuple(self._own_causes(query))) for query in queries]
-        passages = iter(index._places_to_look(open_queries, settings.passages))
+        passages = iter(index._places_to_look(open_queries, settings.passages, whole=self._whole))
         causes = index._causes(queries, settings.theta, settings.max_causes)
         return [
             replace(query, passages=query.passages or tuple(next(passages)), causes=tuple(found))
@@ -74,4 +80,10 @@ def _relation_table(passages: tuple[Passage, ...]) -> _RelationTable:
     lock=Lock(),
 )
 def _relations(passage: Passage) -> list[Record]:
-    return relation_records(passage, split_passage(passage, 0).regions, shipped_recogniser())
+    regions, recogniser = split_passage(passage, 0).regions, shipped_recogniser()
+    key = ("relations", recogniser.digest, passage.document_id, str(passage.start), passage.text)
+    if kept := memory.recall(*key):
+        return [Record(*fields) for fields in json.loads(kept)]
+    records = relation_records(passage, regions, recogniser)
+    memory.remember(json.dumps(records).encode(), *key)
+    return records

@@ -10,6 +10,7 @@ from support import ROOT, SMALL_READER, STORY
 from zoomqa import EvidenceSelector, read_documents
 from zoomqa.core import memory
 from zoomqa.documents import remembered
+from zoomqa.pipeline import retrieve
 from zoomqa.selectors.encoder import TokenEncoder
 
 QUESTION = "Why did the first train arrive late?"
@@ -27,10 +28,18 @@ def ask(zoomqa):
     return lambda *more: zoomqa("ask", QUESTION, *more, "--json", "--reader", SMALL_READER)
 
 
+def forget_relations():
+    retrieve._relations.cache_clear()
+    retrieve._relation_table.cache_clear()
+
+
 def test_the_next_command_reads_and_encodes_nothing_again(ask, kept, monkeypatch):
+    forget_relations()
     cold, encoded, encode = ask(STORY), [], TokenEncoder._encode
     monkeypatch.setattr(TokenEncoder, "_encode", lambda s, t: encoded.append(t) or encode(s, t))
     monkeypatch.delattr(remembered, "read_file_bytes")
+    monkeypatch.delattr(retrieve, "relation_records")
+    forget_relations()
     assert ask(STORY) == cold
     assert encoded == [QUESTION]
     assert stat.S_IMODE(kept.stat().st_mode) == 0o700

@@ -9,7 +9,16 @@ import sys
 import pytest
 
 from support import EXAMPLES, SMALL_READER, STORY, EchoReader, write_lines
-from zoomqa import Document, Index, ZoomQA, ZoomQAError, load_dataset, read_documents
+from zoomqa import (
+    Document,
+    EvidenceSelector,
+    Index,
+    Query,
+    ZoomQA,
+    ZoomQAError,
+    load_dataset,
+    read_documents,
+)
 from zoomqa.index import extraction
 from zoomqa.index.store import Search
 
@@ -236,3 +245,19 @@ def test_an_embedded_index_from_a_later_release_or_a_damaged_one_is_refused(tmp_
     (tmp_path / "index.sqlite").write_bytes(b"not a database" * 100)
     with pytest.raises(ZoomQAError, match="can't use the index"):
         Index(tmp_path).check()
+
+
+def test_the_likeliest_document_is_searched_whole_for_an_answer_in_other_words(location):
+    lines = [f"The Heron pump has part {number}." for number in range(90)]
+    others = [f"Rule {number} is about forms." for number in range(30)]
+    text = " ".join([*lines, *others, "It weighs 7 kilograms.", *others])
+    Index(location).update(Document("heron", text), Document("other", "Snow fell."))
+    selector, question = EvidenceSelector(index=location), "How heavy is the Heron pump?"
+    (found,) = selector._retriever.retrieve([Query(question, ())])
+    assert [passage.text for passage in found.passages] == [text]
+    assert "kilograms" not in "".join(texts(location, question))
+
+    Index(location).update(Document("heron", "The Heron pump weighs 9 kilograms."))
+    assert [each.text for each in selector.select(question)] == [
+        "The Heron pump weighs 9 kilograms."
+    ]
