@@ -7,8 +7,10 @@ from zoomqa_envs.vector import RegionSelectionVectorEnv
 
 __all__ = ["RegionSelectionEnv", "RegionSelectionVectorEnv"]
 
-gymnasium.register(
-    "RegionSelection-v0",
-    entry_point="zoomqa_envs.env:RegionSelectionEnv",
-    vector_entry_point="zoomqa_envs.vector:RegionSelectionVectorEnv",
-)
+for _version, _rules in enumerate([{}, {"may_stop": True, "word_price": 0.0005}]):
+    gymnasium.register(
+        f"RegionSelection-v{_version}",
+        entry_point="zoomqa_envs.env:RegionSelectionEnv",
+        vector_entry_point="zoomqa_envs.vector:RegionSelectionVectorEnv",
+        kwargs=_rules,
+    )

@@ -39,6 +39,11 @@ class RegionSelectionEnv(gymnasium.Env[Observation, np.int64]):
     `dataset`, `reader`, `sample_size`, `chunk_words`, `encoder`, `index`, `theta`,
     `unanswerable` and `max_regions`, which by default fits the longest document. One that doesn't
     fit is an error.
+
+    ## Version history
+    `v1` has more features, and `picked`, which marks the picks so far. Its last action stops, once
+    there is a pick. Its reward is less `word_price` for each word that the reader gets, and plus
+    `likelihood_weight` times the reader's probability of the reference.
     """
 
     metadata = {"render_modes": ["ansi"], "render_fps": 1}  # noqa: RUF012 (Gymnasium's own type)
@@ -54,7 +59,7 @@ class RegionSelectionEnv(gymnasium.Env[Observation, np.int64]):
         self._deck = Deck(len(self._task.bank))
         self._episode = Episode(question=0, steps_left=0)
         self.observation_space = self._task.observation_space()
-        self.action_space = spaces.Discrete(self._task.max_regions)
+        self.action_space = spaces.Discrete(self._task.actions)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None

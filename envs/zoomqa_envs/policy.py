@@ -8,6 +8,7 @@ from torch import Tensor, nn
 
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.selectors.features import features_of
+from zoomqa.selectors.picking import PREFIX
 from zoomqa.selectors.policy import (
     FEATURE_GAIN,
     PRIOR_FEATURE,
@@ -60,7 +61,8 @@ class Policy(nn.Module):
 
     def start_from(self, model: SavedModel) -> None:
         """A feature that the model lacks starts with no weight, so the picks are the same."""
-        weights, known = model.weights(), features_of(model)
+        weights = {n: each for n, each in model.weights().items() if not n.startswith(PREFIX)}
+        known = features_of(model)
         if "embed.weight" in weights:
             columns = dict(zip(known, weights["embed.weight"].T, strict=False))
             unused = np.zeros(len(weights["embed.weight"]), np.float32)

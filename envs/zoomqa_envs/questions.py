@@ -1,7 +1,7 @@
 """The questions that episodes are played on, and the order in which they come."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -14,7 +14,8 @@ from zoomqa.data.examples import Example, queries_of
 from zoomqa.documents.regions import Region
 from zoomqa.index.index import Index
 from zoomqa.pipeline.retrieve import Retriever
-from zoomqa.selectors.features import all_features, cause_features
+from zoomqa.selectors.base import Ranking
+from zoomqa.selectors.features import Observation, all_features, cause_features
 from zoomqa.selectors.lexical import RegionTable
 from zoomqa.selectors.observer import Observer
 from zoomqa.settings import SelectorSettings
@@ -59,6 +60,13 @@ class QuestionBank:
 
     def column(self, question: int, name: str) -> np.ndarray:
         return self.features(question)[:, self.feature_names.index(name)]
+
+    def seen(self, question: int) -> Observation:
+        columns = dict(zip(self.feature_names, self.features(question).T, strict=True))
+        return Observation(self.regions[question], columns)
+
+    def ranking(self, question: int, policy: Callable[[np.ndarray], np.ndarray]) -> Ranking:
+        return Ranking(self.regions[question], policy(self.features(question)))
 
     def causes(self, question: int) -> tuple[Cause, ...]:
         self.features(question)  # They are retrieved together.
@@ -106,12 +114,12 @@ class Deck:
 
     def __init__(self, size: int, draws: int = 1) -> None:
         self._size, self._draws = size, draws
-        self._cards: list[int] = []
+        self.cards: list[int] = []
 
     def deal(self, generator: np.random.Generator) -> int:
-        if not self._cards:
-            self._cards = generator.permutation(self._size).repeat(self._draws).tolist()
-        return self._cards.pop()
+        if not self.cards:
+            self.cards = generator.permutation(self._size).repeat(self._draws).tolist()
+        return self.cards.pop()
 
     def collect(self) -> None:
-        self._cards = []
+        self.cards = []

@@ -1,9 +1,9 @@
 """The rules of the game, shared by the single and the vector environment."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from os import PathLike
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from cachetools import LRUCache
@@ -16,7 +16,7 @@ from zoomqa.index.index import open_index
 from zoomqa.metrics.rouge import reward
 from zoomqa.readers import load_reader
 from zoomqa.readers.base import Reader, check_language
-from zoomqa.selectors.first_features import FIRST_FEATURES
+from zoomqa.selectors.first_features import FIRST_FEATURES, SECOND_FEATURES
 from zoomqa.settings import SelectorSettings
 from zoomqa_envs.questions import QuestionBank
 
@@ -34,10 +34,18 @@ class Episode:
     picks: list[int] = field(default_factory=list)
     invalid_action: bool = False
     answer: str | None = None
+    answer_reward: float = 0  # Before the price of its words, and the reference's likelihood.
+    words: int = 0  # That the reader was given.
 
     @property
     def done(self) -> bool:
         return self.steps_left == 0
+
+
+class _Outcome(NamedTuple):
+    answer: str = ""
+    words: int = 0
+    likelihood: float = 0
 
 
 class Task:
@@ -53,26 +61,36 @@ class Task:
         theta: float = _DEFAULTS.theta,
         max_regions: int | None = None,
         unanswerable: bool = False,
+        word_price: float = 0,
+        likelihood_weight: float = 0,
+        may_stop: bool = False,
     ) -> None:
+        self.may_stop = may_stop
+        self._word_price, self._likelihood_weight = word_price, likelihood_weight
         settings = _DEFAULTS.but(
             sample_size=sample_size, chunk_words=chunk_words, encoder=encoder, theta=theta
         )
         if not isinstance(dataset, QuestionBank):
             examples = load_dataset(dataset, unanswerable=unanswerable)
-            dataset = QuestionBank(examples, settings, open_index(index), FIRST_FEATURES)
+            names = SECOND_FEATURES if may_stop else FIRST_FEATURES
+            dataset = QuestionBank(examples, settings, open_index(index), names)
         self.bank = dataset
         self._may_refuse = not all(example.answers for example in self.bank.examples)
         self.sample_size = sample_size
         self.max_regions = self._fit_longest_document(max_regions)
         self._reader = load_reader(reader)
         check_language(self._reader, self.bank.examples)
-        self._answers: LRUCache[tuple[int, ...], str] = LRUCache(_REMEMBERED_SELECTIONS)
+        self._outcomes: LRUCache[tuple[int, ...], _Outcome] = LRUCache(_REMEMBERED_SELECTIONS)
+
+    @property
+    def actions(self) -> int:
+        return self.max_regions + self.may_stop
 
     def observation_space(self) -> spaces.Dict:
-        flags = {
-            name: spaces.Box(0, 1, (self.max_regions,), np.int8)
-            for name in ("present", "action_mask")
-        }
+        sizes = {"present": self.max_regions, "action_mask": self.actions}
+        if self.may_stop:
+            sizes["picked"] = self.max_regions
+        flags = {name: spaces.Box(0, 1, (size,), np.int8) for name, size in sizes.items()}
         features = spaces.Box(-1, 1, (self.max_regions, len(self.bank.feature_names)), np.float32)
         return spaces.Dict({"features": features, **flags})
 
@@ -80,6 +98,9 @@ class Task:
         return Episode(question, min(self.sample_size, len(self.bank.regions[question])))
 
     def pick(self, episode: Episode, action: int) -> None:
+        if self.may_stop and action == self.max_regions and episode.picks:
+            episode.invalid_action, episode.steps_left = False, 0
+            return
         regions = len(self.bank.regions[episode.question])
         episode.invalid_action = action in episode.picks or not 0 <= action < regions
         if not episode.invalid_action:
@@ -92,31 +113,50 @@ class Task:
         action_mask = present.copy()
         action_mask[episode.picks] = 0
         padded = np.pad(features, ((0, self.max_regions - len(features)), (0, 0)))
-        return {"features": padded, "present": present, "action_mask": action_mask}
+        observation = {"features": padded, "present": present, "action_mask": action_mask}
+        if self.may_stop:
+            observation["picked"] = present - action_mask
+            observation["action_mask"] = np.append(action_mask, bool(episode.picks))
+        return observation
 
     def info(self, episode: Episode) -> dict[str, Any]:
         example = self.bank.examples[episode.question]
-        answer = {} if episode.answer is None else {"answer": episode.answer}
+        answer: dict[str, Any] = {} if episode.answer is None else {"answer": episode.answer}
+        if answer and self.may_stop:
+            answer |= {"words": episode.words, "answer_reward": episode.answer_reward}
         return {"question_id": example.id, "invalid_action": episode.invalid_action, **answer}
 
     def judge(self, episodes: Sequence[Episode]) -> list[float]:
         """Answers and rewards, from one call of the reader for the selections it hasn't seen."""
         keys = [(episode.question, *sorted(episode.picks)) for episode in episodes]
-        answers = {key: self._answers[key] for key in keys if key in self._answers}
-        if new := [key for key in dict.fromkeys(keys) if key not in answers and key[1:]]:
-            questions = [self.bank.examples[question].question for question, *_ in new]
-            contexts = [
-                context_of([self.bank.regions[question][pick] for pick in picks], asked)
-                for (question, *picks), asked in zip(new, questions, strict=True)
-            ]
-            causes = [self.bank.causes(question) for question, *_ in new]
-            readings = self._reader.read_with_causes(questions, contexts, causes)
-            for key, reading in zip(new, readings, strict=True):
-                refuses = self._may_refuse and reading.doubt > _REFUSES_FROM
-                answers[key] = self._answers[key] = "" if refuses else reading.text
+        outcomes = {key: self._outcomes[key] for key in keys if key in self._outcomes}
+        if new := [key for key in dict.fromkeys(keys) if key not in outcomes and key[1:]]:
+            for key, outcome in zip(new, self._read(new), strict=True):
+                outcomes[key] = self._outcomes[key] = outcome
+        rewards = []
         for episode, key in zip(episodes, keys, strict=True):
-            episode.answer = answers.get(key, "")  # No region was picked, so nothing was read.
-        return [reward(e.answer or "", self.bank.examples[e.question].answers) for e in episodes]
+            # If no region was picked, nothing was read.
+            episode.answer, episode.words, likelihood = outcomes.get(key, _Outcome())
+            episode.answer_reward = reward(
+                episode.answer, self.bank.examples[episode.question].answers
+            )
+            shaping = self._likelihood_weight * likelihood - self._word_price * episode.words
+            rewards.append(episode.answer_reward + shaping)
+        return rewards
+
+    def _read(self, keys: Sequence[tuple[int, ...]]) -> Iterator[_Outcome]:
+        examples = [self.bank.examples[question] for question, *_ in keys]
+        questions = [example.question for example in examples]
+        contexts = [
+            context_of([self.bank.regions[question][pick] for pick in picks], asked)
+            for (question, *picks), asked in zip(keys, questions, strict=True)
+        ]
+        causes = [self.bank.causes(question) for question, *_ in keys]
+        references = ["".join(e.answers[:1]) if self._likelihood_weight else "" for e in examples]
+        results = self._reader.judge(questions, contexts, causes, references)
+        for context, (reading, likelihood) in zip(contexts, results, strict=True):
+            refuses = self._may_refuse and reading.doubt > _REFUSES_FROM
+            yield _Outcome("" if refuses else reading.text, len(context.split()), likelihood)
 
     def render(self, episode: Episode) -> str:
         example, regions = self.bank.examples[episode.question], self.bank.regions[episode.question]

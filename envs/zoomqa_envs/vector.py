@@ -36,7 +36,7 @@ class RegionSelectionVectorEnv(VectorEnv):
         self._deck = Deck(len(self._task.bank), draws)
         self._episodes: list[Episode] = []
         self.single_observation_space = self._task.observation_space()
-        self.single_action_space = spaces.Discrete(self._task.max_regions)
+        self.single_action_space = spaces.Discrete(self._task.actions)
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
 

@@ -10,6 +10,7 @@ from torch.nn.utils.rnn import pad_sequence
 from tqdm import tqdm
 
 from zoomqa.selectors.lexical import RegionTable, distinct, idf
+from zoomqa.settings import SelectorSettings
 from zoomqa.text.questions import is_yes_or_no
 from zoomqa.text.words import content_terms
 from zoomqa_envs.policy import Policy
@@ -17,6 +18,7 @@ from zoomqa_envs.questions import QuestionBank
 
 _BATCH_QUESTIONS = 32
 _LEARNING_RATE = 3e-3
+_ADAPTING_RATE = 1e-3  # For a policy that has learned already.
 _LENGTH_JITTER = 0.15
 _LEAST_OVERLAP = 0.2  # With less, the answer's words are not in the document.
 _NEARNESS_SHARPNESS = 4
@@ -27,13 +29,14 @@ _FAR_ANCHOR_WEIGHT = 0.02
 _ANCHOR_SHARE = 0.3
 
 
-def warm_start(policy: Policy, bank: QuestionBank, *, passes: int, seed: int) -> None:
+def warm_start(policy: Policy, bank: QuestionBank, settings: SelectorSettings) -> None:
     """Minimises the cross-entropy between the policy's first pick and `target`."""
-    generator = np.random.default_rng(seed)
+    generator, passes = np.random.default_rng(settings.seed), settings.warm_start
     targets = [target(bank, question) for question in range(len(bank))]
     batches = _batches_of_like_length([len(each) for each in targets], generator)
     steps = np.concatenate([generator.permutation(len(batches)) for _ in range(passes)])
-    optimizer = torch.optim.AdamW(policy.parameters(), _LEARNING_RATE)
+    rate = _LEARNING_RATE if settings.start == "untrained" else _ADAPTING_RATE
+    optimizer = torch.optim.AdamW(policy.parameters(), rate)
     schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimizer, len(steps))
     for step in tqdm(steps, desc="warm start", unit="batch", disable=None, leave=False):
         batch = batches[step]

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from zoomqa.documents.query import MAX_TOP
+from zoomqa.documents.query import MAX_DEPTH, MAX_TOP
 
 Text = Annotated[str, Field(min_length=1)]
 
@@ -35,6 +35,8 @@ class SelectRequest(CausesRequest):
 class AnswerRequest(SelectRequest):
     top: int = Field(default=1, ge=1, le=MAX_TOP)
     """The most answers to give: the best one, and the rest as `alternatives`."""
+    depth: int = Field(default=1, ge=1, le=MAX_DEPTH)
+    """How many links to follow a why-question back along its `chain` of causes."""
 
 
 class EvidenceBody(BaseModel):
@@ -63,6 +65,12 @@ class CauseBody(BaseModel):
     cause: str
     effect: str
     score: float
+    document_id: str = Field(description="Or the name of a file of pairs, which has no offsets.")
+    start: int | None
+    end: int | None
+    text: str = Field(description="The sentences that state it.")
+    location: str
+    elsewhere: bool = Field(description="In an answer: it is from no document of the evidence.")
 
 
 class AlternativeBody(BaseModel):
@@ -87,6 +95,7 @@ class AnswerResponse(SelectResponse):
     confidence: float
     alternatives: list[AlternativeBody]
     span: SpanBody | None
+    chain: list[CauseBody]
     withheld: str | None = Field(description="The reader's guess, where `answer` is null.")
 
 

@@ -39,7 +39,9 @@ class Service:
         return {"question": query.question, "evidence": evidence, "causes": causes, **warnings}
 
     async def answer(self, request: AnswerRequest) -> dict[str, Any]:
-        asked = self._query(request, top=request.top, sentences=request.sentences)
+        asked = self._query(
+            request, top=request.top, sentences=request.sentences, depth=request.depth
+        )
         query, warnings = await self._retrieve(asked)
         selection = await self._call("selection", query)
         answer = await self._call("generation", selection)

@@ -7,6 +7,7 @@ from gymnasium.utils.env_checker import check_env, data_equivalence
 
 from support import EXAMPLES, SMALL_READER, EchoReader, Says, write_lines
 from zoomqa import Index, ZoomQAError
+from zoomqa.readers.seq2seq import Seq2SeqReader
 from zoomqa.selectors.first_features import FIRST_FEATURES
 
 ENV = "zoomqa_envs:RegionSelection-v0"
@@ -139,3 +140,33 @@ def test_an_index_and_theta_reach_the_observation(dataset, tmp_path):
 
     assert marked(theta=0.5) == [False, False, True, False]
     assert marked(theta=1.5) == [False] * 4
+
+
+def test_version_1_sees_its_picks_and_may_stop_at_a_price_for_each_word(dataset):
+    env = gymnasium.make(
+        ENV[:-1] + "1", dataset=dataset, reader=Says("the red fox"), word_price=0.1
+    )
+    check_env(env.unwrapped, skip_render_check=True)
+    stop = env.action_space.n - 1
+    observation, _ = env.reset(options={"question_id": "long"})
+    assert observation["features"].shape == (4, 76)
+    assert observation["action_mask"].tolist() == [1, 1, 1, 1, 0]
+    assert env.step(stop)[4]["invalid_action"]
+    observation, *_ = env.step(1)
+    assert observation["picked"].tolist() == [0, 1, 0, 0]
+    assert observation["action_mask"].tolist() == [1, 0, 1, 1, 1]
+    _, reward, terminated, _, info = env.step(stop)
+    assert (terminated, info["words"], info["answer_reward"]) == (True, 4, 1)
+    assert reward == pytest.approx(1 - 4 * 0.1)
+
+
+@pytest.mark.parametrize("drafts", [1, 4], ids=["CTranslate2", "ONNX Runtime"])
+def test_the_references_likelihood_is_higher_from_the_right_sentence(dataset, drafts):
+    reader = Seq2SeqReader(SMALL_READER, drafts=drafts)
+    options = {"sample_size": 1, "word_price": 0, "likelihood_weight": 1}
+    env, likelihoods = gymnasium.make(ENV[:-1] + "1", dataset=dataset, reader=reader, **options), []
+    for region in (1, 3):
+        env.reset(options={"question_id": "long"})
+        _, reward, _, _, info = env.step(region)
+        likelihoods.append(reward - info["answer_reward"])
+    assert 1 > likelihoods[0] > 0.3 > 0.1 > likelihoods[1] > 0

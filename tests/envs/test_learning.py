@@ -92,7 +92,7 @@ def test_each_iteration_plays_whole_episodes_of_new_questions(ray_cluster, train
 def test_the_warm_start_learns_it_too(train, unseen):
     torch.manual_seed(0)
     policy = Policy(features=FEATURES, width=16, layers=1)
-    warm_start(policy, train, passes=100, seed=0)
+    warm_start(policy, train, SelectorSettings(warm_start=100, start="untrained"))
     assert accuracy(policy, unseen) > 0.9
 
 

@@ -15,6 +15,7 @@ from zoomqa import ZoomQA
 
 TRAIN = ["train", "selector", "--train", EXAMPLES / "train.csv", "--val", EXAMPLES / "val.csv"]
 QUICK = ["--set", f"reader={SMALL_READER}", "sample_size=2", "batch_size=16", "validate_every=16"]
+RLLIB = "algorithm=reinforce"
 
 
 def history(out):
@@ -24,7 +25,7 @@ def history(out):
 
 def stop_midway(out, how):
     """Signals a long run after its first checkpoint. Gives its status, stderr and processes."""
-    command = [*ZOOMQA, *TRAIN, "--out", out, *QUICK, "epochs=500"]
+    command = [*ZOOMQA, *TRAIN, "--out", out, *QUICK, "epochs=500", RLLIB]
     # A test run in the background inherits an ignored SIGINT, and would pass that on.
     hear_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
     with psutil.Popen(
@@ -45,13 +46,38 @@ def stop_midway(out, how):
 def test_remote_workers_train_a_model_and_ray_stays_on_loopback(tmp_path):
     ZoomQA(reader=SMALL_READER)  # Downloads the models, which is not Ray's traffic.
     out = tmp_path / "model"
-    command = [*ZOOMQA, *TRAIN, "--out", out, "--workers", "2", *QUICK, "epochs=1"]
+    command = [*ZOOMQA, *TRAIN, "--out", out, "--workers", "2", *QUICK, "epochs=1", RLLIB]
     assert addresses_used(command, tmp_path) == {"loopback"}
-    assert [row["step"] for row in history(out)] == [0, 16, 32, 48]
+    assert [row["step"] for row in history(out)] == [0, 24, 36]  # Of 33 questions.
     assert (out / "learning-curve.png").read_bytes().startswith(b"\x89PNG")
     assert any(b"val_rougeL" in log.read_bytes() for log in (out / "tensorboard").iterdir())
     assert not list(out.rglob("*.pkl"))
-    assert len(ZoomQA(out).ask("Why did the bridge fall?", STORY).evidence) == 2
+    assert len(ZoomQA(out).ask("Why did the bridge fall?", STORY).evidence) <= 2
+
+
+@pytest.mark.slow
+def test_by_default_it_plays_one_epoch_exactly_and_begins_with_evals_figure(tmp_path, zoomqa):
+    status, out, err = zoomqa(
+        *TRAIN, "--out", tmp_path, "--set", f"reader={SMALL_READER}", "epochs=1"
+    )
+    assert status == 0
+    assert [row["step"] for row in history(tmp_path)] == [0, 0, 33]
+    report = json.loads(zoomqa("eval", EXAMPLES / "val.csv", "--reader", SMALL_READER, "--json")[1])
+    assert err.splitlines()[0].endswith(f"is {report['metrics']['rougeL']['value']:.1f}")
+    assert "noise" in out
+
+
+def test_judges_on_ray_give_the_same_run_and_it_resumes(ray_cluster, tmp_path, zoomqa):
+    settings = ["--set", f"reader={SMALL_READER}", "sample_size=2", "warm_start=0", "epochs=0.5"]
+    for workers in (0, 2):
+        assert (
+            zoomqa(*TRAIN, "--out", tmp_path / str(workers), "--workers", workers, *settings)[0]
+            == 0
+        )
+    alone, spread = (history(tmp_path / name)[-1] for name in "02")
+    assert spread["train_reward"] == pytest.approx(alone["train_reward"], abs=8)
+    assert zoomqa(*TRAIN, "--out", tmp_path / "0", "--resume", "--set", "epochs=1")[0] == 0
+    assert [row["step"] for row in history(tmp_path / "0")] == [0, 16, 33]
 
 
 @pytest.mark.slow

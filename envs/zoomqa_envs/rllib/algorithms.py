@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 import ray
-import torch
 from ray.rllib.algorithms.algorithm import Algorithm
 from ray.rllib.algorithms.algorithm_config import AlgorithmConfig
 from ray.rllib.algorithms.ppo import PPOConfig
@@ -18,6 +17,7 @@ from ray.tune.trainable import trainable
 
 from zoomqa.cluster.shares import Share
 from zoomqa.core.errors import ZoomQAError
+from zoomqa.pretrained.devices import torch_device
 from zoomqa.readers import load_reader
 from zoomqa.readers.base import Reader
 from zoomqa.settings import SelectorSettings
@@ -59,17 +59,6 @@ class _RestartLimit:
             )
 
 
-def episodes_per_runner(settings: SelectorSettings, workers: int) -> int:
-    runners = max(workers, 1)
-    unit = runners * _draws(settings)
-    if settings.batch_size % unit:
-        raise ZoomQAError(
-            f"batch_size={settings.batch_size} can't be shared by {workers} workers; "
-            f"try --set batch_size={-(-settings.batch_size // unit) * unit}"
-        )
-    return settings.batch_size // runners
-
-
 @contextmanager
 def running_algorithm(
     settings: SelectorSettings,
@@ -97,13 +86,13 @@ def running_algorithm(
                 "bank": ray.cloudpickle.dumps(ray.put(bank)),
                 "reader": reader,
                 "threads": share.threads if share else None,
-                "draws": _draws(settings),
+                "draws": settings.episodes_in_step(workers=1),
                 "sample_size": settings.sample_size,
             },
         )
         .env_runners(
             num_env_runners=workers,
-            num_envs_per_env_runner=episodes_per_runner(settings, workers),
+            num_envs_per_env_runner=settings.batch_size // max(workers, 1),
             num_cpus_per_env_runner=share.cpus if share else 1,
             num_gpus_per_env_runner=share.gpus if share and workers else 0,
             gym_env_vectorize_mode="vector_entry_point",
@@ -111,7 +100,7 @@ def running_algorithm(
             batch_mode="truncate_episodes",
             sample_timeout_s=None,
         )
-        .learners(num_gpus_per_learner=int(torch.cuda.is_available()))
+        .learners(num_gpus_per_learner=int(torch_device().type == "cuda"))
         .training(
             train_batch_size_per_learner=settings.batch_size * settings.sample_size,
             lr=settings.learning_rate,
@@ -192,7 +181,3 @@ def _algorithm_config(settings: SelectorSettings) -> AlgorithmConfig:
     return config.learners(
         learner_connector=lambda *spaces: AddAdvantages(per_question=per_question)
     )
-
-
-def _draws(settings: SelectorSettings) -> int:
-    return settings.draws if settings.baseline == "question" else 1

@@ -42,8 +42,10 @@ _TIME = (
 # After a perfect tense, or before a time, "since" tells when and not why.
 _SINCE = rf"(?<!\b(?:ever|long) |\b(?:has|have|had)\b(?! to\b)[^,;]*)since(?! {_TIME})(?= \w)"
 _EXPLAINS = (
-    r"(?:this|that|it) (?:is|was|happens|happened) (?:because(?: of)?|due to)"
-    r"|the reason (?:for (?:this|that) )?(?:is|was)(?: that)?"
+    r"(?:this|that|it)(?: is| was| happens| happened|'s)(?: \w+ly| partly| done)? "
+    r"(?:because(?: of)?|due to)"
+    r"|(?:the|one|another) (?:main |usual |primary )?(?:reason|cause) "
+    r"(?:(?:for|of) (?:this|that) )?(?:is|was)(?: that)?"
 )
 _THEREFORE = (
     r"(?:and )?(?:therefore|thus|hence|consequently|as a (?:result|consequence)(?! of)"
@@ -55,7 +57,8 @@ _BECAUSE_OF = (
     r"|thanks to|on account of|as a result of|in view of|in response to|in the wake of"
 )
 _CAUSED_BY = (
-    r"(?:(?:is|are|was|were|be|been) )?(?:caused|triggered|prompted|sparked) by"
+    r"(?:(?:is|are|was|were|be|been) )?(?:caused|triggered|prompted|sparked|driven) by"
+    r"|attribut(?:able|ed) to"
     r"|(?:result|stem)(?:s|ed|med)? from"
 )
 _CAUSES = (

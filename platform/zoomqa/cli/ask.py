@@ -31,6 +31,13 @@ def add_commands(commands: Commands) -> None:
     add_model_options(parser)
     add_filter_options(parser)
     add("--top", type=at_least(1), default=1, metavar="N", help="give up to N distinct answers")
+    add(
+        "--depth",
+        type=at_least(1),
+        default=1,
+        metavar="N",
+        help="follow a why-question back through up to N causes",
+    )
     add("--json", action="store_true", help="print the answer as JSON")
     add("--no-cache", action="store_true", help="keep nothing of the documents on disk")
     parser.set_defaults(run=_ask)
@@ -48,9 +55,13 @@ def _ask(options: argparse.Namespace) -> None:
     sources, filters = _sources(options), filter_arguments(options)
     with nullcontext() if options.no_cache or "-" in sources else remembering():
         documents = read_documents(*sources)
-        Query.about(options.question, documents, top=options.top)  # Before the models load.
+        Query.about(
+            options.question, documents, top=options.top, depth=options.depth
+        )  # Before the models load.
         qa = ZoomQA(**model_arguments(options))
-        answer = qa.ask(options.question, *documents, top=options.top, **filters)
+        answer = qa.ask(
+            options.question, *documents, top=options.top, depth=options.depth, **filters
+        )
     if options.json:
         print(json.dumps(answer.to_dict(), ensure_ascii=False))
     else:

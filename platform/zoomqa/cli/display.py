@@ -10,7 +10,7 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from zoomqa.core.answer import Alternative, Answer, Evidence
+from zoomqa.core.answer import Alternative, Answer, Cause, Evidence
 
 _UNLIMITED = 10_000
 _NO_ANSWER = "The documents don't seem to answer this question."
@@ -59,15 +59,18 @@ def show_answer(answer: Answer) -> None:
             console.print("Also read:" if supporting else "Read:", style="dim")
             _show_regions(console, others, "dim")
     if answer.causes:
-        console.print("Causal relations used:", style="bold")
-    for cause in answer.causes:
-        line = Text.assemble(
-            printable(cause.cause),
-            (" → ", "cyan"),
-            printable(cause.effect),
-            (f"  ({cause.score:.1f})", "dim"),
-        )
-        console.print(Padding.indent(line, 2))
+        console.print("Stated causes:", style="bold")
+    for number, cause in enumerate(answer.causes):
+        _show_cause(console, cause, indent=2)
+        for depth, link in enumerate(answer.chain[1:] if number == 0 else [], start=2):
+            _show_cause(console, link, indent=2 * depth)
+
+
+def _show_cause(console: Console, cause: Cause, indent: int) -> None:
+    line = Text.assemble(printable(cause.cause), (" → ", "cyan"), printable(cause.effect))
+    console.print(Padding.indent(line, indent))
+    place = f"{'from another source: ' * cause.elsewhere}{printable(cause.location)}"
+    console.print(Text(f"{' ' * (indent + 2)}{place}", "cyan dim"), soft_wrap=True)
 
 
 def _show_regions(console: Console, regions: Sequence[Evidence], style: str) -> None:

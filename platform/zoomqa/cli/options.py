@@ -116,12 +116,20 @@ def _condition(text: str) -> tuple[str, str]:
     return name, value
 
 
-def add_training_options(parser: argparse.ArgumentParser, recipes: list[str]) -> None:
+def add_training_options(
+    parser: argparse.ArgumentParser, recipes: list[str], *, needs_val: bool = True
+) -> None:
     add = parser.add_argument
     add("-h", "--help", action=_HelpWithSettings, nargs=0, const=recipes, help="show the settings")
     add("recipe", choices=recipes, metavar="RECIPE", help=", ".join(recipes))
     add("--train", required=True, metavar="DATASET", help=DATASET_HELP)
-    add("--val", required=True, metavar="DATASET", help="the questions that choose the best model")
+    add(
+        "--val",
+        required=needs_val,
+        default="",
+        metavar="DATASET",
+        help="the questions that choose the best model; only `all` can split off its own",
+    )
     add("--out", required=True, type=Path, metavar="DIR", help="a new folder for the model")
     add("--resume", action="store_true", help="go on with the run in --out")
     add("--index", metavar="LOCATION", help=f"where causal relations come from: {LOCATION_HELP}")

@@ -13,7 +13,7 @@ def add_commands(commands: Commands) -> None:
     parser = commands.add_parser(
         "train", help="train a selector, a reader or one of the papers' networks", add_help=False
     )
-    add_training_options(parser, list(RECIPES))
+    add_training_options(parser, list(RECIPES), needs_val=False)
     add = parser.add_argument
     add(
         "--workers",
@@ -34,7 +34,10 @@ def _train(options: argparse.Namespace) -> None:
 
     earlier = saved_settings(options.out) if options.resume else {}
     overrides = read_overrides(options.settings, options.set)
-    recipe = recipe_for(settings_class(options.recipe).of(earlier | overrides))
+    kind = settings_class(options.recipe)
+    recipe = recipe_for(kind.of(earlier | overrides) if earlier else kind.for_training(overrides))
+    if not options.val and options.recipe != "all":
+        raise ZoomQAError(f"the {options.recipe} recipe needs --val")
     given = {name: getattr(options, name) for name in _OPTIONS}
     for name, value in given.items():
         if value and name not in recipe.options:

@@ -1,6 +1,7 @@
 """What a cluster has free, and each worker's part of it."""
 
 import math
+import sys
 import time
 from dataclasses import dataclass
 
@@ -24,6 +25,15 @@ class Share:
     @property
     def resources(self) -> dict[str, float]:
         return {"CPU": self.cpus} | ({"GPU": self.gpus} if self.gpus else {})
+
+
+def may_use_gpu() -> bool:
+    """Ray leaves every GPU visible to an actor that it gave none."""
+    ray = sys.modules.get("ray")  # If it isn't imported, this is no actor.
+    if ray is None or not ray.is_initialized():
+        return True
+    context = ray.get_runtime_context()
+    return context.worker.mode != ray.WORKER_MODE or bool(ray.get_gpu_ids())
 
 
 def require_resources(purpose: str, **needed: float) -> None:

@@ -37,6 +37,13 @@ class Cause:
     cause: str
     effect: str
     score: float
+    # Where it is stated: a document, with `document.text[start:end] == text`; or a file of pairs.
+    document_id: str = field(default="", compare=False)
+    start: int | None = field(default=None, compare=False)
+    end: int | None = field(default=None, compare=False)
+    text: str = field(default="", compare=False)
+    location: str = field(default="", compare=False)
+    elsewhere: bool = field(default=False, compare=False)  # Not in a document of the evidence.
 
 
 @dataclass(frozen=True)
@@ -57,6 +64,7 @@ class Answer:
     alternatives: list[Alternative] = field(default_factory=list)
     span: AnswerSpan | None = None
     withheld: str | None = None  # The reader's guess, if it was too unlikely to be the answer.
+    chain: list[Cause] = field(default_factory=list)  # From the first of `causes`, backwards.
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self, dict_factory=_as_json)

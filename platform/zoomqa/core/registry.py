@@ -13,6 +13,7 @@ class RecipeEntry(NamedTuple):
 
 
 RECIPES = {
+    "all": RecipeEntry("zoomqa.settings:AllSettings", "zoomqa.recipes.everything:AllRecipe", False),
     "selector": RecipeEntry(
         "zoomqa.settings:SelectorSettings", "zoomqa_envs.recipe:SelectorRecipe"
     ),

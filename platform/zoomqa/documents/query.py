@@ -11,6 +11,7 @@ from zoomqa.documents.regions import Region
 from zoomqa.documents.scope import EVERYTHING, Scope
 
 MAX_TOP = 20
+MAX_DEPTH = 10
 MAX_QUESTION_CHARACTERS = 20_000
 MAX_DOCUMENT_CHARACTERS = 10_000_000
 
@@ -25,6 +26,8 @@ class Query:
     top: int = 1  # The most answers wanted.
     sentences: int | None = None  # In place of the selector's own sample size.
     scope: Scope = EVERYTHING  # The part of the index that may be used.
+    depth: int = 1  # How many links of a chain of causes are wanted.
+    reasons: tuple[tuple[Cause, ...], ...] = ()  # Chains that may explain a why-question.
 
     @classmethod
     def about(
@@ -34,10 +37,13 @@ class Query:
         *,
         top: int = 1,
         sentences: int | None = None,
+        depth: int = 1,
     ) -> "Query":
         check_question(question)
         if not 1 <= top <= MAX_TOP:
             raise ZoomQAError(f"top must be from 1 to {MAX_TOP}")
+        if not 1 <= depth <= MAX_DEPTH:
+            raise ZoomQAError(f"depth must be from 1 to {MAX_DEPTH}")
         if (size := sum(len(document.text) for document in documents)) > MAX_DOCUMENT_CHARACTERS:
             raise ZoomQAError(
                 f"the documents hold {size:,} characters, over the limit of "
@@ -46,7 +52,8 @@ class Query:
         for document in documents:
             if not any(map(str.isalnum, document.text)):
                 raise ZoomQAError(f"{document.id}: the document holds no words")
-        return cls(question, tuple(map(Passage.whole, documents)), top=top, sentences=sentences)
+        passages = tuple(map(Passage.whole, documents))
+        return cls(question, passages, top=top, sentences=sentences, depth=depth)
 
     def regions(self) -> list[Region]:
         """What a selector chooses among, in document order."""

@@ -18,6 +18,7 @@ from zoomqa.documents.scope import Places, Scope
 from zoomqa.index.embedded import EmbeddedStore
 from zoomqa.index.excerpts import Widener, excerpts
 from zoomqa.index.holdings import Entry, Holdings
+from zoomqa.index.records import id_of
 from zoomqa.index.scoring import query_terms
 from zoomqa.index.store import FORMAT_VERSION, Hit, Kind, Record, Search, Store
 from zoomqa.index.update import Changes, Update
@@ -120,7 +121,8 @@ class Index:
     ) -> list[list[Cause]]:
         """For each question, the relations whose effect matches it with a score above `theta`."""
         scope = Scope.of(within, meta)
-        return self._causes([Query(q, (), scope=scope) for q in questions], theta, limit)
+        queries = [Query(question, (), scope=scope) for question in questions]
+        return [causes_of(hits) for hits in self._search("relation", queries, limit, theta)]
 
     def passages(
         self,
@@ -140,9 +142,6 @@ class Index:
         self.check()
         bodies = (json.loads(record.body) for record in self._store.records("relation"))
         return ((body["cause"], body["effect"]) for body in bodies)
-
-    def _causes(self, queries: Sequence[Query], theta: float, limit: int) -> list[list[Cause]]:
-        return [causes_of(hits) for hits in self._search("relation", queries, limit, theta)]
 
     def _places_to_look(
         self, queries: Sequence[Query], limit: int, *, whole: bool
@@ -173,8 +172,12 @@ def open_index(index: Index | str | PathLike[str] | None) -> Index | None:
 
 def causes_of(hits: Iterable[Hit]) -> list[Cause]:
     """Two documents may state the same relation. It is given once."""
-    causes = (Cause(hit.body["cause"], hit.body["effect"], round(hit.score, 6)) for hit in hits)
-    return list(dict.fromkeys(causes))
+    return list(dict.fromkeys(map(cause_of, hits)))
+
+
+def cause_of(hit: Hit) -> Cause:
+    id_ = id_of(hit.source)
+    return Cause(**{"location": id_, **hit.body}, score=round(hit.score, 6), document_id=id_)
 
 
 def _open(location: str, shards: int | None, timeout: float) -> Store:

@@ -1,8 +1,9 @@
 """From documents and files of pairs to the records of an index."""
 
+from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from operator import attrgetter
 from os import PathLike
 from pathlib import Path, PurePath
@@ -118,18 +119,24 @@ def relation_records(
     passage: Passage, regions: Sequence[Region], recogniser: Recogniser, tags: str = ""
 ) -> list[Record]:
     """From prose alone, and without its markup."""
-    texts = [region.plain for region in regions if region.block.kind in ("paragraph", "item")]
-    starts = accumulate((len(text) + 1 for text in texts), initial=0)
-    spans = [(start, start + len(text)) for start, text in zip(starts, texts, strict=False)]
-    source = document_source(passage.document_id)
-    relations = recogniser.find(" ".join(texts), spans)
-    return list(dict.fromkeys(_relation(source, r.cause, r.effect, tags) for r in relations))
+    prose = [region for region in regions if region.block.kind in ("paragraph", "item")]
+    starts = list(accumulate((len(region.plain) + 1 for region in prose), initial=0))
+    spans = [(start, end - 1) for start, end in pairwise(starts)]
+    source, records = document_source(passage.document_id), dict[tuple[str, str], Record]()
+    for relation in recogniser.find(" ".join(region.plain for region in prose), spans):
+        edges = (*relation.cause_span, *relation.effect_span)
+        first, last = (prose[bisect_right(starts, at) - 1] for at in (min(edges), max(edges) - 1))
+        text = passage.text[first.start - passage.start : last.end - passage.start]
+        place = {"start": first.start, "end": last.end, "text": text, "location": first.location}
+        record = _relation(source, relation.cause, relation.effect, tags, place)
+        records.setdefault((relation.cause, relation.effect), record)
+    return list(records.values())
 
 
 def pair_records(path: Path, source: str) -> Iterator[Record]:
     seen, tags = set(), tagged(source, name_of(path.resolve()), {})
     for row in read_table(path, [["cause"], ["effect"]]):
-        record = _relation(source, row.text("cause"), row.text("effect"), tags)
+        record = _relation(source, row.text("cause"), row.text("effect"), tags, {})
         if record.key not in seen:
             seen.add(record.key)
             yield record
@@ -137,6 +144,6 @@ def pair_records(path: Path, source: str) -> Iterator[Record]:
         raise ZoomQAError(f"{path}: holds no cause-effect pairs")
 
 
-def _relation(source: str, cause: str, effect: str, tags: str) -> Record:
+def _relation(source: str, cause: str, effect: str, tags: str, place: Body) -> Record:
     body = {"cause": " ".join(cause.split()), "effect": " ".join(effect.split())}
-    return Record.of("relation", source, index_terms(effect), body, tags)
+    return Record.of("relation", source, index_terms(effect), body | place, tags)

@@ -34,6 +34,9 @@ class Record(NamedTuple):
         digest = hashlib.blake2b(f"{kind}\0{source}\0{text}".encode(), digest_size=8).digest()
         return cls(kind, source, int.from_bytes(digest, signed=True), " ".join(terms), text, tags)
 
+    def hit(self, score: float) -> "Hit":
+        return Hit(json.loads(self.body), score, self.source)
+
 
 class Search(NamedTuple):
     terms: Sequence[str]  # Distinct.
@@ -43,6 +46,7 @@ class Search(NamedTuple):
 class Hit(NamedTuple):
     body: Body
     score: float
+    source: str
 
 
 class IndexChangedError(ZoomQAError):

@@ -1,9 +1,24 @@
 """A bidirectional RNN that padding doesn't disturb."""
 
+from collections.abc import Sequence
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 
 Cell = type[nn.GRU] | type[nn.LSTM]
+
+
+def recur(rnn: nn.Module, inputs: Tensor, *state: Tensor) -> Any:
+    """In float32 on a GPU: autocast can give cuDNN's RNNs float16, even when asked for bfloat16."""
+    if not inputs.is_cuda:
+        return rnn(inputs, _packed(state))
+    with torch.autocast("cuda", enabled=False):
+        return rnn(inputs.float(), _packed([part.float() for part in state]))
+
+
+def _packed(state: Sequence[Tensor]) -> Tensor | tuple[Tensor, ...] | None:
+    return state[0] if len(state) == 1 else tuple(state) or None
 
 
 class BiRNN(nn.Module):
@@ -36,6 +51,6 @@ class BiRNN(nn.Module):
             return sequences.flatten(0, 1).index_select(0, mirror).unflatten(0, (batch, words))
 
         for forward, backward in zip(self.forwards, self.backwards, strict=True):
-            ahead, behind = forward(states)[0], reverse(backward(reverse(states))[0])
+            ahead, behind = recur(forward, states)[0], reverse(recur(backward, reverse(states))[0])
             states = self.dropout(torch.cat([ahead, behind], dim=-1))
         return states * mask.unsqueeze(-1), torch.cat([ahead[rows, last], behind[:, 0]], dim=-1)

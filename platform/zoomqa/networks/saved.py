@@ -9,6 +9,7 @@ import torch
 from zoomqa.core.errors import ZoomQAError, first_line
 from zoomqa.networks.generator import Generator
 from zoomqa.networks.vocabulary import Vocabulary
+from zoomqa.pretrained.devices import torch_device
 from zoomqa.settings import ModelSettings
 from zoomqa.settings.saved import SavedModel
 from zoomqa.settings.supervised import NetworkSettings
@@ -25,7 +26,7 @@ def load_network(model: SavedModel) -> Generator:
         network.load_state_dict({n: torch.tensor(array) for n, array in model.weights().items()})
     except (RuntimeError, KeyError) as error:
         raise ZoomQAError(f"{model.folder}: the model is damaged ({first_line(error)})") from error
-    return network.to("cuda" if torch.cuda.is_available() else "cpu").eval()
+    return network.to(torch_device()).eval()
 
 
 def save_network(network: Generator, settings: ModelSettings, folder: Path) -> None:

@@ -94,15 +94,17 @@ class ZoomQA(EvidenceSelector):
         question: str,
         *documents: Document | str | PathLike[str],
         top: int = 1,
+        depth: int = 1,
         within: Places = (),
         meta: Mapping[str, Any] | None = None,
     ) -> Answer:
         """Each of `documents` is a `Document`, or the path of a file or folder.
 
         `top` is the most answers to give: the best one, and the rest as `alternatives`.
+        `depth` is how many links to follow a why-question back along its `chain` of causes.
         Of the index, only the documents `within` these folders and with this `meta` are used.
         """
-        query = Query.about(question, list(stream_documents(documents)), top=top)
+        query = Query.about(question, list(stream_documents(documents)), top=top, depth=depth)
         return self._answer([query], Scope.of(within, meta))[0]
 
     def predict(

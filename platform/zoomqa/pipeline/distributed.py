@@ -7,13 +7,14 @@ from typing import Any
 
 from zoomqa.cluster import ray_session
 from zoomqa.cluster.mapping import on_workers
-from zoomqa.cluster.shares import Share, free_places, worker_share
+from zoomqa.cluster.shares import Share, free_places
 from zoomqa.core.answer import Answer
 from zoomqa.core.batches import batched
 from zoomqa.data.examples import Example, queries_of
 from zoomqa.documents.query import Query
 from zoomqa.documents.scope import Scope
 from zoomqa.pipeline.api import BATCH_QUESTIONS, ZoomQA
+from zoomqa.pretrained.gpu import has_cublas, reading_share
 from zoomqa.settings import anchored
 
 _LOCATIONS = ("model", "reader", "index")  # A worker has another working directory.
@@ -32,14 +33,15 @@ def predict_on_ray(
     arguments = {**arguments, **{name: anchored(arguments[name]) for name in _LOCATIONS}}
     with ray_session(address):
         workers = min(workers or _as_many_as_fit(), len(batches))
-        share = worker_share("answering", workers, split_gpus=True)
+        share = reading_share("answering", workers)
         load = partial(_load, arguments, scope, share.threads)
         for answers in on_workers(load, batches, workers, share):
             yield from answers
 
 
 def _as_many_as_fit() -> int:
-    return free_places(Share(1, 1)) or max(free_places(Share(1, 0)), 1)
+    on_gpus = free_places(Share(1, 1))
+    return on_gpus if on_gpus and has_cublas() else max(free_places(Share(1, 0)), 1)
 
 
 def _load(

@@ -7,6 +7,7 @@ from zoomqa.core.answer import Alternative, Answer, Reading
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.documents.context import context_of, join_regions
 from zoomqa.documents.regions import Region
+from zoomqa.pipeline.causes import shown
 from zoomqa.pipeline.confidence import Calibration, Signs, signs_of
 from zoomqa.pipeline.grounding import UNGROUNDED_CONFIDENCE, is_about_another, is_grounded, span_of
 from zoomqa.pipeline.quoting import UNSURE, best_sentence, quoted_if_unsure
@@ -154,8 +155,10 @@ def _calibration(model: SavedModel, reader: str | Reader) -> Calibration | None:
 
 def _answer(selection: Selection, drafts: list[Draft], options: list[Alternative]) -> Answer:
     if not options:
-        return Answer(selection.question, None, 0.0, [], selection.causes)
+        causes, chain = shown(selection.question, selection.reasons, "", [])
+        return Answer(selection.question, None, 0.0, [], causes, chain=chain)
     best, *others = options
+    causes, chain = shown(selection.question, selection.reasons, best.answer, best.evidence)
     alternatives: list[Alternative] = []
     for option in sorted(others, key=lambda option: -option.confidence):
         if option.answer and not any(_says_the_same(option, k) for k in [best, *alternatives]):
@@ -165,7 +168,8 @@ def _answer(selection: Selection, drafts: list[Draft], options: list[Alternative
         answer=best.answer or None,
         confidence=best.confidence,
         evidence=best.evidence,
-        causes=selection.causes,
+        causes=causes,
+        chain=chain,
         alternatives=alternatives[: selection.top - 1],
         span=best.span,
         withheld=None if best.answer else drafts[0].reading.text or None,

@@ -16,12 +16,15 @@ from zoomqa.core.registry import OWN_SELECTOR
 from zoomqa.documents.passage import Passage
 from zoomqa.documents.query import Query
 from zoomqa.index import scoring
-from zoomqa.index.index import Index, causes_of
+from zoomqa.index.index import Index, cause_of, causes_of
 from zoomqa.index.records import relation_records
 from zoomqa.index.store import Hit, Record
+from zoomqa.pipeline.causes import chains
 from zoomqa.selectors.lexical import split_passage
 from zoomqa.selectors.narrowing import narrowed
 from zoomqa.settings import ModelSettings
+
+_CANDIDATE_RELATIONS = 50
 
 
 class Retriever:
@@ -34,24 +37,35 @@ class Retriever:
         self._whole = selector == OWN_SELECTOR and getattr(settings, "selector", "") != "all"
 
     def retrieve(self, queries: Sequence[Query]) -> list[Query]:
-        settings, index = self._settings, self._index
         open_queries = [query for query in queries if not query.passages]
-        if index is None:
+        if self._index is None:
             if open_queries:
                 raise ZoomQAError("there is no document to look in, and no index")
             if any(query.scope for query in queries):
                 raise ZoomQAError("a filter by folder or meta is for an index, and there is none")
-            return [replace(query, causes=tuple(self._own_causes(query))) for query in queries]
-        passages = iter(index._places_to_look(open_queries, settings.passages, whole=self._whole))
-        causes = index._causes(queries, settings.theta, settings.max_causes)
-        return [
-            replace(query, passages=query.passages or tuple(next(passages)), causes=tuple(found))
-            for query, found in zip(queries, causes, strict=True)
-        ]
+        else:
+            limit = self._settings.passages
+            found = iter(self._index._places_to_look(open_queries, limit, whole=self._whole))
+            queries = [replace(q, passages=q.passages or tuple(next(found))) for q in queries]
+        return list(map(self._with_causes, queries, self._relations(queries)))
 
-    def _own_causes(self, query: Query) -> list[Cause]:
-        table = _relation_table(narrowed(query).passages)
-        return table.search(query.question, self._settings.max_causes, self._settings.theta)
+    def _with_causes(self, query: Query, hits: Sequence[Hit]) -> Query:
+        def explaining(effect: str) -> list[Cause]:
+            return list(map(cause_of, self._relations([replace(query, question=effect)])[0]))
+
+        causes = causes_of(hits[: self._settings.max_causes])
+        reasons = chains(query, list(map(cause_of, hits)), explaining)
+        return replace(query, causes=tuple(causes), reasons=reasons)
+
+    def _relations(self, queries: Sequence[Query]) -> list[list[Hit]]:
+        """More than the selector uses, as tf-idf puts a short fragment before a whole clause."""
+        theta, limit = self._settings.theta, max(self._settings.max_causes, _CANDIDATE_RELATIONS)
+        if self._index:
+            return self._index._search("relation", queries, limit, theta)
+        return [
+            _relation_table(narrowed(query).passages).search(query.question, limit, theta)
+            for query in queries
+        ]
 
 
 class _RelationTable:
@@ -63,11 +77,11 @@ class _RelationTable:
         self._postings = scoring.invert("relation", list(enumerate(self._records)))
         self._total = sum(bool(record.terms) for record in self._records)
 
-    def search(self, question: str, limit: int, theta: float) -> list[Cause]:
+    def search(self, question: str, limit: int, theta: float) -> list[Hit]:
         postings = [self._postings[t] for t in scoring.query_terms(question) if t in self._postings]
         weighted = [(scoring.weight("relation", len(p), self._total), p) for p in postings]
         best = scoring.best(scoring.scored(weighted, theta), limit).tolist()
-        return causes_of(Hit(json.loads(self._records[n].body), score) for n, score, _ in best)
+        return [self._records[number].hit(score) for number, score, _ in best]
 
 
 @cached(bounded_cache(CACHED_CHARACTERS, lambda table: table.size), lock=Lock())
@@ -81,7 +95,13 @@ def _relation_table(passages: tuple[Passage, ...]) -> _RelationTable:
 )
 def _relations(passage: Passage) -> list[Record]:
     regions, recogniser = split_passage(passage, 0).regions, shipped_recogniser()
-    key = ("relations", recogniser.digest, passage.document_id, str(passage.start), passage.text)
+    key = (
+        "relations",
+        recogniser.digest,
+        passage.document_id,
+        repr(passage.landmarks),
+        passage.text,
+    )
     if kept := memory.recall(*key):
         return [Record(*fields) for fields in json.loads(kept)]
     records = relation_records(passage, regions, recogniser)

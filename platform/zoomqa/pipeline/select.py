@@ -7,6 +7,7 @@ from zoomqa.core.answer import Cause, Evidence
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.documents.query import Query
 from zoomqa.documents.regions import Region
+from zoomqa.pipeline.causes import Chain
 from zoomqa.pipeline.confidence import Signs
 from zoomqa.selectors.base import Ranking, Selector
 
@@ -35,6 +36,7 @@ class Selection:
     causes: list[Cause]
     top: int = 1
     support: Signs = field(default_factory=dict)
+    reasons: Sequence[Chain] = ()
 
     @property
     def evidence(self) -> list[Evidence]:
@@ -43,7 +45,7 @@ class Selection:
 
 def select(selector: Selector, queries: Sequence[Query]) -> list[Selection]:
     """A query for which a search found no passage gets no candidates, and so no answer."""
-    selections = [Selection(query.question, [], list(query.causes)) for query in queries]
+    selections = [Selection(q.question, [], list(q.causes), reasons=q.reasons) for q in queries]
     numbers = [number for number, query in enumerate(queries) if query.passages]
     rankings = selector.rank([queries[number] for number in numbers])
     for number, ranking in zip(numbers, rankings, strict=True):
@@ -53,7 +55,12 @@ def select(selector: Selector, queries: Sequence[Query]) -> list[Selection]:
         picks = ranking.best(query.sentences) if query.sentences else selector.picks(ranking)
         candidates = _candidates(ranking, picks, query.top)
         selections[number] = Selection(
-            query.question, candidates, list(query.causes), query.top, ranking.support
+            query.question,
+            candidates,
+            list(query.causes),
+            query.top,
+            ranking.support,
+            query.reasons,
         )
     return selections
 

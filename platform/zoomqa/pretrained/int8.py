@@ -1,9 +1,6 @@
 """Pretrained models, in int8 on CTranslate2."""
 
-import ctypes
-import logging
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -13,11 +10,9 @@ from zoomqa.core.errors import ZoomQAError, first_line
 from zoomqa.core.machine import available_cores
 from zoomqa.pretrained.copies import copy_of, tokenizer_in
 from zoomqa.pretrained.engine import ctranslate2
-
-logger = logging.getLogger(__name__)
+from zoomqa.pretrained.gpu import gpu_is_usable, precision
 
 MAX_SHARING_THREADS = 4
-_CUBLAS = "libcublas.so.12"
 
 
 def converted(name: str) -> Path:
@@ -33,8 +28,10 @@ def load(
     """
     folder = converted(name)
     tokenizer = tokenizer_in(folder)
-    options: dict[str, int | str] = {"device": "cuda", "compute_type": "auto"}
-    if not gpu_is_usable():
+    options: dict[str, int | str]
+    if gpu_is_usable():
+        options = {"device": "cuda", "compute_type": precision()}
+    else:
         # One batch to a core is about twice as fast as all cores on each batch in turn.
         threads = threads or available_cores()
         inter, intra = (1, min(threads, MAX_SHARING_THREADS)) if lone else (threads, 1)
@@ -45,19 +42,6 @@ def load(
             return tokenizer, elsewhere.submit(runtime, str(folder), **options).result()
     except RuntimeError as error:
         raise ZoomQAError(f"{name}: {unfit} ({first_line(error)})") from error
-
-
-@cache
-def gpu_is_usable() -> bool:
-    """CTranslate2 loads cuBLAS 12 at its first product, and torch may have brought another."""
-    if not ctranslate2.get_cuda_device_count():
-        return False
-    try:
-        ctypes.CDLL(_CUBLAS)
-    except OSError:
-        logger.warning("reading on the CPU: the GPU needs %s on the library path", _CUBLAS)
-        return False
-    return True
 
 
 def _convert(source: Path, folder: Path) -> None:

@@ -11,6 +11,7 @@ import transformers
 
 from zoomqa.core.errors import ZoomQAError, first_line
 from zoomqa.pretrained import hub
+from zoomqa.pretrained.devices import torch_device
 
 transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
@@ -37,7 +38,7 @@ class Seq2Seq:
                 dtype=dtype,
                 use_safetensors=True,
                 # On a CPU, fused attention is a fifth slower than the plain kind.
-                attn_implementation=None if torch.cuda.is_available() else "eager",
+                attn_implementation="eager" if torch_device().type == "cpu" else None,
             )
         except (ValueError, OSError) as error:
             cause = first_line(error)[:200]

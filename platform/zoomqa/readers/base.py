@@ -21,6 +21,17 @@ class Reader(ABC):
         """Override this too if the reader can use each question's causal relations."""
         return self.read(questions, contexts)
 
+    def judge(
+        self,
+        questions: Sequence[str],
+        contexts: Sequence[str],
+        causes: Sequence[Sequence[Cause]],
+        references: Sequence[str],
+    ) -> list[tuple[Reading, float]]:
+        """For training: each reading, with the geometric mean of the probabilities of its
+        reference's tokens. That is 0 for an empty reference, or if this reader can't tell."""
+        return [(reading, 0.0) for reading in self.read_with_causes(questions, contexts, causes)]
+
     def check_language(self, text: str, source: str) -> None:  # noqa: B027 (optional to override)
         """Raises ZoomQAError if this reader can't read `text`."""
 

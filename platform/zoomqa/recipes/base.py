@@ -14,7 +14,7 @@ Figures = dict[str, dict[str, Estimate]]  # A row of estimates for each system.
 @dataclass(frozen=True)
 class Order:
     train: str
-    val: str
+    val: str  # Empty only for a recipe that can split its own off.
     out: Path
     workers: int | None = None
     gpus: float | None = None

@@ -69,13 +69,27 @@ def calibrate(
     observer = _Observer(model, open_index(index))
     fitted, checked = map(observer.outcomes, samples, swapped)
     calibration = _fit(fitted, settings.withheld)
-    model.copy_to(out)
-    replace(model, folder=out).write()
-    calibration.save(out)
+    _save(model, calibration, out)
     return {
         "the reader's own": _figures(checked, lambda s: np.exp(s["reader"]) * (1 - s["doubt"])),
         "calibrated": _figures(checked, calibration.confidence),
     }
+
+
+def fit_confidence(
+    settings: ConfidenceSettings, examples: Sequence[Example], out: Path, index: str | None
+) -> None:
+    """The same, where there are no other questions to measure it on."""
+    sample = spread(examples, settings.questions)
+    model = _answering_with(SavedModel.load(settings.model), settings.reader)
+    outcomes = _Observer(model, open_index(index)).outcomes(sample, _swapped(sample))
+    _save(model, _fit(outcomes, settings.withheld), out)
+
+
+def _save(model: SavedModel, calibration: Calibration, out: Path) -> None:
+    model.copy_to(out)
+    replace(model, folder=out).write()
+    calibration.save(out)
 
 
 def _answering_with(model: SavedModel, reader: str | None) -> SavedModel:

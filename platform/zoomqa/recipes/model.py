@@ -26,7 +26,6 @@ Prepared = TypeVar("Prepared")
 class ModelRecipe(Recipe, ABC, Generic[Own, Prepared]):
     options: ClassVar[tuple[str, ...]] = ("workers", "gpus", "resume", "address", "index")
     default_workers: ClassVar[int] = 1
-    always_on_ray: ClassVar[bool] = False  # Even with no workers.
     reserves_workers: ClassVar[bool] = True  # Or else a trial has to reserve them for it.
     paper_grid: ClassVar[Mapping[str, list[Any]]] = {}
 
@@ -56,13 +55,24 @@ class ModelRecipe(Recipe, ABC, Generic[Own, Prepared]):
     @abstractmethod
     def summary(self, history: Sequence[Row]) -> str: ...
 
+    @property
+    def always_on_ray(self) -> bool:
+        """Even with no workers."""
+        return False
+
     def inert_settings(self) -> set[str]:
         """Those that a built-in search space leaves out, as they can't affect this run."""
         return set()
 
     def train(self, order: Order) -> str:
-        history = self.fit(
-            *order.datasets(),
+        return (
+            f"{self.summary(self._fit(order, *order.datasets()))}: use it with --model {order.out}"
+        )
+
+    def _fit(self, order: Order, train: Sequence[Example], val: Sequence[Example]) -> list[Row]:
+        return self.fit(
+            train,
+            val,
             order.out,
             workers=order.workers,
             gpus=order.gpus,
@@ -70,7 +80,6 @@ class ModelRecipe(Recipe, ABC, Generic[Own, Prepared]):
             address=order.address,
             index=order.index,
         )
-        return f"{self.summary(history)}: use it with --model {order.out}"
 
     def fit(
         self,

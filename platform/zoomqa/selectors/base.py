@@ -28,6 +28,7 @@ class Ranking:
     scores: np.ndarray
     # Signs that the question is about these regions at all, for `confidence`.
     support: Mapping[str, float] = field(default_factory=dict)
+    picks: Sequence[int] = ()  # Where the selector has made them as it scored.
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "scores", np.asarray(self.scores))  # A list will do.
@@ -55,9 +56,9 @@ class Ranking:
     def decided(self, most: int, probability: float) -> list[int]:
         """A policy's picks: exactly `most`, or if it may stop early, as many as it needs."""
         picks = self.best(self.enough(most, probability))
-        return picks if probability == 1 else self._completed(picks)
+        return picks if probability == 1 else self.completed(picks)
 
-    def _completed(self, picks: Sequence[int]) -> list[int]:
+    def completed(self, picks: Sequence[int]) -> list[int]:
         """With the code, list or table that a pick only introduces, as far as it is short."""
         added: list[int] = []
         characters = 0

@@ -11,3 +11,14 @@ FIRST_FEATURES = (
     "question_did", "question_feel", "question_will", "question_after", "question_because",
     "question_before",
 )  # fmt: skip
+
+# Those of `RegionSelection-v1`.
+SECOND_FEATURES = (
+    *FIRST_FEATURES,
+    "cosine_gap", "cosine_rank", "defines", "default", "purpose", "enumerates", "question_how_to",
+    "question_default", "question_meaning", "question_several", "question_year", "is_item",
+    "is_header", "is_row", "is_code", "section_start", "under_question", "introduces",
+    "section_coverage", "symbols", "symbols_in_label", "heading_coverage", "heading_precision",
+    "chapter_coverage", "chapter_precision", "lead_coverage", "lead_precision",
+    "row_label_coverage", "row_label_precision",
+)  # fmt: skip

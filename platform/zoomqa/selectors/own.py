@@ -13,5 +13,6 @@ def load_own(model: SavedModel, options: SelectorOptions) -> Selector:
 
 def load_kept(model: SavedModel, options: SelectorOptions) -> Selector:
     """The one that a reader learned from, with as many picks as the reader is used to."""
-    fixed = replace(options, sentences=options.sample_size(model))
-    return load_own(SavedModel.load(model.folder / "selector"), fixed)
+    if not getattr(model.settings, "own_picks", False):
+        options = replace(options, sentences=options.sample_size(model))
+    return load_own(SavedModel.load(model.folder / "selector"), options)

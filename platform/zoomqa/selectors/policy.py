@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import cast
 
 import numpy as np
@@ -13,6 +14,7 @@ from zoomqa.selectors.base import Ranking, Selector, SelectorOptions
 from zoomqa.selectors.features import Observation, features_of
 from zoomqa.selectors.narrowing import narrowed
 from zoomqa.selectors.observer import Observer
+from zoomqa.selectors.picking import Shortlist, has_picker, pick
 from zoomqa.settings import SelectorSettings
 from zoomqa.settings.saved import SavedModel
 from zoomqa.settings.selector import ENGLISH_ENCODER, MULTILINGUAL_ENCODER
@@ -83,6 +85,8 @@ class PolicySelector(Selector):
         return [rankings[number] for number in range(len(queries))]
 
     def picks(self, ranking: Ranking) -> list[int]:
+        if ranking.picks:
+            return ranking.completed(ranking.picks)
         return ranking.decided(self.sample_size, self._stop_at)
 
     def _encoder_for(self, query: Query) -> str:
@@ -104,4 +108,10 @@ class PolicySelector(Selector):
         best = observation.features(_SUPPORT).max(axis=0).tolist()
         support = {f"best_{name}": value for name, value in zip(_SUPPORT, best, strict=True)}
         scores = self._probabilities(observation)
-        return Ranking(observation.regions, scores, support | {"best_score": float(scores.max())})
+        ranking = Ranking(
+            observation.regions, scores, support | {"best_score": float(scores.max())}
+        )
+        if self._options.sentences or not has_picker(self._weights):
+            return ranking
+        shortlist = Shortlist.of(observation, ranking)
+        return replace(ranking, picks=pick(self._weights, shortlist, self.sample_size))

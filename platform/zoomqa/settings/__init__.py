@@ -2,6 +2,7 @@
 
 from zoomqa.settings.base import (
     DEFAULT,
+    AllSettings,
     CausalSettings,
     ConfidenceSettings,
     ModelSettings,
@@ -16,6 +17,7 @@ from zoomqa.settings.supervised import ConZNetSettings, LoopSettings, ReaderSett
 
 __all__ = [
     "DEFAULT",
+    "AllSettings",
     "CausalSettings",
     "ConZNetSettings",
     "ConfidenceSettings",

@@ -52,6 +52,11 @@ class Settings(BaseModel):
 class RecipeSettings(Settings):
     recipe: ClassVar[str]  # Its name in the table of recipes.
 
+    @classmethod
+    def for_training(cls, given: Mapping[str, Any]) -> Self:
+        """For a new run of `zoomqa train`, where what wasn't given may depend on what was."""
+        return cls.of(given)
+
 
 def settings_class(recipe: str) -> Any:
     return resolve_name(RECIPES[recipe].settings)
@@ -108,6 +113,19 @@ class ConfidenceSettings(RecipeSettings):
     """With `--unanswerable`, the threshold is set to withhold this share of the right answers."""
     questions: int = Field(default=1000, ge=10)
     """Use at most this many questions of each data set, evenly spread."""
+
+
+class AllSettings(RecipeSettings):
+    recipe = "all"
+
+    selector: dict[str, Any] = {}
+    """The settings of that recipe, each given as `selector.KEY=VALUE`."""
+    reader: dict[str, Any] = {}
+    """Likewise, `reader.KEY=VALUE`."""
+    confidence: dict[str, Any] = {}
+    """Likewise, `confidence.KEY=VALUE`."""
+    val_share: float = Field(default=0.2, gt=0, le=0.5)
+    """Without `--val`, the share of the questions to validate on. Whole documents are kept back."""
 
 
 def _mapping(value: object) -> dict[str, Any]:

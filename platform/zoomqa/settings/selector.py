@@ -1,7 +1,8 @@
 """The settings of `zoomqa train selector`."""
 
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
@@ -10,6 +11,7 @@ from zoomqa.settings.preparation import InTraining
 
 ENGLISH_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+_BEST_RECIPE = {"algorithm": "replay", "warm_start": 4, "learning_rate": 5e-3}
 
 
 class SelectorSettings(ModelSettings):
@@ -34,12 +36,21 @@ class SelectorSettings(ModelSettings):
     """The first weights: `default` (the shipped policy), `untrained`, or a saved model."""
     warm_start: InTraining[int] = Field(default=0, ge=0)
     """Passes of learning from answer overlap, before reinforcement learning."""
-    algorithm: InTraining[Literal["reinforce", "ppo"]] = "reinforce"
-    """`reinforce` or `ppo`."""
+    algorithm: InTraining[Literal["reinforce", "ppo", "replay"]] = "reinforce"
+    """`reinforce` or `ppo`, which train the scores; or `replay`, which trains a picker on them.
+    Unless this, `baseline` or `entropy` is given, `train` takes `replay`, with `warm_start=4` and
+    `learning_rate=0.005`."""
+    word_price: InTraining[float] = Field(default=0.0005, ge=0)
+    """Under `replay`, what each word that the reader gets takes off a reward of at most 1."""
+    likelihood_weight: InTraining[float] = Field(default=0.5, ge=0)
+    """Under `replay`, how much the reader's probability of the reference adds to the reward."""
+    restraint: InTraining[float] = Field(default=0.002, ge=0)
+    """Under `replay`, the weight of a penalty for moving away from the policy's own scores."""
     baseline: InTraining[Literal["minibatch", "question"]] = "minibatch"
     """What REINFORCE subtracts: the mean reward of the `minibatch`, or of the same `question`."""
     draws: InTraining[int] = Field(default=4, ge=2)
-    """Episodes of each question in a minibatch, under the `question` baseline."""
+    """Episodes of each question in a minibatch, under the `question` baseline. Under `replay`,
+    the most at a time."""
     epochs: InTraining[float] = Field(default=3, ge=0)
     """An epoch is as many episodes as there are training questions. Fractions are allowed."""
     batch_size: InTraining[int] = Field(default=64, ge=2, le=4096)
@@ -52,6 +63,25 @@ class SelectorSettings(ModelSettings):
     """Episodes between validations, each of which also saves a checkpoint."""
     metric: InTraining[Literal["val_rougeL", "val_reward"]] = "val_rougeL"
     """What chooses the best model."""
+
+    @classmethod
+    def for_training(cls, given: Mapping[str, Any]) -> Self:
+        """It picks as its start does, and takes the best recipe unless one of RLlib's is meant."""
+        from zoomqa.settings.saved import SavedModel
+
+        suggested: dict[str, Any] = {}
+        if (start := cls.of({"start": given.get("start", DEFAULT)}).start) != "untrained":
+            inherited = {"sample_size", "stop_at", "width", "layers"}
+            suggested |= SavedModel.load(start).settings.model_dump(include=inherited)
+        if given.keys().isdisjoint({"algorithm", "baseline", "entropy"}):
+            suggested |= _BEST_RECIPE
+        return cls.of({**suggested, **given})
+
+    def episodes_in_step(self, workers: int) -> int:
+        """A batch has to be a multiple of this."""
+        if self.algorithm == "replay":
+            return 1
+        return max(workers, 1) * (self.draws if self.baseline == "question" else 1)
 
     @property
     def judge(self) -> str:

@@ -78,6 +78,9 @@ class ReaderSettings(PickedSettings):
 
     reader: InTraining[str] = DEFAULT
     """The seq2seq model to start from: `default`, a hub name, a folder or a trained reader."""
+    own_picks: bool = False
+    """Whether the selector decides how many regions the reader gets, in training and in answering.
+    Or else it gets `sample_size`."""
     method: InTraining[Literal["lora", "full"]] = "lora"
     """`lora` trains a small adapter, and `full` every weight."""
     rank: InTraining[int] = Field(default=4, ge=1, le=256)

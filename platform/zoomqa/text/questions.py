@@ -15,6 +15,10 @@ _ASKS_POLITELY = re.compile(
 _OFFERS_CHOICE = re.compile(r"(?i)\bor\b(?! not\b)")
 _ASKS_LEAVE = re.compile(r"(?i)\b(?:can|could|may|allow\w*|permit\w*|lets?|any|ever)\b")
 _ASKS_WHY = re.compile(r"(?i)(?:^\W*|[,.:;] +)(?:why|how come|for what reason)\b")
+_ASKS_FOR_CAUSE = re.compile(
+    r"(?i)\bwhy\b|\bwhat\b.*\b(?:caus(?:es?|ed|ing)|reasons?|le(?:d|ads) to|drove|triggered)\b"
+    r"|なぜ|何故|どうして|理由|原因"
+)
 _LEAST_NEW = 0.25  # Of a reason's terms.
 
 
@@ -29,6 +33,10 @@ def asks_yes_or_no(question: str) -> bool:
 
 def asks_why(question: str) -> bool:
     return bool(_ASKS_WHY.search(question))
+
+
+def asks_for_cause(question: str) -> bool:
+    return asks_why(question) or bool(_ASKS_FOR_CAUSE.search(question))
 
 
 def is_yes_or_no(answer: str) -> bool:

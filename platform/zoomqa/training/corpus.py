@@ -66,8 +66,10 @@ def picked_items(
     else:
         seen, selector = queries, load_selector(settings.selector, SavedModel(Path(), settings))
 
+    own_picks = getattr(settings, "own_picks", False)
+
     def pick(ranking: Ranking) -> list[int]:
-        return sorted(ranking.best(settings.sample_size))
+        return sorted(selector.picks(ranking) if own_picks else ranking.best(settings.sample_size))
 
     items = items_of(examples, seen, selector, pick if selector.sample_size else None)
     if not with_causes:
@@ -103,7 +105,9 @@ def items_of(
 
 
 def narrowed(items: Sequence[Item], settings: PickedSettings) -> list[Item]:
-    return [item.best(settings.sample_size).above(settings.theta) for item in items]
+    if not getattr(settings, "own_picks", False):
+        items = [item.best(settings.sample_size) for item in items]
+    return [item.above(settings.theta) for item in items]
 
 
 def _retrieved(

@@ -12,13 +12,16 @@ import ray
 from ray.train.torch import TorchConfig
 from ray.train.torch import config as ray_torch
 
+from zoomqa.cluster.shares import Share
 
-def torch_config(scratch: Path) -> TorchConfig:
+
+def torch_config(scratch: Path, share: Share) -> TorchConfig:
     """Torch's TCP store listens on every interface, so a cluster on loopback meets in a file."""
+    backend = "nccl" if share.gpus >= 1 else "gloo"  # NCCL refuses two workers on one GPU.
     nodes = (node["NodeManagerAddress"] for node in ray.nodes() if node["Alive"])
     if all(ipaddress.ip_address(socket.gethostbyname(node)).is_loopback for node in nodes):
-        return _LoopbackConfig(scratch=scratch)
-    return TorchConfig()
+        return _LoopbackConfig(backend=backend, scratch=scratch)
+    return TorchConfig(backend=backend)
 
 
 @dataclass

@@ -6,6 +6,8 @@ from typing import TypeVar
 import torch
 import torch.distributed
 
+from zoomqa.pretrained.devices import torch_device
+
 Value = TypeVar("Value")
 
 
@@ -17,7 +19,7 @@ class Team:
 
     @classmethod
     def alone(cls) -> "Team":
-        return cls(torch.device("cuda" if torch.cuda.is_available() else "cpu"))
+        return cls(torch_device())
 
     def share(self, values: list[Value]) -> list[Value]:
         """This worker's part. Taking every nth keeps the parts alike in length."""

@@ -78,7 +78,7 @@ def _trainer(orders: _Orders, workers: int, share: Share) -> TorchTrainer:
     return TorchTrainer(
         _work,
         train_loop_config={"orders": orders},
-        torch_config=torch_config(orders.scratch),
+        torch_config=torch_config(orders.scratch, share),
         scaling_config=ScalingConfig(
             num_workers=workers, use_gpu=share.gpus > 0, resources_per_worker=share.resources
         ),

@@ -70,7 +70,8 @@ function showAnswer(result, text) {
   $("speak").hidden = !answer || !window.speechSynthesis;
   const quoted = (region) => element("p", element("cite", region.location), marked(region));
   $("evidence").replaceChildren(...(text === null ? evidence.map(quoted) : markInPlace(text, evidence)));
-  const relations = causes.map(({ cause, effect }) => element("li", element("b", cause), " → ", effect));
+  const relations = causes.map(({ cause, effect, elsewhere, location }) =>
+    element("li", element("b", cause), " → ", effect, elsewhere ? ` (from another source: ${location})` : ""));
   $("causes").replaceChildren(...(relations.length ? relations : [element("li", "None matched.")]));
   $("result").hidden = false;
 

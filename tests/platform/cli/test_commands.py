@@ -40,6 +40,7 @@ def test_ask_reads_stdin_and_prints_the_answer_object(zoomqa, monkeypatch):
         "alternatives",
         "span",
         "withheld",
+        "chain",
     ]
     assert answer["answer"] == "Tom"
     assert answer["evidence"][0].items() >= {"document_id": "stdin", "start": 11, "end": 24}.items()

@@ -38,7 +38,8 @@ def test_each_step_gives_the_probabilities_of_transformers(tmp_path, monkeypatch
     model = exported(tmp_path, feed_forward_proj="gated-gelu", tie_word_embeddings=tied, **options)
     generator = np.random.default_rng(0)
     source = generator.integers(2, 50, 45).tolist()
-    step, drafts, parents = T5(tmp_path / "onnx", 1).stepper(source), [[0]], [0]
+    t5 = T5(tmp_path / "onnx", 1)
+    step, drafts, parents = t5.stepper(t5.encode(source)), [[0]], [0]
     for _ in range(25):
         ours = step([draft[-1] for draft in drafts], parents)
         inputs = torch.tensor([source] * len(drafts))

@@ -1,6 +1,5 @@
 """The embedded back end: one SQLite file, from which a search reads only its terms' postings."""
 
-import json
 import shutil
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -42,7 +41,7 @@ class EmbeddedStore(Store):
     ) -> list[list[Hit]]:
         with self._reading([search.scope for search in searches]) as tables:
             results = [tables.search(kind, search, limit, theta) for search in searches]
-        return [[Hit(json.loads(body), score) for body, score in best] for best in results]
+        return [[record.hit(score) for record, score in best] for best in results]
 
     def records(self, kind: Kind, scope: Scope = EVERYTHING) -> Iterator[Record]:
         if self._file.exists():

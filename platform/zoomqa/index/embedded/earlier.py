@@ -9,13 +9,15 @@ from zoomqa.documents.scope import Scope
 from zoomqa.index import scoring
 from zoomqa.index.store import Kind, Record, Search
 
+_COLUMNS = "kind, source, key, terms, body"
+
 
 class EarlierTables:
     def __init__(self, database: sqlite3.Connection) -> None:
         self._execute = database.execute
 
     def records(self, kind: Kind, scope: Scope) -> Iterator[Record]:
-        query = "SELECT kind, source, key, terms, body FROM records WHERE kind = ? ORDER BY number"
+        query = f"SELECT {_COLUMNS} FROM records WHERE kind = ? ORDER BY number"
         return (Record(*row) for row in self._execute(query, [kind]))
 
     def count(self, kind: Kind, scope: Scope) -> int:
@@ -23,7 +25,7 @@ class EarlierTables:
 
     def search(
         self, kind: Kind, search: Search, limit: int, theta: float
-    ) -> list[tuple[str, float]]:
+    ) -> list[tuple[Record, float]]:
         weighted = []
         for term in search.terms:
             query = "SELECT numbers, scores FROM postings WHERE kind = ? AND term = ?"
@@ -34,5 +36,5 @@ class EarlierTables:
                 postings["impact"] = np.frombuffer(scores, "<f4")
                 weighted.append((np.float32(1), postings))
         best = scoring.best(scoring.scored(weighted, theta), limit).tolist()
-        query = "SELECT body FROM records WHERE kind = ? AND number = ?"
-        return [(self._execute(query, [kind, n]).fetchone()[0], score) for n, score, _ in best]
+        query = f"SELECT {_COLUMNS} FROM records WHERE kind = ? AND number = ?"
+        return [(Record(*self._execute(query, [kind, n]).fetchone()), s) for n, s, _ in best]

@@ -92,8 +92,8 @@ class Tables:
 
     def search(
         self, kind: Kind, search: Search, limit: int, theta: float
-    ) -> list[tuple[str, float]]:
-        """The best records' bodies, with their scores."""
+    ) -> list[tuple[Record, float]]:
+        """The best records, with their scores."""
         (total,) = self._execute("SELECT with_terms FROM totals WHERE kind = ?", [kind]).fetchone()
         by_range = defaultdict(list)
         for term in search.terms:
@@ -109,7 +109,7 @@ class Tables:
                 own = within[slice(*within.searchsorted([range_ * RANGE, (range_ + 1) * RANGE]))]
                 scored = scored[np.isin(scored["number"], own)]
             best = scoring.best(np.concatenate([best, scoring.best(scored, limit)]), limit)
-        return [(self.record(number).body, score) for number, score, _ in best.tolist()]
+        return [(self.record(number), score) for number, score, _ in best.tolist()]
 
     def _within(self, kind: Kind, scope: Scope) -> np.ndarray:
         def meeting(tags: Sequence[str]) -> np.ndarray:

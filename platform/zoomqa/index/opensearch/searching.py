@@ -43,15 +43,13 @@ class Searcher:
         else:  # Before version 3 it did the weighing, with statistics from all the shards.
             header["search_type"] = "dfs_query_then_fetch"
             queries = [{"match": {field: " ".join(search.terms)}} for search in searches]
-        options = {"sort": ["_score", "key"], "_source": ["body"], "track_total_hits": False}
+        options = {
+            "sort": ["_score", "key"],
+            "_source": ["body", "source"],
+            "track_total_hits": False,
+        }
         bodies = [{"query": query, "size": limit, **options} for query in queries]
-        return [
-            [
-                Hit(json.loads(hit["_source"]["body"]), float(np.float32(hit["_score"])))
-                for hit in found["hits"]
-            ]
-            for found in self._requests.search(header, bodies)
-        ]
+        return [[*map(_hit, found["hits"])] for found in self._requests.search(header, bodies)]
 
     def _holders(self, head: Head, field: str, terms: Sequence[str]) -> dict[str, int]:
         with self._lock:
@@ -64,6 +62,11 @@ class Searcher:
         with self._lock:
             self._counts.update({(head.state, field, term): counts[term] for term in missing})
         return counts
+
+
+def _hit(found: Json) -> Hit:
+    fields = found["_source"]
+    return Hit(json.loads(fields["body"]), float(np.float32(found["_score"])), fields["source"])
 
 
 def _weighted(head: Head, field: str, search: Search, weights: dict[str, float]) -> Json:

@@ -5,6 +5,7 @@ ONNX Runtime does that once, as it loads.
 """
 
 import os
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,8 @@ from zoomqa.pretrained.search import Draft, Step, beam_search
 
 FORMAT_VERSION = 1
 ENCODER, STEP, SHAPE = "encoder.onnx", "step.onnx", "shape.json"
+
+Memories = list[np.ndarray]  # The keys and the values that each layer of the decoder attends to.
 
 
 class T5:
@@ -34,14 +37,22 @@ class T5:
         )
         self._shape = read_versioned(folder / SHAPE, FORMAT_VERSION)
 
-    def write(self, tokens: list[int], drafts: int, most_tokens: int) -> list[Draft]:
-        ends = self._shape["start"], self._shape["end"]
-        return beam_search(self.stepper(tokens), *ends, drafts, most_tokens)
-
-    def stepper(self, tokens: list[int]) -> Step:
-        shape, positions = self._shape, np.arange(len(tokens))
+    def encode(self, tokens: list[int]) -> Memories:
+        positions = np.arange(len(tokens))
         distances = self._distances(positions[None] - positions[:, None])
-        memories = self._encoder.run(None, {"tokens": np.array(tokens), "distances": distances})
+        return self._encoder.run(None, {"tokens": np.array(tokens), "distances": distances})
+
+    def write(self, memories: Memories, drafts: int, most_tokens: int) -> list[Draft]:
+        ends = self._shape["start"], self._shape["end"]
+        return beam_search(self.stepper(memories), *ends, drafts, most_tokens)
+
+    def score(self, memories: Memories, tokens: list[int]) -> list[float]:
+        """The log-probability of each, after those before it."""
+        step, pairs = self.stepper(memories), pairwise([self._shape["start"], *tokens])
+        return [float(step([last], [0])[0, token]) for last, token in pairs]
+
+    def stepper(self, memories: Memories) -> Step:
+        shape = self._shape
         inputs = {f"memory_{number}": each for number, each in enumerate(memories)}
         pasts = [np.zeros((1, shape["heads"], 0, shape["head_size"]), np.float32)] * len(memories)
 

@@ -1,0 +1,115 @@
+"""The `all` recipe: the selector, the reader and confidence, in turn."""
+
+import logging
+import random
+import shutil
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import ClassVar
+
+from zoomqa.core.errors import ZoomQAError
+from zoomqa.data.datasets import load_dataset, require_answers
+from zoomqa.data.examples import Example
+from zoomqa.documents.document import Document
+from zoomqa.recipes import recipe_for
+from zoomqa.recipes.base import Order, Recipe
+from zoomqa.recipes.confidence import fit_confidence
+from zoomqa.recipes.gain import Gain
+from zoomqa.recipes.model import ModelRecipe
+from zoomqa.settings import AllSettings, ConfidenceSettings, ReaderSettings, SelectorSettings
+from zoomqa.settings.saved import SavedModel
+from zoomqa.training.run import Run, fingerprint
+
+logger = logging.getLogger("zoomqa.train")
+
+_FEWEST_TO_CALIBRATE = 50  # Questions.
+
+
+@dataclass(frozen=True)
+class AllRecipe(Recipe):
+    options: ClassVar = ("workers", "resume", "address", "index", "unanswerable")
+    settings: AllSettings
+
+    def train(self, order: Order) -> str:
+        train, val = order.datasets() if order.val else self._split(order)
+        steps = order.out.resolve() / "steps"
+        selector = SelectorSettings.for_training(self.settings.selector)
+        reader = {
+            "selector": str(steps / "selector"),
+            "reader": selector.reader,
+            "sample_size": selector.sample_size,
+            "own_picks": True,
+        }
+        recipes = [
+            recipe_for(selector),
+            recipe_for(ReaderSettings.of(reader | self.settings.reader)),
+        ]
+        confidence = ConfidenceSettings.of(self.settings.confidence)
+        with Run.open(
+            order.out, self.settings, fingerprint(train, val), resume=order.resume
+        ) as run:
+            run.begin()
+            gain = Gain(val, order.index, self.settings.selector.get("reader"))
+            for recipe in recipes:
+                _fit_once(recipe, train, val, steps / recipe.settings.recipe, order)
+            best = gain.best(steps / "selector", steps / "reader")
+            if len(val) >= _FEWEST_TO_CALIBRATE and len(_documents(val)) > 1:
+                shutil.rmtree(calibrated := steps / "confidence", ignore_errors=True)
+                fit_confidence(confidence.but(model=str(best)), val, calibrated, order.index)
+                best = calibrated
+                if all(example.answers for example in val):
+                    logger.warning("it will seldom refuse; to teach it to, add --unanswerable")
+            else:
+                logger.warning(
+                    "confidence was not fitted: that needs %d validation questions, about two "
+                    "documents or more",
+                    _FEWEST_TO_CALIBRATE,
+                )
+            SavedModel.load(best).replace(order.out)
+        return f"{gain.of(order.out)}\nUse it with --model {order.out}"
+
+    def _split(self, order: Order) -> tuple[list[Example], list[Example]]:
+        examples = load_dataset(order.train, unanswerable=order.unanswerable)
+        require_answers(examples, order.train)
+        train, val = split_by_document(examples, self.settings.val_share)
+        logger.info("validating on %d questions about %d documents", len(val), len(_documents(val)))
+        return train, val
+
+
+def split_by_document(
+    examples: Sequence[Example], share: float
+) -> tuple[list[Example], list[Example]]:
+    """Whole documents go to validation, until it has about that share of the questions."""
+    sizes = Counter(example.document for example in examples)
+    if len(sizes) < 2:
+        raise ZoomQAError(
+            "the questions are about one document, so none can be kept back; give --val"
+        )
+    documents, held = random.Random(0).sample(list(sizes), len(sizes)), set()
+    room = share * len(examples)
+    for document in documents:
+        if sizes[document] <= room:
+            held.add(document)
+            room -= sizes[document]
+    held = held or {min(documents, key=sizes.__getitem__)}
+    return [e for e in examples if e.document not in held], [
+        e for e in examples if e.document in held
+    ]
+
+
+def _fit_once(
+    recipe: ModelRecipe, train: Sequence[Example], val: Sequence[Example], out: Path, order: Order
+) -> None:
+    if not (done := out.with_suffix(".done")).exists():
+        logger.info("training the %s", recipe.settings.recipe)
+        workers, address = order.workers or 0, order.address
+        recipe.fit(
+            train, val, out, workers=workers, resume=True, address=address, index=order.index
+        )
+        done.touch()
+
+
+def _documents(examples: Sequence[Example]) -> set[Document]:
+    return {example.document for example in examples}

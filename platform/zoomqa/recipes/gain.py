@@ -1,0 +1,51 @@
+"""What training was worth: the new model against the shipped one, as `zoomqa eval` scores them."""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from tqdm import tqdm
+
+from zoomqa.data.examples import Example
+from zoomqa.metrics.intervals import estimate
+from zoomqa.metrics.rouge import rouge
+from zoomqa.pipeline.api import ZoomQA
+
+logger = logging.getLogger("zoomqa.train")
+
+
+class Gain:
+    """It scores the shipped model at once, so that the user sees the figure to beat."""
+
+    def __init__(self, val: Sequence[Example], index: str | None, reader: str | None = None):
+        self._val, self._index = [example for example in val if example.answers], index
+        self._before = self._scores(ZoomQA(reader=reader, index=index))
+        logger.info("the shipped model's ROUGE-L on --val is %.1f", 100 * self._before.mean())
+
+    def best(self, *models: Path) -> Path:
+        """Each has to answer, as one may have no calibration yet. Of equals, the first."""
+        answering = (ZoomQA(model, index=self._index, min_confidence=0) for model in models)
+        return models[int(np.argmax([self._scores(qa).mean() for qa in answering]))]
+
+    def of(self, model: Path) -> str:
+        after = self._scores(ZoomQA(model, index=self._index))
+        gain = estimate(after - self._before)
+        if gain.low > 0:
+            verdict = "which is more than noise"
+        elif gain.high < 0:
+            verdict = "so the shipped model is better"
+        else:
+            verdict = "which is within noise"
+        return (
+            f"On {len(after):,} validation questions, ROUGE-L is {100 * after.mean():.1f} against "
+            f"the shipped model's {100 * self._before.mean():.1f}: {gain.value:+.1f} "
+            f"[{gain.low:+.1f}, {gain.high:+.1f}], {verdict}. They also chose the model, which "
+            "flatters it a little."
+        )
+
+    def _scores(self, qa: ZoomQA) -> np.ndarray:
+        val = self._val
+        answers = tqdm(qa.predict(val), "scoring", len(val), leave=False, disable=None)
+        pairs = zip(answers, val, strict=True)
+        return np.array([rouge(a.answer or "", example.answers)["rougeL"] for a, example in pairs])
