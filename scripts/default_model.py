@@ -7,6 +7,7 @@ DATA holds covidqa, fairytaleqa, squad2-articles and tatqa, each with train and 
 
 import argparse
 import logging
+import pickle
 import shutil
 from collections.abc import Mapping
 from pathlib import Path
@@ -15,11 +16,13 @@ import numpy as np
 from safetensors.numpy import load_file, save_file
 
 from zoomqa import load_dataset
+from zoomqa.core.files import replacing
 from zoomqa.data.examples import Example, spread
 from zoomqa.recipes.confidence import calibrate
 from zoomqa.recipes.reader import ReaderRecipe
 from zoomqa.settings import ConfidenceSettings, ReaderSettings, SelectorSettings
 from zoomqa.settings.saved import DEFAULT_MODEL, SHIPPED, SavedModel
+from zoomqa_envs.questions import QuestionBank
 from zoomqa_envs.recipe import SelectorRecipe
 
 BASE = "google/flan-t5-base"
@@ -42,6 +45,13 @@ READER_MIX = {
     "fairytaleqa": (1100, 0),
     "squad2-articles": (300, 250),
     "tatqa": (600, 0),
+}
+PICKER_MIX = {
+    "manuals": (200, 0),
+    "covidqa": (300, 0),
+    "fairytaleqa": (600, 0),
+    "squad2-articles": (300, 0),
+    "tatqa": (300, 0),
 }
 CONFIDENCE_MIX = {
     "manuals": (200, 60),
@@ -112,6 +122,17 @@ def selector(data: Data, out: Path) -> None:
     )
     SelectorRecipe(settings).fit(data.train(POLICY_MIX), data.val(50), out, resume=True)
     ship_policy(out)
+
+
+def picker_bank(data: Data, out: Path) -> QuestionBank:
+    """From the documents that the policy and the reader have not seen, as users' will be."""
+    kept = out / "picker-bank.pickle"
+    if not kept.exists():
+        bank = QuestionBank(data.train(PICKER_MIX, held_out=True), SelectorSettings())
+        bank.prepare()
+        with replacing(kept) as scratch:
+            scratch.write_bytes(pickle.dumps(bank))
+    return pickle.loads(kept.read_bytes())
 
 
 def confidence(data: Data, out: Path) -> None:

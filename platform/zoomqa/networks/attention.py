@@ -66,7 +66,9 @@ class AdditiveAttention(nn.Module):
         self.queries = nn.Linear(queries, keys)
         self.v = nn.Linear(keys, 1, bias=False)
 
-    def forward(self, queries: Tensor, keys: Tensor, mask: Tensor) -> Tensor:
+    def forward(
+        self, queries: Tensor, keys: Tensor, mask: Tensor, bonus: Tensor | int = 0
+    ) -> Tensor:
         """Takes (batch, steps, queries) and (batch, words, keys). Gives (batch, steps, words)."""
         scores = self.v((keys.unsqueeze(1) + self.queries(queries).unsqueeze(2)).tanh_())
-        return masked_softmax(scores.squeeze(-1).float(), mask.unsqueeze(1))
+        return masked_softmax(scores.squeeze(-1).float() + bonus, mask.unsqueeze(1))

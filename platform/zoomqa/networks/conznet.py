@@ -54,11 +54,13 @@ class ConZNet(Generator):
             attention=SelfAttention(size) if settings.variant == "conznet" else None,
         )
         self.encoder = ResidualEncoder(self.co_attention.size, hidden, dropout=dropout)
+        self.blocks_trigrams = settings.block_trigrams
         self.decoder = PointerGenerator(
             inputs=self.embedder.size,
             size=size,
             target_size=vocabulary.target_size,
             copying=settings.variant != "baseline1",
+            continuation=settings.continuation,
         )
         self.apply(_glorot)
         nn.init.zeros_(self.zoom.score.weight)  # It starts from the prior, or from uniform.

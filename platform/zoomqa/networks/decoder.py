@@ -12,6 +12,7 @@ from zoomqa.networks.recurrent import Cell, recur
 from zoomqa.networks.vocabulary import PAD, UNKNOWN
 
 _TINY = 1e-30
+_FIRST_BONUS = 3.0
 
 
 class Attended(NamedTuple):
@@ -78,6 +79,24 @@ class Prediction:
         return mixed.scatter_add(-1, source, copy * self.attention[:, -1]).log()
 
 
+class Continuation(nn.Module):
+    """A bonus on the attention to each source word that follows the word just written.
+
+    Without it, a few thousand questions don't teach a decoder to copy a whole phrase.
+    """
+
+    def __init__(self, queries: int) -> None:
+        super().__init__()
+        self.weight = nn.Parameter(torch.zeros(queries))
+        self.bias = nn.Parameter(torch.tensor([_FIRST_BONUS]))
+
+    def forward(self, queries: Tensor, written: Tensor, source: Tensor) -> Tensor:
+        """Takes (batch, steps, queries), (batch, steps) and (batch, words)."""
+        before = nn.functional.pad(source[:, :-1], (1, 0), value=PAD)
+        follows = written.unsqueeze(-1) == before.unsqueeze(1)
+        return (queries @ self.weight + self.bias).float().unsqueeze(-1) * follows
+
+
 class PointerGenerator(nn.Module):
     """Its state has the shape (batch, 3, size): hidden, an LSTM's cell, and the fed output."""
 
@@ -90,13 +109,16 @@ class PointerGenerator(nn.Module):
         cell: Cell = nn.GRU,
         copying: bool = True,
         input_feeding: bool = False,
+        continuation: bool = False,
         cause_attention: AdditiveAttention | None = None,
     ) -> None:
         super().__init__()
         self._input_feeding = input_feeding
         self.rnn = cell(inputs + size * input_feeding, size, batch_first=True)
         self.cause_attention = cause_attention
-        self.attention = AdditiveAttention(keys=size, queries=size * (2 if cause_attention else 1))
+        queries = size * (2 if cause_attention else 1)
+        self.attention = AdditiveAttention(keys=size, queries=queries)
+        self.continuation = Continuation(queries) if continuation else None
         self.combine = nn.Linear(2 * size, size)
         self.generate = nn.Linear(size, target_size)
         self.gate = nn.Linear(2 * size + inputs, 1) if copying else None
@@ -107,12 +129,14 @@ class PointerGenerator(nn.Module):
     def begin(self, memory: Memory) -> Tensor:
         return nn.functional.pad(memory.first_state.unsqueeze(1), (0, 0, 0, 2))
 
-    def forward(self, inputs: Tensor, state: Tensor, memory: Memory) -> tuple[Prediction, Tensor]:
-        """Takes the previous words' vectors, of shape (batch, steps, inputs)."""
+    def forward(
+        self, written: Tensor, inputs: Tensor, state: Tensor, memory: Memory
+    ) -> tuple[Prediction, Tensor]:
+        """Takes the previous words' ids, and their vectors, of shape (batch, steps, inputs)."""
         # Input feeding makes each step wait for the attention of the one before it.
-        parts = []
-        for steps in inputs.split(1, dim=1) if self._input_feeding else [inputs]:
-            *part, state = self._advance(steps, state, memory)
+        parts, at_once = [], 1 if self._input_feeding else inputs.shape[1]
+        for ids, vectors in zip(written.split(at_once, 1), inputs.split(at_once, 1), strict=True):
+            *part, state = self._advance(ids, vectors, state, memory)
             parts.append(part)
         both, attention, outputs = (torch.cat(each, dim=1) for each in zip(*parts, strict=True))
         copy_logit = attention.new_full(attention.shape[:2], IMPOSSIBLE)
@@ -122,7 +146,7 @@ class PointerGenerator(nn.Module):
         return Prediction(generated, attention, copy_logit), state
 
     def _advance(
-        self, inputs: Tensor, state: Tensor, memory: Memory
+        self, written: Tensor, inputs: Tensor, state: Tensor, memory: Memory
     ) -> tuple[Tensor, Tensor, Tensor, Tensor]:
         hidden, cell, fed = state.transpose(0, 1).contiguous().split(1)
         if self._input_feeding:
@@ -135,7 +159,8 @@ class PointerGenerator(nn.Module):
         if self.cause_attention and memory.causes:  # QryAttn: Iida et al., eq. 12 to 14.
             weights = self.cause_attention(states, memory.causes.keys, memory.causes.mask)
             queries = torch.cat([states, weights @ memory.causes.states], dim=-1)
-        attention = self.attention(queries, memory.passage.keys, memory.passage.mask)
+        bonus = self.continuation(queries, written, memory.source) if self.continuation else 0
+        attention = self.attention(queries, memory.passage.keys, memory.passage.mask, bonus)
         both = torch.cat([states, attention @ memory.passage.states], dim=-1)
         outputs = self.combine(both)
         if self._input_feeding:  # Luong's attentional state. ConZNet's eq. 6 has no tanh.

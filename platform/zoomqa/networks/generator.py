@@ -24,6 +24,7 @@ class Generator(nn.Module, ABC):
     embedder: Embedder
     decoder: PointerGenerator
     replaces_unknown: bool  # With the word attended to (Jean et al. 2015), or never writes one.
+    blocks_trigrams: bool
 
     @abstractmethod
     def encode(self, items: Sequence[Item], words: Embedded) -> Memory: ...
@@ -37,8 +38,8 @@ class Generator(nn.Module, ABC):
         """The cross-entropy of each first answer, summed over its words and its end."""
         start, end = SPECIAL_WORDS[START], SPECIAL_WORDS[END]
         ids = words.lexicon.ids((start, *item.answers[0].words, end) for item in items)
-        prediction, _ = self.decoder(words[ids[:, :-1]], self.decoder.begin(memory), memory)
-        targets = ids[:, 1:]
+        written, targets = ids[:, :-1], ids[:, 1:]
+        prediction, _ = self.decoder(written, words[written], self.decoder.begin(memory), memory)
         return -(prediction.log_likelihood(targets, memory.source) * (targets != PAD)).sum(dim=1)
 
     @torch.no_grad()
@@ -48,7 +49,7 @@ class Generator(nn.Module, ABC):
         memory, lexicon = memory.repeated(beams), words.lexicon.words
 
         def advance(last: Tensor, state: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-            prediction, state = self.decoder(words[last[:, None]], state, memory)
+            prediction, state = self.decoder(last[:, None], words[last[:, None]], state, memory)
             options = prediction.distribution(memory.source, len(lexicon))
             if not self.replaces_unknown:
                 options[:, UNKNOWN] = -torch.inf
@@ -56,7 +57,11 @@ class Generator(nn.Module, ABC):
             return options, attended.squeeze(1), state
 
         ids, scores = beam_search(
-            advance, self.decoder.begin(memory), beams=beams, max_words=_MAX_ANSWER_WORDS
+            advance,
+            self.decoder.begin(memory),
+            beams=beams,
+            max_words=_MAX_ANSWER_WORDS,
+            block_trigrams=self.blocks_trigrams,
         )
         answers = ([lexicon[id_] for id_ in row if id_ > END] for row in ids.tolist())
         return [

@@ -21,9 +21,12 @@ def build_network(settings: NetworkSettings, vocabulary: Vocabulary) -> Generato
 
 def load_network(model: SavedModel) -> Generator:
     try:
-        settings = cast(NetworkSettings, model.settings)
+        weights = model.weights()
+        # One from before there was that setting has no such weights.
+        has_bonus = "decoder.continuation.bias" in weights
+        settings = cast(NetworkSettings, model.settings).but(continuation=has_bonus)
         network = build_network(settings, Vocabulary.load(model.folder))
-        network.load_state_dict({n: torch.tensor(array) for n, array in model.weights().items()})
+        network.load_state_dict({n: torch.tensor(array) for n, array in weights.items()})
     except (RuntimeError, KeyError) as error:
         raise ZoomQAError(f"{model.folder}: the model is damaged ({first_line(error)})") from error
     return network.to(torch_device()).eval()

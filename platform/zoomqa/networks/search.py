@@ -13,7 +13,7 @@ Advance = Callable[[Tensor, Tensor], tuple[Tensor, Tensor, Tensor]]
 
 
 def beam_search(
-    advance: Advance, state: Tensor, *, beams: int, max_words: int
+    advance: Advance, state: Tensor, *, beams: int, max_words: int, block_trigrams: bool = False
 ) -> tuple[Tensor, Tensor]:
     """`state` has `beams` rows for each question.
 
@@ -28,6 +28,8 @@ def beam_search(
     for step in range(max_words):
         options, stand_ins, state = advance(words[:, -1], state)
         options[:, [PAD, START] if step else [PAD, START, END]] = -torch.inf
+        if block_trigrams:
+            _block_trigrams(options, words)
         options[ended] = -torch.inf
         options[ended, PAD] = 0  # A finished beam goes on with padding, at no cost.
         scores, best = (scores.view(-1, 1) + options).view(batch, -1).topk(beams)
@@ -41,3 +43,10 @@ def beam_search(
     words = words[:, 1:]
     means, best = (scores / (words != PAD).sum(dim=1).view(batch, beams)).max(dim=1)
     return words[first_rows + best], means
+
+
+def _block_trigrams(options: Tensor, words: Tensor) -> None:
+    """Rules out each word that has followed the last two before (Paulus et al. 2018)."""
+    same = (words[:, :-2] == words[:, -2:-1]) & (words[:, 1:-1] == words[:, -1:])
+    rows, places = same.nonzero(as_tuple=True)
+    options[rows, words[rows, places + 2]] = -torch.inf

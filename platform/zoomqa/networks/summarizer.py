@@ -61,12 +61,14 @@ class Summarizer(Generator):
         if variant == "qryattn":
             self.cause_encoder = BiRNN(size, size // 2, layers=settings.layers, dropout=dropout)
             cause_attention = AdditiveAttention(keys=size, queries=size)
+        self.blocks_trigrams = settings.block_trigrams
         self.decoder = PointerGenerator(
             inputs=size,
             size=size,
             target_size=vocabulary.target_size,
             cell=cell,
             input_feeding=True,
+            continuation=settings.continuation,
             cause_attention=cause_attention,
         )
 

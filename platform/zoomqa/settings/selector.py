@@ -11,7 +11,7 @@ from zoomqa.settings.preparation import InTraining
 
 ENGLISH_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-_BEST_RECIPE = {"algorithm": "replay", "warm_start": 4, "learning_rate": 5e-3}
+_BEST_RECIPE = {"algorithm": "replay", "warm_start": 4, "learning_rate": 0.01}
 
 
 class SelectorSettings(ModelSettings):
@@ -39,12 +39,12 @@ class SelectorSettings(ModelSettings):
     algorithm: InTraining[Literal["reinforce", "ppo", "replay"]] = "reinforce"
     """`reinforce` or `ppo`, which train the scores; or `replay`, which trains a picker on them.
     Unless this, `baseline` or `entropy` is given, `train` takes `replay`, with `warm_start=4` and
-    `learning_rate=0.005`."""
-    word_price: InTraining[float] = Field(default=0.0005, ge=0)
+    `learning_rate=0.01`."""
+    word_price: InTraining[float] = Field(default=0.001, ge=0)
     """Under `replay`, what each word that the reader gets takes off a reward of at most 1."""
     likelihood_weight: InTraining[float] = Field(default=0.5, ge=0)
     """Under `replay`, how much the reader's probability of the reference adds to the reward."""
-    restraint: InTraining[float] = Field(default=0.002, ge=0)
+    restraint: InTraining[float] = Field(default=0.0005, ge=0)
     """Under `replay`, the weight of a penalty for moving away from the policy's own scores."""
     baseline: InTraining[Literal["minibatch", "question"]] = "minibatch"
     """What REINFORCE subtracts: the mean reward of the `minibatch`, or of the same `question`."""

@@ -135,6 +135,10 @@ class NetworkSettings(LoopSettings):
     """The share of units dropped between layers."""
     beam_size: InTraining[int] = Field(default=3, ge=1, le=32)
     """The width of the beam search."""
+    continuation: InTraining[bool] = True
+    """Favour the word that goes on with the phrase being copied. Neither paper does this."""
+    block_trigrams: InTraining[bool] = True
+    """Never write the same three words twice. Neither paper does this."""
 
     @model_validator(mode="before")
     @classmethod
@@ -154,6 +158,7 @@ class ConZNetSettings(NetworkSettings):
         "dimensions": 300, "hidden_size": 100, "dropout": 0.2, "optimizer": "adadelta",
         "learning_rate": 0.1, "schedule": "constant", "epochs": 50, "source_words": 100_000,
         "target_words": 20_000, "word_matches": False, "window_words": 5000,
+        "continuation": False, "block_trigrams": False, "pretrain_epochs": 0,
     }  # fmt: skip
 
     variant: InTraining[Literal["conznet", "baseline1", "baseline2"]] = "conznet"
@@ -168,6 +173,11 @@ class ConZNetSettings(NetworkSettings):
     """Mark the question's words, and add BM25 to the zoom layer. The paper does neither."""
     epochs: InTraining[float] = Field(default=3, ge=0)
     """Passes over the training questions. Fractions are allowed."""
+    pretrain_epochs: InTraining[float] = Field(default=1, ge=0)
+    """Passes in which the generator learns alone, from regions that hold the answer's words."""
+    baseline: InTraining[Literal["minibatch", "question"]] = "minibatch"
+    """What REINFORCE subtracts: the mean reward of the `minibatch`, or the reward of the same
+    `question`'s best regions."""
     window_words: int = Field(default=700, ge=50, le=5000)
     """From a longer document, the network sees this many words around BM25's best matches."""
     metric: InTraining[Metric] = "val_rougeL"
@@ -177,6 +187,10 @@ class ConZNetSettings(NetworkSettings):
     def selector_loader(self) -> str:
         return "zoomqa.selectors.zoom:ZoomSelector"
 
+    @property
+    def lead_in_epochs(self) -> float:
+        return self.pretrain_epochs
+
 
 class WhySettings(NetworkSettings, PickedSettings):
     recipe = "why"
@@ -184,6 +198,7 @@ class WhySettings(NetworkSettings, PickedSettings):
     paper: ClassVar = {
         "dimensions": 500, "source_words": 50_000, "target_words": 50_000, "epochs": 20,
         "learning_rate": 0.001, "layers": 3, "gated": False, "dropout": 0.2,
+        "continuation": False, "block_trigrams": False,
     }  # fmt: skip
 
     variant: InTraining[WhyVariant] = "proposed-avginit"

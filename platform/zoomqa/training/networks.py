@@ -11,6 +11,7 @@ from torch import Tensor
 from zoomqa.data.items import Item
 from zoomqa.metrics.rouge import reward
 from zoomqa.networks.conznet import ConZNet
+from zoomqa.networks.decoder import Memory
 from zoomqa.networks.embedding import Embedded
 from zoomqa.networks.generator import Generator
 from zoomqa.networks.knowledge import tagging_loss
@@ -23,6 +24,7 @@ from zoomqa.readers.network import require_within_limit
 from zoomqa.settings import ConZNetSettings, WhySettings
 from zoomqa.settings.saved import SavedModel
 from zoomqa.settings.supervised import NetworkSettings
+from zoomqa.text.tokens import terms_of
 from zoomqa.training.learner import Assessment, Learner, Step
 from zoomqa.training.reinforce import advantages, reinforce_loss
 
@@ -63,22 +65,31 @@ class ConZNetLearner(_NetworkLearner):
     def forward(self, items: Sequence[Item], step: Step) -> dict[str, Tensor]:
         """Cross-entropy plus REINFORCE: eq. 9."""
         network = self.network
+        if step.lead_in:
+            items = [_around_answer(item, self.settings.sample_size) for item in items]
+            words = network.embed(items)
+            return {
+                "loss": network.negative_log_likelihood(items, words, network.encode(items, words))
+            }
         words = network.embed(items)
+        logits = network.region_logits(items, words)
         noise = [
             np.random.default_rng(seed).gumbel(size=len(item.regions)).tolist()
             for seed, item in zip(step.seeds, items, strict=True)
         ]
         picks, log_probabilities = draw(
-            network.region_logits(items, words),
-            words.lexicon.padded(noise, np.float32),
-            self.settings.sample_size,
+            logits, words.lexicon.padded(noise, np.float32), self.settings.sample_size
         )
         zoomed = _zoomed(items, picks)
         memory = network.encode(zoomed, words)
-        readings = network.write(zoomed, words, memory, beams=1)
-        rewards = [reward(r.text, item.references) for r, item in zip(readings, items, strict=True)]
-        # The baseline is the mean of the whole minibatch, which the workers share.
-        gains = advantages(np.array(step.team.gather(rewards), np.float32))[: len(items)]
+        rewards = self._rewards(zoomed, words, memory)
+        if self.settings.baseline == "question":
+            with torch.no_grad():
+                best = self._best(items, logits)
+                baselines = self._rewards(best, words, network.encode(best, words))
+            gains = np.subtract(rewards, baselines, dtype=np.float32)
+        else:  # The mean of the whole minibatch, which the workers share.
+            gains = advantages(np.array(step.team.gather(rewards), np.float32))[: len(items)]
         policy_loss = reinforce_loss(
             log_probabilities, words.lexicon.tensor(gains[:, None]), episodes=len(items)
         )
@@ -88,9 +99,23 @@ class ConZNetLearner(_NetworkLearner):
         }
 
     def _as_read(self, items: Sequence[Item], words: Embedded) -> Sequence[Item]:
-        logits = self.network.region_logits(items, words)
+        return self._best(items, self.network.region_logits(items, words))
+
+    def _rewards(self, items: Sequence[Item], words: Embedded, memory: Memory) -> list[float]:
+        readings = self.network.write(items, words, memory, beams=1)
+        return [reward(r.text, item.references) for r, item in zip(readings, items, strict=True)]
+
+    def _best(self, items: Sequence[Item], logits: Tensor) -> list[Item]:
         order = logits.argsort(dim=1, descending=True, stable=True)
         return _zoomed(items, order[:, : self.settings.sample_size])
+
+
+def _around_answer(item: Item, count: int) -> Item:
+    """The region with most of the answer's own words, and BM25's best beside it."""
+    wanted = terms_of(item.answers[:1]) - terms_of([item.question])
+    shared = [len(wanted & terms_of([region])) for region in item.regions]
+    order = sorted(range(len(item.regions)), key=lambda number: -item.scores[number])
+    return item.keeping([*dict.fromkeys([max(order, key=shared.__getitem__), *order])][:count])
 
 
 def _zoomed(items: Sequence[Item], picks: Tensor) -> list[Item]:

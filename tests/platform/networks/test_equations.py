@@ -7,7 +7,7 @@ import torch
 from torch import tensor
 
 from zoomqa.networks.attention import AdditiveAttention, CoAttention, SelfAttention, Trilinear
-from zoomqa.networks.decoder import Prediction
+from zoomqa.networks.decoder import Continuation, Prediction
 from zoomqa.networks.knowledge import KeyValueMemory, StackedCNN, tagging_loss
 from zoomqa.networks.search import beam_search
 from zoomqa.networks.vocabulary import END, START, UNKNOWN
@@ -97,12 +97,12 @@ def test_the_receptive_field(layers, gated):
     assert words.grad[0].abs().sum(dim=-1).count_nonzero() == 2 ** (layers + 1) - 1
 
 
-def search(table, beams):
+def search(table, beams, **options):
     def advance(last, state):
         rows = [[table.get(word, {}).get(n, 0.0) for n in range(8)] for word in last.tolist()]
         return tensor(rows).log(), torch.full_like(last, 7), state
 
-    words, score = beam_search(advance, torch.zeros(beams, 1), beams=beams, max_words=5)
+    words, score = beam_search(advance, torch.zeros(beams, 1), beams=beams, max_words=5, **options)
     return words[0].tolist(), score.item()
 
 
@@ -114,3 +114,14 @@ def test_a_beam_finds_what_greedy_search_misses():
 
 def test_an_unknown_word_is_replaced_by_the_one_attended_to():
     assert search({START: {UNKNOWN: 1.0}, 7: {END: 1.0}}, 1)[0] == [7, END]
+
+
+def test_no_trigram_is_written_twice():
+    table = {START: {4: 1.0}, 4: {5: 0.9, END: 0.1}, 5: {4: 0.9, 6: 0.1}}
+    assert search(table, 1)[0] == [4, 5, 4, 5, 4]
+    assert search(table, 1, block_trigrams=True)[0] == [4, 5, 4, 5, 6]
+
+
+def test_the_bonus_goes_to_each_word_that_follows_the_one_just_written():
+    bonus = Continuation(2)(torch.ones(1, 2, 2), tensor([[START, 5]]), tensor([[5, 6, 7, 5, 4]]))
+    assert bonus.tolist() == [[[0, 0, 0, 0, 0], [0, 3, 0, 0, 3]]]

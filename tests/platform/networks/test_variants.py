@@ -10,7 +10,7 @@ from zoomqa.networks.generator import marks
 from zoomqa.text.tokens import Text
 from zoomqa.training.learner import Job, Step
 from zoomqa.training.loop import Validated, fit
-from zoomqa.training.networks import ConZNetLearner, WhyLearner, network_builder
+from zoomqa.training.networks import ConZNetLearner, WhyLearner, _around_answer, network_builder
 from zoomqa.training.team import Team
 
 CPU = Team(torch.device("cpu"))
@@ -78,11 +78,24 @@ def test_baseline_1_memorises_but_can_not_copy(tmp_path):
     assert share_right(learner, toy.items(8, seed=1)) == 0
 
 
-def test_reward_alone_teaches_the_zoom_layer_where_to_look(tmp_path):
+@pytest.mark.parametrize("baseline", ["minibatch", "question"])
+def test_reward_alone_teaches_the_zoom_layer_where_to_look(tmp_path, baseline):
     """Without the BM25 prior it begins by choosing at random."""
     changes = {"target_words": 1, "source_words": 14, "word_matches": False, "epochs": 40}
-    learner, _ = trained("conznet", toy.items(24), tmp_path, validate_every=40, **changes)
+    learner, _ = trained(
+        "conznet", toy.items(24), tmp_path, validate_every=40, baseline=baseline, **changes
+    )
     assert share_right(learner, toy.items(12, seed=1)) == 1
+
+
+def test_the_generator_first_learns_alone_from_the_region_with_the_answer():
+    regions = ["The fox hid.", "Rain fell.", "Hounds came."]
+    item = Item.of("Why did the fox hide?", regions, scores=[2, 1, 0], answers=["hounds"])
+    assert [r.raw for r in _around_answer(item, 2).regions] == ["The fox hid.", "Hounds came."]
+    learner = learner_for("conznet", [item])
+    learner([item], Step(CPU, [0], lead_in=True))["loss"].sum().backward()
+    assert all(parameter.grad is None for parameter in learner.network.zoom.parameters())
+    assert learner.network.decoder.continuation.bias.grad is not None
 
 
 def test_the_joint_loss_weighs_its_two_parts_by_beta():
