@@ -8,14 +8,13 @@ import torch
 from tqdm import trange
 
 from zoomqa import Reader, Reading
-from zoomqa.core.answer import Cause
 from zoomqa.readers import load_reader
+from zoomqa.readers.base import Case, Judged
 from zoomqa.settings import SelectorSettings
 from zoomqa.settings.saved import MANIFEST, SavedModel
 from zoomqa_envs.picker import Picker
 from zoomqa_envs.questions import QuestionBank
-from zoomqa_envs.replay import Replay
-from zoomqa_envs.task import Task
+from zoomqa_envs.replay import Replay, priced_task
 from zoomqa_envs.trainer import first_policy
 
 ROUNDS = 60  # Of 64 episodes.
@@ -31,23 +30,14 @@ class RememberingReader(Reader):
         return self._reader.answers_in(text)
 
     def read(self, questions: Sequence[str], contexts: Sequence[str]) -> list[Reading]:
-        judged = self.judge(questions, contexts, [], [""] * len(questions))
-        return [reading for reading, _ in judged]
+        return [each.reading for each in self.judge(list(map(Case, questions, contexts)))]
 
-    def judge(
-        self,
-        questions: Sequence[str],
-        contexts: Sequence[str],
-        causes: Sequence[Sequence[Cause]],
-        references: Sequence[str],
-    ) -> list[tuple[Reading, float]]:
-        keys = list(zip(questions, contexts, references, strict=True))
-        if new := [key for key in dict.fromkeys(keys) if key not in self._judged]:
-            asked, given, right = zip(*new, strict=True)
-            results = self._reader.judge(asked, given, [()] * len(new), right)
-            for key, result in zip(new, results, strict=True):
-                self._judged[key] = result
-        return [self._judged[key] for key in keys]
+    def judge(self, cases: Sequence[Case]) -> list[Judged]:
+        keys = {(case.question, case.context, case.reference): case for case in cases}
+        new = {key: case for key, case in keys.items() if key not in self._judged}
+        for key, result in zip(new, self._reader.judge(list(new.values())), strict=True):
+            self._judged[key] = tuple(result)
+        return [Judged(*self._judged[c.question, c.context, c.reference]) for c in cases]
 
 
 def train_picker(bank: QuestionBank, reader: Reader, out: Path, *, seed: int, rounds: int) -> None:
@@ -59,14 +49,7 @@ def train_picker(bank: QuestionBank, reader: Reader, out: Path, *, seed: int, ro
     policy = first_policy(settings)
     torch.manual_seed(seed)
     picker = Picker()
-    task = Task(
-        bank,
-        reader=reader,
-        sample_size=settings.sample_size,
-        word_price=settings.word_price,
-        likelihood_weight=settings.likelihood_weight,
-    )
-    replay = Replay(task, policy, picker, settings)
+    replay = Replay(priced_task(bank, reader, settings), policy, picker, settings)
     for _ in trange(rounds, desc=f"seed {seed}", unit="round"):
         replay.round(settings.batch_size)
     SavedModel(out, settings, policy.features).write(policy.weights() | picker.weights())

@@ -2,17 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
 
 import ray
 from ray.util import ActorPool
 
 from zoomqa.cluster.shares import Share
-from zoomqa.core.answer import Cause, Reading
+from zoomqa.core.answer import Reading
 from zoomqa.core.batches import batched
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.readers import load_reader
-from zoomqa.readers.base import Reader
+from zoomqa.readers.base import Case, Judged, Reader
 
 _MAX_RESTARTS = 3
 _CALL_READINGS = 4  # Few, so that no worker is left alone with the last of them.
@@ -34,8 +33,8 @@ class _Judge:
     def __init__(self, reader: str, threads: int) -> None:
         self._reader = load_reader(reader, threads)
 
-    def judge(self, rows: Sequence[tuple[Any, ...]]) -> list[tuple[Reading, float]]:
-        return self._reader.judge(*zip(*rows, strict=True))
+    def judge(self, cases: Sequence[Case]) -> list[Judged]:
+        return self._reader.judge(cases)
 
 
 class _Panel(Reader):
@@ -43,18 +42,10 @@ class _Panel(Reader):
         self._pool = pool
 
     def read(self, questions: Sequence[str], contexts: Sequence[str]) -> list[Reading]:
-        judged = self.judge(questions, contexts, [()] * len(questions), [""] * len(questions))
-        return [reading for reading, _ in judged]
+        return [each.reading for each in self.judge(list(map(Case, questions, contexts)))]
 
-    def judge(
-        self,
-        questions: Sequence[str],
-        contexts: Sequence[str],
-        causes: Sequence[Sequence[Cause]],
-        references: Sequence[str],
-    ) -> list[tuple[Reading, float]]:
-        rows = list(zip(questions, contexts, causes, references, strict=True))
-        calls = list(batched(rows, _CALL_READINGS))
+    def judge(self, cases: Sequence[Case]) -> list[Judged]:
+        calls = list(batched(cases, _CALL_READINGS))
         try:
             results = self._pool.map(lambda actor, call: actor.judge.remote(call), calls)
             return [each for result in results for each in result]

@@ -12,12 +12,13 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from zoomqa.readers.base import Reader
 from zoomqa.selectors.base import Ranking
 from zoomqa.selectors.picking import SHORTLIST, Shortlist
 from zoomqa.settings import SelectorSettings
 from zoomqa_envs.picker import MEMBERS, Picker
 from zoomqa_envs.policy import Policy
-from zoomqa_envs.questions import Deck
+from zoomqa_envs.questions import Deck, QuestionBank
 from zoomqa_envs.task import Episode, Task
 
 _CHECKPOINT = "replay.pt"
@@ -25,6 +26,11 @@ _UPDATES_PER_ROUND = 4
 _QUESTIONS_PER_UPDATE = 64
 _DIFFERENT = 0.05  # In the answers' reward, for a question to be worth more draws.
 _EXPLORATION = 0.7  # Draws are in proportion to this power of their probability.
+
+
+def priced_task(bank: QuestionBank, reader: Reader, settings: SelectorSettings) -> Task:
+    shaping = settings.model_dump(include={"sample_size", "word_price", "likelihood_weight"})
+    return Task(bank, reader=reader, **shaping)
 
 
 class Replay:

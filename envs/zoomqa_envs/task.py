@@ -15,7 +15,7 @@ from zoomqa.documents.context import context_of
 from zoomqa.index.index import open_index
 from zoomqa.metrics.rouge import reward
 from zoomqa.readers import load_reader
-from zoomqa.readers.base import Reader, check_language
+from zoomqa.readers.base import Case, Reader, check_language
 from zoomqa.selectors.first_features import FIRST_FEATURES, SECOND_FEATURES
 from zoomqa.settings import SelectorSettings
 from zoomqa_envs.questions import QuestionBank
@@ -145,18 +145,16 @@ class Task:
         return rewards
 
     def _read(self, keys: Sequence[tuple[int, ...]]) -> Iterator[_Outcome]:
-        examples = [self.bank.examples[question] for question, *_ in keys]
-        questions = [example.question for example in examples]
-        contexts = [
-            context_of([self.bank.regions[question][pick] for pick in picks], asked)
-            for (question, *picks), asked in zip(keys, questions, strict=True)
-        ]
-        causes = [self.bank.causes(question) for question, *_ in keys]
-        references = ["".join(e.answers[:1]) if self._likelihood_weight else "" for e in examples]
-        results = self._reader.judge(questions, contexts, causes, references)
-        for context, (reading, likelihood) in zip(contexts, results, strict=True):
+        cases = [self._case(question, picks) for question, *picks in keys]
+        for case, (reading, likelihood) in zip(cases, self._reader.judge(cases), strict=True):
             refuses = self._may_refuse and reading.doubt > _REFUSES_FROM
-            yield _Outcome("" if refuses else reading.text, len(context.split()), likelihood)
+            yield _Outcome("" if refuses else reading.text, len(case.context.split()), likelihood)
+
+    def _case(self, question: int, picks: Sequence[int]) -> Case:
+        example, regions = self.bank.examples[question], self.bank.regions[question]
+        context = context_of([regions[pick] for pick in picks], example.question)
+        reference = example.answers[0] if example.answers and self._likelihood_weight else ""
+        return Case(example.question, context, self.bank.causes(question), reference)
 
     def render(self, episode: Episode) -> str:
         example, regions = self.bank.examples[episode.question], self.bank.regions[episode.question]

@@ -24,7 +24,7 @@ from zoomqa_envs.judges import judges
 from zoomqa_envs.picker import Picker
 from zoomqa_envs.policy import Policy
 from zoomqa_envs.questions import QuestionBank
-from zoomqa_envs.replay import Replay
+from zoomqa_envs.replay import Replay, priced_task
 from zoomqa_envs.task import Episode, Task
 from zoomqa_envs.warm_start import warm_start
 
@@ -95,14 +95,7 @@ class Trainer:
         if workers and self._share:
             panel = judges(settings.judge, workers, self._share)
         with panel as reader:
-            task = Task(
-                bank,
-                reader=reader,
-                sample_size=settings.sample_size,
-                word_price=settings.word_price,
-                likelihood_weight=settings.likelihood_weight,
-            )
-            replay = Replay(task, self.policy, self.picker, settings)
+            replay = Replay(priced_task(bank, reader, settings), self.policy, self.picker, settings)
             if self._run.checkpoint.exists():
                 replay.restore(self._run.checkpoint)
             yield Learning(lambda: replay.round(settings.batch_size), replay.save)

@@ -13,11 +13,12 @@ _PAUSES = (". ", "。", "\n", " ")  # Where to cut a block that is longer than a
 
 
 class Parts:
-    """Each is a run of blocks, of about `characters`. Together they hold all the blocks."""
+    """Each is a run of blocks, of about `characters`. Together they hold all the evidence."""
 
     def __init__(self, passage: Passage, characters: int) -> None:
         self._passage, self._structure = passage, passage.structure or passage.found_structure()
-        self._runs = list(self._gathered(characters))
+        # One of nothing but matter would be taken for the user's text.
+        self._runs = [r for r in self._gathered(characters) if any(b.kind != "matter" for b in r)]
         self._locator = Locator(passage.document_id, passage.text, passage.landmarks)
         self._marks = [start for start, _ in passage.landmarks] or line_starts(passage.text)
 

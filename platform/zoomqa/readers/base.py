@@ -2,10 +2,23 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from zoomqa.core.answer import Cause, Reading
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.data.examples import Example
+
+
+class Case(NamedTuple):
+    question: str
+    context: str
+    causes: Sequence[Cause] = ()
+    reference: str = ""  # An answer whose likelihood is wanted.
+
+
+class Judged(NamedTuple):
+    reading: Reading
+    likelihood: float = 0  # The geometric mean of the probabilities of the reference's tokens.
 
 
 class Reader(ABC):
@@ -21,16 +34,10 @@ class Reader(ABC):
         """Override this too if the reader can use each question's causal relations."""
         return self.read(questions, contexts)
 
-    def judge(
-        self,
-        questions: Sequence[str],
-        contexts: Sequence[str],
-        causes: Sequence[Sequence[Cause]],
-        references: Sequence[str],
-    ) -> list[tuple[Reading, float]]:
-        """For training: each reading, with the geometric mean of the probabilities of its
-        reference's tokens. That is 0 for an empty reference, or if this reader can't tell."""
-        return [(reading, 0.0) for reading in self.read_with_causes(questions, contexts, causes)]
+    def judge(self, cases: Sequence[Case]) -> list[Judged]:
+        """For training. Override it if the reader can tell how likely a reference is."""
+        questions, contexts, causes, _ = map(list, zip(*cases, strict=True))
+        return list(map(Judged, self.read_with_causes(questions, contexts, causes)))
 
     def check_language(self, text: str, source: str) -> None:  # noqa: B027 (optional to override)
         """Raises ZoomQAError if this reader can't read `text`."""

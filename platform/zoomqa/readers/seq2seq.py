@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 from tokenizers import Encoding, Tokenizer
 
-from zoomqa.core.answer import Cause, Reading
+from zoomqa.core.answer import Reading
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.pretrained import hub
 from zoomqa.pretrained.writers import Drafts, Task, load_writer
-from zoomqa.readers.base import Reader
+from zoomqa.readers.base import Case, Judged, Reader
 from zoomqa.readers.consensus import consensus
 from zoomqa.readers.prompts import Prompts
 from zoomqa.readers.spelling import LOST, Speller
@@ -76,32 +76,21 @@ class Seq2SeqReader(Reader):
         Seq2SeqReader.__init__(self, **state)
 
     def read(self, questions: Sequence[str], contexts: Sequence[str]) -> list[Reading]:
-        return [reading for reading, _ in self._read(questions, contexts, [""] * len(questions))]
+        return [each.reading for each in self.judge(list(map(Case, questions, contexts)))]
 
-    def judge(
-        self,
-        questions: Sequence[str],
-        contexts: Sequence[str],
-        causes: Sequence[Sequence[Cause]],
-        references: Sequence[str],
-    ) -> list[tuple[Reading, float]]:
-        return self._read(questions, contexts, references)
-
-    def _read(
-        self, questions: Sequence[str], contexts: Sequence[str], references: Sequence[str]
-    ) -> list[tuple[Reading, float]]:
-        windows = [self._windows(*pair) for pair in zip(questions, contexts, strict=True)]
+    def judge(self, cases: Sequence[Case]) -> list[Judged]:
+        windows = [self._windows(case.question, case.context) for case in cases]
         tasks = [
-            Task(window, self._tokenizer.encode(reference) if reference else None)
-            for group, reference in zip(windows, references, strict=True)
+            Task(window, self._tokenizer.encode(case.reference) if case.reference else None)
+            for case, group in zip(cases, windows, strict=True)
             for window in group
         ]
         outputs, results = iter(self._writer.write(tasks, self._drafts)), []
-        for question, context, group in zip(questions, contexts, windows, strict=True):
+        for case, group in zip(cases, windows, strict=True):
             own = list(islice(outputs, len(group)))
-            answers = (self._answer(each.drafts, question, context) for each in own)
+            answers = (self._answer(each.drafts, case.question, case.context) for each in own)
             best = max(answers, key=lambda each: each.confidence * (1 - each.doubt))
-            results.append((best, max(each.likelihood for each in own)))
+            results.append(Judged(best, max(each.likelihood for each in own)))
         return results
 
     def _answer(self, written: Drafts, question: str, context: str) -> Reading:

@@ -33,13 +33,15 @@ def narrowed(query: Query) -> Query:
     books = [_book(passage) for passage in query.passages]
     terms = distinct(content_terms(query.question))
     counts = np.concatenate([book.counts(terms) for book in books], axis=1)
-    if is_foreign(longest.text) and not is_foreign(query.question) and not counts.any(axis=1).all():
+    # A few words are taken for English, whatever they are, so the text has to lack some too.
+    seems_english = not is_foreign(query.question) and not counts.any(axis=1).all()
+    if not counts.shape[1] or (seems_english and is_foreign(longest.text)):
         return query
     scores = bm25(counts, np.concatenate([book.lengths for book in books]))
     places = [(book, number) for book in books for number in range(len(book.lengths))]
     best = sorted(np.argsort(-scores, kind="stable")[:_KEPT_PARTS])
     parts = [book.part(number) for book, number in (places[each] for each in best)]
-    return replace(query, passages=tuple(parts)) if parts else query
+    return replace(query, passages=tuple(parts))
 
 
 class _Book:

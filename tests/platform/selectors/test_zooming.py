@@ -12,6 +12,7 @@ from zoomqa import Document, EvidenceSelector, Query, load_dataset, read_documen
 from zoomqa.data.examples import queries_of
 from zoomqa.documents.parts import Parts
 from zoomqa.documents.passage import Passage
+from zoomqa.documents.structure import Block, Structure
 from zoomqa.selectors.encoder import TokenEncoder
 from zoomqa.selectors.narrowing import NARROWED_FROM_CHARACTERS, narrowed
 
@@ -87,3 +88,10 @@ def test_parts_hold_every_letter_once(pieces):
     assert all(text[passage.start : passage.end] == passage.text for passage in passages)
     letters = [letter for passage in passages for letter in passage.text if letter.isalpha()]
     assert letters == [letter for letter in text if letter.isalpha()]
+
+
+def test_a_table_of_contents_is_no_part():
+    text = "Contents of the mill. The mill stood."
+    structure = Structure((Block("matter", 0, 21), Block("paragraph", 22, len(text))))
+    parts = Parts(Passage("d", 0, text, structure=structure), 20)
+    assert [parts.passage(number).text for number in range(len(parts))] == ["The mill stood."]
