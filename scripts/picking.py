@@ -17,7 +17,7 @@ from zoomqa_envs.questions import QuestionBank
 from zoomqa_envs.replay import Replay, priced_task
 from zoomqa_envs.trainer import first_policy
 
-ROUNDS = 60  # Of 64 episodes.
+ROUNDS = 30  # Of 64 episodes.
 
 
 class RememberingReader(Reader):

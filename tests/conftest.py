@@ -81,6 +81,7 @@ def private_ray_env(tmp_path):
     (home := tmp_path / "home").mkdir()
     (home / "ray_bootstrap_config.yaml").write_text("{}\n")
     quiet = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_USAGE_STATS_ENABLED": "0"}
+    quiet["RAY_worker_niceness"] = "0"
     caches = {"HF_HOME": HF_HOME, "ZOOMQA_CACHE": str(cache_folder())}
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("RAY_")}
     return inherited | quiet | caches | {"HOME": str(home), "RAY_AUTH_MODE": "token"}

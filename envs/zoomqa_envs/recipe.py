@@ -15,9 +15,9 @@ from zoomqa.readers import load_reader
 from zoomqa.readers.base import check_language
 from zoomqa.recipes.base import Order
 from zoomqa.recipes.gain import Gain
-from zoomqa.recipes.model import ModelRecipe
+from zoomqa.recipes.model import ModelRecipe, Starting
 from zoomqa.settings import SelectorSettings
-from zoomqa.training.run import Row, Run, best_row, require_empty
+from zoomqa.training.run import Row, Run, best_row
 from zoomqa_envs.questions import QuestionBank
 from zoomqa_envs.trainer import Trainer, first_policy
 
@@ -42,14 +42,9 @@ class SelectorRecipe(ModelRecipe[SelectorSettings, Banks]):
     def always_on_ray(self) -> bool:
         return self.settings.algorithm != "replay"
 
-    def train(self, order: Order) -> str:
-        train, val = order.datasets()
-        self.check(train, order.workers or 0, order.gpus)
-        if not order.resume:
-            require_empty(order.out)
-        gain = Gain(val, order.index, self.settings.reader)
-        summary = self.summary(self._fit(order, train, val))
-        return f"{summary}: use it with --model {order.out}\n{gain.of(order.out)}"
+    def train(self, order: Order, starting: Starting | None = None) -> str:
+        gain = Gain(order.index, self.settings.reader)
+        return f"{super().train(order, gain.begin)}\n{gain.of(order.out)}"
 
     def check(self, train: Sequence[Example], workers: int, gpus: float | None) -> None:
         size, unit = self.settings.batch_size, self.settings.episodes_in_step(workers)

@@ -12,6 +12,9 @@ import pytest
 
 from support import EXAMPLES, SMALL_READER, STORY, ZOOMQA, addresses_used, survivors
 from zoomqa import ZoomQA
+from zoomqa.cluster.shares import Share
+from zoomqa.readers.base import Case
+from zoomqa_envs.judges import judges
 
 TRAIN = ["train", "selector", "--train", EXAMPLES / "train.csv", "--val", EXAMPLES / "val.csv"]
 QUICK = ["--set", f"reader={SMALL_READER}", "sample_size=2", "batch_size=16", "validate_every=16"]
@@ -65,19 +68,17 @@ def test_by_default_it_plays_one_epoch_exactly_and_begins_with_evals_figure(tmp_
     report = json.loads(zoomqa("eval", EXAMPLES / "val.csv", "--reader", SMALL_READER, "--json")[1])
     assert err.splitlines()[0].endswith(f"is {report['metrics']['rougeL']['value']:.1f}")
     assert "noise" in out
+    assert zoomqa(*TRAIN, "--out", tmp_path, "--resume", "--set", "epochs=1.5")[0] == 0
+    assert history(tmp_path)[-1]["step"] == 50
 
 
-def test_judges_on_ray_give_the_same_run_and_it_resumes(ray_cluster, tmp_path, zoomqa):
-    settings = ["--set", f"reader={SMALL_READER}", "sample_size=2", "warm_start=0", "epochs=0.5"]
-    for workers in (0, 2):
-        assert (
-            zoomqa(*TRAIN, "--out", tmp_path / str(workers), "--workers", workers, *settings)[0]
-            == 0
-        )
-    alone, spread = (history(tmp_path / name)[-1] for name in "02")
-    assert spread["train_reward"] == pytest.approx(alone["train_reward"], abs=8)
-    assert zoomqa(*TRAIN, "--out", tmp_path / "0", "--resume", "--set", "epochs=1")[0] == 0
-    assert [row["step"] for row in history(tmp_path / "0")] == [0, 16, 33]
+def test_judges_on_ray_read_as_one_reader_does(ray_cluster, small_reader):
+    cases = [Case("Who ran?", f"{name} ran.", reference=name) for name in ["Tom", "Ann", "Joe"] * 3]
+    with judges(SMALL_READER, 2, Share()) as panel:
+        results = panel.judge(cases)
+    assert [each.reading.text for each in results] == [case.reference for case in cases]
+    likelihoods = [each.likelihood for each in small_reader.judge(cases)]
+    assert [each.likelihood for each in results] == pytest.approx(likelihoods, abs=0.05)
 
 
 @pytest.mark.slow

@@ -39,8 +39,10 @@ def test_select_and_causes_are_parts_of_the_answer(server):
     assert len(answer["evidence"]) == 2
     assert any(region["supports"] for region in answer["evidence"])
     answer["evidence"] = [region | {"supports": False} for region in answer["evidence"]]
-    assert selected == {name: answer[name] for name in ("question", "evidence", "causes")}
-    assert server.ask(QUESTION, route="/v1/causes").json()["causes"] == answer["causes"] != []
+    assert selected["evidence"] == answer["evidence"]
+    assert server.ask(QUESTION, route="/v1/causes").json()["causes"] == selected["causes"]
+    assert [each["effect"] for each in answer["causes"]] == ["He refused to sell an inch of it"]
+    assert len(selected["causes"]) > 1
 
 
 def test_health_docs_and_metrics(server):

@@ -84,11 +84,10 @@ def _fit(last: Cause, link: Cause) -> tuple[bool, int]:
 
 
 def _is_read(relation: Cause, evidence: Sequence[Evidence]) -> bool:
-    start, end = relation.start, relation.end
-    own = [each for each in evidence if each.document_id == relation.document_id]
-    if start is None or end is None:  # An earlier index kept no offsets.
-        return any(relation.cause in " ".join(each.text.split()) for each in own)
-    return any(each.start < end and start < each.end for each in own)
+    """By its words, as an index may hold the same text under another id."""
+    if relation.text:
+        return any(each.text in relation.text for each in evidence)
+    return any(relation.cause in " ".join(each.text.split()) for each in evidence)
 
 
 def _is_prose(relation: Cause) -> bool:

@@ -40,11 +40,13 @@ def quoted_if_unsure(reading: Reading, question: str, candidate: Candidate) -> R
         return replace(reading, text=cause)
     if gives_no_reason(question, reading.text):
         return replace(reading, text=_reply(question, candidate) or _reason(question, candidate))
+    is_verdict = asks_yes_or_no(question) and bool(reading.text)
+    if is_verdict and _rules_out(candidate.best, question):
+        return replace(reading, text="no")
     if reading.confidence >= UNSURE:
         return reading
-    if asks_yes_or_no(question) and reading.text:
-        best = candidate.best
-        return replace(reading, text="no" if _rules_out(best, question) else best.plain)
+    if is_verdict:
+        return replace(reading, text=candidate.best.plain)
     text = _command(question, candidate) or _reply(question, candidate)
     if not text:
         return reading

@@ -51,7 +51,8 @@ class AllRecipe(Recipe):
             order.out, self.settings, fingerprint(train, val), resume=order.resume
         ) as run:
             run.begin()
-            gain = Gain(val, order.index, self.settings.selector.get("reader"))
+            gain = Gain(order.index, selector.reader)
+            gain.begin(val)
             for recipe in recipes:
                 _fit_once(recipe, train, val, steps / recipe.settings.recipe, order)
             best = gain.best(steps / "selector", steps / "reader")

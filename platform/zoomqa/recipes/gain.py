@@ -16,11 +16,13 @@ logger = logging.getLogger("zoomqa.train")
 
 
 class Gain:
-    """It scores the shipped model at once, so that the user sees the figure to beat."""
+    def __init__(self, index: str | None, reader: str | None) -> None:
+        self._index, self._reader = index, reader
 
-    def __init__(self, val: Sequence[Example], index: str | None, reader: str | None = None):
-        self._val, self._index = [example for example in val if example.answers], index
-        self._before = self._scores(ZoomQA(reader=reader, index=index))
+    def begin(self, val: Sequence[Example]) -> None:
+        """Scores the shipped model, so that the user sees the figure to beat."""
+        self._val = [example for example in val if example.answers]
+        self._before = self._scores(ZoomQA(reader=self._reader, index=self._index))
         logger.info("the shipped model's ROUGE-L on --val is %.1f", 100 * self._before.mean())
 
     def best(self, *models: Path) -> Path:

@@ -2,7 +2,7 @@
 
 import logging
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Any, ClassVar, Generic, TypeVar
@@ -21,6 +21,8 @@ logger = logging.getLogger("zoomqa.train")
 
 Own = TypeVar("Own", bound=ModelSettings)
 Prepared = TypeVar("Prepared")
+# It gets the validation questions, after the quick checks and before the slow work.
+Starting = Callable[[Sequence[Example]], None]
 
 
 class ModelRecipe(Recipe, ABC, Generic[Own, Prepared]):
@@ -64,22 +66,18 @@ class ModelRecipe(Recipe, ABC, Generic[Own, Prepared]):
         """Those that a built-in search space leaves out, as they can't affect this run."""
         return set()
 
-    def train(self, order: Order) -> str:
-        return (
-            f"{self.summary(self._fit(order, *order.datasets()))}: use it with --model {order.out}"
-        )
-
-    def _fit(self, order: Order, train: Sequence[Example], val: Sequence[Example]) -> list[Row]:
-        return self.fit(
-            train,
-            val,
+    def train(self, order: Order, starting: Starting | None = None) -> str:
+        history = self.fit(
+            *order.datasets(),
             order.out,
             workers=order.workers,
             gpus=order.gpus,
             resume=order.resume,
             address=order.address,
             index=order.index,
+            starting=starting,
         )
+        return f"{self.summary(history)}: use it with --model {order.out}"
 
     def fit(
         self,
@@ -92,6 +90,7 @@ class ModelRecipe(Recipe, ABC, Generic[Own, Prepared]):
         resume: bool = False,
         address: str | None = None,
         index: Index | str | None = None,
+        starting: Starting | None = None,
     ) -> list[Row]:
         """Leaves the model that did best on `val` in `out`, and returns the validation history."""
         workers = self.default_workers if workers is None else workers
@@ -103,6 +102,8 @@ class ModelRecipe(Recipe, ABC, Generic[Own, Prepared]):
             logging_redirect_tqdm([logging.getLogger("zoomqa")]),
         ):
             share = self.share(workers, gpus) if workers else None
+            if starting:
+                starting(val)
             logger.info("preparing %d training and %d validation questions", len(train), len(val))
             prepared = self.prepare(train, val, opened)
             for _ in self.validations(prepared, run, workers=workers, share=share):

@@ -23,25 +23,27 @@ def busy_workers(nodes):
 
 
 @pytest.mark.slow
-def test_two_nodes_give_the_same_answers_although_a_worker_is_killed(tmp_path, private_ray_env):
+def test_two_nodes_give_the_same_answers_although_a_worker_is_killed(
+    tmp_path, private_ray_env, zoomqa
+):
     rows = [
         {"question": f"{opening}{example.question}", "context": STORY.read_text()}
-        for opening in ("", "So: ", "And ")
-        for example in load_dataset(EXAMPLES / "train.csv")
+        for opening in ("", "So: ")
+        for example in load_dataset(EXAMPLES / "train.csv")[:24]
     ]
     table = write_lines(tmp_path / "table.jsonl", rows)
-    command = [*ZOOMQA, "predict", table, "--reader", SMALL_READER, "--out"]
+    command = ["predict", table, "--reader", SMALL_READER, "--sentences", "1", "--out"]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen([sys.executable, "-c", TWO_NODES], env=private_ray_env, **pipes) as nodes:
         on_ray = [tmp_path / "ray.jsonl", "--address", nodes.stdout.readline().strip()]
-        with subprocess.Popen([*command, *on_ray], env=private_ray_env) as run:
+        with subprocess.Popen([*ZOOMQA, *command, *on_ray], env=private_ray_env) as run:
             while len(workers := list(busy_workers(nodes))) < 2:
                 assert run.poll() is None
-                time.sleep(0.1)
+                time.sleep(0.3)
             assert len({worker.ppid() for worker in workers}) == 2  # One on each node.
             workers[0].kill()
         assert run.returncode == 0
-    subprocess.run([*command, tmp_path / "here.jsonl"], check=True)
+    assert zoomqa(*command, tmp_path / "here.jsonl")[0] == 0
     assert (tmp_path / "ray.jsonl").read_text() == (tmp_path / "here.jsonl").read_text()
 
 

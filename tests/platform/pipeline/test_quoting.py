@@ -95,6 +95,8 @@ def test_an_excluded_item_is_never_quoted_as_if_it_held(heading, question, answe
     terms = Document("terms.md", f"Rent is due monthly.\n\n## {heading}\n\n- Hail damage\n- Theft")
     qa = ZoomQA(selector="bm25", reader=Says("yes", 0.55))
     assert qa.ask(question, terms).answer == answer
+    sure = ZoomQA(selector="bm25", reader=Says("yes", 0.99))
+    assert sure.ask(question, terms).answer == ("no" if answer == "no" else "yes")
 
 
 @pytest.mark.parametrize(

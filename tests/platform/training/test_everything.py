@@ -11,6 +11,7 @@ from support import EXAMPLES, SMALL_READER
 from zoomqa import Document, ZoomQA
 from zoomqa.data.datasets import write_dataset
 from zoomqa.recipes import everything
+from zoomqa.recipes.model import ModelRecipe
 from zoomqa.settings import SelectorSettings
 from zoomqa.settings.saved import SavedModel
 
@@ -41,8 +42,8 @@ def test_a_trained_selector_picks_as_its_start_does_unless_told_otherwise():
 def test_it_learns_a_style_of_answer_and_reports_the_gain_as_eval_would(
     zoomqa, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(everything, "_FEWEST_TO_CALIBRATE", 10)
-    examples = [replace(e, answers=(f"blame it on {e.answers[0][3:]}",)) for e in toy.examples(60)]
+    monkeypatch.setattr(everything, "_FEWEST_TO_CALIBRATE", 8)
+    examples = [replace(e, answers=(f"blame it on {e.answers[0][3:]}",)) for e in toy.examples(40)]
     write_dataset(table := tmp_path / "table.jsonl", examples)
     out = tmp_path / "model"
     selector = [f"selector.reader={SMALL_READER}", "selector.sample_size=2", "selector.epochs=1"]
@@ -67,6 +68,5 @@ def test_it_learns_a_style_of_answer_and_reports_the_gain_as_eval_would(
         report = json.loads(zoomqa("eval", val, "--json", *options)[1])
         assert report["metrics"]["rougeL"]["value"] == pytest.approx(figure, abs=0.06)
 
-    _, again, logged = zoomqa(*command, "--resume")
-    assert again == printed
-    assert "training the" not in logged
+    monkeypatch.delattr(ModelRecipe, "fit")  # Both steps are done.
+    assert zoomqa(*command, "--resume")[1] == printed

@@ -147,7 +147,7 @@ def test_the_learning_rate_halves_when_perplexity_rises(tmp_path, monkeypatch):
 
 def test_batches_hold_like_lengths_and_every_question_once():
     lengths = [(number % 4,) for number in range(64)]
-    updates = plan(lengths, ConZNetSettings(batch_size=8, epochs=1))
+    updates = plan(lengths, ConZNetSettings(batch_size=8, epochs=1, pretrain_epochs=0))
     assert sorted(chain.from_iterable(update.members for update in updates)) == list(range(64))
     assert all(len({lengths[member] for member in update.members}) == 1 for update in updates)
 
