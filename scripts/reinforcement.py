@@ -68,6 +68,7 @@ def main() -> None:
     parser.add_argument("out", type=Path)
     parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2])
     parser.add_argument("--rounds", type=int, default=ROUNDS)
+    parser.add_argument("--sets", nargs="+", default=[*PUBLIC, "narrativeqa"])
     parser.add_argument("--only-train", action="store_true")
     parser.add_argument("--more", nargs="+", default=[], help="sets to report, but not to pool")
     options = parser.parse_args()
@@ -79,9 +80,11 @@ def main() -> None:
     if options.only_train:
         return
     models, pooled = [*baselines(options.out), *trained], []
-    for name in (*PUBLIC, "narrativeqa"):
-        examples = spread(load_dataset(options.data / name / "val"), QUESTIONS)
-        pooled.append(measure(models, examples, reader))
+    for name in options.sets:
+        if not (kept := options.out / f"{name}-{len(models)}.npy").exists():
+            examples = spread(load_dataset(options.data / name / "val"), QUESTIONS)
+            np.save(kept, measure(models, examples, reader))
+        pooled.append(np.load(kept))
         report(name, models, pooled[-1])
     report("pooled", models, np.concatenate(pooled, axis=1))
     for dataset in options.more:

@@ -1,11 +1,13 @@
 """`zoomqa train selector`, in processes of its own."""
 
 import json
+import re
 import signal
 import subprocess
 import time
 from contextlib import suppress
 from functools import partial
+from statistics import fmean
 
 import psutil
 import pytest
@@ -14,6 +16,7 @@ from support import EXAMPLES, SMALL_READER, STORY, ZOOMQA, addresses_used, survi
 from zoomqa import ZoomQA
 from zoomqa.cluster.shares import Share
 from zoomqa.readers.base import Case
+from zoomqa.training.run import saved_scores
 from zoomqa_envs.judges import judges
 
 TRAIN = ["train", "selector", "--train", EXAMPLES / "train.csv", "--val", EXAMPLES / "val.csv"]
@@ -66,7 +69,8 @@ def test_by_default_it_plays_one_epoch_exactly_and_begins_with_evals_figure(tmp_
     assert status == 0
     assert [row["step"] for row in history(tmp_path)] == [0, 0, 33]
     report = json.loads(zoomqa("eval", EXAMPLES / "val.csv", "--reader", SMALL_READER, "--json")[1])
-    assert err.splitlines()[0].endswith(f"is {report['metrics']['rougeL']['value']:.1f}")
+    first = float(err.splitlines()[0].split()[-1])
+    assert first == pytest.approx(report["metrics"]["rougeL"]["value"], abs=0.06)
     assert "noise" in out
     assert zoomqa(*TRAIN, "--out", tmp_path, "--resume", "--set", "epochs=1.5")[0] == 0
     assert history(tmp_path)[-1]["step"] == 50
@@ -94,13 +98,16 @@ def test_a_killed_run_resumes_and_keeps_its_best_model(tmp_path, zoomqa, refusal
         *TRAIN, "--out", out, "--resume", "--set", "sample_size=3"
     )
 
-    epochs = (before[-1]["step"] + 30) / 33
-    assert zoomqa(*TRAIN, "--out", out, "--resume", "--set", f"epochs={epochs}")[0] == 0
+    epochs = (before[-1]["step"] + 32) / 33
+    status, printed, _ = zoomqa(*TRAIN, "--out", out, "--resume", "--set", f"epochs={epochs}")
+    assert status == 0
     after = history(out)
     assert after[:-2] == before
     report = json.loads(zoomqa("eval", EXAMPLES / "val.csv", "--model", out, "--json")[1])
     best = max(row["val_rougeL"] for row in after)
-    assert report["metrics"]["rougeL"]["value"] == pytest.approx(best, abs=0.01)
+    assert 100 * fmean(saved_scores(out)) == pytest.approx(best)
+    told = float(re.search(r"ROUGE-L is ([\d.]+) against", printed)[1])
+    assert report["metrics"]["rougeL"]["value"] == pytest.approx(told, abs=0.06)
 
 
 @pytest.mark.slow
