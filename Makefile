@@ -17,7 +17,7 @@ demo: install
 	$(BIN)/zoomqa ask "Why do no trains use the Millbeck tunnel on summer nights?" $(DOCUMENT)
 	rm -rf runs/demo
 	$(BIN)/zoomqa train selector --train examples/train.csv --val examples/val.csv --out runs/demo \
-		--set start=untrained reward_reader=google/flan-t5-small sample_size=2 \
+		--set algorithm=reinforce start=untrained reward_reader=google/flan-t5-small sample_size=2 \
 		epochs=20 batch_size=32 validate_every=160
 
 quick: lint
