@@ -11,7 +11,7 @@ from zoomqa.settings.preparation import InTraining
 
 ENGLISH_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-_BEST_RECIPE = {"algorithm": "replay", "warm_start": 4, "learning_rate": 0.01}
+_USUAL_RECIPE = {"algorithm": "replay", "warm_start": 4, "learning_rate": 0.01}
 
 
 class SelectorSettings(ModelSettings):
@@ -66,7 +66,7 @@ class SelectorSettings(ModelSettings):
 
     @classmethod
     def for_training(cls, given: Mapping[str, Any]) -> Self:
-        """It picks as its start does, and takes the best recipe unless one of RLlib's is meant."""
+        """It picks as its start does, and takes the usual recipe unless one of RLlib's is meant."""
         from zoomqa.settings.saved import SavedModel
 
         suggested: dict[str, Any] = {}
@@ -74,7 +74,7 @@ class SelectorSettings(ModelSettings):
             inherited = {"sample_size", "stop_at", "width", "layers"}
             suggested |= SavedModel.load(start).settings.model_dump(include=inherited)
         if given.keys().isdisjoint({"algorithm", "baseline", "entropy"}):
-            suggested |= _BEST_RECIPE
+            suggested |= _USUAL_RECIPE
         return cls.of({**suggested, **given})
 
     def episodes_in_step(self, workers: int) -> int:
