@@ -56,7 +56,7 @@ def check_answers_without_the_index(server, healthy):
     degraded, refused = server.ask(QUESTION, TEXT).json(), server.ask(QUESTION)
     assert healthy["causes"]
     assert "causal knowledge was missing" in degraded.pop("warnings")[0]
-    assert degraded == healthy | {"causes": []}
+    assert degraded == healthy | {"causes": [], "chain": []}
     assert (refused.status_code, "Retry-After" in refused.headers) == (503, True)
 
 
