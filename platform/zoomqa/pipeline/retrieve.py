@@ -47,17 +47,17 @@ class Retriever:
             limit = self._settings.passages
             found = iter(self._index._places_to_look(open_queries, limit, whole=self._whole))
             queries = [replace(q, passages=q.passages or tuple(next(found))) for q in queries]
-        return list(map(self._with_causes, queries, self._relations(queries)))
+        return list(map(self._with_causes, queries, self._search_relations(queries)))
 
     def _with_causes(self, query: Query, hits: Sequence[Hit]) -> Query:
         def explaining(effect: str) -> list[Cause]:
-            return list(map(cause_of, self._relations([replace(query, question=effect)])[0]))
+            return list(map(cause_of, self._search_relations([replace(query, question=effect)])[0]))
 
         causes = causes_of(hits[: self._settings.max_causes])
         reasons = chains(query, list(map(cause_of, hits)), explaining)
         return replace(query, causes=tuple(causes), reasons=reasons)
 
-    def _relations(self, queries: Sequence[Query]) -> list[list[Hit]]:
+    def _search_relations(self, queries: Sequence[Query]) -> list[list[Hit]]:
         """More than the selector uses, as tf-idf puts a short fragment before a whole clause."""
         theta, limit = self._settings.theta, max(self._settings.max_causes, _CANDIDATE_RELATIONS)
         if self._index:
@@ -94,7 +94,7 @@ def _relation_table(passages: tuple[Passage, ...]) -> _RelationTable:
     lock=Lock(),
 )
 def _relations(passage: Passage) -> list[Record]:
-    regions, recogniser = split_passage(passage, 0).regions, shipped_recogniser()
+    recogniser = shipped_recogniser()
     key = (
         "relations",
         recogniser.digest,
@@ -104,6 +104,6 @@ def _relations(passage: Passage) -> list[Record]:
     )
     if kept := memory.recall(*key):
         return [Record(*fields) for fields in json.loads(kept)]
-    records = relation_records(passage, regions, recogniser)
+    records = relation_records(passage, split_passage(passage, 0).regions, recogniser)
     memory.remember(json.dumps(records).encode(), *key)
     return records

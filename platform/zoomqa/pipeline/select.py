@@ -1,7 +1,7 @@
 """The selection stage: from a query to the evidence that is read."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from zoomqa.core.answer import Cause, Evidence
 from zoomqa.core.errors import ZoomQAError
@@ -54,13 +54,8 @@ def select(selector: Selector, queries: Sequence[Query]) -> list[Selection]:
             raise ZoomQAError("the selector must give one score for each region")
         picks = ranking.best(query.sentences) if query.sentences else selector.picks(ranking)
         candidates = _candidates(ranking, picks, query.top)
-        selections[number] = Selection(
-            query.question,
-            candidates,
-            list(query.causes),
-            query.top,
-            ranking.support,
-            query.reasons,
+        selections[number] = replace(
+            selections[number], candidates=candidates, top=query.top, support=ranking.support
         )
     return selections
 
