@@ -2,119 +2,116 @@
 
 python benchmarks/papers.py conznet|why|japanese TRAIN VAL --out DIR [--set KEY=VALUE...]
 
-It goes on from where it was stopped. DIR also gets the data as the networks saw it.
+It goes on from where it was stopped, and several may share DIR, each with its own --systems.
+DIR also gets the data as the networks saw it.
 """
 
 import argparse
+import json
 import logging
-import random
+import pickle
 import re
-from bisect import bisect_left
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from functools import cache
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from zoomqa import Document, ZoomQA, evaluate, load_dataset
+import torch
+from paper_tables import TABLES, WHY, Table
+
+from zoomqa import Answer, EvidenceSelector, evaluate, load_dataset
+from zoomqa.core.batches import batched
+from zoomqa.core.files import replacing
 from zoomqa.data.datasets import write_dataset
 from zoomqa.data.examples import Example
-from zoomqa.settings import read_overrides
-from zoomqa.text.regions import split_regions
-from zoomqa_tuning.record import trial_folder
-from zoomqa_tuning.report import Report
-from zoomqa_tuning.search import SearchSettings
-from zoomqa_tuning.sweep import run_sweep
+from zoomqa.index.index import open_index
+from zoomqa.recipes import recipe_for
+from zoomqa.settings import ConZNetSettings, WhySettings, read_overrides
+from zoomqa.training.corpus import Corpus
+from zoomqa.training.run import Run, fingerprint, saved_history
 
-WINDOW_WORDS = 650
-
-
-def window(example: Example) -> Example:
-    """About 650 words with the marked section somewhere in them, so its place gives no hint."""
-    if not example.evidence:
-        return example
-    text, generator = example.document.text, random.Random(example.id)
-    words, sentences = layout(text)
-    start, end = example.evidence[0]
-    first, last = bisect_left(words, start), bisect_left(words, end)
-    first -= generator.randint(0, max(WINDOW_WORDS - (last - first), 0))
-    kept = words[max(min(first, len(words) - WINDOW_WORDS), 0) :][:WINDOW_WORDS]
-    spans = [(a, b) for a, b in sentences if a <= kept[-1] and b > kept[0]]
-    return cut(example, [(spans[0][0], spans[-1][1])])
+CONSTANT = "he was the"
+SETTINGS = {"conznet": ConZNetSettings, "why": WhySettings}
 
 
-@cache
-def layout(text: str) -> tuple[list[int], list[tuple[int, int]]]:
-    return [word.start() for word in re.finditer(r"\S+", text)], split_regions(text, 0)
+class Bench:
+    """One table's data, prepared once for all of its systems."""
+
+    def __init__(self, table: Table, options: argparse.Namespace) -> None:
+        self.table, self.out, self._index = table, options.out, options.index
+        self._fixed = table.fixed | read_overrides(None, options.set)
+        self._train, self._val, test = (
+            [*map(table.shape, load_dataset(location))]
+            for location in (options.train, options.val, options.test or options.val)
+        )
+        self.scored = [e for e in test if re.match(table.reported, e.question)]
+        self.corpus, self.scored_items = self._prepared()
+
+    def recipe(self, choice: Mapping[str, Any]) -> Any:
+        return recipe_for(SETTINGS[self.table.recipe].of({**self._fixed, **choice}))
+
+    def folder(self, system: str, seed: int) -> Path:
+        return self.out / re.sub(r"\W+", "-", f"{system} seed {seed}").strip("-").lower()
+
+    def answers(self, system: str, seed: int) -> list[str]:
+        """The network's own: the pipeline would quote the passage where it is unsure."""
+        folder = self.folder(system, seed)
+        if not (kept := folder / "answers.json").exists():
+            recipe = self.recipe({**self.table.systems[system][0], "seed": seed})
+            data = fingerprint(self._train, self._val)
+            with Run.open(folder, recipe.settings, data, resume=True) as run:
+                list(recipe.validations(self.corpus, run, workers=0, share=None))
+                run.finish()
+            job = recipe.job(replace(self.corpus, val=self.scored_items))
+            learner = job.build(folder, False).eval()
+            with torch.no_grad():
+                found = [a.answer for items in batched(job.val, 32) for a in learner.assess(items)]
+            kept.write_text(json.dumps(found))
+        return json.loads(kept.read_text())
+
+    def _prepared(self) -> tuple[Corpus, list[Any]]:
+        if not (kept := self.out / "corpus.pickle").exists():
+            write_dataset(self.out / "train.jsonl", self._train)
+            write_dataset(self.out / "val.jsonl", self._val)
+            index = open_index(self._index)
+            most = max((c for c, _ in self.table.systems.values()), key=lambda c: c.get("agtd", 0))
+            corpus = self.recipe(most).prepare(self._train, self._val, index)
+            whole = self.recipe({"val_questions": len(self.scored)})
+            items = whole.prepare(self._train[:1], self.scored, index).val
+            with replacing(kept) as scratch:
+                scratch.write_bytes(pickle.dumps((corpus, items)))
+        return pickle.loads(kept.read_bytes())
 
 
-def answer_passage(example: Example) -> Example:
-    return cut(example, example.evidence) if example.evidence else example
+def floors(examples: Sequence[Example]) -> dict[str, list[str]]:
+    bm25 = EvidenceSelector(selector="bm25", sentences=1)
+    return {
+        "BM25's best sentence": [bm25.select(e.question, e.document)[0].text for e in examples],
+        f'always "{CONSTANT}"': [CONSTANT] * len(examples),
+    }
 
 
-def cut(example: Example, spans: Sequence[tuple[int, int]]) -> Example:
-    text = "\n\n".join(example.document.text[start:end] for start, end in spans)
-    return replace(example, document=Document(example.document.id, text), evidence=())
+def figures(bench: Bench, runs: Sequence[Sequence[str]], floor: Sequence[str]) -> list[str]:
+    """The first seed's metrics, and then each seed's gain over the floor on why-questions."""
+    first = evaluate(bench.scored, as_answers(runs[0]))["metrics"]
+    why = [n for n, e in enumerate(bench.scored) if re.match(WHY, e.question)]
+    why = why or list(range(len(bench.scored)))
+    examples, below = [bench.scored[n] for n in why], as_answers([floor[n] for n in why])
+    reports = [evaluate(examples, as_answers([run[n] for n in why]), below) for run in runs]
+    gains = [interval(report["difference"]["metrics"]["rougeL"], "+") for report in reports]
+    return [*(interval(first[metric]) for metric in bench.table.metrics), "; ".join(gains)]
 
 
-@dataclass(frozen=True)
-class Table:
-    recipe: str
-    fixed: dict[str, Any]
-    shape: Callable[[Example], Example]
-    reported: str  # A pattern for the questions that are scored.
-    metrics: tuple[str, ...]
-    systems: dict[str, tuple[dict[str, Any], str]]  # The first is what the rest are compared with.
+def as_answers(texts: Sequence[str]) -> list[Answer]:
+    return [Answer("", text, 1, []) for text in texts]
 
 
-def conznet(variant: str, sample_size: int) -> dict[str, Any]:
-    return {"variant": variant, "sample_size": sample_size}
+def interval(figure: dict[str, float], sign: str = "") -> str:
+    return "{:{s}.1f} [{:{s}.1f}, {:{s}.1f}]".format(*figure.values(), s=sign)
 
 
-def why(variant: str, agtd: int = 0) -> dict[str, Any]:
-    return {"variant": variant, "agtd": agtd}
-
-
-ROUGE = ("rouge1", "rouge2", "rougeL")
-TABLES = {
-    "conznet": Table(
-        "conznet", {}, window, "", ("bleu1", "bleu4", "meteor_no_synonyms", "narrativeqa_rougeL"),
-        {
-            "Baseline 2": (conznet("baseline2", 5), "39.35 / 20.17 / 18.01 / 43.36"),
-            "Baseline 1": (conznet("baseline1", 5), "30.22 / 14.43 / 13.36 / 34.40"),
-            "ConZNet, 7": (conznet("conznet", 7), "40.80 / 21.14 / 18.67 / 44.01"),
-            "ConZNet, 5": (conznet("conznet", 5), "42.76 / 22.49 / 19.24 / 46.67"),
-            "ConZNet, 3": (conznet("conznet", 3), "36.21 / 19.33 / 17.77 / 41.23"),
-            "ConZNet, 1": (conznet("conznet", 1), "28.97 / 16.70 / 12.39 / 36.02"),
-        },
-    ),
-    "why": Table(
-        "why", {"selector": "all"}, answer_passage, r"(?i)why\b", ROUGE,
-        {
-            "Ishida-GRU": (why("ishida-gru"), "52.82 / 38.27 / 52.17"),
-            "Ishida-LSTM": (why("ishida-lstm"), "52.33 / 37.62 / 51.68"),
-            "Ishida-LSTM+AGTD": (why("ishida-lstm", 2000), "54.51 / 40.60 / 53.85"),
-            "QryAttn": (why("qryattn"), "52.82 / 38.23 / 52.15"),
-            "KVMemNN": (why("kvmemnn"), "52.63 / 38.16 / 51.96"),
-            "Proposed": (why("proposed"), "54.83 / 40.60 / 54.17"),
-            "Proposed+AvgInit": (why("proposed-avginit"), "55.15 / 40.94 / 54.42"),
-            "+AvgInit+KVMemNN": (why("proposed-avginit-kvmemnn"), "54.71 / 40.66 / 54.01"),
-            "+AvgInit, no cause labels": (why("no-cause-labels"), "54.75 / 40.66 / 54.04"),
-            "+AvgInit, no CNN": (why("no-cnn"), "54.62 / 40.38 / 53.95"),
-        },
-    ),
-    "japanese": Table(
-        "why", {"selector": "bm25", "sample_size": 2}, lambda example: example, "", ROUGE,
-        {
-            "Ishida-GRU": (why("ishida-gru"), "52.82 / 38.27 / 52.17"),
-            "Proposed+AvgInit": (why("proposed-avginit"), "55.15 / 40.94 / 54.42"),
-        },
-    ),
-}  # fmt: skip
-
-
-def main() -> None:
+def parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("table", choices=TABLES)
     parser.add_argument("train")
@@ -122,48 +119,32 @@ def main() -> None:
     parser.add_argument("--out", type=Path, required=True)
     parser.add_argument("--test", help="report on this, and not on VAL")
     parser.add_argument("--index")
+    parser.add_argument("--systems", nargs="+", help="only these rows")
+    parser.add_argument("--seeds", type=int, default=3, help="for the rows that carry a claim")
     parser.add_argument("--set", nargs="+", default=[])
-    options = parser.parse_args()
+    return parser
+
+
+def main() -> None:
+    options = parser().parse_args()
     logging.basicConfig(format="%(message)s")
     logging.getLogger("zoomqa").setLevel(logging.INFO)
     table = TABLES[options.table]
-    train, val, test = (
-        [*map(table.shape, load_dataset(location))]
-        for location in (options.train, options.val, options.test or options.val)
-    )
-    write_dataset(options.out / "train.jsonl", train)
-    write_dataset(options.out / "val.jsonl", val)
-    choices = [choice for choice, _ in table.systems.values()]
-    sweep = run_sweep(
-        table.recipe,
-        train,
-        val,
-        options.out / "sweep",
-        space={name: [choice[name] for choice in choices] for name in choices[0]},
-        only=choices,
-        fixed=table.fixed | read_overrides(None, options.set),
-        search=SearchSettings(search="grid", early_stopping=False),
-        index=options.index,
-        resume=True,
-    )
-    Report.of(sweep, ["--train", "train.jsonl", "--val", "val.jsonl", "--out", "again"]).write()
-    scored, baseline = [e for e in test if re.match(table.reported, e.question)], None
-    print(f"| {len(scored)} questions | {' | '.join(table.metrics)} | gain | published | q/s |")
-    for name, (choice, published) in table.systems.items():
-        model = ZoomQA(trial_folder(sweep.folder, choice), index=options.index)
-        answers = list(model.predict(scored))
-        baseline = baseline or answers
-        report = evaluate(scored, answers, baseline)
-        figures = [interval(report["metrics"][metric]) for metric in table.metrics]
-        gain = interval(report["difference"]["metrics"][table.metrics[-1]], "+")
-        speed = fmean(row["questions_per_second"] for row in sweep.history(sweep.trial(choice)))
-        print(
-            f"| {name} | {' | '.join(figures)} | {gain} | {published} | {speed:.0f} |", flush=True
-        )
+    bench = Bench(table, options)
 
+    def show(*cells: str) -> None:
+        print(f"| {' | '.join(cells)} |", flush=True)
 
-def interval(figure: dict[str, float], sign: str = "") -> str:
-    return "{:{s}.1f} [{:{s}.1f}, {:{s}.1f}]".format(*figure.values(), s=sign)
+    show(f"{len(bench.scored)} questions", *table.metrics, "over BM25", "published", "q/s")
+    lowest = floors(bench.scored)
+    floor = next(iter(lowest.values()))
+    for name, answers in lowest.items():
+        show(name, *figures(bench, [answers], floor), "", "")
+    for name in options.systems or table.systems:
+        seeds = range(options.seeds if name in table.claims else 1)
+        runs = [bench.answers(name, seed) for seed in seeds]
+        speed = fmean(row["questions_per_second"] for row in saved_history(bench.folder(name, 0)))
+        show(name, *figures(bench, runs, floor), table.systems[name][1], f"{speed:.0f}")
 
 
 if __name__ == "__main__":
