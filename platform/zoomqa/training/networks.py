@@ -1,5 +1,6 @@
 """How the papers' networks learn."""
 
+import math
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -28,7 +29,7 @@ from zoomqa.text.tokens import terms_of
 from zoomqa.training.learner import Assessment, Learner, Step
 from zoomqa.training.reinforce import advantages, reinforce_loss
 
-_ANSWER_WORDS_TO_A_BUCKET = 8
+_BUCKET_RATIO = 1.3  # Of the longest answer in a bucket to the shortest.
 
 
 class _NetworkLearner(Learner):
@@ -49,7 +50,9 @@ class _NetworkLearner(Learner):
 
     def length(self, item: Item) -> tuple[int, ...]:
         # The decoder's steps cost more than the encoder's, so the answer's length comes first.
-        return len(item.answers[0].words) // _ANSWER_WORDS_TO_A_BUCKET, item.words
+        bucket = round(math.log(len(item.answers[0].words) + 1, _BUCKET_RATIO))
+        # Up and down in turn, or a batch across two buckets holds the longest and the shortest.
+        return bucket, item.words * (-1) ** bucket
 
     def save(self, folder: Path) -> None:
         save_network(self.network, self.settings, folder)

@@ -10,7 +10,7 @@ import numpy as np
 from zoomqa.core.batches import batched
 from zoomqa.settings import LoopSettings
 
-_BATCHES_SORTED_TOGETHER = 40
+_BATCHES_SORTED_TOGETHER = 300
 _WARM_UP = 0.05
 
 
@@ -51,7 +51,7 @@ def plan(lengths: Sequence[tuple[int, ...]], settings: LoopSettings) -> list[Upd
 def _epoch(
     lengths: Sequence[tuple[int, ...]], batches: int, seed: int, epoch: int
 ) -> Iterator[list[int]]:
-    """Shuffles, sorts by length within pools of a few batches, and shuffles the batches."""
+    """Shuffles, sorts by length within pools of batches, and shuffles the batches."""
     generator = np.random.default_rng([seed, epoch])
     unsorted = np.array_split(generator.permutation(len(lengths)), batches)
     bucketed = []
