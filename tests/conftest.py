@@ -116,6 +116,14 @@ def opensearch():
     shutil.rmtree(state)
 
 
+@pytest.fixture(scope="session")
+def chat_server(tmp_path_factory):
+    from llama import llama_server
+
+    with llama_server(tmp_path_factory.mktemp("llama")) as address:
+        yield address
+
+
 @pytest.fixture
 def opensearch_location(opensearch):
     name = f"test-{uuid.uuid4().hex}"

@@ -83,12 +83,12 @@ def proxy(location, change, tls=None, port=0):
 
     class Handler(BaseHTTPRequestHandler):
         def handle_any(self):
-            sent = self.rfile.read(int(self.headers.get("Content-Length", 0))) or None
+            self.body = self.rfile.read(int(self.headers.get("Content-Length", 0))) or None
 
             def forward():
                 headers = {"Content-Type": self.headers["Content-Type"]}
                 request = urllib.request.Request(
-                    upstream + self.path, sent, headers, method=self.command
+                    upstream + self.path, self.body, headers, method=self.command
                 )
                 try:
                     with urllib.request.urlopen(request) as response:

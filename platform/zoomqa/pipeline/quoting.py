@@ -36,6 +36,8 @@ def quoted_if_unsure(reading: Reading, question: str, candidate: Candidate) -> R
 
     And for a yes or a no that might as well be the other, or a reason that is none.
     """
+    if reading.doubt == 1:  # It said outright that there is no answer.
+        return reading
     if asks_why(question) and (cause := cause_if_effect(question, reading.text, candidate.regions)):
         return replace(reading, text=cause)
     if gives_no_reason(question, reading.text):

@@ -1,53 +1,24 @@
-"""Against a real OpenAI-compatible server, `transformers serve`, with a small chat model."""
+"""Against a real OpenAI-compatible server, llama.cpp's, and against stand-ins for others."""
 
-import subprocess
-import sys
+import json
+import math
 import threading
 import time
-from pathlib import Path
 
 import gymnasium
 import pytest
-import requests
 
-from support import EXAMPLES, free_port, proxy, train_model
+from support import EXAMPLES, proxy, train_model
 from zoomqa import Document, ZoomQA, ZoomQAError
+from zoomqa.core.errors import ReaderUnavailableError
 from zoomqa.data.datasets import load_dataset
-from zoomqa.pretrained import hub
 from zoomqa.readers import load_reader
 from zoomqa.settings import SelectorSettings
 from zoomqa.training.run import saved_history
+from zoomqa_serve.deployments import isolated
 
-CHAT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 NOTE = Document("note", "Rain fell. The dog's name was Biscuit.")
 COMPLETION = {"choices": [{"message": {"content": "geese"}}]}
-
-
-@pytest.fixture(scope="module")
-def model():
-    return str(hub.fetch(CHAT_MODEL))
-
-
-@pytest.fixture(scope="module")
-def chat_server(model):
-    port = free_port()
-    command = [Path(sys.executable).with_name("transformers"), "serve", model, "--port", str(port)]
-    with subprocess.Popen([*command, "--host", "127.0.0.1", "--dtype", "float32"]) as process:
-        try:
-            deadline = time.monotonic() + 180
-            while not is_up(f"http://127.0.0.1:{port}/health"):
-                assert process.poll() is None and time.monotonic() < deadline
-                time.sleep(0.5)
-            yield f"http://127.0.0.1:{port}/v1"
-        finally:
-            process.kill()
-
-
-def is_up(url):
-    try:
-        return requests.get(url, timeout=2).ok
-    except requests.RequestException:
-        return False
 
 
 @pytest.fixture(autouse=True)
@@ -55,8 +26,8 @@ def short_answers(monkeypatch):
     monkeypatch.setenv("ZOOMQA_READER_MAX_TOKENS", "12")
 
 
-def test_it_answers_and_rewards(chat_server, model, tmp_path):
-    reader = f"{chat_server}#{model}"
+def test_it_answers_and_rewards(chat_server, tmp_path):
+    reader = f"{chat_server}#m"
     assert "Biscuit" in ZoomQA(reader=reader).ask("What was the dog's name?", NOTE).answer
     table = tmp_path / "table.csv"
     table.write_text(f"question,context,answer\nWhat was the dog's name?,{NOTE.text},Biscuit\n")
@@ -65,21 +36,102 @@ def test_it_answers_and_rewards(chat_server, model, tmp_path):
     assert [env.step(pick)[1] > 0 for pick in (0, 1)] == [False, True]
 
 
-def test_a_busy_server_is_tried_again_with_our_key_alone(chat_server, model, monkeypatch):
+def test_a_busy_server_is_tried_again_with_our_key_alone(chat_server, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "for-another-server")
-    keys = []
+    monkeypatch.setenv("OPENAI_ORG_ID", "for-another-server")
+    monkeypatch.setenv("OPENAI_PROJECT_ID", "for-another-server")
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Token: for-another-server")
+    sent = []
 
     def busy_once(request, forward):
-        keys.append(request.headers["Authorization"])
-        return (429, {}) if len(keys) == 1 else forward()
+        sent.append(request.headers)
+        return (429, {}) if len(sent) == 1 else forward()
 
     with proxy(chat_server, busy_once) as front:
-        assert load_reader(f"{front}#{model}").read(["Who?"], [NOTE.text])[0].text
-    assert keys == ["Bearer none"] * 2
+        assert load_reader(f"{front}#m").read(["Who?"], [NOTE.text])[0].text
+    assert [headers["Authorization"] for headers in sent] == ["Bearer none"] * 2
+    assert "for-another-server" not in str(sent[0])
+
+
+def test_an_overlong_prompt_fails_alone(chat_server):
+    reader = load_reader(f"{chat_server}#m")
+
+    def read(contexts):
+        return reader.read(["What was the dog's name?"] * len(contexts), contexts)
+
+    overlong, short = isolated(read, [NOTE.text * 100, NOTE.text])
+    assert not isinstance(overlong, ReaderUnavailableError)
+    assert "context size" in str(overlong)
+    assert "Biscuit" in short.text
+    assert 0.1 < short.confidence < 1
 
 
 def fake(change):
     return proxy("http://127.0.0.1/v1", lambda request, forward: change())
+
+
+def saying(content, **choice):
+    return 200, {"choices": [{"message": {"content": content}, **choice}]}
+
+
+def read_from(answer, times=1):
+    """`answer` is given each request's body."""
+    with proxy("http://127.0.0.1/v1", lambda request, _: answer(json.loads(request.body))) as url:
+        reader = load_reader(f"{url}#m")
+        return [reader.read(["Who?"], ["text"])[0] for _ in range(times)][-1]
+
+
+@pytest.mark.parametrize("thought", ["<think>Ducks?</think>\n\n", "Ducks?\n</think>", ""])
+def test_thoughts_are_no_part_of_the_answer_or_its_confidence(thought):
+    pieces = [(thought, -9), ("gee", -0.1), ("se", -0.3)]
+    scores = {"content": [{"token": token, "logprob": score} for token, score in pieces]}
+    reading = read_from(lambda body: saying(f"{thought}geese", logprobs=scores))
+    assert (reading.text, reading.confidence) == ("geese", pytest.approx(math.exp(-0.2)))
+
+
+@pytest.mark.parametrize("unfinished", ["<think>Ducks or", None])
+def test_a_model_that_thinks_gets_the_tokens_to_finish(unfinished):
+    limits = []
+
+    def think(body):
+        limits.append(body["max_tokens"])
+        return saying("geese") if limits[-1] > 1000 else saying(unfinished, finish_reason="length")
+
+    assert read_from(think, times=2).text == "geese"
+    assert limits == [12, 4108, 4108]
+    with pytest.raises(ZoomQAError, match="THINKING_TOKENS"):
+        read_from(lambda body: saying(unfinished, finish_reason="length"))
+
+
+def test_options_that_a_model_refuses_are_left_out_from_then_on():
+    bodies = []
+
+    def fussy(body):
+        bodies.append(body)
+        for name, status in {"max_tokens": 400, "temperature": 400, "logprobs": 403}.items():
+            if name in body:
+                return status, {"error": {"message": f"Unsupported parameter: '{name}'"}}
+        return saying("geese")
+
+    reading = read_from(fussy, times=2)
+    assert (reading.text, reading.confidence) == ("geese", 0.7)
+    assert (len(bodies), bodies[-1]["max_completion_tokens"]) == (5, 12)
+
+
+@pytest.mark.parametrize(
+    ("said", "answer"),
+    [
+        ("not stated", None),
+        ('"Not stated in the text."', None),
+        ("<think>Hm.</think>It is not stated.", None),
+        ("the price was not stated", "the price was not stated"),
+    ],
+)
+def test_the_model_may_say_that_the_text_does_not(said, answer):
+    faq = Document("faq.md", "# Why was the bid refused?\n\nThe price was not stated.")
+    with fake(lambda: saying(said)) as address:
+        qa = ZoomQA(reader=f"{address}#m", selector="bm25")
+        assert qa.ask("Why was the bid refused?", faq).answer == answer
 
 
 def test_no_more_calls_are_in_flight_than_allowed(monkeypatch):
