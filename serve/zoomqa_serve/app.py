@@ -10,7 +10,7 @@ from ray.serve.handle import DeploymentHandle
 
 from zoomqa.core.errors import ZoomQAError
 from zoomqa_serve.api import create_api
-from zoomqa_serve.deployments import Generation, Retrieval, Selection
+from zoomqa_serve.deployments import STAGES, Batched, Bulk, Extraction
 from zoomqa_serve.guards import Admission, key_digest
 from zoomqa_serve.listening import keep_replica_on_node_address
 from zoomqa_serve.metrics import Metrics
@@ -19,18 +19,20 @@ from zoomqa_serve.settings import ServiceSettings, StageSettings
 
 API_KEY = "ZOOMQA_API_KEY"
 _GRACE_SECONDS = 60
-_STAGES = {"retrieval": Retrieval, "selection": Selection, "generation": Generation}
+# Ray's workers run at nice 15, where any other program on the machine starves them.
+NORMAL_PRIORITY = {"RAY_worker_niceness": "0"}
+_ACTOR = {"runtime_env": {"env_vars": NORMAL_PRIORITY}}
 
 
 @serve.ingress()
 class Ingress:
     def __init__(
-        self, settings: ServiceSettings, key: bytes | None, **stages: DeploymentHandle
+        self, settings: ServiceSettings, key: bytes | None, **deployments: DeploymentHandle
     ) -> None:
         keep_replica_on_node_address()
         self._admission = Admission()
         metrics = Metrics(lambda: self._admission.in_progress)
-        service = Service(settings, stages, metrics)
+        service = Service(settings, deployments, metrics)
         self._api = create_api(settings, key, service, self._admission, metrics)
 
     def __serve_build_asgi_app__(self) -> FastAPI:
@@ -49,27 +51,37 @@ def build(args: Mapping[str, Any]) -> serve.Application:
         raise ZoomQAError(f"{API_KEY} must be ASCII, as it travels in a header")
     if not key and not settings.allow_anonymous:
         raise ZoomQAError(f"set {API_KEY}, or allow_anonymous to serve without a key")
-    stages = {
-        name: serve.deployment(stage, name=name, **_options(getattr(settings, name))).bind(settings)
-        for name, stage in _STAGES.items()
+    if settings.allow_changes and not (key and settings.index):
+        raise ZoomQAError(f"allow_changes needs an index, and a key in {API_KEY}")
+    deployments = {
+        name: _deployment(Batched, settings, name).bind(settings, name) for name in STAGES
     }
+    # Slow requests can't take all the places in the queue.
+    for name, kind, share in (("bulk", Bulk, 2), ("extraction", Extraction, 4)):
+        queue = max(settings.max_requests // share, 1)
+        deployments[name] = _deployment(kind, settings, name, max_queued_requests=queue).bind(
+            settings
+        )
     ingress = serve.deployment(
         Ingress,
         name="ingress",
-        ray_actor_options={"num_cpus": 0},
+        ray_actor_options={"num_cpus": 0, **_ACTOR},
         # Well above `max_requests`, so that a refusal or a health check never waits in a queue.
         max_ongoing_requests=settings.max_requests + 1000,
         graceful_shutdown_timeout_s=_GRACE_SECONDS,
     )
-    return ingress.bind(settings, key_digest(key) if key else None, **stages)
+    return ingress.bind(settings, key_digest(key) if key else None, **deployments)
 
 
-def _options(stage: StageSettings) -> dict[str, Any]:
-    return {
-        "ray_actor_options": {"num_cpus": stage.cpus, "num_gpus": stage.gpus},
-        "max_ongoing_requests": 2 * stage.batch_size,  # One batch runs while the next forms.
-        "graceful_shutdown_timeout_s": _GRACE_SECONDS,
-        "autoscaling_config": {
+def _deployment(kind: type, settings: ServiceSettings, name: str, **options: Any) -> Any:
+    stage: StageSettings = getattr(settings, name)
+    return serve.deployment(
+        kind,
+        name=name,
+        ray_actor_options={"num_cpus": stage.cpus, "num_gpus": stage.gpus, **_ACTOR},
+        max_ongoing_requests=2 * stage.batch_size,  # One batch runs while the next forms.
+        graceful_shutdown_timeout_s=_GRACE_SECONDS,
+        autoscaling_config={
             "min_replicas": stage.min_replicas,
             "max_replicas": stage.max_replicas,
             "target_ongoing_requests": max(stage.batch_size / 2, 1),
@@ -78,4 +90,5 @@ def _options(stage: StageSettings) -> dict[str, Any]:
             "look_back_period_s": 10,
             "metrics_interval_s": 2,
         },
-    }
+        **options,
+    )

@@ -1,130 +1,72 @@
-"""The library's stages as deployments. A request's own fault comes back as its result."""
+"""What the replicas run: the stages in batches for small requests, and apart for large ones."""
 
 import asyncio
-import logging
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from threading import Condition
+from typing import Any
 
+from cachetools import cached
 from ray import serve
 
-from zoomqa.core.answer import Answer
-from zoomqa.core.errors import IndexUnavailableError, ReaderUnavailableError, ZoomQAError
-from zoomqa.documents.document import Document
-from zoomqa.documents.formats.recognition import read_file_bytes
-from zoomqa.documents.query import Query
-from zoomqa.index.index import Index
-from zoomqa.pipeline import select
-from zoomqa.pipeline.read import Answerer
-from zoomqa.pipeline.retrieve import Retriever
-from zoomqa.selectors import load_selector
-from zoomqa.settings.saved import SavedModel
+from zoomqa.core.stopping import wanted
+from zoomqa_serve.collection import Collection
+from zoomqa_serve.extraction import Extracted, Upload, extract
 from zoomqa_serve.listening import keep_replica_on_node_address
-from zoomqa_serve.settings import ServiceSettings, StageSettings
+from zoomqa_serve.settings import ServiceSettings
+from zoomqa_serve.stages import Generation, Retrieval, Selection, isolated
 
-logger = logging.getLogger("ray.serve")
+STAGES: dict[str, Any] = {"retrieval": Retrieval, "selection": Selection, "generation": Generation}
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
-
-
-@dataclass(frozen=True)
-class Retrieved:
-    query: Query
-    index_missing: bool = False
+Process = Callable[[Sequence[Any]], Sequence[Any]]
 
 
-class _Stage:
-    def __init__(self, stage: StageSettings) -> None:
+class _Deployment:
+    def __init__(self) -> None:
         keep_replica_on_node_address()
-        self.run.set_max_batch_size(stage.batch_size)
 
     async def ready(self) -> bool:
         return True
 
+
+class Batched(_Deployment):
+    def __init__(self, settings: ServiceSettings, name: str) -> None:
+        super().__init__()
+        self._process = STAGES[name](settings)
+        self.run.set_max_batch_size(getattr(settings, name).batch_size)
+
     # No wait: a lone request goes at once, and a batch forms while the one before it runs.
     @serve.batch(batch_wait_timeout_s=0)
     async def run(self, items: list[Any]) -> list[Any]:
-        return await asyncio.to_thread(isolated, self.process, items)
-
-    def process(self, items: Sequence[Any]) -> Sequence[Any]:
-        raise NotImplementedError
+        return await asyncio.to_thread(isolated, self._process, items)
 
 
-def isolated(
-    process: Callable[[Sequence[Item]], Sequence[Result]], items: Sequence[Item]
-) -> list[Result | Exception]:
-    """If a batch fails, each item goes again alone, so that only the bad one fails."""
-    try:
-        return list(process(items))
-    except Exception as error:
-        if isinstance(error, ReaderUnavailableError):  # No request's fault, and slow to repeat.
-            logger.warning("%s", error)
-            return [error] * len(items)
-        if len(items) > 1:
-            return [isolated(process, [item])[0] for item in items]
-        if isinstance(error, ZoomQAError):
-            return [error]
-        logger.exception("a request failed")
-        return [RuntimeError(type(error).__name__)]  # Unlike some errors, this one pickles.
+class Bulk(_Deployment):
+    """Any stage, for work that may be long. Each request has a thread, which stops if it leaves."""
 
-
-class Retrieval(_Stage):
     def __init__(self, settings: ServiceSettings) -> None:
-        super().__init__(settings.retrieval)
-        # Not checked here: a replica must be able to start while OpenSearch is down.
-        index = Index(settings.index, timeout=settings.index_timeout_s) if settings.index else None
-        model = SavedModel.load(settings.model)
-        self._retriever = Retriever(
-            model.settings.but(theta=settings.theta), index, settings.selector
-        )
+        super().__init__()
+        threads = {"threads": settings.bulk.threads}
+        own = settings.but(selection=threads, generation=threads)
+        stages = {**STAGES, "collection": Collection}
 
-    def process(self, items: Sequence[Query]) -> list[Retrieved | IndexUnavailableError]:
-        try:
-            return [Retrieved(query) for query in self._retriever.retrieve(items)]
-        except IndexUnavailableError as error:
-            logger.warning("%s", error)
-            return [Retrieved(q, index_missing=True) if q.passages else error for q in items]
+        @cached({}, condition=Condition())
+        def stage(name: str) -> Process:
+            return stages[name](own)
 
-    async def extract(self, upload: tuple[bytes, str]) -> Document | Exception:
-        return (await asyncio.to_thread(isolated, _extract, [upload]))[0]
+        self._stage = stage
+        for each in ("retrieval", "selection"):  # Many a service never needs a second reader.
+            stage(each)
 
-
-def _extract(uploads: Sequence[tuple[bytes, str]]) -> list[Document]:
-    ((content, suffix),) = uploads
-    name = f"upload.{suffix}"
-    try:
-        document = read_file_bytes(content, name)
-    except ZoomQAError as error:
-        raise ZoomQAError(str(error).replace(name, "the file")) from error
-    places = tuple((offset, place.removeprefix(name)) for offset, place in document.landmarks)
-    return [replace(document, landmarks=places)]
+    async def run(self, item: Any, stage: str) -> Any:
+        with wanted():
+            results = await asyncio.to_thread(isolated, lambda i: self._stage(stage)(i), [item])
+        return results[0]
 
 
-class Selection(_Stage):
+class Extraction(_Deployment):
     def __init__(self, settings: ServiceSettings) -> None:
-        super().__init__(settings.selection)
-        self._selector = load_selector(
-            settings.selector,
-            SavedModel.load(settings.model),
-            settings.sentences,
-            threads=settings.selection.threads,
-            cache_mb=settings.cache_mb,
-        )
+        super().__init__()
+        self._settings = settings
 
-    def process(self, items: Sequence[Query]) -> list[select.Selection]:
-        return select.select(self._selector, items)
-
-
-class Generation(_Stage):
-    def __init__(self, settings: ServiceSettings) -> None:
-        super().__init__(settings.generation)
-        self._answerer = Answerer(
-            SavedModel.load(settings.model),
-            settings.reader,
-            min_confidence=settings.min_confidence,
-            threads=settings.generation.threads,
-        )
-
-    def process(self, items: Sequence[select.Selection]) -> list[Answer]:
-        return self._answerer.read(items)
+    async def run(self, upload: Upload) -> Extracted | Exception:
+        return await extract(upload, self._settings)

@@ -1,9 +1,13 @@
 """An extracted document's structure and pages, which a client hands back with its text."""
 
 from itertools import pairwise
+from threading import Lock
+from typing import NamedTuple
 
+from cachetools import cached
 from pydantic import BaseModel, ValidationError
 
+from zoomqa.core.caches import ENTRY_CHARACTERS, bounded_cache
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.documents.document import Document
 from zoomqa.documents.landmarks import Landmarks
@@ -11,6 +15,20 @@ from zoomqa.documents.structure import Structure, checksum
 
 _MAX_LABEL_CHARACTERS = 5000
 _MAX_AROUND = 10
+_CACHED_CHARACTERS = 4_000_000
+_LAYOUT_TO_TEXT = 4  # Characters of a layout that cost about as much as one of text.
+
+
+class Sent(NamedTuple):
+    """A document as a client gave it. Only a stage takes the time to unpack it."""
+
+    id: str
+    text: str
+    layout: str | None
+
+    @property
+    def size(self) -> int:
+        return len(self.text) + len(self.layout or "") // _LAYOUT_TO_TEXT
 
 
 class _Layout(BaseModel):
@@ -25,7 +43,16 @@ def layout_of(document: Document) -> str:
     return layout.model_dump_json(exclude_defaults=True)
 
 
-def document_with(name: str, text: str, layout: str | None) -> Document:
+def document_of(sent: Sent) -> Document:
+    return _unpacked(sent)[0]
+
+
+@cached(bounded_cache(_CACHED_CHARACTERS, lambda entry: entry[1]), lock=Lock())
+def _unpacked(sent: Sent) -> tuple[Document, int]:
+    return _document(*sent), sent.size + ENTRY_CHARACTERS
+
+
+def _document(name: str, text: str, layout: str | None) -> Document:
     if layout is None:
         return Document(name, text)
     refusal = ZoomQAError(f"{name}: its layout is not the one that /v1/extract gave for this text")

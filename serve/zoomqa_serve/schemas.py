@@ -1,12 +1,21 @@
 """The bodies of requests and responses. A request has no field for a file, a URL or a model."""
 
-from typing import Annotated
+from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic.json_schema import SkipJsonSchema
 
 from zoomqa.documents.query import MAX_DEPTH, MAX_TOP
+from zoomqa.documents.scope import MAX_CONDITIONS, MAX_VALUES
+from zoomqa.documents.structure import Kind
 
 Text = Annotated[str, Field(min_length=1)]
+Name = Annotated[str, Field(min_length=1, max_length=1000)]
+Value = Annotated[str, Field(max_length=1000)] | bool | int | float | None
+Meta = Annotated[
+    dict[Name, Value | Annotated[list[Value], Field(max_length=MAX_VALUES)]],
+    Field(max_length=4 * MAX_CONDITIONS),
+]
 
 
 class _Strict(BaseModel):
@@ -14,17 +23,44 @@ class _Strict(BaseModel):
 
 
 class DocumentBody(_Strict):
-    id: Annotated[str, Field(min_length=1, max_length=1000)] | None = None
+    id: Name | None = None
     """Named in the evidence. By default, the document's number, from 1."""
-    text: Text
+    text: Text | None = None
     layout: str | None = None
     """As `/v1/extract` gave it with this text, for the evidence to have its pages and headings."""
+    handle: Name | None = None
+    """As `/v1/extract` gave it, in place of `text` and `layout`."""
+    # Unused: a client may hand back all that `/v1/extract` gave.
+    blocks: SkipJsonSchema[Any] = None
+    markup: SkipJsonSchema[Any] = None
+    pages: SkipJsonSchema[Any] = None
+    warnings: SkipJsonSchema[Any] = None
+
+    @model_validator(mode="after")
+    def _check_content(self) -> Self:
+        if self.text is None and self.handle is None:
+            raise ValueError("a document needs its text, or a handle")
+        return self
+
+
+class NewDocument(DocumentBody):
+    id: Name
+    meta: Meta = {}
+    """For questions to filter by."""
+
+
+class AddRequest(_Strict):
+    documents: list[NewDocument] = Field(min_length=1)
 
 
 class CausesRequest(_Strict):
     question: Text
     documents: list[DocumentBody] | None = None
     """Without them, the server's index is searched."""
+    within: Annotated[list[Name], Field(max_length=MAX_VALUES)] | None = None
+    """Of the index, use only the documents with these ids, or in these folders."""
+    meta: Meta | None = None
+    """Of the index, use only the documents with this meta. A list allows any of its values."""
 
 
 class SelectRequest(CausesRequest):
@@ -97,6 +133,70 @@ class AnswerResponse(SelectResponse):
     span: SpanBody | None
     chain: list[CauseBody]
     withheld: str | None = Field(description="The reader's guess, where `answer` is null.")
+
+
+class BlockBody(BaseModel):
+    kind: Kind
+    start: int
+    end: int
+    headings: list[str] = Field(description="Those above it, from the top down.")
+    cells: list[str]
+    columns: list[str] = Field(description="A name for each cell, if the table has a header.")
+
+
+class MarkupBody(BaseModel):
+    """A stretch of the text that a person reads as `shown`."""
+
+    start: int
+    end: int
+    shown: str
+
+
+class PageBody(BaseModel):
+    page: int
+    start: int
+
+
+class _View(BaseModel):
+    text: str
+    blocks: list[BlockBody]
+    markup: list[MarkupBody]
+    pages: list[PageBody]
+
+
+class ExtractResponse(_View):
+    handle: str = Field(description="Stands for this document in later requests.")
+    layout: str = Field(description="Opaque. With `text`, it serves in place of the handle.")
+    warnings: list[str]
+
+
+class ContextResponse(_View):
+    """`text` runs from `start` to `end`. Every offset is the whole document's."""
+
+    document_id: str
+    start: int
+    end: int
+    more_before: bool
+    more_after: bool
+
+
+class DocumentsResponse(BaseModel):
+    total: int
+    ids: list[str]
+
+
+class ChangesResponse(BaseModel):
+    added: int
+    replaced: int
+    unchanged: int
+    removed: int
+
+
+class HealthResponse(BaseModel):
+    ready: bool
+    index: bool
+    api_key: bool
+    max_upload_bytes: int
 
 
 class ErrorDetail(BaseModel):

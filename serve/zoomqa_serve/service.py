@@ -1,96 +1,130 @@
-"""A request's way through the stages."""
+"""A request's way through the deployments."""
 
 import asyncio
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
 from fastapi import HTTPException
 from ray.exceptions import RayActorError
-from ray.serve.exceptions import RayServeException
+from ray.serve.exceptions import BackPressureError, RayServeException
 from ray.serve.handle import DeploymentHandle
 
-from zoomqa.documents.query import Query
-from zoomqa.documents.sources import stream_documents
-from zoomqa_serve.layout import document_with, layout_of
+from zoomqa.documents.scope import Scope
+from zoomqa.documents.view import Stretch
+from zoomqa.pipeline.select import Selection
+from zoomqa_serve.collection import Addition, Context, Job
+from zoomqa_serve.extraction import Upload
+from zoomqa_serve.layout import Sent
 from zoomqa_serve.metrics import Metrics
-from zoomqa_serve.schemas import AnswerRequest, CausesRequest, SelectRequest
+from zoomqa_serve.schemas import (
+    AnswerRequest,
+    CausesRequest,
+    DocumentBody,
+    NewDocument,
+    SelectRequest,
+)
 from zoomqa_serve.settings import ServiceSettings
+from zoomqa_serve.stages import Asked, Retrieved
+from zoomqa_serve.uploads import Uploads
 
 _ATTEMPTS = 4
+_LONG_READING = 3000  # Characters of evidence: about one window of the reader.
 _INDEX_MISSING = "causal knowledge was missing: the index can't be reached"
 
 
 class Service:
     def __init__(
-        self, settings: ServiceSettings, stages: dict[str, DeploymentHandle], metrics: Metrics
+        self, settings: ServiceSettings, deployments: dict[str, DeploymentHandle], metrics: Metrics
     ) -> None:
-        self._settings, self._stages, self._metrics = settings, stages, metrics
+        self._settings, self._deployments, self._metrics = settings, deployments, metrics
+        self._uploads = Uploads(settings)
         self._started = False
 
     async def causes(self, request: CausesRequest) -> dict[str, Any]:
-        query, warnings = await self._retrieve(self._query(request))
-        return {"question": query.question, "causes": [*map(asdict, query.causes)], **warnings}
+        return _with_causes(request, await self._retrieve(request))
 
     async def select(self, request: SelectRequest) -> dict[str, Any]:
-        query, warnings = await self._retrieve(self._query(request, sentences=request.sentences))
-        selection = await self._call("selection", query)
-        evidence = [asdict(region) for region in selection.evidence]
-        causes = [*map(asdict, query.causes)]
-        return {"question": query.question, "evidence": evidence, "causes": causes, **warnings}
+        retrieved = await self._retrieve(request, sentences=request.sentences)
+        evidence = [asdict(region) for region in (await self._select(retrieved)).evidence]
+        return _with_causes(request, retrieved) | {"evidence": evidence}
 
     async def answer(self, request: AnswerRequest) -> dict[str, Any]:
-        asked = self._query(
+        retrieved = await self._retrieve(
             request, top=request.top, sentences=request.sentences, depth=request.depth
         )
-        query, warnings = await self._retrieve(asked)
-        selection = await self._call("selection", query)
-        answer = await self._call("generation", selection)
-        return answer.to_dict() | warnings
+        selection = await self._select(retrieved)
+        # A GPU is quick with any reading, and `bulk` has none.
+        is_long = _is_long_reading(selection) and not self._settings.generation.gpus
+        answer = await self._stage("generation", selection, in_bulk=is_long)
+        return answer.to_dict() | _warnings(retrieved)
 
-    async def extract(self, content: bytes, suffix: str) -> dict[str, Any]:
-        document = await self._call("retrieval", (content, suffix), method="extract")
-        return {"text": document.text, "layout": layout_of(document)}
+    async def extract(self, upload: Upload) -> bytes:
+        extracted = await self._stage("extraction", upload)
+        await self._uploads.keep(extracted)
+        return extracted.response
+
+    async def context(self, document_id: str, handle: str | None, stretch: Stretch) -> Any:
+        if handle is None:
+            return await self.collection(Context(document_id, stretch))
+        sent = Sent(document_id, *await self._uploads.text_and_layout(handle))
+        return await self.collection(Context(sent, stretch))
+
+    async def add(self, bodies: Sequence[NewDocument]) -> Any:
+        documents = zip(await self._sent(bodies), (body.meta for body in bodies), strict=True)
+        return await self.collection(Addition(list(documents)))
+
+    async def collection(self, job: Job) -> Any:
+        return await self._stage("collection", job, in_bulk=True)
 
     async def started(self) -> bool:
-        """Whether every stage has come up. After that, Serve replaces replicas that die."""
+        """Whether every deployment has come up. After that, Serve replaces replicas that die."""
         if not self._started:
-            checks = asyncio.gather(*(stage.ready.remote() for stage in self._stages.values()))
+            checks = asyncio.gather(*(each.ready.remote() for each in self._deployments.values()))
             try:
                 self._started = all(await asyncio.wait_for(checks, timeout=2))
             except (TimeoutError, RayActorError, RayServeException):
                 return False
         return self._started
 
-    def _query(self, request: CausesRequest, **options: Any) -> Query:
-        limits, bodies = self._settings, request.documents or []
-        if len(request.question) > limits.max_question_characters:
-            raise HTTPException(
-                422,
-                f"the question is over the limit of {limits.max_question_characters:,} characters",
-            )
-        if len(bodies) > limits.max_documents:
-            raise HTTPException(413, f"over the limit of {limits.max_documents:,} documents")
-        if sum(len(body.text) for body in bodies) > limits.max_characters:
-            raise HTTPException(
-                413, f"the documents are over the limit of {limits.max_characters:,} characters"
-            )
-        documents = (
-            document_with(body.id or str(n), body.text, body.layout)
-            for n, body in enumerate(bodies, start=1)
-        )
-        return Query.about(request.question, list(stream_documents(documents)), **options)
+    async def _sent(self, bodies: Sequence[DocumentBody]) -> list[Sent]:
+        documents, characters, limit = [], 0, self._settings.max_characters
+        for number, body in enumerate(bodies, start=1):
+            text, layout = body.text, body.layout
+            if text is None:
+                text, layout = await self._uploads.text_and_layout(str(body.handle))
+            if (characters := characters + len(text)) > limit:
+                raise HTTPException(
+                    413, f"the documents are over the limit of {limit:,} characters"
+                )
+            documents.append(Sent(body.id or str(number), text, layout))
+        return documents
 
-    async def _retrieve(self, query: Query) -> tuple[Query, dict[str, list[str]]]:
-        retrieved = await self._call("retrieval", query)
+    async def _retrieve(self, request: CausesRequest, **options: Any) -> Retrieved:
+        if len(request.question) > (limit := self._settings.max_question_characters):
+            raise HTTPException(422, f"the question is over the limit of {limit:,} characters")
+        documents = await self._sent(request.documents or [])
+        scope = Scope.of(request.within or (), request.meta, on_disk=False)
+        is_long = sum(document.size for document in documents) > self._settings.bulk_characters
+        asked = Asked(request.question, documents, scope, options)
+        retrieved = await self._stage("retrieval", asked, in_bulk=is_long)
         self._metrics.index_missing.inc(retrieved.index_missing)
-        return retrieved.query, {"warnings": [_INDEX_MISSING]} if retrieved.index_missing else {}
+        return retrieved
 
-    async def _call(self, stage: str, item: object, method: str = "run") -> Any:
-        """Serve doesn't repeat a call whose replica died. A stage changes nothing, so we can."""
+    async def _select(self, retrieved: Retrieved) -> Selection:
+        is_long = retrieved.characters > self._settings.bulk_characters
+        return await self._stage("selection", retrieved, in_bulk=is_long)
+
+    async def _stage(self, stage: str, item: object, *, in_bulk: bool = False) -> Any:
+        """Serve doesn't repeat a call whose replica died. Any of ours can safely be repeated."""
+        deployment, arguments = ("bulk", (item, stage)) if in_bulk else (stage, (item,))
         with self._metrics.stage_seconds.labels(stage).time():
             for attempt in range(_ATTEMPTS):
                 try:
-                    result = await getattr(self._stages[stage], method).remote(item)
+                    # If this request is cancelled, Serve cancels the call.
+                    result = await self._deployments[deployment].run.remote(*arguments)
+                except BackPressureError:
+                    raise HTTPException(503, "too many large requests are waiting") from None
                 except (RayActorError, RayServeException):
                     self._metrics.retries.labels(stage).inc()
                     await asyncio.sleep(0.2 * 2**attempt)
@@ -99,3 +133,17 @@ class Service:
                     raise result
                 return result
         raise HTTPException(503, f"the {stage} stage is unavailable")
+
+
+def _is_long_reading(selection: Selection) -> bool:
+    characters = sum(len(region.text) for region in selection.evidence)
+    return len(selection.candidates) > 1 or characters > _LONG_READING
+
+
+def _with_causes(request: CausesRequest, retrieved: Retrieved) -> dict[str, Any]:
+    causes = [*map(asdict, retrieved.causes)]
+    return {"question": request.question, "causes": causes, **_warnings(retrieved)}
+
+
+def _warnings(retrieved: Retrieved) -> dict[str, list[str]]:
+    return {"warnings": [_INDEX_MISSING]} if retrieved.index_missing else {}

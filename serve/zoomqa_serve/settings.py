@@ -1,5 +1,6 @@
 """The service's settings: the `args` of its YAML file, and `zoomqa serve --set`."""
 
+from collections.abc import Mapping
 from typing import Any, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
@@ -8,6 +9,12 @@ from zoomqa.core.machine import available_cores
 from zoomqa.core.registry import OWN_SELECTOR, SELECTORS
 from zoomqa.documents.query import MAX_DOCUMENT_CHARACTERS, MAX_QUESTION_CHARACTERS
 from zoomqa.settings import Settings, anchored
+
+DEPLOYMENTS = ("retrieval", "selection", "generation", "bulk", "extraction")
+
+
+def _half_the_cores() -> int:
+    return max(available_cores() // 2, 1)
 
 
 class StageSettings(Settings):
@@ -42,20 +49,45 @@ class ServiceSettings(Settings):
 
     allow_anonymous: bool = False
     """Serve without an API key."""
+    allow_changes: bool = False
+    """Let those who have the API key add and remove the index's documents."""
+    request_timeout_s: float = Field(default=120, gt=0)
     max_requests: int = Field(default=64, ge=1)
     """Requests in progress or waiting. One more gets 503."""
     max_body_bytes: int = Field(default=10 << 20, ge=1)
+    max_upload_bytes: int = Field(default=32 << 20, ge=1)
+    """In place of `max_body_bytes`, for a file. If only that is set, it holds for both."""
     max_documents: int = Field(default=200, ge=1)
     max_characters: int = Field(default=2_000_000, ge=1, le=MAX_DOCUMENT_CHARACTERS)
     """In all the documents of one request."""
     max_question_characters: int = Field(default=2000, ge=1, le=MAX_QUESTION_CHARACTERS)
+    bulk_characters: int = Field(default=30_000, ge=0)
+    """Longer documents go to `bulk`, where they hold up no small request."""
+
+    extraction_timeout_s: float = Field(default=60, gt=0)
+    extraction_memory_mb: int = Field(default=2048, ge=256)
+    uploads: str | None = None
+    """The folder in which extracted documents are kept. By default, a temporary one."""
+    uploads_mb: int = Field(default=1024, ge=1)
+    uploads_kept_s: float = Field(default=3600, gt=0)
+    """After a document was last used."""
 
     # The shares add up to one, so a machine has room for a replica of each stage to a core.
     retrieval: StageSettings = StageSettings(cpus=0.1)
     selection: StageSettings = StageSettings(cpus=0.2, threads=2)
     generation: StageSettings = StageSettings(cpus=0.7, batch_size=4)
+    # Idle most of the time, so they reserve nothing. They may keep half of the cores busy.
+    bulk: StageSettings = StageSettings(cpus=0, batch_size=2, max_replicas=_half_the_cores())
+    extraction: StageSettings = StageSettings(cpus=0, batch_size=1, max_replicas=_half_the_cores())
 
-    @field_validator("retrieval", "selection", "generation", mode="before")
+    @model_validator(mode="before")
+    @classmethod
+    def _limit_uploads_too(cls, given: Mapping[str, Any]) -> Mapping[str, Any]:
+        if "max_body_bytes" not in given:
+            return given
+        return {"max_upload_bytes": given["max_body_bytes"], **given}
+
+    @field_validator(*DEPLOYMENTS, mode="before")
     @classmethod
     def _fill_stage(cls, given: Any, info: ValidationInfo) -> Any:
         default = cls.model_fields[str(info.field_name)].default
@@ -68,7 +100,7 @@ class ServiceSettings(Settings):
             raise ValueError(f"choose one of {', '.join(SELECTORS)}")
         return name
 
-    @field_validator("model", "reader", "index")
+    @field_validator("model", "reader", "index", "uploads")
     @classmethod
     def _anchor_folder(cls, name: str | None) -> str | None:
         return anchored(name)

@@ -10,7 +10,7 @@ from files import write_pdf
 from serving import wait_until
 from support import EXAMPLES, SMALL_READER, STORY
 from zoomqa import ZoomQAError, load_dataset
-from zoomqa_serve.deployments import isolated
+from zoomqa_serve.stages import isolated
 
 TEXT = STORY.read_text()
 QUESTION = "Why did Lord Aldermere refuse to sell?"

@@ -10,6 +10,10 @@ class ReaderUnavailableError(ZoomQAError):
     """The reader's server is down, refuses us or sent no answer."""
 
 
+class UnknownDocumentError(ZoomQAError):
+    """The index holds no document with that id."""
+
+
 def first_line(error: object) -> str:
     """A library's error, short enough to quote in one of ours."""
     return str(error).strip().partition("\n")[0] or type(error).__name__

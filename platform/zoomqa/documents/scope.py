@@ -29,7 +29,10 @@ class Scope:
         return bool(self.conditions)
 
     @classmethod
-    def of(cls, within: Places = (), meta: Mapping[str, Any] | None = None) -> "Scope":
+    def of(
+        cls, within: Places = (), meta: Mapping[str, Any] | None = None, *, on_disk: bool = True
+    ) -> "Scope":
+        """A remote caller's places are not `on_disk`: they are only compared as names."""
         places = [within] if isinstance(within, str | os.PathLike) else list(within)
         wanted: dict[str, list[str]] = {}
         for name, value in _flat(meta or {}):
@@ -42,7 +45,8 @@ class Scope:
         conditions = [tuple(tag("meta", n, v) for v in values) for n, values in wanted.items()]
         words = [f"with {name}={' or '.join(values)}" for name, values in wanted.items()]
         if places:
-            conditions.append(tuple(each for place in places for each in _place_tags(place)))
+            tags = _place_tags if on_disk else _name_tags
+            conditions.append(tuple(each for place in places for each in tags(place)))
             words.insert(0, f"within {' or '.join(map(name_of, places))}")
         return cls(tuple(conditions), " and ".join(words))
 
@@ -68,6 +72,10 @@ def _place_tags(place: Place) -> list[str]:
     if os.path.lexists(place):
         return [real]
     return [real, tag("id", str(PurePath(name_of(place))))]
+
+
+def _name_tags(place: Place) -> list[str]:
+    return [tag(kind, str(PurePath(name_of(place)))) for kind in ("path", "id")]
 
 
 def _flat(value: Any, name: str = "") -> Iterator[tuple[str, str]]:

@@ -80,6 +80,10 @@ def _read_file(path: Path) -> Iterable[Document]:
     data, name, real = read_bytes(path), name_of(path), name_of(path.resolve())
     if path.suffix.lower() not in JSON_LINES_SUFFIXES:
         return [replace(read_or_recall(data, name), file=real, origin=real)]
+    return line_documents(data, name, real)
+
+
+def line_documents(data: bytes, name: str, real: str = "") -> Iterator[Document]:
     text = decode(data, name)
     # Read twice: a file with a bad line must give no document, and a large one isn't held whole.
     if not sum(1 for _ in _line_documents(text, name, real)):

@@ -1,6 +1,7 @@
 """From the windows that a search found to the passages that a selector looks through."""
 
 import json
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from threading import Lock
@@ -8,8 +9,9 @@ from threading import Lock
 from cachetools import cachedmethod
 
 from zoomqa.core.caches import CACHED_CHARACTERS, ENTRY_CHARACTERS, bounded_cache
+from zoomqa.core.stopping import while_wanted
 from zoomqa.documents.passage import Passage
-from zoomqa.documents.scope import Scope
+from zoomqa.documents.scope import EVERYTHING, Scope
 from zoomqa.index.records import document_source, passage_of, source_tag
 from zoomqa.index.store import FORMAT_VERSION, Body, Hit, IndexChangedError, Store
 
@@ -43,17 +45,25 @@ class Widener:
 
     def _whole(self, document_id: str) -> list[Passage]:
         """Nothing if it is too long, or has just been changed."""
-        scope = Scope(((source_tag(document_source(document_id)),),))
         try:
-            return self._read(scope, *(r.key for r in self._store.records("source", scope)))
+            return self.read(document_id, _MOST_WINDOWS)
         except IndexChangedError:
             return []
 
+    def read(self, document_id: str, most_windows: float = math.inf) -> list[Passage]:
+        """All that the index has of a document, or nothing if that is too much."""
+        source = document_source(document_id)
+        has_tags = self._store.version() == FORMAT_VERSION
+        scope = Scope(((source_tag(source),),)) if has_tags else EVERYTHING
+        version = (r.key for r in self._store.records("source", scope) if r.source == source)
+        return self._read(source, scope, most_windows, *version)
+
     @cachedmethod(lambda self: self._cache, lock=lambda self: self._lock)
-    def _read(self, scope: Scope, *version: int) -> list[Passage]:
-        if self._store.count("passage", scope) > _MOST_WINDOWS:
+    def _read(self, source: str, scope: Scope, most_windows: float, *version: int) -> list[Passage]:
+        if self._store.count("passage", scope) > most_windows:
             return []
-        return _joined(json.loads(record.body) for record in self._store.records("passage", scope))
+        records = while_wanted(self._store.records("passage", scope))
+        return _joined(json.loads(record.body) for record in records if record.source == source)
 
 
 def _by_document(hits: Iterable[Hit]) -> dict[str, list[Hit]]:

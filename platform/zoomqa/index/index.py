@@ -10,7 +10,7 @@ from typing import Any
 
 from zoomqa.causal.recogniser import Recogniser
 from zoomqa.core.answer import Cause
-from zoomqa.core.errors import ZoomQAError
+from zoomqa.core.errors import UnknownDocumentError, ZoomQAError
 from zoomqa.documents.document import Document
 from zoomqa.documents.passage import Passage
 from zoomqa.documents.query import Query
@@ -18,7 +18,7 @@ from zoomqa.documents.scope import Places, Scope
 from zoomqa.index.embedded import EmbeddedStore
 from zoomqa.index.excerpts import Widener, excerpts
 from zoomqa.index.holdings import Entry, Holdings
-from zoomqa.index.records import id_of
+from zoomqa.index.records import document_source, id_of
 from zoomqa.index.scoring import query_terms
 from zoomqa.index.store import FORMAT_VERSION, Hit, Kind, Record, Search, Store
 from zoomqa.index.update import Changes, Update
@@ -98,6 +98,24 @@ class Index:
         self.check()
         with self._holdings(to_change=False) as holdings:
             return holdings.entries()
+
+    def listing(self, contains: str, offset: int, limit: int) -> dict[str, Any]:
+        """Some `ids` of the documents whose id `contains` a text in any case, and their `total`."""
+        documents = (entry.id for entry in self.entries() if entry.kind == "document")
+        ids = [id_ for id_ in documents if contains.casefold() in id_.casefold()]
+        return {"total": len(ids), "ids": ids[offset : offset + limit]}
+
+    def require(self, document_id: str) -> None:
+        self.check()
+        if not Holdings(self._store).find(document_source(document_id)):
+            raise UnknownDocumentError(f'the index holds no document "{document_id[:200]}"')
+
+    def text_of(self, document_id: str) -> list[Passage]:
+        """What can be evidence in a document, in order. Its own file is not opened."""
+        self.require(document_id)
+        if passages := self._widener.read(document_id):
+            return passages
+        raise ZoomQAError(f"{document_id}: the document holds no words")
 
     @contextmanager
     def _holdings(self, *, to_change: bool) -> Iterator[Holdings]:

@@ -14,6 +14,7 @@ from pydantic import TypeAdapter
 from zoomqa.causal.recogniser import Recogniser
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.core.files import name_of
+from zoomqa.core.stopping import while_wanted
 from zoomqa.core.tables import read_table
 from zoomqa.documents.context import searchable
 from zoomqa.documents.document import Document
@@ -67,7 +68,8 @@ def document_records(document: Document, recogniser: Recogniser) -> list[Record]
     source, passage = document_source(document.id), Passage.whole(document)
     regions, title = passage.regions(), title_of(document.id, document.meta)
     tags, records = tagged(source, document.origin, document.meta), []
-    for first in range(0, max(len(regions) - _WINDOW_REGIONS + _WINDOW_STEP, 1), _WINDOW_STEP):
+    firsts = range(0, max(len(regions) - _WINDOW_REGIONS + _WINDOW_STEP, 1), _WINDOW_STEP)
+    for first in while_wanted(firsts):
         if window := regions[first : first + _WINDOW_REGIONS]:
             terms = passage_terms(title, window)
             records.append(Record.of("passage", source, terms, _body(document, window), tags))

@@ -1,7 +1,6 @@
 """The two engines on which a seq2seq model writes its drafts."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
@@ -10,6 +9,7 @@ import numpy as np
 from tokenizers import Encoding, Tokenizer
 
 from zoomqa.core.machine import available_cores
+from zoomqa.core.stopping import on_threads
 from zoomqa.pretrained import int8
 from zoomqa.pretrained.copies import copy_of, tokenizer_in
 from zoomqa.pretrained.engine import ctranslate2
@@ -61,8 +61,7 @@ class OnnxWriter:
         self._model = T5(folder, min(threads, int8.MAX_SHARING_THREADS))
 
     def write(self, tasks: Sequence[Task], drafts: int) -> list[Written]:
-        with ThreadPoolExecutor(self._threads) as pool:
-            return list(pool.map(lambda task: self._write(task, drafts), tasks))
+        return on_threads(lambda task: self._write(task, drafts), tasks, self._threads)
 
     def _write(self, task: Task, drafts: int) -> Written:
         model, name = self._model, self.tokenizer.id_to_token

@@ -1,11 +1,11 @@
 """Token vectors from a frozen pretrained encoder. A region's don't depend on the question."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
 
+from zoomqa.core.stopping import on_threads
 from zoomqa.pretrained import int8
 from zoomqa.pretrained.engine import ctranslate2
 
@@ -28,8 +28,7 @@ class TokenEncoder:
 
     def encode(self, texts: Sequence[str]) -> list[Encoded]:
         """Each by itself: in a batch, a text's int8 vectors would depend on its neighbours."""
-        with ThreadPoolExecutor(self._model.num_encoders) as pool:
-            return list(pool.map(self._encode, texts))
+        return on_threads(self._encode, texts, self._model.num_encoders)
 
     def _encode(self, text: str) -> Encoded:
         encoding = self.tokenizer.encode(" ".join(text.split()), add_special_tokens=False)

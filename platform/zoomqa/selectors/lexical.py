@@ -10,6 +10,7 @@ import numpy as np
 from cachetools import cached
 
 from zoomqa.core.caches import CACHED_CHARACTERS, ENTRY_CHARACTERS, bounded_cache
+from zoomqa.core.stopping import while_wanted
 from zoomqa.documents.context import searchable
 from zoomqa.documents.passage import Passage
 from zoomqa.selectors.cues import form_features
@@ -32,7 +33,7 @@ class SplitPassage:
         self.texts = [searchable(region) for region in self.regions]
         self.postings: dict[str, list[int]] = defaultdict(list)
         lengths = []
-        for number, text in enumerate(self.texts):
+        for number, text in enumerate(while_wanted(self.texts)):
             terms = content_terms(text)
             lengths.append(len(terms))
             for term in terms + bigrams(text):

@@ -11,6 +11,7 @@ from cachetools import cached
 
 from zoomqa.core import memory
 from zoomqa.core.caches import ENTRY_CHARACTERS, bounded_cache
+from zoomqa.core.stopping import while_wanted
 from zoomqa.documents.parts import Parts
 from zoomqa.documents.passage import Passage
 from zoomqa.documents.query import MAX_DOCUMENT_CHARACTERS, Query
@@ -63,7 +64,7 @@ class _Book:
 def _terms_of(texts: list[str]) -> list[str]:
     if kept := memory.recall("terms", *texts):
         return kept.decode().split("\n")
-    lines = [" ".join(content_terms(text)) for text in texts]
+    lines = [" ".join(content_terms(text)) for text in while_wanted(texts)]
     memory.remember("\n".join(lines).encode(), "terms", *texts)
     return lines
 

@@ -1,0 +1,106 @@
+"""The routes under `/v1`."""
+
+from contextlib import suppress
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response
+from fastapi.security import HTTPBearer
+
+from zoomqa.documents.view import AROUND_CHARACTERS, Stretch
+from zoomqa_serve import schemas
+from zoomqa_serve.collection import Listing, Removal
+from zoomqa_serve.extraction import Upload
+from zoomqa_serve.service import Service
+from zoomqa_serve.settings import ServiceSettings
+
+_ERRORS = (401, 404, 413, 422, 503, 504)
+_FILE = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
+
+
+def create_routes(service: Service, settings: ServiceSettings) -> APIRouter:
+    async def few_documents(request: Request) -> None:
+        """Before they are validated, which would take seconds for a body full of tiny ones."""
+        with suppress(ValueError, LookupError, TypeError):  # Validation names these faults.
+            documents = (await request.json())["documents"]
+            if isinstance(documents, list) and len(documents) > settings.max_documents:
+                raise HTTPException(413, f"over the limit of {settings.max_documents:,} documents")
+
+    async def may_change() -> None:
+        if not settings.allow_changes:
+            raise HTTPException(403, "this service doesn't allow changes to its index")
+
+    routes = APIRouter(
+        prefix="/v1",
+        dependencies=[Depends(HTTPBearer(auto_error=False))],  # For the docs. `Guard` checks it.
+        responses={status: {"model": schemas.ErrorResponse} for status in _ERRORS},
+    )
+    _add_questions(routes, service, [Depends(few_documents)])
+    _add_reading(routes, service)
+    _add_changes(routes, service, Depends(may_change), Depends(few_documents))
+    return routes
+
+
+def _add_questions(routes: APIRouter, service: Service, checks: list[Any]) -> None:
+    options: dict[str, Any] = {"dependencies": checks, "response_model_exclude_unset": True}
+
+    @routes.post("/answer", response_model=schemas.AnswerResponse, **options)
+    async def answer(request: schemas.AnswerRequest) -> Any:
+        """A short answer, with its evidence and the causal relations used."""
+        return await service.answer(request)
+
+    @routes.post("/select", response_model=schemas.SelectResponse, **options)
+    async def select(request: schemas.SelectRequest) -> Any:
+        """The evidence alone, for a reader of your own."""
+        return await service.select(request)
+
+    @routes.post("/causes", response_model=schemas.CausesResponse, **options)
+    async def causes(request: schemas.CausesRequest) -> Any:
+        """The causal relations whose effect matches the question."""
+        return await service.causes(request)
+
+
+def _add_reading(routes: APIRouter, service: Service) -> None:
+    @routes.post(
+        "/extract",
+        response_model=schemas.ExtractResponse,
+        openapi_extra={"requestBody": {"content": _FILE, "required": True}},
+    )
+    async def extract(
+        request: Request, format: Annotated[str, Query(pattern=r"^\w{1,10}$")] = "txt"
+    ) -> Response:
+        """A file's text and structure. Its bytes are the body, and `format` is its suffix."""
+        response = await service.extract(Upload(await request.body(), format))
+        return Response(response, media_type="application/json")
+
+    @routes.get("/documents", response_model=schemas.DocumentsResponse)
+    async def documents(
+        contains: str = "",
+        offset: Annotated[int, Query(ge=0)] = 0,
+        limit: Annotated[int, Query(ge=1, le=1000)] = 100,
+    ) -> Any:
+        """The ids of the index's documents, in order; or those whose id `contains` some text."""
+        return await service.collection(Listing(contains, offset, limit))
+
+    @routes.get("/context", response_model=schemas.ContextResponse)
+    async def context(
+        document_id: str = "1",
+        handle: str | None = None,
+        start: int = 0,
+        end: int | None = None,
+        characters: int = AROUND_CHARACTERS,
+    ) -> Any:
+        """The text around a piece of evidence, from the index or from the upload with a `handle`."""
+        stretch = Stretch(start, start if end is None else end, characters)
+        return await service.context(document_id, handle, stretch)
+
+
+def _add_changes(routes: APIRouter, service: Service, allowed: Any, few: Any) -> None:
+    @routes.post("/documents", response_model=schemas.ChangesResponse, dependencies=[allowed, few])
+    async def add(request: schemas.AddRequest) -> Any:
+        """Adds documents to the index. Each replaces any that has its id."""
+        return await service.add(request.documents)
+
+    @routes.delete("/documents", response_model=schemas.ChangesResponse, dependencies=[allowed])
+    async def remove(id: str) -> Any:
+        """Removes a document from the index."""
+        return await service.collection(Removal(id))

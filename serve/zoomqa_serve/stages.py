@@ -1,0 +1,118 @@
+"""The library's stages, as the service runs them. A request's own fault is its result."""
+
+import logging
+import pickle
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+from zoomqa.core.answer import Answer, Cause
+from zoomqa.core.errors import IndexUnavailableError, ReaderUnavailableError, ZoomQAError
+from zoomqa.documents.query import Query
+from zoomqa.documents.scope import Scope
+from zoomqa.documents.sources import stream_documents
+from zoomqa.index.index import Index
+from zoomqa.pipeline import select
+from zoomqa.pipeline.read import Answerer
+from zoomqa.pipeline.retrieve import Retriever
+from zoomqa.selectors import load_selector
+from zoomqa.settings.saved import SavedModel
+from zoomqa_serve.layout import Sent, document_of
+from zoomqa_serve.settings import ServiceSettings
+
+logger = logging.getLogger("ray.serve")
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Asked:
+    question: str
+    documents: list[Sent]
+    scope: Scope
+    options: dict[str, int]  # Those of `Query.about`.
+
+    def query(self) -> Query:
+        documents = list(stream_documents(map(document_of, self.documents)))
+        return replace(Query.about(self.question, documents, **self.options), scope=self.scope)
+
+
+@dataclass(frozen=True)
+class Retrieved:
+    query: bytes  # Pickled, as the ingress would spend its time on a long document's blocks.
+    characters: int
+    causes: tuple[Cause, ...]
+    index_missing: bool
+
+    @classmethod
+    def of(cls, query: Query, *, index_missing: bool = False) -> "Retrieved":
+        characters = sum(len(passage.text) for passage in query.passages)
+        return cls(pickle.dumps(query), characters, query.causes, index_missing)
+
+
+def isolated(
+    process: Callable[[Sequence[Item]], Sequence[Result]], items: Sequence[Item]
+) -> list[Result | Exception]:
+    """If a batch fails, each item goes again alone, so that only the bad one fails."""
+    try:
+        return list(process(items))
+    except Exception as error:
+        # No request's fault, and slow to repeat.
+        if isinstance(error, ReaderUnavailableError | IndexUnavailableError):
+            logger.warning("%s", error)
+            return [error] * len(items)
+        if len(items) > 1:
+            return [isolated(process, [item])[0] for item in items]
+        if isinstance(error, ZoomQAError):
+            return [error]
+        logger.exception("a request failed")
+        return [RuntimeError(type(error).__name__)]  # Unlike some errors, this one pickles.
+
+
+def index_of(settings: ServiceSettings) -> Index | None:
+    """Not checked: a replica must be able to start while OpenSearch is down."""
+    return Index(settings.index, timeout=settings.index_timeout_s) if settings.index else None
+
+
+class Retrieval:
+    def __init__(self, settings: ServiceSettings) -> None:
+        model = SavedModel.load(settings.model)
+        self._retriever = Retriever(
+            model.settings.but(theta=settings.theta), index_of(settings), settings.selector
+        )
+
+    def __call__(self, items: Sequence[Asked]) -> list[Retrieved | IndexUnavailableError]:
+        queries = [item.query() for item in items]
+        try:
+            return [Retrieved.of(query) for query in self._retriever.retrieve(queries)]
+        except IndexUnavailableError as error:
+            logger.warning("%s", error)
+            return [Retrieved.of(q, index_missing=True) if q.passages else error for q in queries]
+
+
+class Selection:
+    def __init__(self, settings: ServiceSettings) -> None:
+        self._selector = load_selector(
+            settings.selector,
+            SavedModel.load(settings.model),
+            settings.sentences,
+            threads=settings.selection.threads,
+            cache_mb=settings.cache_mb,
+        )
+
+    def __call__(self, items: Sequence[Retrieved]) -> list[select.Selection]:
+        return select.select(self._selector, [pickle.loads(item.query) for item in items])
+
+
+class Generation:
+    def __init__(self, settings: ServiceSettings) -> None:
+        self._answerer = Answerer(
+            SavedModel.load(settings.model),
+            settings.reader,
+            min_confidence=settings.min_confidence,
+            threads=settings.generation.threads,
+        )
+
+    def __call__(self, items: Sequence[select.Selection]) -> list[Answer]:
+        return self._answerer.read(items)
