@@ -1,5 +1,6 @@
 """The web application: the routes, the page, and what operators look at."""
 
+import mimetypes
 from importlib.metadata import version
 from pathlib import Path
 
@@ -39,6 +40,7 @@ def create_api(
     )
     routes = create_routes(service, settings)
     api.include_router(routes)
+    mimetypes.add_type("text/javascript", ".js")  # A browser runs a module under no other type.
     api.mount("/page", StaticFiles(directory=_PAGE))
     api.add_middleware(Guard, settings=settings, key=key, admission=admission)
     paths = {route.path for route in routes.routes if isinstance(route, APIRoute)}

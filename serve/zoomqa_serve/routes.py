@@ -89,7 +89,7 @@ def _add_reading(routes: APIRouter, service: Service) -> None:
         end: int | None = None,
         characters: int = AROUND_CHARACTERS,
     ) -> Any:
-        """The text around a piece of evidence, from the index or from the upload with a `handle`."""
+        """The text around a piece of evidence, from the index or from an upload."""
         stretch = Stretch(start, start if end is None else end, characters)
         return await service.context(document_id, handle, stretch)
 

@@ -1,0 +1,44 @@
+// The bar that stays in view: what is going on, and what went wrong.
+
+import { $ } from "./dom.js";
+
+const PATIENCE_MS = 10_000;
+export const SLOW = "This is taking longer than usual. You can wait, or cancel.";
+
+let current = null;
+
+export function showError(message = "") {
+  $("error").textContent = message;
+}
+
+/** Awaits `promise`, and calls `complain` if that takes long. */
+export async function impatiently(promise, complain) {
+  const timer = setTimeout(complain, PATIENCE_MS);
+  try {
+    return await promise;
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+/** Runs `work(signal)` with a way to cancel it. Newer work cancels it too. */
+export async function perform(activity, work) {
+  current?.abort();
+  const own = (current = new AbortController());
+  showError();
+  showProgress(activity);
+  try {
+    await impatiently(work(own.signal), () => current === own && showProgress(`${activity} ${SLOW}`));
+  } catch (error) {
+    if (!own.signal.aborted) showError(error.message);
+  } finally {
+    if (current === own) showProgress("");
+  }
+}
+
+function showProgress(text) {
+  $("status").textContent = text;
+  $("cancel").hidden = !text;
+}
+
+$("cancel").addEventListener("click", () => current.abort());
