@@ -23,12 +23,27 @@ def wait_until(condition, seconds=120):
     raise TimeoutError
 
 
+def error_of(response):
+    assert list(response.json()) == ["error"]
+    assert response.json()["error"]["status"] == response.status_code
+    return response.status_code, response.json()["error"]["message"]
+
+
 class Server:
     def __init__(self, url, process):
         self.url, self.process = url, process
 
     def get(self, route):
         return requests.get(self.url + route, timeout=60)
+
+    def call(self, method, route, **parameters):
+        headers = {"Authorization": f"Bearer {KEY}"}
+        return requests.request(
+            method, self.url + route, params=parameters, headers=headers, timeout=60
+        )
+
+    def upload(self, path):
+        return self.post(f"/v1/extract?format={path.suffix[1:]}", data=path.read_bytes())
 
     def post(self, route, body=None, headers=None, **options):
         headers = {"Authorization": f"Bearer {KEY}"} | (headers or {})

@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 from files import write_pdf
-from serving import wait_until
+from serving import error_of, wait_until
 from support import EXAMPLES, SMALL_READER, STORY
 from zoomqa import ZoomQAError, load_dataset
 from zoomqa_serve.stages import isolated
@@ -15,12 +15,6 @@ from zoomqa_serve.stages import isolated
 TEXT = STORY.read_text()
 QUESTION = "Why did Lord Aldermere refuse to sell?"
 QUESTIONS = [example.question for example in load_dataset(EXAMPLES / "train.csv")][:12]
-
-
-def error_of(response):
-    assert list(response.json()) == ["error"]
-    assert response.json()["error"]["status"] == response.status_code
-    return response.status_code, response.json()["error"]["message"]
 
 
 @pytest.mark.parametrize("files", [[STORY], []], ids=["documents", "index"])

@@ -46,6 +46,10 @@ def stream_documents(
             yield document
 
 
+def is_readable_kind(path: Path) -> bool:
+    return bool(format_of(path.name)) or path.suffix.lower() in JSON_LINES_SUFFIXES
+
+
 def _read_source(source: Document | str | PathLike[str], skipped: set[Path]) -> Iterable[Document]:
     if isinstance(source, Document):
         return [source]
@@ -66,7 +70,7 @@ def _read_folder(folder: Path, skipped: set[Path]) -> Iterator[Document]:
     found = False
     for path in files_below(folder, skip):
         try:
-            if not format_of(path.name) and path.suffix.lower() not in JSON_LINES_SUFFIXES:
+            if not is_readable_kind(path):
                 raise ZoomQAError(f"{path}: not a {KINDS_OF_FILE} file")
             yield from _read_file(path)
             found = True
