@@ -1,7 +1,10 @@
+import shutil
+
 import pytest
+from playwright.sync_api import sync_playwright
 
 from serving import running_server
-from support import STORY
+from support import STORY, missing
 from zoomqa import Index
 
 
@@ -24,3 +27,18 @@ def server(story_index, while_shared):
     settings += ["extraction_memory_mb=400", "bulk.max_replicas=1", "extraction.max_replicas=1"]
     settings += [f"{stage}.max_replicas=1" for stage in ("retrieval", "selection", "generation")]
     return while_shared.enter_context(running_server("--index", story_index, "--set", *settings))
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = (
+        shutil.which("chromium")
+        or shutil.which("chromium-browser")
+        or shutil.which("google-chrome")
+    )
+    if not path:
+        missing("Chromium on PATH")
+    with sync_playwright() as playwright:
+        # No name resolves, so the browser can reach nothing but the server under test.
+        offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+        yield playwright.chromium.launch(executable_path=path, args=[offline, "--disable-quic"])

@@ -16,6 +16,7 @@ import yaml
 from ray import serve
 from ray.serve.schema import ServeDeploySchema
 
+from browsing import ask, check_the_index_is_shown_and_opened_at_the_evidence, expect, opened, paste
 from serving import KEY, Server, running_server, wait_until
 from support import ROOT, SMALL_READER, STORY, free_port, proxy, survivors
 from zoomqa import Index, ZoomQAError
@@ -28,13 +29,13 @@ QUESTION = "Why did Lord Aldermere refuse to sell?"
 TEXT = STORY.read_text()
 
 
-def test_one_server_outlives_opensearch_follows_the_load_and_drains(opensearch_location):
-    """Three things in one test, as a server takes a minute to start and the last one ends it."""
+def test_one_server_outlives_opensearch_follows_the_load_and_drains(opensearch_location, browser):
+    """Several things in one test, as a server takes a minute to start and the last one ends it."""
     Index(opensearch_location).update(STORY)
     port = free_port()
     quick = ["upscale_delay_s=0", "downscale_delay_s=0", "max_replicas=2", "cpus=0.2"]
     settings = [f"generation.{setting}" for setting in quick]
-    settings += ["retrieval.max_replicas=1", "selection.max_replicas=1"]
+    settings += ["retrieval.max_replicas=1", "selection.max_replicas=1", "bulk.max_replicas=1"]
 
     def opensearch_up():
         return proxy(opensearch_location, lambda request, forward: forward(), port=port)
@@ -48,6 +49,9 @@ def test_one_server_outlives_opensearch_follows_the_load_and_drains(opensearch_l
         with opensearch_up():
             assert server.ask(QUESTION, TEXT).json() == healthy
             assert server.ask(QUESTION).status_code == 200
+            with opened(browser, server) as page:
+                check_the_index_is_shown_and_opened_at_the_evidence(page)
+            assert server.call("DELETE", "/v1/documents", id=str(STORY)).status_code == 403
             check_replicas_follow_the_load(server)
         check_sigterm_finishes_what_is_in_flight(server)
 
@@ -95,6 +99,33 @@ def check_sigterm_finishes_what_is_in_flight(server):
     assert "index can't be reached" in bad.result().text
     assert server.process.wait(90) == 0
     assert survivors(children) == []
+
+
+def test_the_page_over_a_language_model_and_a_signal_while_it_reads(chat_server, browser):
+    held, release = threading.Event(), threading.Event()
+
+    def gate(request, forward):
+        if b"slowly" in request.body:
+            held.set()
+            release.wait(60)
+        return forward()
+
+    address, _, model = chat_server.partition("#")
+    with proxy(address, gate) as front, ThreadPoolExecutor(1) as pool:
+        options = ["--reader", f"{front}#{model}", "--selector", "bm25"]
+        with running_server(*options) as server:
+            waiting = pool.submit(server.ask, "Who ran slowly?", "Tom ran slowly.")
+            with opened(browser, server) as page:
+                paste(page, "Rain fell. Tom ran home.")
+                ask(page, "Who ran home?")
+                expect(page.locator(".answer")).to_be_visible()
+                expect(page.locator("#evidence")).to_have_text("Rain fell. Tom ran home.")
+            assert held.wait(60)
+            server.process.terminate()
+            wait_until(lambda: server.get("/healthz").status_code == 503, 60)
+            release.set()
+            assert waiting.result().status_code == 200
+            assert server.process.wait(90) == 0
 
 
 def test_it_refuses_to_start_with_one_line(refusal, monkeypatch):

@@ -1,108 +1,211 @@
 """The web page, in Chromium."""
 
-import shutil
-
 import pytest
-from fpdf import FPDF
-from playwright.sync_api import expect, sync_playwright
 
-from serving import KEY
-from support import STORY, missing
+from browsing import (
+    PHONE,
+    ask,
+    check_the_index_is_shown_and_opened_at_the_evidence,
+    expect,
+    opened,
+    paste,
+    upload,
+)
+from files import saved, write_pdf
+from serving import KEY, wait_until
+from support import STORY
 
 QUESTION = "Why did Lord Aldermere refuse to sell?"
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = (
-        shutil.which("chromium")
-        or shutil.which("chromium-browser")
-        or shutil.which("google-chrome")
-    )
-    if not path:
-        missing("Chromium on PATH")
-    with sync_playwright() as playwright:
-        # No name resolves, so the browser can reach nothing but the server under test.
-        offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
-        yield playwright.chromium.launch(executable_path=path, args=[offline, "--disable-quic"])
 
 
 @pytest.fixture
 def page(browser, server):
-    page = browser.new_page(viewport={"width": 360, "height": 640})
-    faults = []
-    page.on("pageerror", faults.append)
-    page.on("request", lambda r: r.url.startswith(server.url) or faults.append(r.url))
-    page.goto(server.url)
-    page.get_by_label("API key").fill(KEY)
-    yield page
-    page.close()
-    assert faults == []
+    with opened(browser, server) as page:
+        yield page
 
 
-def ask(page, question):
-    page.get_by_label("Question").fill(question)
+@pytest.fixture
+def phone(browser, server):
+    with opened(browser, server, PHONE) as page:
+        yield page
+
+
+@pytest.fixture
+def note(tmp_path):
+    return saved(tmp_path / "note.txt", "Ann won the race.")
+
+
+def altering(page, **changes):
+    page.route("**/v1/answer", lambda route: route.fulfill(json=route.fetch().json() | changes))
+
+
+def holding(page, pattern):
+    """Gives a function that lets the first such request go on."""
+    held = []
+    page.route(pattern, lambda route: held.append(route), times=1)
+    return lambda: wait_until(lambda: page.wait_for_timeout(20) or held, 20)[0].continue_()
+
+
+def test_by_keyboard_on_a_phone_to_an_answer_read_aloud(phone):
+    phone.evaluate("() => { speechSynthesis.speak = (utterance) => (window.spoken = utterance) }")
+    paste(phone, "🦊🦊 " + STORY.read_text())
+    phone.keyboard.press("Tab")
+    phone.keyboard.type(QUESTION + "\n")
+    expect(phone.locator(".answer")).to_contain_text("pheasants")
+    expect(phone.locator(".causes")).to_contain_text("frighten his pheasants →")
+    proof = phone.locator(".steps .excerpt").first.text_content()
+    expect(phone.locator("#evidence mark.supports").first).to_have_text(proof)
+    assert phone.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
+    for key in ("Tab", "Tab", "Tab", "Enter"):
+        phone.keyboard.press(key)
+    assert phone.evaluate("spoken.text") == phone.locator(".answer").text_content()
+    phone.keyboard.press("Tab")
+    phone.keyboard.press("Enter")
+    expect(phone.locator("#evidence .current")).to_be_in_viewport()
+    phone.evaluate("spoken.dispatchEvent(new Event('error'))")
+    expect(phone.get_by_role("alert")).to_contain_text("couldn't read the answer aloud")
+
+
+def test_a_long_pdf_opens_at_the_evidence_with_its_page(page, tmp_path):
+    lines = iter(STORY.read_text().split())
+    pages = [
+        [(50, 60 + 40 * n, f"Of {next(lines)} and {next(lines)}.") for n in range(15)]
+        for _ in range(12)
+    ]
+    pages[9:11] = [[(50, 300, "Results", 20), (50, 330, "Tom won the race.")], []]
+    upload(page, write_pdf(tmp_path / "long.PDF", *pages))
+    expect(page.locator("#warnings")).to_contain_text("no text on page 11")
+    ask(page, "Who won the race?")
+    expect(page.locator(".step cite").first).to_have_text("long.PDF, page 10 › Results")
+    for part in ("mark.current", "h3:text('Results')", ".page:text('Page 10')"):
+        expect(page.locator(f"#evidence {part}")).to_be_in_viewport()
+
+
+def test_the_sample_with_its_chain_its_table_and_earlier_questions(page):
+    page.get_by_role("button", name="Try a sample").click()
+    expect(page.get_by_label("Question")).to_be_focused()
     page.keyboard.press("Enter")
+    page.locator(".causes .deeper button").last.click()
+    expect(page.locator("#evidence .current")).to_contain_text("the filter had not been changed")
+    ask(page, "When is the next service of Pump 3?")
+    expect(page.locator("#evidence tr.current")).to_contain_text("30 September")
+    page.get_by_role("button", name="Why did the pump trip?").click()
+    expect(page.locator("#evidence .current")).to_contain_text("bearing")
 
 
-def test_by_keyboard_on_a_phone_to_an_answer_read_aloud(page):
-    text = "🦊🦊 " + STORY.read_text()
-    page.evaluate(
-        "() => { speechSynthesis.speak = (utterance) => (window.spoken = utterance.text) }"
+def test_other_answers(page):
+    paste(
+        page,
+        "Ann keeps bees. It rained. The road is long. Night fell. Bob keeps goats. It is cold.",
     )
-    page.get_by_role("textbox", name="Document").fill(text)
-    for _ in ("upload", "key", "question"):
-        page.keyboard.press("Tab")
-    page.keyboard.type(QUESTION + "\n")
-    expect(page.locator("#answer")).to_contain_text("pheasants")
-    expect(page.locator("#answer")).to_be_focused()
-    expect(page.locator("#causes")).to_contain_text("frighten his pheasants →")
-    expect(page.locator("#evidence mark.supports")).to_contain_text("pheasants")
-    expect(page.locator("#evidence mark.read")).not_to_have_count(0)
-    assert page.locator("#evidence").text_content() == text
-    assert page.evaluate("document.documentElement.scrollWidth") <= 360
-    page.keyboard.press("Tab")
-    page.keyboard.press("Enter")
-    assert page.evaluate("window.spoken") == page.locator("#answer").text_content()
+    ask(page, "Who keeps animals?")
+    page.get_by_role("button", name="other answers").click()
+    expect(page.locator(".alternative .answer").first).to_be_visible()
 
 
 def test_the_index(page):
+    check_the_index_is_shown_and_opened_at_the_evidence(page)
+
+
+def test_a_doubtful_answer_looks_it_and_a_refusal_highlights_nothing(page):
+    paste(page, "Tom ran home.")
+    altering(page, confidence=0.2)
+    ask(page, "Who ran?")
+    expect(page.locator(".doubtful")).to_contain_text("only 20% confident")
+    expect(page.locator("mark")).to_have_count(1)
+    altering(page, answer=None)
+    ask(page, "Who swam?")
+    expect(page.locator(".refusal")).to_be_visible()
+    expect(page.locator("mark")).to_have_count(0)
+
+
+def test_a_question_waits_for_its_file_and_typing_survives(page, note):
+    paste(page, "Tom won the race.")
+    release = holding(page, "**/v1/extract*")
+    upload(page, note)
+    ask(page, "Who won the race?")
+    page.keyboard.type("And who")
+    release()
+    expect(page.locator(".answer")).to_have_text("Ann")
+    page.keyboard.type(" lost?")
+    expect(page.get_by_label("Question")).to_have_value("And who lost?")
+    page.get_by_label("pasted text").check()
+    expect(page.get_by_role("textbox", name="Document")).to_have_value("Tom won the race.")
+
+
+def test_a_failed_upload_is_in_view_and_gives_no_answer_from_the_old_text(phone, tmp_path):
+    paste(phone, "Tom won the race.")
+    upload(phone, saved(tmp_path / "a.pdf", "x"))
+    expect(phone.get_by_role("alert")).to_be_in_viewport(ratio=1)
+    ask(phone, "Who won the race?")
+    expect(phone.locator(".entry")).to_contain_text("Not answered")
+    expect(phone.get_by_role("alert")).to_contain_text("not a readable PDF")
+
+
+def test_the_same_file_loads_once_the_server_is_back(page, note):
+    page.route("**/v1/extract*", lambda route: route.abort(), times=1)
+    upload(page, note)
+    expect(page.get_by_role("alert")).to_contain_text("can't be reached")
+    upload(page, note)
+    expect(page.locator("#evidence")).to_have_text("Ann won the race.")
+    page.route("**/v1/answer", lambda route: route.fulfill(status=404, json={}), times=1)
+    ask(page, "Who won the race?")  # The handle has expired.
+    expect(page.locator(".answer")).to_have_text("Ann")
+
+
+def test_a_dropped_file(page):
+    files = page.evaluate_handle(
+        "() => { const d = new DataTransfer(); d.items.add(new File(['# Hi'], 'a.md')); return d }"
+    )
+    page.dispatch_event("main", "drop", {"dataTransfer": files})
+    expect(page.locator("#evidence h3")).to_have_text("Hi")
+
+
+def test_the_api_docs_need_no_internet_and_back_keeps_the_form_true(page):
     page.get_by_label("the index").check()
-    ask(page, QUESTION)
-    expect(page.locator("#answer")).to_contain_text("pheasants")
-    expect(page.locator("#evidence cite").first).to_contain_text(f"{STORY}:")
+    page.get_by_role("link", name="API").click()
+    expect(page.get_by_text("/v1/extract").first).to_be_visible()
+    page.go_back()
+    expect(page.get_by_label("the index")).to_be_checked()
+    expect(page.get_by_role("textbox", name="Document")).to_be_hidden()
+    page.get_by_label("API key").fill(KEY)
+    page.get_by_label("pasted text").check()
+    paste(page, "Tom won the race.")
+    ask(page, "Who won the race?")
+    expect(page.locator(".answer")).to_have_text("Tom")
 
 
-def test_an_uploaded_pdf(page, tmp_path):
-    pdf = FPDF()
-    pdf.add_page()
-    pdf.set_font("helvetica")
-    pdf.cell(text="Rain fell. Tom ran home.")
-    pdf.output(str(tmp_path / "notes.PDF"))
-    page.get_by_label("upload").set_input_files(tmp_path / "notes.PDF")
-    expect(page.locator("#document")).to_have_value("Rain fell. Tom ran home.")
+def test_faults_are_told_in_a_readers_words(page, tmp_path, note):
+    upload(page, saved(tmp_path / "big.txt", "a" * 4_000_000))
+    expect(page.get_by_role("alert")).to_contain_text("has 3.8 MB, and this server takes 2.9 MB")
+    for key, words in {"": "needs an API key", "x": "didn't accept", "a–b": "holds “–”"}.items():
+        page.get_by_label("API key").fill(key)
+        upload(page, note)
+        expect(page.get_by_role("alert")).to_contain_text(words)
+    page.get_by_label("API key").fill(KEY)
+    page.keyboard.press("Tab")
+    expect(page.locator("#evidence")).to_have_text("Ann won the race.")
+
+
+def test_a_request_that_hangs_says_so_and_can_be_cancelled(page, note):
+    page.clock.install()
+    holding(page, "**/v1/answer")
+    upload(page, note)
+    expect(page.locator("#evidence")).to_be_visible()
+    ask(page, "Who won the race?")
+    page.clock.fast_forward(11_000)
+    expect(page.locator(".entry")).to_contain_text("longer than usual")
+    page.locator(".entry").get_by_role("button", name="Cancel").click()
+    page.get_by_role("button", name="Try again").click()
+    expect(page.locator(".answer")).to_have_text("Ann")
 
 
 def test_html_shows_as_text(page):
     markup = "<img src=x onerror=alert(1)><b id=injected>bold</b>"
-
-    def everywhere(route):  # The reader can't spell "<", so the answer's markup is added here.
-        result = route.fetch().json()
-        route.fulfill(
-            json=result | {"answer": markup, "causes": [{"cause": markup, "effect": markup}]}
-        )
-
-    page.route("**/v1/answer", everywhere)
-    page.locator("#document").fill(f"Tom wrote {markup} today.")
+    cause = {"cause": markup, "effect": markup, "location": markup, "start": None}
+    altering(page, answer=markup, causes=[cause], chain=[])  # The reader can't spell "<".
+    paste(page, f"Tom wrote {markup} today.")
     ask(page, f"Who wrote {markup}?")
-    for part in ("#answer", "#evidence", "#causes"):
+    for part in (".question", ".answer", "#evidence", ".causes"):
         expect(page.locator(part)).to_contain_text(markup)
     expect(page.locator("img, #injected")).to_have_count(0)
-
-
-def test_an_error_is_shown(page):
-    page.get_by_label("API key").fill("wrong")
-    page.locator("#document").fill("Tom ran.")
-    ask(page, "Who ran?")
-    expect(page.get_by_role("alert")).to_contain_text("API key")

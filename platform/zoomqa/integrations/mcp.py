@@ -102,7 +102,9 @@ class Tools:
 
 
 def create_server(tools: Tools) -> MCPServer:
-    server = MCPServer("zoomqa", version=version("zoomqa"), instructions=_INSTRUCTIONS)
+    server = MCPServer(
+        "zoomqa", version=version("zoomqa"), instructions=_INSTRUCTIONS, log_level="WARNING"
+    )
     harmless = ToolAnnotations(read_only_hint=True, open_world_hint=False)
     for tool in (tools.ask, tools.evidence, tools.list_documents, tools.read_around):
         server.add_tool(tool, annotations=harmless)
