@@ -69,7 +69,7 @@ class ConZNetLearner(_NetworkLearner):
         """Cross-entropy plus REINFORCE: eq. 9."""
         network = self.network
         if step.lead_in:
-            items = [_around_answer(item, self.settings.sample_size) for item in items]
+            items = [around_answer(item, self.settings.sample_size) for item in items]
             words = network.embed(items)
             return {
                 "loss": network.negative_log_likelihood(items, words, network.encode(items, words))
@@ -113,7 +113,7 @@ class ConZNetLearner(_NetworkLearner):
         return _zoomed(items, order[:, : self.settings.sample_size])
 
 
-def _around_answer(item: Item, count: int) -> Item:
+def around_answer(item: Item, count: int) -> Item:
     """The region with most of the answer's own words, and BM25's best beside it."""
     wanted = terms_of(item.answers[:1]) - terms_of([item.question])
     shared = [len(wanted & terms_of([region])) for region in item.regions]

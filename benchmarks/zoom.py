@@ -1,0 +1,52 @@
+"""What ConZNet's zoom layer is worth: four ways to pick sentences, in front of one generator.
+
+python benchmarks/zoom.py conznet TRAIN VAL --out DIR --systems SYSTEM
+
+It takes the arguments of papers.py, and trains the system if DIR lacks it.
+"""
+
+import random
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import torch
+from paper_tables import TABLES
+from papers import Bench, figures, floors, parser
+
+from zoomqa.core.batches import batched
+from zoomqa.data.items import Item
+from zoomqa.training.networks import around_answer
+
+
+def main() -> None:
+    options = parser().parse_args()
+    bench, (system,) = Bench(TABLES["conznet"], options), options.systems
+    learned = bench.answers(system, 0)
+    recipe = bench.recipe(bench.table.systems[system][0])
+    job = recipe.job(replace(bench.corpus, val=bench.scored_items))
+    learner, count = job.build(bench.folder(system, 0), False).eval(), recipe.settings.sample_size
+    generator = random.Random(0)
+
+    def at_random(item: Item) -> Item:
+        regions = range(len(item.regions))
+        return item.keeping(generator.sample(regions, min(count, len(regions))))
+
+    def read(pick: Callable[[Item], Item]) -> Sequence[str]:
+        """With no more regions than it reads, the zoom layer has nothing to choose."""
+        with torch.no_grad():
+            batches = batched(map(pick, job.val), 32)
+            return [each.answer for items in batches for each in learner.assess(items)]
+
+    floor = next(iter(floors(bench.scored).values()))
+    for name, answers in {
+        "random": read(at_random),
+        "BM25": read(lambda item: item.best(count)),
+        "learned": learned,
+        "oracle": read(lambda item: around_answer(item, count)),
+        "oracle, one sentence": read(lambda item: around_answer(item, 1)),
+    }.items():
+        print(f"| {name} | {' | '.join(figures(bench, [answers], floor))} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
