@@ -33,7 +33,9 @@ def main(suffix: str, seconds: str, memory_mb: str, max_characters: str) -> None
         with recording_warnings() as warnings:
             document = _read(sys.stdin.buffer.read(), name)
     except ZoomQAError as error:
-        if isinstance(error.__cause__, MemoryError):
+        # A parser that is refused memory may only say that it failed.
+        was_hungry = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10 > int(memory_mb) // 2
+        if isinstance(error.__cause__, MemoryError) or (error.__cause__ and was_hungry):
             raise
         print(json.dumps(str(error).replace(name, "the file")))
         return

@@ -1,6 +1,5 @@
 """Giving the errors of Serve's own proxy our shape, for when it has no ingress to ask."""
 
-from starlette.datastructures import Headers
 from starlette.middleware import Middleware
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -18,20 +17,21 @@ class _ErrorsAsJSON:
         self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        replaced = False
+        is_answered = False
 
-        async def shaped(message: Message) -> None:
-            nonlocal replaced
-            if message["type"] == "http.response.start" and _is_proxys_error(message):
-                replaced = True
-                response = error_response(503, "the service is starting, restarting or stopping")
-                await response(scope, receive, send)
-            elif not replaced:
+        async def unless_proxys_error(message: Message) -> None:
+            nonlocal is_answered
+            if message["type"] == "http.response.start":
+                is_answered = not _is_proxys_error(message)
+            if is_answered or scope["type"] != "http":
                 await send(message)
 
-        await self._app(scope, receive, shaped)
+        await self._app(scope, receive, unless_proxys_error)
+        if scope["type"] == "http" and not is_answered:  # If the ingress died, it sent nothing.
+            response = error_response(503, "the service is starting, restarting or stopping")
+            await response(scope, receive, send)
 
 
 def _is_proxys_error(start: Message) -> bool:
-    kind = Headers(raw=start.get("headers", [])).get("content-type", "")
-    return (start["status"] == 404 or start["status"] >= 500) and kind != "application/json"
+    kind = dict(start.get("headers", [])).get(b"content-type")
+    return (start["status"] == 404 or start["status"] >= 500) and kind != b"application/json"

@@ -9,15 +9,15 @@ from support import STORY, write_lines
 from zoomqa import ZoomQAError
 from zoomqa_serve.app import build
 
-ROWS = [["Runner", "Time"], ["Tom", "51 s"]]
+ROWS = [["Runner", "Time"], ["Tom", "51"]]
 PAGES = [(50, 60, "Rain fell all day long.")], [], [(50, 60, "Race", 20), (50, 90, "Tom ran home.")]
 FILES = {
     "docx": lambda path: write_word(path, "Race", ["It rained."], ROWS),
     "pptx": lambda path: write_slides(path, "Race", ["It rained."], ROWS),
     "xlsx": lambda path: write_sheet(path, "Race", ROWS),
-    "CSV": lambda path: saved(path, "\ufeffRunner;Time\r\nTom;51 s\r\n"),
-    "md": lambda path: saved(path, "| Runner | Time |\n|-|-|\n| Tom | 51 s |"),
-    "html": lambda path: saved(path, "<table><tr><th>Runner<th>Time<tr><td>Tom<td>51 s</table>"),
+    "CSV": lambda path: saved(path, "\ufeffRunner;Time\r\nTom;51\r\n"),
+    "md": lambda path: saved(path, "| Runner | Time |\n|-|-|\n| Tom | 51 |"),
+    "html": lambda path: saved(path, "<table><tr><th>Runner<th>Time<tr><td>Tom<td>51</table>"),
 }
 
 

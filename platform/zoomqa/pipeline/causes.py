@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from zoomqa.core.answer import Cause, Evidence
 from zoomqa.documents.query import Query
-from zoomqa.text.questions import asks_for_cause
 from zoomqa.text.words import content_terms
 
 Chain = tuple[Cause, ...]  # Each link's effect is the cause in the one before.
@@ -25,8 +24,6 @@ def chains(
     query: Query, relations: Sequence[Cause], explaining: Callable[[str], Sequence[Cause]]
 ) -> tuple[Chain, ...]:
     """One from each relation that may answer. `explaining` searches for an effect's relations."""
-    if not asks_for_cause(query.question):
-        return ()
     asked = _terms(query.question)
     firsts = [r for r in relations if _is_prose(r) and _terms(r.cause) - asked - _terms(r.effect)]
     firsts.sort(key=lambda relation: -len(asked & _terms(relation.effect)))

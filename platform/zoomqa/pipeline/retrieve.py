@@ -23,6 +23,7 @@ from zoomqa.pipeline.causes import chains
 from zoomqa.selectors.lexical import split_passage
 from zoomqa.selectors.narrowing import narrowed
 from zoomqa.settings import ModelSettings
+from zoomqa.text.questions import asks_for_cause
 
 _CANDIDATE_RELATIONS = 50
 
@@ -33,10 +34,13 @@ class Retriever:
     ) -> None:
         self._settings = settings
         self._index = index
+        # More than the selector uses, as tf-idf puts a short fragment before a whole clause.
+        self._limit = max(settings.max_causes, _CANDIDATE_RELATIONS)
         # Only a model's own selector is known to be quick on whole documents.
         self._whole = selector == OWN_SELECTOR and getattr(settings, "selector", "") != "all"
 
     def retrieve(self, queries: Sequence[Query]) -> list[Query]:
+        named = [bool(query.passages) for query in queries]
         open_queries = [query for query in queries if not query.passages]
         if self._index is None:
             if open_queries:
@@ -47,25 +51,33 @@ class Retriever:
             limit = self._settings.passages
             found = iter(self._index._places_to_look(open_queries, limit, whole=self._whole))
             queries = [replace(q, passages=q.passages or tuple(next(found))) for q in queries]
-        return list(map(self._with_causes, queries, self._search_relations(queries)))
+        return list(map(self._with_causes, queries, self._search_relations(queries), named))
 
-    def _with_causes(self, query: Query, hits: Sequence[Hit]) -> Query:
+    def _with_causes(self, query: Query, hits: Sequence[Hit], is_named: bool) -> Query:
+        """The index may lack a document that was named, whose own causes are worth showing too."""
+
+        def candidates(asked: Query, found: Sequence[Hit]) -> list[Cause]:
+            own = self._own_relations(asked) if is_named and self._index else []
+            return list(map(cause_of, [*own, *found]))
+
         def explaining(effect: str) -> list[Cause]:
-            return list(map(cause_of, self._search_relations([replace(query, question=effect)])[0]))
+            asked = replace(query, question=effect)
+            return candidates(asked, self._search_relations([asked])[0])
 
-        causes = causes_of(hits[: self._settings.max_causes])
-        reasons = chains(query, list(map(cause_of, hits)), explaining)
-        return replace(query, causes=tuple(causes), reasons=reasons)
+        causes = tuple(causes_of(hits[: self._settings.max_causes]))
+        if not asks_for_cause(query.question):
+            return replace(query, causes=causes)
+        reasons = chains(query, candidates(query, hits), explaining)
+        return replace(query, causes=causes, reasons=reasons)
 
     def _search_relations(self, queries: Sequence[Query]) -> list[list[Hit]]:
-        """More than the selector uses, as tf-idf puts a short fragment before a whole clause."""
-        theta, limit = self._settings.theta, max(self._settings.max_causes, _CANDIDATE_RELATIONS)
         if self._index:
-            return self._index._search("relation", queries, limit, theta)
-        return [
-            _relation_table(narrowed(query).passages).search(query.question, limit, theta)
-            for query in queries
-        ]
+            return self._index._search("relation", queries, self._limit, self._settings.theta)
+        return list(map(self._own_relations, queries))
+
+    def _own_relations(self, query: Query) -> list[Hit]:
+        table = _relation_table(narrowed(query).passages)
+        return table.search(query.question, self._limit, self._settings.theta)
 
 
 class _RelationTable:

@@ -50,7 +50,13 @@ class Renderer {
     while (this.#pages[0]?.start <= block.start) this.#append(element("p.page", `Page ${this.#pages.shift().page}`));
     if (!this.#view.whole) this.#addHeadingsOf(block);
     if (block.cells.length) this.#addRow(block);
-    else this.#append(element(tagOf(block), this.#marked(block)));
+    else this.#append(element(tagOf(block), this.#bullet(block), this.#marked(block)));
+  }
+
+  /** In a text file, an item's number or dash stands just before it. */
+  #bullet({ kind, start }) {
+    const before = this.#slice(Math.max(start - 12, this.#view.start), start);
+    return kind === "item" && before.match(/(?:^|\n)[ \t]*(\S+[ \t])[ \t]*$/)?.[1].replace(/^[-*+]/, "•");
   }
 
   #append(node) {

@@ -19,7 +19,7 @@ def folder(tmp_path):
     (folder := tmp_path / "shared").mkdir()
     shutil.copy(EXAMPLES / "outage.md", folder)
     write_pdf(
-        folder / "race.pdf", [(50, 60, "Rain fell all day.")], [(50, 60, "Tom won the race.")]
+        folder / "race.pdf", [(50, 60, "It was a wet day.")], [(50, 60, "Tom won the race.")]
     )
     (tmp_path / "secret.txt").write_text("The password of the safe is marzipan.")
     (folder / "link.txt").symlink_to(tmp_path / "secret.txt")
@@ -54,7 +54,7 @@ def test_an_agent_gets_cited_answers_over_standard_input(folder):
             assert (answer["answer"], cited["location"]) == ("Tom", f"{folder}/race.pdf, page 2")
             place = {name: cited[name] for name in ("document_id", "start", "end")}
             around = await called(client, "read_around", **place)
-            assert around["text"] == "Rain fell all day.\n\nTom won the race."
+            assert around["text"] == "It was a wet day.\n\nTom won the race."
 
             why = await called(client, "ask", question="Why did the shop go offline?")
             assert "cleaning job" in why["causes"][-1]["cause"]

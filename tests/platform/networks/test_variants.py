@@ -10,7 +10,7 @@ from zoomqa.networks.generator import marks
 from zoomqa.text.tokens import Text
 from zoomqa.training.learner import Job, Step
 from zoomqa.training.loop import Validated, fit
-from zoomqa.training.networks import ConZNetLearner, WhyLearner, _around_answer, network_builder
+from zoomqa.training.networks import ConZNetLearner, WhyLearner, around_answer, network_builder
 from zoomqa.training.team import Team
 
 CPU = Team(torch.device("cpu"))
@@ -91,7 +91,7 @@ def test_reward_alone_teaches_the_zoom_layer_where_to_look(tmp_path, baseline):
 def test_the_generator_first_learns_alone_from_the_region_with_the_answer():
     regions = ["The fox hid.", "Rain fell.", "Hounds came."]
     item = Item.of("Why did the fox hide?", regions, scores=[2, 1, 0], answers=["hounds"])
-    assert [r.raw for r in _around_answer(item, 2).regions] == ["The fox hid.", "Hounds came."]
+    assert [r.raw for r in around_answer(item, 2).regions] == ["The fox hid.", "Hounds came."]
     learner = learner_for("conznet", [item])
     learner([item], Step(CPU, [0], lead_in=True))["loss"].sum().backward()
     assert all(parameter.grad is None for parameter in learner.network.zoom.parameters())

@@ -48,11 +48,12 @@ def test_an_effect_in_other_words_is_shown_only_if_its_cause_is_the_answer():
     assert cause.effect == "The shop went offline"
 
 
-def test_the_same_text_under_another_id_is_vouched_for_too(tmp_path):
-    Index(tmp_path).update(Document("copy.md", REPORT))
+@pytest.mark.parametrize("indexed", [REPORT, "Rain fell."])
+def test_a_named_document_has_its_own_causes_whatever_the_index_holds(tmp_path, indexed):
+    Index(tmp_path).update(Document("copy.md", indexed))
     question, says = "Why was the online shop unreachable all day?", "the database was out of space"
     (cause,) = ask(question, Document("r.md", REPORT), says=says, index=tmp_path).causes
-    assert (cause.document_id, cause.elsewhere) == ("copy.md", True)
+    assert (cause.document_id, cause.elsewhere) == ("r.md", False)
 
 
 def test_a_chain_is_followed_to_its_root_and_not_round_in_a_circle(location):
