@@ -1,9 +1,9 @@
 """The rules of the game, shared by the single and the vector environment."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from os import PathLike
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from cachetools import LRUCache
@@ -11,18 +11,17 @@ from gymnasium import spaces
 
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.data.datasets import load_dataset
-from zoomqa.documents.context import context_of
 from zoomqa.index.index import open_index
 from zoomqa.metrics.rouge import reward
 from zoomqa.readers import load_reader
-from zoomqa.readers.base import Case, Reader, check_language
+from zoomqa.readers.base import Reader, check_language
 from zoomqa.selectors.first_features import FIRST_FEATURES, SECOND_FEATURES
 from zoomqa.settings import SelectorSettings
+from zoomqa_envs.outcomes import Outcome, Picked, outcomes_of
 from zoomqa_envs.questions import QuestionBank
 
 _DEFAULTS = SelectorSettings()
 _REMEMBERED_SELECTIONS = 500_000
-_REFUSES_FROM = 0.5  # The reader's doubt.
 
 Observation = dict[str, np.ndarray]
 
@@ -40,12 +39,6 @@ class Episode:
     @property
     def done(self) -> bool:
         return self.steps_left == 0
-
-
-class _Outcome(NamedTuple):
-    answer: str = ""
-    words: int = 0
-    likelihood: float = 0
 
 
 class Task:
@@ -80,7 +73,7 @@ class Task:
         self.max_regions = self._fit_longest_document(max_regions)
         self._reader = load_reader(reader)
         check_language(self._reader, self.bank.examples)
-        self._outcomes: LRUCache[tuple[int, ...], _Outcome] = LRUCache(_REMEMBERED_SELECTIONS)
+        self._outcomes: LRUCache[Picked, Outcome] = LRUCache(_REMEMBERED_SELECTIONS)
 
     @property
     def actions(self) -> int:
@@ -131,30 +124,23 @@ class Task:
         keys = [(episode.question, *sorted(episode.picks)) for episode in episodes]
         outcomes = {key: self._outcomes[key] for key in keys if key in self._outcomes}
         if new := [key for key in dict.fromkeys(keys) if key not in outcomes and key[1:]]:
-            for key, outcome in zip(new, self._read(new), strict=True):
+            options = {
+                "may_refuse": self._may_refuse,
+                "with_likelihood": self._likelihood_weight > 0,
+            }
+            read = outcomes_of(new, self.bank, self._reader, **options)
+            for key, outcome in zip(new, read, strict=True):
                 outcomes[key] = self._outcomes[key] = outcome
         rewards = []
         for episode, key in zip(episodes, keys, strict=True):
             # If no region was picked, nothing was read.
-            episode.answer, episode.words, likelihood = outcomes.get(key, _Outcome())
+            episode.answer, episode.words, likelihood = outcomes.get(key, Outcome())
             episode.answer_reward = reward(
                 episode.answer, self.bank.examples[episode.question].answers
             )
             shaping = self._likelihood_weight * likelihood - self._word_price * episode.words
             rewards.append(episode.answer_reward + shaping)
         return rewards
-
-    def _read(self, keys: Sequence[tuple[int, ...]]) -> Iterator[_Outcome]:
-        cases = [self._case(question, picks) for question, *picks in keys]
-        for case, (reading, likelihood) in zip(cases, self._reader.judge(cases), strict=True):
-            refuses = self._may_refuse and reading.doubt > _REFUSES_FROM
-            yield _Outcome("" if refuses else reading.text, len(case.context.split()), likelihood)
-
-    def _case(self, question: int, picks: Sequence[int]) -> Case:
-        example, regions = self.bank.examples[question], self.bank.regions[question]
-        context = context_of([regions[pick] for pick in picks], example.question)
-        reference = example.answers[0] if example.answers and self._likelihood_weight else ""
-        return Case(example.question, context, self.bank.causes(question), reference)
 
     def render(self, episode: Episode) -> str:
         example, regions = self.bank.examples[episode.question], self.bank.regions[episode.question]

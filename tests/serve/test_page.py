@@ -89,7 +89,7 @@ def test_the_sample_with_its_chain_its_table_and_earlier_questions(page):
     expect(page.locator("#evidence .current")).to_contain_text("the filter had not been changed")
     ask(page, "When is the next service of Pump 3?")
     expect(page.locator("#evidence tr.current")).to_contain_text("30 September")
-    page.get_by_role("button", name="Why did the pump trip?").click()
+    page.get_by_role("button", name="Why did Pump 2 stop?").click()
     expect(page.locator("#evidence .current")).to_contain_text("bearing")
 
 

@@ -8,7 +8,7 @@ import { hideDocument, showDocument } from "./reader.js";
 import { showShelf } from "./shelf.js";
 import { OwnDocument, index } from "./sources.js";
 
-const SAMPLE_QUESTION = "Why did the pump trip?";
+const SAMPLE_QUESTION = "Why did Pump 2 stop?";
 const RETRY_MS = 2000;
 
 const radio = (value) => document.querySelector(`[name=source][value=${value}]`);

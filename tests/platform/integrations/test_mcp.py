@@ -18,9 +18,7 @@ from zoomqa.integrations.watched import WatchedFolders
 def folder(tmp_path):
     (folder := tmp_path / "shared").mkdir()
     shutil.copy(EXAMPLES / "outage.md", folder)
-    write_pdf(
-        folder / "race.pdf", [(50, 60, "It was a wet day.")], [(50, 60, "Tom won the race.")]
-    )
+    write_pdf(folder / "race.pdf", [(50, 60, "It was a wet day.")], [(50, 60, "Tom won the race.")])
     (tmp_path / "secret.txt").write_text("The password of the safe is marzipan.")
     (folder / "link.txt").symlink_to(tmp_path / "secret.txt")
     (folder / "up").symlink_to(tmp_path)

@@ -41,6 +41,12 @@ def test_bats_in_a_tunnel_are_not_explained_by_a_flood():
     assert all("bat" in c.text for c in ask(question, STORY, says="bats roost there").causes)
 
 
+def test_a_long_effect_does_not_explain_a_short_question_whose_words_it_happens_to_hold():
+    text = "R makes sure that all the column names of a frame are valid because scripts use them."
+    assert ask("Why is R named R?", Document("d", text), says="its authors").causes == []
+    assert ask("Why does R make sure that names are valid?", Document("d", text), says="x").causes
+
+
 def test_an_effect_in_other_words_is_shown_only_if_its_cause_is_the_answer():
     document, question = Document("r.md", REPORT), "Why was the online shop unreachable all day?"
     assert ask(question, document, says="a storm").causes == []
