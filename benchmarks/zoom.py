@@ -33,8 +33,9 @@ def main() -> None:
 
     def read(pick: Callable[[Item], Item]) -> Sequence[str]:
         """With no more regions than it reads, the zoom layer has nothing to choose."""
+        picked = [replace(i, scores=(1.0,) * len(i.regions)) for i in map(pick, job.val)]
         with torch.no_grad():
-            batches = batched(map(pick, job.val), 32)
+            batches = batched(picked, 32)
             return [each.answer for items in batches for each in learner.assess(items)]
 
     floor = next(iter(floors(bench.scored).values()))

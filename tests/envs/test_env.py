@@ -6,7 +6,7 @@ import pytest
 from gymnasium.utils.env_checker import check_env, data_equivalence
 
 from support import EXAMPLES, SMALL_READER, EchoReader, Says, write_lines
-from zoomqa import Index, ZoomQAError
+from zoomqa import Document, Index, ZoomQA, ZoomQAError
 from zoomqa.readers.seq2seq import Seq2SeqReader
 from zoomqa.selectors.first_features import FIRST_FEATURES
 
@@ -62,6 +62,15 @@ def test_a_refusal_is_rewarded_only_where_there_is_no_answer(tmp_path, doubt, re
     for row, reward in zip(rows, rewards, strict=True):
         env.reset(options={"question_id": row["id"]})
         assert env.step(0)[1] == reward
+
+
+def test_the_answer_is_the_one_that_a_user_would_get(tmp_path):
+    row = {"question": "Did the fox run?", "context": "The fox ran.", "answer": "yes"}
+    reader = Says("no", confidence=0.5)  # So unsure that the pipeline quotes the sentence.
+    env = make(write_lines(tmp_path / "table.jsonl", [row]), reader=reader)
+    env.reset()
+    user = ZoomQA(reader=reader).ask(row["question"], Document("d", row["context"]))
+    assert env.step(0)[4]["answer"] == user.answer == "The fox ran."
 
 
 def test_an_episode(dataset):

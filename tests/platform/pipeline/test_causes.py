@@ -42,9 +42,9 @@ def test_bats_in_a_tunnel_are_not_explained_by_a_flood():
 
 
 def test_a_long_effect_does_not_explain_a_short_question_whose_words_it_happens_to_hold():
-    text = "R makes sure that all the column names of a frame are valid because scripts use them."
+    text = "The long column names of every data frame in R stay valid because scripts use them."
     assert ask("Why is R named R?", Document("d", text), says="its authors").causes == []
-    assert ask("Why does R make sure that names are valid?", Document("d", text), says="x").causes
+    assert ask("Why do column names in R stay valid?", Document("d", text), says="x").causes
 
 
 def test_an_effect_in_other_words_is_shown_only_if_its_cause_is_the_answer():
