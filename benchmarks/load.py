@@ -133,7 +133,11 @@ def mixed(examples: list[Example], pdf: bytes) -> None:
                 post("answer", json={"question": "What is it?", "documents": [{"handle": handle}]})
 
         small = [partial(ask, characters=3000)] * 3
-        large = [partial(ask, characters=300_000), partial(ask, characters=3000, top=2), upload]
+        large: list[Callable[[int], None]] = [
+            partial(ask, characters=300_000),
+            partial(ask, characters=3000, top=2),
+            upload,
+        ]
         with repeating(*small, partial(ask, characters=10_000, route="select"), *large):
             victims = dict(enumerate([*DEPLOYMENTS, "ingress"], start=2))
             for minute in range(1, MINUTES + 1):

@@ -27,12 +27,11 @@ from zoomqa.data.datasets import write_dataset
 from zoomqa.data.examples import Example
 from zoomqa.index.index import open_index
 from zoomqa.recipes import recipe_for
-from zoomqa.settings import ConZNetSettings, WhySettings, read_overrides
+from zoomqa.settings import read_overrides, settings_class
 from zoomqa.training.corpus import Corpus
 from zoomqa.training.run import Run, fingerprint, saved_history
 
 CONSTANT = "he was the"
-SETTINGS = {"conznet": ConZNetSettings, "why": WhySettings}
 
 
 class Bench:
@@ -49,7 +48,7 @@ class Bench:
         self.corpus, self.scored_items = self._prepared()
 
     def recipe(self, choice: Mapping[str, Any]) -> Any:
-        return recipe_for(SETTINGS[self.table.recipe].of({**self._fixed, **choice}))
+        return recipe_for(settings_class(self.table.recipe).of({**self._fixed, **choice}))
 
     def folder(self, system: str, seed: int) -> Path:
         return self.out / re.sub(r"\W+", "-", f"{system} seed {seed}").strip("-").lower()

@@ -17,6 +17,8 @@ spec:
           retrieval: {cpus: 0.5, max_replicas: 4}
           selection: {cpus: 2, threads: 2, max_replicas: 4}
           generation: {cpus: 1, threads: 1, min_replicas: 2, max_replicas: 16}
+          bulk: {cpus: 1, max_replicas: 4}
+          extraction: {cpus: 1, max_replicas: 2}
   rayClusterConfig:
     rayVersion: "2.61.0"
     enableInTreeAutoscaling: true
@@ -28,7 +30,10 @@ spec:
             - name: ray-head
               image: zoomqa:latest
               envFrom: [{secretRef: {name: zoomqa}}]
-              env: [{name: RAY_USAGE_STATS_ENABLED, value: "0"}]
+              env: &env
+                - {name: RAY_USAGE_STATS_ENABLED, value: "0"}
+                - {name: RAY_worker_niceness, value: "0"}
+                - {name: RAY_SERVE_HTTP_PROXY_CALLBACK_IMPORT_PATH, value: zoomqa_serve.proxy.middleware}
               ports:
                 - {name: gcs-server, containerPort: 6379}
                 - {name: dashboard, containerPort: 8265}
@@ -46,5 +51,6 @@ spec:
               - name: ray-worker
                 image: zoomqa:latest
                 envFrom: [{secretRef: {name: zoomqa}}]
+                env: *env
                 resources:
                   limits: {cpu: 4, memory: 8Gi}

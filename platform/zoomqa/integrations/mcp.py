@@ -88,7 +88,8 @@ class Tools:
 
     @cached_property
     def _asker(self) -> _Asker:
-        return _Asker(**self._model | {"index": self._index})
+        arguments: dict[str, Any] = self._model | {"index": self._index}
+        return _Asker(**arguments)
 
     @contextmanager
     def _ready(self) -> Iterator[None]:
