@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadgroup
-DOCUMENT := examples/kestrel-valley.md
+DOCUMENT := examples/zstd.md
 
 .PHONY: install demo quick test lint
 
@@ -13,8 +13,9 @@ install: .venv/.installed
 	touch $@
 
 demo: install
-	$(BIN)/zoomqa ask "Why did the first train arrive late?" $(DOCUMENT)
-	$(BIN)/zoomqa ask "Why do no trains use the Millbeck tunnel on summer nights?" $(DOCUMENT)
+	$(BIN)/zoomqa ask "How fast does lz4 1.9.3 decompress?" $(DOCUMENT)
+	$(BIN)/zoomqa ask "Why should I deploy one dictionary per type of data?" $(DOCUMENT)
+	$(BIN)/zoomqa ask "How much does a commercial licence cost?" $(DOCUMENT)
 	rm -rf runs/demo
 	$(BIN)/zoomqa train selector --train examples/train.csv --val examples/val.csv --out runs/demo \
 		--set algorithm=reinforce start=untrained reward_reader=google/flan-t5-small sample_size=2 \

@@ -110,9 +110,8 @@ def test_the_page_over_a_language_model_and_a_signal_while_it_reads(chat_server,
             release.wait(60)
         return forward()
 
-    address, _, model = chat_server.partition("#")
-    with proxy(address, gate) as front, ThreadPoolExecutor(1) as pool:
-        options = ["--reader", f"{front}#{model}", "--selector", "bm25"]
+    with proxy(chat_server, gate) as front, ThreadPoolExecutor(1) as pool:
+        options = ["--reader", f"{front}#any", "--selector", "bm25"]
         with running_server(*options) as server:
             waiting = pool.submit(server.ask, "Who ran slowly?", "Tom ran slowly.")
             with opened(browser, server) as page:
