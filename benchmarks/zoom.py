@@ -1,4 +1,4 @@
-"""What ConZNet's zoom layer is worth: four ways to pick sentences, in front of one generator.
+"""What ConZNet's zoom layer is worth: ways to pick sentences, in front of one generator.
 
 python benchmarks/zoom.py conznet TRAIN VAL --out DIR --systems SYSTEM
 
@@ -44,6 +44,7 @@ def main() -> None:
         "BM25": read(lambda item: item.best(count)),
         "learned": learned,
         "oracle": read(lambda item: around_answer(item, count)),
+        "BM25, one sentence": read(lambda item: item.best(1)),
         "oracle, one sentence": read(lambda item: around_answer(item, 1)),
     }.items():
         print(f"| {name} | {' | '.join(figures(bench, [answers], floor))} |", flush=True)

@@ -32,11 +32,16 @@ class Batched(_Deployment):
     def __init__(self, settings: ServiceSettings, name: str) -> None:
         super().__init__()
         self._process = STAGES[name](settings)
-        self.run.set_max_batch_size(getattr(settings, name).batch_size)
+        self._in_batch.set_max_batch_size(getattr(settings, name).batch_size)
+        # A call to an endpoint only waits, and in a batch a slow one would keep the rest waiting.
+        self._only_waits = isinstance(self._process, Generation) and self._process.is_remote
+
+    async def run(self, item: Any) -> Any:
+        return await (_alone(self._process, item) if self._only_waits else self._in_batch(item))
 
     # No wait: a lone request goes at once, and a batch forms while the one before it runs.
     @serve.batch(batch_wait_timeout_s=0)
-    async def run(self, items: list[Any]) -> list[Any]:
+    async def _in_batch(self, items: list[Any]) -> list[Any]:
         return await asyncio.to_thread(isolated, self._process, items)
 
 
@@ -58,9 +63,7 @@ class Bulk(_Deployment):
             stage(each)
 
     async def run(self, item: Any, stage: str) -> Any:
-        with wanted():
-            results = await asyncio.to_thread(isolated, lambda i: self._stage(stage)(i), [item])
-        return results[0]
+        return await _alone(lambda items: self._stage(stage)(items), item)
 
 
 class Extraction(_Deployment):
@@ -70,3 +73,9 @@ class Extraction(_Deployment):
 
     async def run(self, upload: Upload) -> Extracted | Exception:
         return await extract(upload, self._settings)
+
+
+async def _alone(process: Process, item: Any) -> Any:
+    with wanted():
+        (result,) = await asyncio.to_thread(isolated, process, [item])
+    return result

@@ -107,8 +107,10 @@ class Selection:
 
 class Generation:
     def __init__(self, settings: ServiceSettings) -> None:
+        model = SavedModel.load(settings.model)
+        self.is_remote = "://" in (settings.reader or model.reader)
         self._answerer = Answerer(
-            SavedModel.load(settings.model),
+            model,
             settings.reader,
             min_confidence=settings.min_confidence,
             threads=settings.generation.threads,
