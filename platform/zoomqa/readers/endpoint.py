@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from statistics import fmean
+from threading import BoundedSemaphore
 
 from zoomqa.core.answer import Reading
 from zoomqa.core.errors import ReaderUnavailableError, ZoomQAError
@@ -27,6 +28,7 @@ class EndpointReader(Reader):
 
     def __init__(self, address: str, *, threads: int | None = None) -> None:
         self._address, self._chat = address, Chat(address)
+        self._calls = BoundedSemaphore(self._chat.limits.concurrency)  # For all callers together.
 
     def __reduce__(self) -> tuple[type, tuple[str]]:
         return EndpointReader, (self._address,)
@@ -37,7 +39,8 @@ class EndpointReader(Reader):
             return list(pool.map(self._read, questions, contexts))
 
     def _read(self, question: str, context: str) -> Reading:
-        reply = self._chat.reply(_PROMPT.format(question=question, context=context))
+        with self._calls:
+            reply = self._chat.reply(_PROMPT.format(question=question, context=context))
         if not reply.text and (reply.was_cut_off or reply.has_thought):
             raise ZoomQAError(
                 f"the reader gave no answer, but only thoughts; raise {PREFIX}THINKING_TOKENS"
