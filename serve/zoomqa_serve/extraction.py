@@ -30,7 +30,7 @@ async def extract(upload: Upload, settings: ServiceSettings) -> Extracted | Zoom
     arguments = map(str, (upload.suffix, seconds, memory, settings.max_characters))
     command = [sys.executable, "-P", "-m", "zoomqa_serve.extractor", *arguments]
     process = await asyncio.create_subprocess_exec(
-        *command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, start_new_session=True
+        *command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL
     )
     try:
         async with asyncio.timeout(seconds):
@@ -38,6 +38,8 @@ async def extract(upload: Upload, settings: ServiceSettings) -> Extracted | Zoom
     except TimeoutError:
         return ZoomQAError(f"the file takes over the limit of {seconds:g} seconds to read")
     finally:
+        with suppress(ProcessLookupError):
+            process.kill()  # It may not have made its group yet.
         with suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGKILL)  # A PDF has a further process.
     if process.returncode:

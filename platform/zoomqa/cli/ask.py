@@ -4,7 +4,6 @@ import argparse
 import json
 import sys
 from contextlib import nullcontext
-from importlib import import_module
 
 from zoomqa.cli.options import (
     Commands,
@@ -15,6 +14,7 @@ from zoomqa.cli.options import (
     model_arguments,
 )
 from zoomqa.core.errors import ZoomQAError
+from zoomqa.core.imports import import_nltk_quickly
 from zoomqa.documents.formats import KINDS_OF_FILE
 
 
@@ -44,7 +44,7 @@ def add_commands(commands: Commands) -> None:
 
 
 def _ask(options: argparse.Namespace) -> None:
-    _import_nltk_quickly()
+    import_nltk_quickly()
     from zoomqa.cli.display import show_answer
     from zoomqa.core.memory import remembering
     from zoomqa.documents.query import Query, check_question
@@ -74,14 +74,3 @@ def _sources(options: argparse.Namespace) -> list[str]:
     if sys.stdin.isatty():
         raise ZoomQAError("name a file, a folder or an --index, or pipe text in")
     return ["-"]
-
-
-def _import_nltk_quickly() -> None:
-    """Where it finds SciPy, NLTK spends a second importing it for functions that we never call."""
-    if "scipy" in sys.modules:
-        return
-    sys.modules["scipy"] = None  # type: ignore[assignment]  # Python's mark for "not there".
-    try:
-        import_module("nltk")
-    finally:
-        del sys.modules["scipy"]
