@@ -85,7 +85,9 @@ class _RelationTable:
 
     def __init__(self, passages: Sequence[Passage]) -> None:
         self.size = sum(len(passage.text) + ENTRY_CHARACTERS for passage in passages)
-        self._records = [record for passage in passages for record in _relations(passage)]
+        found = (record for passage in passages for record in _relations(passage))
+        # Of equal scores the earlier comes first. An index's keys would depend on the file's name.
+        self._records = [record._replace(key=number) for number, record in enumerate(found)]
         self._postings = scoring.invert("relation", list(enumerate(self._records)))
         self._total = sum(bool(record.terms) for record in self._records)
 

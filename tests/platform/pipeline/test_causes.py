@@ -36,6 +36,13 @@ def test_other_questions_show_none(question):
     assert ask(question, Document("r.md", REPORT), says="it is").causes == []
 
 
+def test_the_documents_name_does_not_decide_between_equal_relations():
+    text = " ".join(f"The shop closed because {n} pipes burst." for n in range(2, 12))
+    for name in ("a.md", "b.md", "c.md"):
+        causes = ask("Why did the shop close?", Document(name, text), says="it is").causes
+        assert [cause.cause for cause in causes] == [f"{n} pipes burst" for n in (2, 3, 4)]
+
+
 def test_bats_in_a_tunnel_are_not_explained_by_a_flood():
     question = "Why do no trains use the Millbeck tunnel on summer nights?"
     assert all("bat" in c.text for c in ask(question, STORY, says="bats roost there").causes)
