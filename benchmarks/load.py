@@ -108,7 +108,7 @@ def beside(examples: list[Example], pdf: bytes) -> None:
         server.ask(question, small)
         for name, works in loads.items():
             with repeating(*works):
-                times = [seconds(lambda: server.ask(question, small)) for _ in range(15)]
+                times = [seconds(lambda: server.ask(question, small)) for _ in range(30)]
             print(f"{name}: median {median(times):.2f} s, slowest {max(times):.2f} s", flush=True)
 
 

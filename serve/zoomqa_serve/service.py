@@ -29,7 +29,7 @@ from zoomqa_serve.stages import Asked, Retrieved
 from zoomqa_serve.uploads import Uploads
 
 _ATTEMPTS = 4
-_LONG_READING = 3000  # Characters of evidence: about one window of the reader.
+_LONG_READING = 1500  # Characters of evidence. They take twice as long as a usual reading.
 _INDEX_MISSING = "causal knowledge was missing: the index can't be reached"
 
 
