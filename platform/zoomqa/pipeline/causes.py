@@ -15,6 +15,7 @@ _MOST_FOLLOWED = 12
 # Shares of terms.
 _ASKED = 0.6  # Of the question's, in an effect that the answer doesn't vouch for.
 _ABOUT = 0.4  # Of that effect's, in the question: a long one holds a short question by chance.
+_ABOUT_UNREAD = 0.6  # The same, for a relation that the selector passed over.
 _AGREED = 0.5  # Of the shorter of an answer and a cause.
 _SAME_EVENT = 0.6  # Of the shorter of a cause and the effect that explains it.
 _ASKING = frozenset(content_terms("cause reason led lead drove triggered come happen"))
@@ -46,9 +47,11 @@ def shown(
     for chain in reasons:
         cause, effect = _terms(chain[0].cause), _terms(chain[0].effect)
         agreement = _overlap(said - asked, cause - asked)
-        is_vouched_for = agreement >= _AGREED and _is_read(chain[0], evidence)
+        is_read = _is_read(chain[0], evidence)
+        is_vouched_for = agreement >= _AGREED and is_read
         shared = len(asked & effect)
-        is_asked = shared >= max(_ASKED * len(asked), _ABOUT * len(effect))
+        about = _ABOUT if is_read else _ABOUT_UNREAD
+        is_asked = shared >= max(_ASKED * len(asked), about * len(effect))
         if is_vouched_for or (is_asked and shared > len(asked & cause)):
             links = [replace(link, elsewhere=link.document_id not in documents) for link in chain]
             ranked.append(((is_vouched_for, not links[0].elsewhere, agreement, shared), links))

@@ -43,6 +43,16 @@ def test_the_documents_name_does_not_decide_between_equal_relations():
         assert [cause.cause for cause in causes] == [f"{n} pipes burst" for n in (2, 3, 4)]
 
 
+def test_two_shared_words_outside_the_evidence_are_no_sign():
+    text = (
+        "Zed is named Zed after its authors. The name Zed is short.\n\n"
+        "The prompt of Zed shows a user name because many people share one terminal."
+    )
+    answer = ask("Why is Zed named Zed?", Document("faq", text), says="after its authors")
+    assert ["prompt" in each.text for each in answer.evidence] == [False, False]
+    assert answer.causes == []
+
+
 def test_bats_in_a_tunnel_are_not_explained_by_a_flood():
     question = "Why do no trains use the Millbeck tunnel on summer nights?"
     assert all("bat" in c.text for c in ask(question, STORY, says="bats roost there").causes)
