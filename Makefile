@@ -18,8 +18,7 @@ demo: install
 	$(BIN)/zoomqa ask "How much does a commercial licence cost?" $(DOCUMENT)
 	rm -rf runs/demo
 	$(BIN)/zoomqa train selector --train examples/train.csv --val examples/val.csv --out runs/demo \
-		--set algorithm=reinforce start=untrained reward_reader=google/flan-t5-small sample_size=2 \
-		epochs=20 batch_size=32 validate_every=160
+		--set epochs=1
 
 quick: lint
 	$(PYTEST) -m "not slow"
