@@ -52,14 +52,18 @@ def quoted_if_unsure(reading: Reading, question: str, candidate: Candidate) -> R
     text = _command(question, candidate) or _reply(question, candidate)
     if not text:
         return reading
-    return replace(reading, text=text, confidence=max(reading.confidence, _certainty(candidate)))
+    certainty = _certainty(candidate, text)
+    return replace(reading, text=text, confidence=max(reading.confidence, certainty))
 
 
-def _certainty(candidate: Candidate) -> float:
-    """The selector's, of the best region together with what it introduces or is introduced by."""
+def _certainty(candidate: Candidate, quotation: str) -> float:
+    """The selector's, of what is quoted, and of the best region with its lead or what it leads."""
     best, scores = candidate.best, [evidence.score for evidence in candidate.evidence]
     own = (
-        region is best or region.block.lead == best.plain or region.plain == best.block.lead
+        region is best
+        or region.plain in quotation
+        or region.block.lead == best.plain
+        or region.plain == best.block.lead
         for region in candidate.regions
     )
     return sum(compress(scores, own)) / max(sum(scores), 1)

@@ -111,3 +111,12 @@ def test_an_excluded_item_is_never_quoted_as_if_it_held(heading, question, answe
 def test_one_setting_does_not_answer_for_another(name, text, confidence):
     qa = ZoomQA(selector="bm25", reader=Says("4", 0.9))
     assert qa.ask(f"What is {name} by default?", Document("d", text)).confidence == confidence
+
+
+def test_a_quoted_reply_is_as_sure_as_all_of_its_sentences_together():
+    class Torn(Selector):
+        def rank(self, queries):
+            return [Ranking(query.regions(), [0, 0, 0, 0.5, 0.4]) for query in queries]
+
+    qa = ZoomQA(selector=Torn(), reader=Says("a guess", 0.3))
+    assert qa.ask("Why are sessions short?", GUIDE).confidence == 0.9
