@@ -14,12 +14,9 @@ import sys
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.core.imports import import_nltk_quickly
 
-_NICENESS = 5  # A third of a replica's share of a busy core: questions go first, and it still ends.
-
 
 def main(suffix: str, seconds: str, memory_mb: str, max_characters: str) -> None:
     os.setpgrp()  # Not a session, to which Linux may give as much CPU as to the whole service.
-    os.nice(_NICENESS)
     signal.alarm(math.ceil(float(seconds)) + 1)  # In case the replica dies, and can't stop us.
     import_nltk_quickly()
     from zoomqa_serve.parsing import parsed

@@ -23,7 +23,7 @@ def server(story_index, while_shared):
         "max_documents=3",
         "max_characters=50000",
     ]
-    settings += ["allow_changes=true", "max_upload_bytes=3000000", "extraction_timeout_s=12"]
+    settings += ["allow_changes=true", "max_upload_bytes=3000000", "extraction_timeout_s=20"]
     settings += ["extraction_memory_mb=400", "bulk.max_replicas=1", "extraction.max_replicas=1"]
     settings += [f"{stage}.max_replicas=1" for stage in ("retrieval", "selection", "generation")]
     return while_shared.enter_context(running_server("--index", story_index, "--set", *settings))

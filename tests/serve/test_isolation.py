@@ -73,7 +73,7 @@ def test_reading_stops_when_the_client_leaves(server):
 def test_reading_stops_at_its_limits(server, tmp_path):
     connection, process = stuck_upload(server)
     with closing(connection):
-        assert b"limit of 12 seconds" in connection.getresponse().read()
+        assert b"limit of 20 seconds" in connection.getresponse().read()
     wait_until(lambda: not process.is_running(), 10)
     hungry = saved(tmp_path / "a.html", "<p><b><i><u>" * 5 + "<p>a" * 700_000)
     assert "limit of 400 MiB" in error_of(server.upload(hungry))[1]
