@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
-from zoomqa.core.answer import Cause
 from zoomqa.core.batches import batched
 from zoomqa.data.examples import Example, queries_of
 from zoomqa.documents.regions import Region
@@ -67,10 +66,6 @@ class QuestionBank:
 
     def ranking(self, question: int, policy: Callable[[np.ndarray], np.ndarray]) -> Ranking:
         return Ranking(self.regions[question], policy(self.features(question)))
-
-    def causes(self, question: int) -> tuple[Cause, ...]:
-        self.features(question)  # They are retrieved together.
-        return self.queries[question].causes
 
     def narrowed(self, questions: Sequence[int], theta: float) -> "QuestionBank":
         """Some of the questions, at this or a higher θ, with nothing encoded or retrieved again."""

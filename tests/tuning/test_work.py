@@ -60,7 +60,7 @@ def test_filtering_by_theta_gives_the_features_of_retrieving_with_it():
     assert any((filtered.features(q) != lowest.features(q)).any() for q in questions)
     for question in questions:
         np.testing.assert_allclose(filtered.features(question), exact.features(question), atol=1e-6)
-        assert filtered.causes(question) == exact.causes(question)
+        assert filtered.queries[question].causes == exact.queries[question].causes
 
 
 def test_a_new_setting_never_reuses_what_was_prepared(tmp_path, monkeypatch):
