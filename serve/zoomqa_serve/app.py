@@ -56,12 +56,8 @@ def build(args: Mapping[str, Any]) -> serve.Application:
     deployments = {
         name: _deployment(Batched, settings, name).bind(settings, name) for name in STAGES
     }
-    # Slow requests can't take all the places in the queue.
-    for name, kind, share in (("bulk", Bulk, 2), ("extraction", Extraction, 4)):
-        queue = max(settings.max_requests // share, 1)
-        deployments[name] = _deployment(kind, settings, name, max_queued_requests=queue).bind(
-            settings
-        )
+    for name, kind in (("bulk", Bulk), ("extraction", Extraction)):
+        deployments[name] = _deployment(kind, settings, name).bind(settings)
     ingress = serve.deployment(
         Ingress,
         name="ingress",
@@ -73,7 +69,7 @@ def build(args: Mapping[str, Any]) -> serve.Application:
     return ingress.bind(settings, key_digest(key) if key else None, **deployments)
 
 
-def _deployment(kind: type, settings: ServiceSettings, name: str, **options: Any) -> Any:
+def _deployment(kind: type, settings: ServiceSettings, name: str) -> Any:
     stage: StageSettings = getattr(settings, name)
     return serve.deployment(
         kind,
@@ -90,5 +86,4 @@ def _deployment(kind: type, settings: ServiceSettings, name: str, **options: Any
             "look_back_period_s": 10,
             "metrics_interval_s": 2,
         },
-        **options,
     )

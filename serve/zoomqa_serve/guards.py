@@ -3,6 +3,9 @@
 import asyncio
 import hashlib
 import hmac
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from fastapi import HTTPException
 from starlette.datastructures import Headers
@@ -10,6 +13,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from zoomqa_serve.errors import error_response
 from zoomqa_serve.settings import ServiceSettings
+
+_SHARES = {"bulk": 1 / 2, "extraction": 1 / 4}  # Of `max_requests`.
 
 
 def key_digest(key: str) -> bytes:
@@ -28,6 +33,26 @@ class Admission:
         self.closed = True
         while self.in_progress:
             await asyncio.sleep(0.05)
+
+
+class Places:
+    """Keeps slow requests from taking every place in the queue.
+
+    Serve's `max_queued_requests` leaves out those that it has offered to a stalled replica.
+    """
+
+    def __init__(self, total: int) -> None:
+        self._total, self._taken = total, Counter[str]()
+
+    @contextmanager
+    def taken(self, deployment: str) -> Iterator[None]:
+        if self._taken[deployment] >= max(int(self._total * _SHARES.get(deployment, 1)), 1):
+            raise HTTPException(503, "too many large requests are waiting")
+        self._taken[deployment] += 1
+        try:
+            yield
+        finally:
+            self._taken[deployment] -= 1
 
 
 class Guard:

@@ -7,7 +7,7 @@ from typing import Any
 
 from fastapi import HTTPException
 from ray.exceptions import RayActorError
-from ray.serve.exceptions import BackPressureError, RayServeException
+from ray.serve.exceptions import RayServeException
 from ray.serve.handle import DeploymentHandle
 
 from zoomqa.documents.scope import Scope
@@ -15,6 +15,7 @@ from zoomqa.documents.view import Stretch
 from zoomqa.pipeline.select import Selection
 from zoomqa_serve.collection import Addition, Context, Job
 from zoomqa_serve.extraction import Upload
+from zoomqa_serve.guards import Places
 from zoomqa_serve.layout import Sent
 from zoomqa_serve.metrics import Metrics
 from zoomqa_serve.schemas import (
@@ -38,7 +39,7 @@ class Service:
         self, settings: ServiceSettings, deployments: dict[str, DeploymentHandle], metrics: Metrics
     ) -> None:
         self._settings, self._deployments, self._metrics = settings, deployments, metrics
-        self._uploads = Uploads(settings)
+        self._uploads, self._places = Uploads(settings), Places(settings.max_requests)
         self._started = False
 
     async def causes(self, request: CausesRequest) -> dict[str, Any]:
@@ -118,13 +119,11 @@ class Service:
     async def _stage(self, stage: str, item: object, *, in_bulk: bool = False) -> Any:
         """Serve doesn't repeat a call whose replica died. Any of ours can safely be repeated."""
         deployment, arguments = ("bulk", (item, stage)) if in_bulk else (stage, (item,))
-        with self._metrics.stage_seconds.labels(stage).time():
+        with self._places.taken(deployment), self._metrics.stage_seconds.labels(stage).time():
             for attempt in range(_ATTEMPTS):
                 try:
                     # If this request is cancelled, Serve cancels the call.
                     result = await self._deployments[deployment].run.remote(*arguments)
-                except BackPressureError:
-                    raise HTTPException(503, "too many large requests are waiting") from None
                 except (RayActorError, RayServeException):
                     self._metrics.retries.labels(stage).inc()
                     await asyncio.sleep(0.2 * 2**attempt)

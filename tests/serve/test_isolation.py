@@ -54,11 +54,11 @@ def test_large_requests_cannot_fill_the_queue(server):
     with ThreadPoolExecutor(19) as pool:
         try:
             large = [pool.submit(server.ask, QUESTION, LONG, route="/v1/causes") for _ in range(19)]
-            wait_until(lambda: sum(each.done() for each in large) >= 5, 30)
+            wait_until(lambda: sum(each.done() for each in large) >= 9, 30)
             assert server.ask(QUESTION, TEXT).status_code == 200
         finally:
             bulk.resume()
-    assert {each.result().status_code for each in large} == {200, 503}
+    assert sorted(each.result().status_code for each in large) == [200] * 10 + [503] * 9
 
 
 def test_reading_stops_when_the_client_leaves(server):
