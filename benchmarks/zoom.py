@@ -15,7 +15,15 @@ from papers import Bench, figures, floors, parser
 
 from zoomqa.core.batches import batched
 from zoomqa.data.items import Item
-from zoomqa.training.networks import around_answer
+from zoomqa.text.tokens import terms_of
+
+
+def around_answer(item: Item, count: int) -> Item:
+    """The region with most of the answer's own words, and the best scored beside it."""
+    wanted = terms_of(item.answers[:1]) - terms_of([item.question])
+    shared = [len(wanted & terms_of([region])) for region in item.regions]
+    order = sorted(range(len(item.regions)), key=lambda number: -item.scores[number])
+    return item.keeping([*dict.fromkeys([max(order, key=shared.__getitem__), *order])][:count])
 
 
 def main() -> None:
@@ -31,6 +39,9 @@ def main() -> None:
         regions = range(len(item.regions))
         return item.keeping(generator.sample(regions, min(count, len(regions))))
 
+    def with_prior(item: Item) -> Item:
+        return replace(item, scores=tuple(learner.network.prior(item)))
+
     def read(pick: Callable[[Item], Item]) -> Sequence[str]:
         """With no more regions than it reads, the zoom layer has nothing to choose."""
         picked = [replace(i, scores=(1.0,) * len(i.regions)) for i in map(pick, job.val)]
@@ -42,9 +53,9 @@ def main() -> None:
     for name, answers in {
         "random": read(at_random),
         "BM25": read(lambda item: item.best(count)),
+        "BM25 with neighbours": read(lambda item: with_prior(item).best(count)),
         "learned": learned,
-        "oracle": read(lambda item: around_answer(item, count)),
-        "BM25, one sentence": read(lambda item: item.best(1)),
+        "oracle": read(lambda item: around_answer(with_prior(item), count)),
         "oracle, one sentence": read(lambda item: around_answer(item, 1)),
     }.items():
         print(f"| {name} | {' | '.join(figures(bench, [answers], floor))} |", flush=True)

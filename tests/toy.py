@@ -18,7 +18,9 @@ def settings_of(variant, **changes):
     if variant in WHY_VARIANTS:
         return WhySettings.of(SIZES | {"variant": variant, "selector": "all"} | changes)
     return ConZNetSettings.of(
-        SIZES | {"variant": variant, "hidden_size": 12, "sample_size": 1} | changes
+        SIZES
+        | {"variant": variant, "hidden_size": 12, "sample_size": 1, "pretrain_epochs": 1}
+        | changes
     )
 
 

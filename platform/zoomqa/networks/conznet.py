@@ -10,6 +10,7 @@ from zoomqa.networks.attention import CoAttention, SelfAttention
 from zoomqa.networks.decoder import Memory, PointerGenerator
 from zoomqa.networks.embedding import CharacterCNN, Embedded, Embedder
 from zoomqa.networks.generator import Generator, marks, passage_words
+from zoomqa.networks.matching import MATCH_FEATURES, sentence_matches, with_neighbours
 from zoomqa.networks.recurrent import BiRNN
 from zoomqa.networks.vocabulary import PAD, Vocabulary
 from zoomqa.networks.zoom import ZoomLayer
@@ -47,6 +48,9 @@ class ConZNet(Generator):
             spelling=CharacterCNN(size=hidden),
         )
         self.match = nn.Embedding(2, self.embedder.size) if settings.word_matches else None
+        self.sentence_match = None
+        if settings.sentence_matches:
+            self.sentence_match = nn.Linear(MATCH_FEATURES, self.embedder.size, bias=False)
         self.shared = BiRNN(self.embedder.size, hidden, layers=settings.layers, dropout=dropout)
         self.co_attention = CoAttention(size)
         self.zoom = ZoomLayer(
@@ -64,6 +68,8 @@ class ConZNet(Generator):
         )
         self.apply(_glorot)
         nn.init.zeros_(self.zoom.score.weight)  # It starts from the prior, or from uniform.
+        if self.sentence_match:  # As loud as a word's vector.
+            nn.init.normal_(self.sentence_match.weight, std=0.5)
 
     def region_logits(self, items: Sequence[Item], words: Embedded) -> Tensor:
         """Of ψ, the policy. Shape: (batch, regions)."""
@@ -72,8 +78,14 @@ class ConZNet(Generator):
         logits = self.zoom(self._co_attended(items, words)[1], lengths)
         if not self._word_matches:
             return logits
-        bm25 = lexicon.padded([item.scores for item in items], np.float32)
-        return logits + _PRIOR_WEIGHT * bm25 / bm25.amax(dim=1, keepdim=True).clamp(min=1e-6)
+        return logits + lexicon.padded([self.prior(item).tolist() for item in items], np.float32)
+
+    def prior(self, item: Item) -> np.ndarray:
+        """Each region's logit before the zoom layer has learned, from BM25."""
+        scores = np.array(item.scores)
+        if self.sentence_match:
+            scores = with_neighbours(scores**2)  # Squared, or many weak matches outweigh the best.
+        return _PRIOR_WEIGHT * scores / max(scores.max(), 1e-6)
 
     def encode(self, items: Sequence[Item], words: Embedded) -> Memory:
         source, attended = self._co_attended(items, words)
@@ -85,6 +97,8 @@ class ConZNet(Generator):
         inputs = words[source]
         if self.match:
             inputs = inputs + self.match(marks(items, [[i.question] for i in items], words.lexicon))
+        if self.sentence_match:
+            inputs = inputs + self.sentence_match(sentence_matches(items).to(inputs.device))
         document, _ = self.shared(inputs, source != PAD)
         question, _ = self.shared(words[asked], asked != PAD)
         return source, self.co_attention(document, source != PAD, question, asked != PAD)

@@ -11,6 +11,7 @@ from zoomqa.data.items import Item
 from zoomqa.documents.context import context_parts
 from zoomqa.documents.query import Query
 from zoomqa.networks.conznet import ConZNet
+from zoomqa.networks.matching import with_neighbours
 from zoomqa.networks.saved import load_network
 from zoomqa.selectors.base import Ranking, Selector, SelectorOptions
 from zoomqa.selectors.baselines import BM25Selector
@@ -19,7 +20,6 @@ from zoomqa.settings.saved import SavedModel
 from zoomqa.text.words import is_japanese
 
 _BATCH_QUESTIONS = 16
-_NEARBY = (0.2, 0.5, 1, 0.7, 0.4)  # How a match counts for the regions before and after it.
 
 
 class ZoomSelector(Selector):
@@ -62,5 +62,5 @@ def window(matches: Ranking, words: int) -> list[int]:
     sizes = np.array(
         [len(text) / 1.6 if is_japanese(text) else len(text.split()) for text in texts]
     )
-    order = np.argsort(-np.convolve(matches.scores, _NEARBY)[2:-2], kind="stable")
+    order = np.argsort(-with_neighbours(matches.scores), kind="stable")
     return sorted(order[: max(np.sum(sizes[order].cumsum() <= words), 1)].tolist())

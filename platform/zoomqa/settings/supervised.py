@@ -159,6 +159,7 @@ class ConZNetSettings(NetworkSettings):
         "learning_rate": 0.1, "schedule": "constant", "epochs": 50, "source_words": 100_000,
         "target_words": 20_000, "word_matches": False, "window_words": 5000,
         "continuation": False, "block_trigrams": False, "pretrain_epochs": 0,
+        "sentence_matches": False,
     }  # fmt: skip
 
     variant: InTraining[Literal["conznet", "baseline1", "baseline2"]] = "conznet"
@@ -171,10 +172,13 @@ class ConZNetSettings(NetworkSettings):
     """The layers of the shared BiGRU."""
     word_matches: InTraining[bool] = True
     """Mark the question's words, and add BM25 to the zoom layer. The paper does neither."""
-    epochs: InTraining[float] = Field(default=3, ge=0)
+    sentence_matches: InTraining[bool] = True
+    """Tell each word how well its sentence matches the question, and let a region's BM25 count for
+    its neighbours. The paper does neither."""
+    epochs: InTraining[float] = Field(default=1, ge=0)
     """Passes over the training questions. Fractions are allowed."""
-    pretrain_epochs: InTraining[float] = Field(default=1, ge=0)
-    """Passes in which the generator learns alone, from regions that hold the answer's words."""
+    pretrain_epochs: InTraining[float] = Field(default=4, ge=0)
+    """Passes in which the generator learns alone, from the regions that BM25 favours."""
     baseline: InTraining[Literal["minibatch", "question"]] = "minibatch"
     """What REINFORCE subtracts: the mean reward of the `minibatch`, or the reward of the same
     `question`'s best regions."""

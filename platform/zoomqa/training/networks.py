@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -25,7 +26,6 @@ from zoomqa.readers.network import require_within_limit
 from zoomqa.settings import ConZNetSettings, WhySettings
 from zoomqa.settings.saved import SavedModel
 from zoomqa.settings.supervised import NetworkSettings
-from zoomqa.text.tokens import terms_of
 from zoomqa.training.learner import Assessment, Learner, Step
 from zoomqa.training.reinforce import advantages, reinforce_loss
 
@@ -69,7 +69,9 @@ class ConZNetLearner(_NetworkLearner):
         """Cross-entropy plus REINFORCE: eq. 9."""
         network = self.network
         if step.lead_in:
-            items = [around_answer(item, self.settings.sample_size) for item in items]
+            # Not around the answer, or it learns to copy from whichever region is the odd one out.
+            scored = (replace(item, scores=tuple(network.prior(item))) for item in items)
+            items = [item.best(self.settings.sample_size) for item in scored]
             words = network.embed(items)
             return {
                 "loss": network.negative_log_likelihood(items, words, network.encode(items, words))
@@ -111,14 +113,6 @@ class ConZNetLearner(_NetworkLearner):
     def _best(self, items: Sequence[Item], logits: Tensor) -> list[Item]:
         order = logits.argsort(dim=1, descending=True, stable=True)
         return _zoomed(items, order[:, : self.settings.sample_size])
-
-
-def around_answer(item: Item, count: int) -> Item:
-    """The region with most of the answer's own words, and BM25's best beside it."""
-    wanted = terms_of(item.answers[:1]) - terms_of([item.question])
-    shared = [len(wanted & terms_of([region])) for region in item.regions]
-    order = sorted(range(len(item.regions)), key=lambda number: -item.scores[number])
-    return item.keeping([*dict.fromkeys([max(order, key=shared.__getitem__), *order])][:count])
 
 
 def _zoomed(items: Sequence[Item], picks: Tensor) -> list[Item]:

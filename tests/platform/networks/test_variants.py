@@ -1,3 +1,4 @@
+import json
 from collections import deque
 from statistics import fmean
 
@@ -7,10 +8,13 @@ import torch
 import toy
 from zoomqa.data.items import Item
 from zoomqa.networks.generator import marks
+from zoomqa.networks.matching import sentence_matches
+from zoomqa.networks.saved import load_network
+from zoomqa.settings.saved import SavedModel
 from zoomqa.text.tokens import Text
 from zoomqa.training.learner import Job, Step
 from zoomqa.training.loop import Validated, fit
-from zoomqa.training.networks import ConZNetLearner, WhyLearner, around_answer, network_builder
+from zoomqa.training.networks import ConZNetLearner, WhyLearner, network_builder
 from zoomqa.training.team import Team
 
 CPU = Team(torch.device("cpu"))
@@ -81,21 +85,52 @@ def test_baseline_1_memorises_but_can_not_copy(tmp_path):
 @pytest.mark.parametrize("baseline", ["minibatch", "question"])
 def test_reward_alone_teaches_the_zoom_layer_where_to_look(tmp_path, baseline):
     """Without the BM25 prior it begins by choosing at random."""
-    changes = {"target_words": 1, "source_words": 14, "word_matches": False, "epochs": 40}
+    changes = {"target_words": 1, "source_words": 14, "epochs": 40}
+    changes |= {"word_matches": False, "sentence_matches": False, "pretrain_epochs": 0}
     learner, _ = trained(
         "conznet", toy.items(24), tmp_path, validate_every=40, baseline=baseline, **changes
     )
     assert share_right(learner, toy.items(12, seed=1)) == 1
 
 
-def test_the_generator_first_learns_alone_from_the_region_with_the_answer():
+def test_the_generator_first_learns_alone():
     regions = ["The fox hid.", "Rain fell.", "Hounds came."]
     item = Item.of("Why did the fox hide?", regions, scores=[2, 1, 0], answers=["hounds"])
-    assert [r.raw for r in around_answer(item, 2).regions] == ["The fox hid.", "Hounds came."]
     learner = learner_for("conznet", [item])
     learner([item], Step(CPU, [0], lead_in=True))["loss"].sum().backward()
     assert all(parameter.grad is None for parameter in learner.network.zoom.parameters())
     assert learner.network.decoder.continuation.bias.grad is not None
+
+
+def test_the_zoom_layer_begins_by_favouring_the_neighbours_of_a_match():
+    item = Item.of("Why did the fox hide?", "abcdefg", scores=[1, 0, 0, 0, 0, 4, 0])
+    prior = learner_for("conznet", [item]).network.prior(item)
+    assert (-prior).argsort()[:3].tolist() == [5, 6, 4]
+
+
+def test_a_word_knows_how_its_sentence_matches_however_the_passage_is_divided():
+    regions = ["Rain fell.", "The fox ran.", "Hounds came."]
+    items = [Item.of("Why the fox?", parts) for parts in (regions, [" ".join(regions)])]
+    divided, whole = sentence_matches(items)
+    assert divided.tolist() == whole.tolist()
+    assert whole[[0, 3, 7]].tolist() == [
+        [0, 0, 0, 0, 0, 1, 1],
+        [1, 1, 1, 0, 0, 0, 0],
+        [0, 0, 0, 1, 1, 0, 0],
+    ]
+
+
+@pytest.mark.parametrize("part", ["continuation", "sentence_matches"])
+def test_a_network_from_before_a_part_was_added_opens_without_it(tmp_path, part):
+    items = toy.items(3)
+    learner = learner_for("conznet", items, **{part: False}).eval()
+    learner.save(tmp_path)
+    manifest = json.loads((tmp_path / "model.json").read_text())
+    del manifest["settings"][part]
+    (tmp_path / "model.json").write_text(json.dumps(manifest))
+    before = learner.assess(items)
+    learner.network = load_network(SavedModel.load(tmp_path)).cpu()
+    assert learner.assess(items) == before
 
 
 def test_the_joint_loss_weighs_its_two_parts_by_beta():
