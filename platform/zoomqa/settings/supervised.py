@@ -87,6 +87,11 @@ class ReaderSettings(PickedSettings):
     """The adapter's rank."""
     encoder_layers: InTraining[int] = Field(default=4, ge=0)
     """How many of the encoder's last layers get an adapter, as all of the decoder's do."""
+    self_critical: InTraining[float] = Field(default=0, ge=0, le=1)
+    """The share of the loss that rewards the reader's own answers by ROUGE, against its greedy
+    one. The rest is the reference's likelihood."""
+    draws: InTraining[int] = Field(default=4, ge=1, le=32)
+    """With `self_critical`, the answers drawn for each question."""
     epochs: InTraining[float] = Field(default=1, ge=0)
     """Passes over the training questions. Fractions are allowed."""
     batch_size: InTraining[int] = Field(default=8, ge=1, le=4096)

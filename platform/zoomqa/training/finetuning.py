@@ -2,15 +2,17 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, cast
 
 import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 from transformers.activations import NewGELUActivation
+from transformers.modeling_outputs import BaseModelOutput
 
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.data.items import Item
+from zoomqa.metrics.rouge import reward
 from zoomqa.pretrained.seq2seq import Seq2Seq
 from zoomqa.readers import PRETRAINED_READER, locate_reader, reader_class
 from zoomqa.readers.prompts import Prompts
@@ -21,6 +23,19 @@ from zoomqa.training.learner import Assessment, Learner, Step
 _IGNORED = -100
 _MAX_ANSWER_TOKENS = 48
 _MAX_INPUT_TOKENS = 2048  # Attention's memory grows with the square of this.
+
+
+class _Encoded(NamedTuple):
+    states: Tensor
+    mask: Tensor
+
+    def take(self, rows: Tensor) -> "_Encoded":
+        return _Encoded(self.states[rows], self.mask[rows])
+
+    @property
+    def arguments(self) -> dict[str, Any]:
+        outputs = BaseModelOutput(cast(torch.FloatTensor, self.states))
+        return {"encoder_outputs": outputs, "attention_mask": self.mask}
 
 
 class ReaderLearner(Learner):
@@ -40,16 +55,18 @@ class ReaderLearner(Learner):
         return super().train(False)
 
     def forward(self, items: Sequence[Item], step: Step) -> dict[str, Tensor]:
-        loss, tokens = self._negative_log_likelihood(items, self._encoded(items))
-        return {"loss": loss / tokens}  # A short answer counts as much as a long one.
+        encoded, share = self._encoded(items), self._settings.self_critical
+        loss, tokens = self._negative_log_likelihood(self._references(items), encoded)
+        loss = loss / tokens  # A short answer counts as much as a long one.
+        if not share:
+            return {"loss": loss}
+        policy_loss, rewards = self._self_critical(items, encoded)
+        return {"loss": (1 - share) * loss + share * policy_loss, "reward": 100 * rewards}
 
     def assess(self, items: Sequence[Item]) -> list[Assessment]:
         encoded = self._encoded(items)
-        loss, tokens = self._negative_log_likelihood(items, encoded)
-        written = self.model.generate(
-            **encoded, max_new_tokens=_MAX_ANSWER_TOKENS, do_sample=False, num_beams=1
-        )
-        answers = self._reader.tokenizer.batch_decode(written, skip_special_tokens=True)
+        loss, tokens = self._negative_log_likelihood(self._references(items), encoded)
+        answers = self._decoded(self._written(encoded, do_sample=False))
         return list(map(Assessment, answers, loss.tolist(), tokens.tolist()))
 
     def length(self, item: Item) -> tuple[int, ...]:
@@ -65,20 +82,55 @@ class ReaderLearner(Learner):
         self._prompts.save(self._reader.save(folder / "reader"))
         SavedModel(folder, self._settings).write()
 
-    def _encoded(self, items: Sequence[Item]) -> dict[str, Any]:
+    def _self_critical(self, items: Sequence[Item], encoded: _Encoded) -> tuple[Tensor, Tensor]:
+        """REINFORCE, with the greedy answer's reward as the baseline (Rennie et al. 2017).
+
+        Gives each item's loss, and that reward.
+        """
+        draws, device = self._settings.draws, self.model.device
+
+        def rewards(labels: Tensor, rows: Tensor) -> Tensor:
+            pairs = zip(self._decoded(labels), rows.tolist(), strict=True)
+            earned = [reward(answer, items[row].references) for answer, row in pairs]
+            return torch.tensor(earned, device=device)
+
+        each = torch.arange(len(items), device=device)
+        greedy = rewards(self._written(encoded, do_sample=False), each)
+        rows = each.repeat_interleave(draws)
+        drawn = self._written(encoded.take(rows), do_sample=True, top_k=0)
+        gains = rewards(drawn, rows) - greedy[rows]
+        loss = torch.zeros(len(items), device=device)
+        if (telling := gains != 0).any():  # The others have no gradient.
+            surprise, _ = self._negative_log_likelihood(drawn[telling], encoded.take(rows[telling]))
+            loss = loss.index_add(0, rows[telling], gains[telling] * surprise / draws)
+        return loss, greedy
+
+    def _encoded(self, items: Sequence[Item]) -> _Encoded:
         inputs = self._tokenised(text=[self._prompt(item) for item in items])
         states = self.model.get_encoder()(inputs.input_ids, attention_mask=inputs.attention_mask)
-        return {"encoder_outputs": states, "attention_mask": inputs.attention_mask}
+        return _Encoded(states.last_hidden_state, inputs.attention_mask)
 
-    def _negative_log_likelihood(
-        self, items: Sequence[Item], encoded: dict[str, Any]
-    ) -> tuple[Tensor, Tensor]:
+    def _references(self, items: Sequence[Item]) -> Tensor:
         targets = self._tokenised(text_target=[item.answers[0].raw for item in items])
-        labels = targets.input_ids.masked_fill(targets.attention_mask == 0, _IGNORED)
+        return targets.input_ids.masked_fill(targets.attention_mask == 0, _IGNORED)
+
+    def _written(self, encoded: _Encoded, **search: Any) -> Tensor:
+        """Answers as labels: without the decoder's first token, and ignored after their end."""
+        ids = self.model.generate(
+            **encoded.arguments, max_new_tokens=_MAX_ANSWER_TOKENS, num_beams=1, **search
+        )[:, 1:]
+        ends = (ids == self._reader.tokenizer.eos_token_id).long()
+        return ids.masked_fill(ends.cumsum(dim=1) > ends, _IGNORED)
+
+    def _decoded(self, labels: Tensor) -> list[str]:
+        ids = [row[row != _IGNORED].tolist() for row in labels]
+        return self._reader.tokenizer.batch_decode(ids, skip_special_tokens=True)
+
+    def _negative_log_likelihood(self, labels: Tensor, encoded: _Encoded) -> tuple[Tensor, Tensor]:
         shifted = self.model.prepare_decoder_input_ids_from_labels(labels)
-        logits = self.model(**encoded, decoder_input_ids=shifted, use_cache=False).logits
+        logits = self.model(**encoded.arguments, decoder_input_ids=shifted, use_cache=False).logits
         each = cross_entropy(logits.flatten(0, 1).float(), labels.flatten(), reduction="none")
-        return each.view_as(labels).sum(dim=1), targets.attention_mask.sum(dim=1)
+        return each.view_as(labels).sum(dim=1), (labels != _IGNORED).sum(dim=1)
 
     def _tokenised(self, **texts: list[str]) -> Any:
         batch = self._reader.tokenizer(**texts, padding=True, return_tensors="pt", verbose=False)
