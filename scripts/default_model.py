@@ -63,10 +63,11 @@ CONFIDENCE_MIX = {
 
 
 class Data:
-    def __init__(self, folder: Path) -> None:
-        self._train = {n: load_dataset(folder / n / "train", unanswerable=True) for n in PUBLIC}
-        self._train["manuals"] = load_dataset(MANUALS, unanswerable=True)
-        self._val = {n: load_dataset(folder / n / "val", unanswerable=True) for n in PUBLIC}
+    def __init__(self, folder: Path, without: str = "") -> None:
+        sets = [name for name in PUBLIC if name != without]
+        self._train = {n: load_dataset(folder / n / "train", unanswerable=True) for n in sets}
+        self._train |= {"manuals": load_dataset(MANUALS, unanswerable=True), without: []}
+        self._val = {n: load_dataset(folder / n / "val", unanswerable=True) for n in sets}
 
     def train(self, mix: Mix, *, held_out: bool = False) -> list[Example]:
         examples = []
@@ -88,16 +89,24 @@ def sample(examples: list[Example], answerable: int, unanswerable: int) -> list[
     ]
 
 
+def scaled(mix: Mix, share: float) -> Mix:
+    return {name: (int(some * share), int(none * share)) for name, (some, none) in mix.items()}
+
+
 def warm(data: Data, out: Path) -> None:
+    train_policy(data, out)
+    ship_policy(out)
+
+
+def train_policy(data: Data, out: Path) -> None:
     """A first policy, from where the answers' words are, to pick what the reader learns from."""
     settings = SelectorSettings(
         reader=BASE, start="untrained", sample_size=6, stop_at=0.9, warm_start=8, epochs=0
     )
     SelectorRecipe(settings).fit(data.train(POLICY_MIX), data.val(10), out, resume=True)
-    ship_policy(out)
 
 
-def reader(data: Data, out: Path) -> None:
+def train_adapter(data: Data, out: Path, mix: Mix = READER_MIX) -> None:
     settings = ReaderSettings(
         reader=BASE,
         selector=str(out.parent / "warm"),
@@ -105,7 +114,11 @@ def reader(data: Data, out: Path) -> None:
         validate_every=0.25,
         metric="val_perplexity",  # On so few questions, ROUGE-L would choose by chance.
     )
-    ReaderRecipe(settings).fit(data.train(READER_MIX), data.val(12, 8), out, workers=0, resume=True)
+    ReaderRecipe(settings).fit(data.train(mix), data.val(12, 8), out, workers=0, resume=True)
+
+
+def reader(data: Data, out: Path) -> None:
+    train_adapter(data, out)
     shutil.copytree(out / "reader", SHIPPED / "reader", dirs_exist_ok=True)
     adapter = SHIPPED / "reader" / "adapter_model.safetensors"
     save_file({n: w.astype(np.float16) for n, w in load_file(adapter).items()}, adapter)
@@ -142,8 +155,7 @@ def confidence(data: Data, out: Path) -> None:
 
 
 def large(data: Data, out: Path) -> None:
-    mix = {name: (some // 2, none // 2) for name, (some, none) in CONFIDENCE_MIX.items()}
-    examples = data.train(mix, held_out=True)
+    examples = data.train(scaled(CONFIDENCE_MIX, 0.5), held_out=True)
     settings = ConfidenceSettings(reader="large", questions=len(examples))
     calibrate(settings, examples, data.val(2, 4), out)
     (SHIPPED / "large").mkdir(exist_ok=True)
