@@ -48,8 +48,8 @@ class KeepingTheLast(ReaderRecipe):
         return replace(super().job(corpus), pretrained=False)
 
 
-def scores(reader: Path | None, examples: Sequence[Example]) -> list[float]:
-    answers = ZoomQA(reader=reader and str(reader), min_confidence=0).predict(examples)
+def scores(reader: str | None, examples: Sequence[Example]) -> list[float]:
+    answers = ZoomQA(reader=reader, min_confidence=0).predict(examples)
     pairs = zip(answers, examples, strict=True)
     return [rouge(answer.answer or "", example.answers)["rougeL"] for answer, example in pairs]
 
@@ -80,7 +80,7 @@ def main() -> None:
     )
 
     def measure(examples: Sequence[Example]) -> np.ndarray:
-        return np.array([scores(reader, examples) for reader in (None, trained)])
+        return np.array([scores(reader, examples) for reader in (None, str(trained))])
 
     pooled = []
     for name in (*PUBLIC, "narrativeqa"):
