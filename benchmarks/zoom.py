@@ -33,14 +33,11 @@ def main() -> None:
     recipe = bench.recipe(bench.table.systems[system][0])
     job = recipe.job(replace(bench.corpus, val=bench.scored_items))
     learner, count = job.build(bench.folder(system, 0), False).eval(), recipe.settings.sample_size
-    generator = random.Random(0)
+    generator, with_prior = random.Random(0), learner.network.with_prior
 
     def at_random(item: Item) -> Item:
         regions = range(len(item.regions))
         return item.keeping(generator.sample(regions, min(count, len(regions))))
-
-    def with_prior(item: Item) -> Item:
-        return replace(item, scores=tuple(learner.network.prior(item)))
 
     def read(pick: Callable[[Item], Item]) -> Sequence[str]:
         """With no more regions than it reads, the zoom layer has nothing to choose."""

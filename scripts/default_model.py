@@ -9,7 +9,8 @@ import argparse
 import logging
 import pickle
 import shutil
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -168,6 +169,13 @@ def ship_policy(folder: Path) -> None:
     SavedModel(DEFAULT_MODEL, settings, model.features).write(model.weights())
 
 
+def once(out: Path, make: Callable[[Path], object]) -> Path:
+    if not (done := out.with_suffix(".done")).exists():
+        make(out)
+        done.touch()
+    return out
+
+
 STEPS = {step.__name__: step for step in (warm, reader, selector, confidence, large)}
 
 
@@ -181,9 +189,7 @@ def main() -> None:
     logging.getLogger("zoomqa").setLevel(logging.INFO)
     data = Data(options.data)
     for step in options.steps:
-        if not (done := options.out / f"{step}.done").exists():
-            STEPS[step](data, options.out / step)
-            done.touch()
+        once(options.out / step, partial(STEPS[step], data))
 
 
 if __name__ == "__main__":

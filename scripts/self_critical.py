@@ -12,14 +12,13 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from default_model import PUBLIC, Data
+from default_model import PUBLIC, Data, once
 from reinforcement import QUESTIONS
-from transfer import once
 
 from zoomqa import ZoomQA, load_dataset
 from zoomqa.data.examples import Example, spread
 from zoomqa.metrics.intervals import estimate
-from zoomqa.metrics.rouge import rouge
+from zoomqa.recipes.gain import scores_of
 from zoomqa.recipes.reader import ReaderRecipe
 from zoomqa.settings import ReaderSettings, read_overrides
 from zoomqa.training.corpus import Corpus
@@ -48,12 +47,6 @@ class KeepingTheLast(ReaderRecipe):
         return replace(super().job(corpus), pretrained=False)
 
 
-def scores(reader: str | None, examples: Sequence[Example]) -> list[float]:
-    answers = ZoomQA(reader=reader, min_confidence=0).predict(examples)
-    pairs = zip(answers, examples, strict=True)
-    return [rouge(answer.answer or "", example.answers)["rougeL"] for answer, example in pairs]
-
-
 def report(title: str, figures: np.ndarray) -> None:
     (before, after), gain = 100 * figures.mean(axis=1), estimate(figures[1] - figures[0])
     print(
@@ -80,7 +73,8 @@ def main() -> None:
     )
 
     def measure(examples: Sequence[Example]) -> np.ndarray:
-        return np.array([scores(reader, examples) for reader in (None, str(trained))])
+        systems = (ZoomQA(reader=reader, min_confidence=0) for reader in (None, str(trained)))
+        return np.array([scores_of(qa, examples) for qa in systems])
 
     pooled = []
     for name in (*PUBLIC, "narrativeqa"):

@@ -10,10 +10,9 @@ import argparse
 import logging
 import subprocess
 import sys
-from collections.abc import Callable
 from pathlib import Path
 
-from default_model import PUBLIC, READER_MIX, Data, scaled, train_adapter, train_policy
+from default_model import PUBLIC, READER_MIX, Data, once, scaled, train_adapter, train_policy
 
 from zoomqa import load_dataset
 from zoomqa.data.datasets import write_dataset
@@ -26,13 +25,6 @@ ADAPTER_SHARE = 0.25  # Of the shipped adapter's questions. Most of its gain com
 
 def zoomqa(*arguments: object) -> None:
     subprocess.run([sys.executable, "-m", "zoomqa", *map(str, arguments)], check=True)
-
-
-def once(out: Path, make: Callable[[Path], object]) -> Path:
-    if not (done := out.with_suffix(".done")).exists():
-        make(out)
-        done.touch()
-    return out
 
 
 def main() -> None:

@@ -1,6 +1,7 @@
 """ConZNet (Indurthi et al. 2018), and its two baselines."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from torch import Tensor, nn
@@ -86,6 +87,9 @@ class ConZNet(Generator):
         if self.sentence_match:
             scores = with_neighbours(scores**2)  # Squared, or many weak matches outweigh the best.
         return _PRIOR_WEIGHT * scores / max(scores.max(), 1e-6)
+
+    def with_prior(self, item: Item) -> Item:
+        return replace(item, scores=tuple(self.prior(item)))
 
     def encode(self, items: Sequence[Item], words: Embedded) -> Memory:
         source, attended = self._co_attended(items, words)

@@ -22,16 +22,16 @@ class Gain:
     def begin(self, val: Sequence[Example]) -> None:
         """Scores the shipped model, so that the user sees the figure to beat."""
         self._val = [example for example in val if example.answers]
-        self._before = self._scores(ZoomQA(reader=self._reader, index=self._index))
+        self._before = scores_of(ZoomQA(reader=self._reader, index=self._index), self._val)
         logger.info("the shipped model's ROUGE-L on --val is %.1f", 100 * self._before.mean())
 
     def best(self, *models: Path) -> Path:
         """Each has to answer, as one may have no calibration yet. Of equals, the first."""
         answering = (ZoomQA(model, index=self._index, min_confidence=0) for model in models)
-        return models[int(np.argmax([self._scores(qa).mean() for qa in answering]))]
+        return models[int(np.argmax([scores_of(qa, self._val).mean() for qa in answering]))]
 
     def of(self, model: Path) -> str:
-        after = self._scores(ZoomQA(model, index=self._index))
+        after = scores_of(ZoomQA(model, index=self._index), self._val)
         gain = estimate(after - self._before)
         if gain.low > 0:
             verdict = "which is more than noise"
@@ -46,8 +46,9 @@ class Gain:
             "flatters it a little."
         )
 
-    def _scores(self, qa: ZoomQA) -> np.ndarray:
-        val = self._val
-        answers = tqdm(qa.predict(val), "scoring", len(val), leave=False, disable=None)
-        pairs = zip(answers, val, strict=True)
-        return np.array([rouge(a.answer or "", example.answers)["rougeL"] for a, example in pairs])
+
+def scores_of(qa: ZoomQA, examples: Sequence[Example]) -> np.ndarray:
+    """Each answer's ROUGE-L."""
+    answers = tqdm(qa.predict(examples), "scoring", len(examples), leave=False, disable=None)
+    pairs = zip(answers, examples, strict=True)
+    return np.array([rouge(a.answer or "", example.answers)["rougeL"] for a, example in pairs])

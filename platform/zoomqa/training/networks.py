@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -70,8 +69,7 @@ class ConZNetLearner(_NetworkLearner):
         network = self.network
         if step.lead_in:
             # Not around the answer, or it learns to copy from whichever region is the odd one out.
-            scored = (replace(item, scores=tuple(network.prior(item))) for item in items)
-            items = [item.best(self.settings.sample_size) for item in scored]
+            items = [network.with_prior(item).best(self.settings.sample_size) for item in items]
             words = network.embed(items)
             return {
                 "loss": network.negative_log_likelihood(items, words, network.encode(items, words))
