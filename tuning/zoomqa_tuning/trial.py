@@ -13,7 +13,7 @@ from ray import tune
 
 from zoomqa.cluster.shares import Share
 from zoomqa.settings import ModelSettings
-from zoomqa.training.run import Row, Run, merit, saved_history
+from zoomqa.training.run import Row, Run, merit, saved_history, saved_settings
 from zoomqa_tuning.record import trial_folder, trial_name
 from zoomqa_tuning.space import Choice
 from zoomqa_tuning.work import Work
@@ -53,7 +53,13 @@ class Trial(tune.Trainable):
         self._results.close()
 
     def _run(self, choice: Choice) -> Generator[dict[str, Any], None, None]:
-        settings = self._orders.recipe.of({**self._orders.fixed, **choice})
+        orders = self._orders
+        if begun := saved_settings(
+            trial_folder(orders.folder, choice)
+        ):  # Defaults may have changed.
+            settings = orders.recipe.as_saved(begun)
+        else:
+            settings = orders.recipe.of({**orders.fixed, **choice})
         node = ray.get_runtime_context().get_node_id()[:8]
         result: dict[str, Any] = {MERIT: -float("inf"), VALIDATION: 0, "node": node}
         with closing(self._rows(settings, choice)) as rows:

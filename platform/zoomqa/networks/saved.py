@@ -14,12 +14,6 @@ from zoomqa.settings import ModelSettings
 from zoomqa.settings.saved import SavedModel
 from zoomqa.settings.supervised import NetworkSettings
 
-# A model from before one of these settings lacks its weights, whatever the default is.
-_LATER_PARTS = {
-    "continuation": "decoder.continuation.bias",
-    "sentence_matches": "sentence_match.weight",
-}
-
 
 def build_network(settings: NetworkSettings, vocabulary: Vocabulary) -> Generator:
     return resolve_name(settings.network)(settings, vocabulary)
@@ -27,10 +21,7 @@ def build_network(settings: NetworkSettings, vocabulary: Vocabulary) -> Generato
 
 def load_network(model: SavedModel) -> Generator:
     try:
-        weights = model.weights()
-        fields = type(model.settings).model_fields
-        parts = {name: part in weights for name, part in _LATER_PARTS.items() if name in fields}
-        settings = cast(NetworkSettings, model.settings).but(**parts)
+        weights, settings = model.weights(), cast(NetworkSettings, model.settings)
         network = build_network(settings, Vocabulary.load(model.folder))
         network.load_state_dict({n: torch.tensor(array) for n, array in weights.items()})
     except (RuntimeError, KeyError) as error:

@@ -51,6 +51,13 @@ class Settings(BaseModel):
 
 class RecipeSettings(Settings):
     recipe: ClassVar[str]  # Its name in the table of recipes.
+    # How it behaved before each of these settings existed, where the default is otherwise.
+    formerly: ClassVar[Mapping[str, Any]] = {}
+
+    @classmethod
+    def as_saved(cls, saved: Mapping[str, Any]) -> Self:
+        """Of a model or a run, which may be from an earlier release."""
+        return cls.of({**cls.formerly, **saved})
 
     @classmethod
     def for_training(cls, given: Mapping[str, Any]) -> Self:

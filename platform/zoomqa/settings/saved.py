@@ -39,7 +39,7 @@ class SavedModel:
         try:
             if not RECIPES[manifest["recipe"]].makes_model:
                 raise KeyError(manifest["recipe"])
-            settings = settings_class(manifest["recipe"]).of(manifest["settings"])
+            settings = settings_class(manifest["recipe"]).as_saved(manifest["settings"])
             return cls(folder, settings, tuple(map(str, manifest.get("features", ()))))
         except (KeyError, TypeError) as error:
             raise ZoomQAError(f"{folder}: the model is damaged ({first_line(error)})") from error

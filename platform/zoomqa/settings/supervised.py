@@ -122,6 +122,7 @@ class NetworkSettings(LoopSettings):
 
     paper: ClassVar[dict[str, Any]]
     network: ClassVar[str]  # Its class, by name, as importing torch is slow.
+    formerly: ClassVar[Mapping[str, Any]] = {"continuation": False, "block_trigrams": False}
 
     preset: InTraining[Literal["default", "paper"]] = "default"
     """`paper` has the paper's own sizes and optimiser. Any setting that is given still holds."""
@@ -159,6 +160,11 @@ class NetworkSettings(LoopSettings):
 class ConZNetSettings(NetworkSettings):
     recipe = "conznet"
     network = "zoomqa.networks.conznet:ConZNet"
+    formerly: ClassVar = {
+        **NetworkSettings.formerly,
+        "pretrain_epochs": 0,
+        "sentence_matches": False,
+    }
     paper: ClassVar = {
         "dimensions": 300, "hidden_size": 100, "dropout": 0.2, "optimizer": "adadelta",
         "learning_rate": 0.1, "schedule": "constant", "epochs": 50, "source_words": 100_000,

@@ -21,7 +21,7 @@ from zoomqa.settings.saved import SavedModel
 from zoomqa.training.agtd import generated_examples
 from zoomqa.training.networks import WhyLearner
 from zoomqa.training.plan import plan
-from zoomqa.training.run import Run
+from zoomqa.training.run import Run, saved_history
 
 TRAIN, VAL = toy.examples(24), toy.examples(8, seed=1)
 LEARNS = {"target_words": 1, "source_words": 14, "learning_rate": 0.02}
@@ -106,6 +106,23 @@ def test_a_resumed_run_ends_as_an_unbroken_one(tmp_path, monkeypatch):
     assert len(train(tmp_path / "broken", epochs=3, dropout=0.1, resume=True)) == 3
     whole, broken = (SavedModel.load(tmp_path / name).weights() for name in ("whole", "broken"))
     np.testing.assert_equal(broken, whole)
+
+
+def test_a_run_from_before_a_setting_resumes_as_it_began(tmp_path, zoomqa):
+    later = {"pretrain_epochs": 0, "sentence_matches": False}
+    later |= {"continuation": False, "block_trigrams": False}
+    out, table = tmp_path / "run", tmp_path / "table.jsonl"
+    write_dataset(table, TRAIN)
+    examples, settings = load_dataset(table), toy.settings_of("conznet", epochs=1, **later)
+    train_model(settings, examples, examples, out, workers=0)
+    for file in (out / "run.json", out / "model.json"):
+        saved = json.loads(file.read_text())
+        saved["settings"] = {n: v for n, v in saved["settings"].items() if n not in later}
+        file.write_text(json.dumps(saved))
+    assert SavedModel.load(out).settings == settings
+    options = ["--train", table, "--val", table, "--out", out, "--workers", 0, "--resume"]
+    assert zoomqa("train", "conznet", *options, "--set", "epochs=2")[0] == 0
+    assert [row["step"] for row in saved_history(out)] == [24, 48]
 
 
 @contextmanager
