@@ -18,9 +18,9 @@ from zoomqa.readers import PRETRAINED_READER, locate_reader, reader_class
 from zoomqa.readers.prompts import Prompts
 from zoomqa.settings import ReaderSettings
 from zoomqa.settings.saved import SavedModel
+from zoomqa.training.drawing import IGNORED, greedy_and_drawn
 from zoomqa.training.learner import Assessment, Learner, Step
 
-_IGNORED = -100
 _MAX_ANSWER_TOKENS = 48
 _MAX_INPUT_TOKENS = 2048  # Attention's memory grows with the square of this.
 
@@ -29,8 +29,8 @@ class _Encoded(NamedTuple):
     states: Tensor
     mask: Tensor
 
-    def take(self, rows: Tensor) -> "_Encoded":
-        return _Encoded(self.states[rows], self.mask[rows])
+    def repeated(self, row: int, times: int) -> "_Encoded":
+        return _Encoded(self.states[[row] * times], self.mask[[row] * times])
 
     @property
     def arguments(self) -> dict[str, Any]:
@@ -56,17 +56,20 @@ class ReaderLearner(Learner):
 
     def forward(self, items: Sequence[Item], step: Step) -> dict[str, Tensor]:
         encoded, share = self._encoded(items), self._settings.self_critical
-        loss, tokens = self._negative_log_likelihood(self._references(items), encoded)
-        loss = loss / tokens  # A short answer counts as much as a long one.
-        if not share:
-            return {"loss": loss}
-        policy_loss, rewards = self._self_critical(items, encoded)
-        return {"loss": (1 - share) * loss + share * policy_loss, "reward": 100 * rewards}
+        figures = {"loss": torch.zeros(len(items), device=self.model.device)}
+        if share < 1:
+            loss, tokens = self._negative_log_likelihood(self._references(items), encoded)
+            figures["loss"] = (1 - share) * loss / tokens  # A short answer counts as a long one.
+        if share > 0:
+            loss, rewards = self._self_critical(items, encoded)
+            figures = {"loss": figures["loss"] + share * loss, "reward": 100 * rewards}
+        return figures
 
     def assess(self, items: Sequence[Item]) -> list[Assessment]:
         encoded = self._encoded(items)
         loss, tokens = self._negative_log_likelihood(self._references(items), encoded)
-        answers = self._decoded(self._written(encoded, do_sample=False))
+        written = greedy_and_drawn(self.model, *encoded, draws=0, most_tokens=_MAX_ANSWER_TOKENS)
+        answers = self._decoded(written[:, 0])
         return list(map(Assessment, answers, loss.tolist(), tokens.tolist()))
 
     def length(self, item: Item) -> tuple[int, ...]:
@@ -87,23 +90,30 @@ class ReaderLearner(Learner):
 
         Gives each item's loss, and that reward.
         """
-        draws, device = self._settings.draws, self.model.device
+        draws, losses, baselines = self._settings.draws, [], []
+        written = greedy_and_drawn(
+            self.model, *encoded, draws=draws, most_tokens=_MAX_ANSWER_TOKENS
+        )
+        for number, (item, own) in enumerate(zip(items, written, strict=True)):
+            answers, counts = own[1:].unique(dim=0, return_counts=True)
+            texts = self._decoded(torch.cat([own[:1], answers]))
+            baseline, *rewards = (reward(text, item.references) for text in texts)
+            gains = (
+                torch.tensor([r - baseline for r in rewards], device=own.device) * counts / draws
+            )
+            telling = gains != 0  # The others have no gradient.
+            telling[0] |= number == 0  # But `backward` needs one that is computed.
+            losses.append(self._weighted(answers[telling], gains[telling], encoded, number))
+            baselines.append(baseline)
+        return torch.stack(losses), torch.tensor(baselines)
 
-        def rewards(labels: Tensor, rows: Tensor) -> Tensor:
-            pairs = zip(self._decoded(labels), rows.tolist(), strict=True)
-            earned = [reward(answer, items[row].references) for answer, row in pairs]
-            return torch.tensor(earned, device=device)
-
-        each = torch.arange(len(items), device=device)
-        greedy = rewards(self._written(encoded, do_sample=False), each)
-        rows = each.repeat_interleave(draws)
-        drawn = self._written(encoded.take(rows), do_sample=True, top_k=0)
-        gains = rewards(drawn, rows) - greedy[rows]
-        loss = torch.zeros(len(items), device=device)
-        if (telling := gains != 0).any():  # The others have no gradient.
-            surprise, _ = self._negative_log_likelihood(drawn[telling], encoded.take(rows[telling]))
-            loss = loss.index_add(0, rows[telling], gains[telling] * surprise / draws)
-        return loss, greedy
+    def _weighted(self, answers: Tensor, weights: Tensor, encoded: _Encoded, row: int) -> Tensor:
+        """The weighted sum of the negative log-likelihoods of one input's answers."""
+        if not len(answers):
+            return weights.sum()
+        answers = answers[:, (answers != IGNORED).any(dim=0)]
+        surprise, _ = self._negative_log_likelihood(answers, encoded.repeated(row, len(answers)))
+        return (weights * surprise).sum()
 
     def _encoded(self, items: Sequence[Item]) -> _Encoded:
         inputs = self._tokenised(text=[self._prompt(item) for item in items])
@@ -112,25 +122,17 @@ class ReaderLearner(Learner):
 
     def _references(self, items: Sequence[Item]) -> Tensor:
         targets = self._tokenised(text_target=[item.answers[0].raw for item in items])
-        return targets.input_ids.masked_fill(targets.attention_mask == 0, _IGNORED)
-
-    def _written(self, encoded: _Encoded, **search: Any) -> Tensor:
-        """Answers as labels: without the decoder's first token, and ignored after their end."""
-        ids = self.model.generate(
-            **encoded.arguments, max_new_tokens=_MAX_ANSWER_TOKENS, num_beams=1, **search
-        )[:, 1:]
-        ends = (ids == self._reader.tokenizer.eos_token_id).long()
-        return ids.masked_fill(ends.cumsum(dim=1) > ends, _IGNORED)
+        return targets.input_ids.masked_fill(targets.attention_mask == 0, IGNORED)
 
     def _decoded(self, labels: Tensor) -> list[str]:
-        ids = [row[row != _IGNORED].tolist() for row in labels]
+        ids = [row[row != IGNORED].tolist() for row in labels]
         return self._reader.tokenizer.batch_decode(ids, skip_special_tokens=True)
 
     def _negative_log_likelihood(self, labels: Tensor, encoded: _Encoded) -> tuple[Tensor, Tensor]:
         shifted = self.model.prepare_decoder_input_ids_from_labels(labels)
         logits = self.model(**encoded.arguments, decoder_input_ids=shifted, use_cache=False).logits
         each = cross_entropy(logits.flatten(0, 1).float(), labels.flatten(), reduction="none")
-        return each.view_as(labels).sum(dim=1), (labels != _IGNORED).sum(dim=1)
+        return each.view_as(labels).sum(dim=1), (labels != IGNORED).sum(dim=1)
 
     def _tokenised(self, **texts: list[str]) -> Any:
         batch = self._reader.tokenizer(**texts, padding=True, return_tensors="pt", verbose=False)
