@@ -1,6 +1,6 @@
 """What `zoomqa train all` gains on a kind of document that is new. Run it again to resume.
 
-python scripts/transfer.py DATA OUT [--without tatqa]
+python scripts/transfer.py DATA OUT [--without tatqa] [--set KEY=VALUE...]
 
 DATA is as for default_model.py. A model is made as the shipped one is, but without one set, and
 then learns from 500 of that set's questions. Every question has to be answered.
@@ -8,6 +8,7 @@ then learns from 500 of that set's questions. Every question has to be answered.
 
 import argparse
 import logging
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -32,6 +33,7 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("out", type=Path)
     parser.add_argument("--without", choices=PUBLIC, default="tatqa")
+    parser.add_argument("--set", nargs="+", default=[], help="for `zoomqa train all`")
     options = parser.parse_args()
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger("zoomqa").setLevel(logging.INFO)
@@ -44,8 +46,9 @@ def main() -> None:
     for file, count in ((train, QUESTIONS), (val, SCORED)):
         write_dataset(file, spread(load_dataset(options.data / options.without / file.stem), count))
     command = ["train", "all", "--train", train, "--resume"]
-    command += ["--set", f"selector.start={policy}", f"selector.reader={reader}"]
-    trained = once(out / "all", lambda folder: zoomqa(*command, "--out", folder))
+    command += ["--set", f"selector.start={policy}", f"selector.reader={reader}", *options.set]
+    name = re.sub(r"\W+", "-", " ".join(["all", *options.set]))
+    trained = once(out / name, lambda folder: zoomqa(*command, "--out", folder))
 
     scoring, before = ["eval", val, "--min-confidence", 0], out / "before.jsonl"
     once(
