@@ -41,6 +41,8 @@ class AllRecipe(Recipe):
             "reader": selector.reader,
             "sample_size": selector.sample_size,
             "own_picks": True,
+            "epochs": 2,  # A few hundred questions give too few updates in one.
+            "validate_every": 1,
         }
         recipes = [
             recipe_for(selector),
