@@ -54,9 +54,8 @@ class Trial(tune.Trainable):
 
     def _run(self, choice: Choice) -> Generator[dict[str, Any], None, None]:
         orders = self._orders
-        if begun := saved_settings(
-            trial_folder(orders.folder, choice)
-        ):  # Defaults may have changed.
+        # A trial that has begun keeps its settings, as the defaults may have changed since.
+        if begun := saved_settings(trial_folder(orders.folder, choice)):
             settings = orders.recipe.as_saved(begun)
         else:
             settings = orders.recipe.of({**orders.fixed, **choice})

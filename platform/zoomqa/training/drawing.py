@@ -21,7 +21,7 @@ def greedy_and_drawn(
     ends, cache = torch.tensor(config.eos_token_id, device=device), None
     labels = torch.full((len(states) * (1 + draws), most_tokens), IGNORED, device=device)
     live = torch.arange(len(labels), device=device)
-    rows = live // (1 + draws)  # Where each live answer was in the last step's batch.
+    rows = live // (1 + draws)  # Each answer's input. The first step has one row for each input.
     tokens = torch.full((len(states),), config.decoder_start_token_id, device=device)
     for step in range(most_tokens):
         output = model(
