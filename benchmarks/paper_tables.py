@@ -51,8 +51,9 @@ class Table:
     shape: Callable[[Example], Example]
     reported: str  # A pattern for the questions that are scored.
     metrics: tuple[str, ...]
-    systems: dict[str, tuple[dict[str, Any], str]]  # The first is what the rest are compared with.
-    claims: tuple[str, ...] = ()  # The systems that get every seed.
+    systems: dict[str, tuple[dict[str, Any], str]]  # Each one's settings and published figures.
+    claims: tuple[str, ...] = ()  # These get every seed. The first should beat the rest.
+    constant: str = "he was the"  # A floor: words that are common in the training answers.
 
 
 def conznet(variant: str, sample_size: int) -> dict[str, Any]:
@@ -75,7 +76,7 @@ TABLES = {
             "ConZNet, 3": (conznet("conznet", 3), "36.21 / 19.33 / 17.77 / 41.23"),
             "ConZNet, 1": (conznet("conznet", 1), "28.97 / 16.70 / 12.39 / 36.02"),
         },
-        ("Baseline 2", "ConZNet, 5"),
+        ("ConZNet, 5", "Baseline 2"),
     ),
     "why": Table(
         "why", {"selector": "all"}, answer_passage, WHY, ROUGE,
@@ -91,7 +92,7 @@ TABLES = {
             "+AvgInit, no cause labels": (why("no-cause-labels"), "54.75 / 40.66 / 54.04"),
             "+AvgInit, no CNN": (why("no-cnn"), "54.62 / 40.38 / 53.95"),
         },
-        ("Ishida-GRU", "Proposed+AvgInit", "+AvgInit, no cause labels", "+AvgInit, no CNN"),
+        ("Proposed+AvgInit", "Ishida-GRU", "+AvgInit, no cause labels", "+AvgInit, no CNN"),
     ),
     "japanese": Table(
         "why", {"selector": "bm25", "sample_size": 2}, lambda example: example, "", ROUGE,
@@ -99,5 +100,6 @@ TABLES = {
             "Ishida-GRU": (why("ishida-gru"), "52.82 / 38.27 / 52.17"),
             "Proposed+AvgInit": (why("proposed-avginit"), "55.15 / 40.94 / 54.42"),
         },
+        constant="年",
     ),
 }  # fmt: skip

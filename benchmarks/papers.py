@@ -12,11 +12,13 @@ import logging
 import pickle
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
+from itertools import product
 from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+import numpy as np
 import torch
 from paper_tables import TABLES, WHY, Table
 
@@ -24,14 +26,13 @@ from zoomqa import Answer, EvidenceSelector, evaluate, load_dataset
 from zoomqa.core.batches import batched
 from zoomqa.core.files import replacing
 from zoomqa.data.datasets import write_dataset
-from zoomqa.data.examples import Example
 from zoomqa.index.index import open_index
+from zoomqa.metrics.intervals import estimate
+from zoomqa.metrics.rouge import rouge
 from zoomqa.recipes import recipe_for
 from zoomqa.settings import read_overrides, settings_class
 from zoomqa.training.corpus import Corpus
 from zoomqa.training.run import Run, fingerprint, saved_history
-
-CONSTANT = "he was the"
 
 
 class Bench:
@@ -83,11 +84,12 @@ class Bench:
         return pickle.loads(kept.read_bytes())
 
 
-def floors(examples: Sequence[Example]) -> dict[str, list[str]]:
+def floors(bench: Bench) -> dict[str, list[str]]:
+    examples, constant = bench.scored, bench.table.constant
     bm25 = EvidenceSelector(selector="bm25", sentences=1)
     return {
         "BM25's best sentence": [bm25.select(e.question, e.document)[0].text for e in examples],
-        f'always "{CONSTANT}"': [CONSTANT] * len(examples),
+        f'always "{constant}"': [constant] * len(examples),
     }
 
 
@@ -100,6 +102,18 @@ def figures(bench: Bench, runs: Sequence[Sequence[str]], floor: Sequence[str]) -
     reports = [evaluate(examples, as_answers([run[n] for n in why]), below) for run in runs]
     gains = [interval(report["difference"]["metrics"]["rougeL"], "+") for report in reports]
     return [*(interval(first[metric]) for metric in bench.table.metrics), "; ".join(gains)]
+
+
+def lead(bench: Bench, model: str, other: str, seeds: int) -> list[str]:
+    """In ROUGE-L: the mean over the seeds, with an interval over questions, and each seed's."""
+
+    def scores(system: str, seed: int) -> np.ndarray:
+        pairs = zip(bench.answers(system, seed), bench.scored, strict=True)
+        return np.array([rouge(answer, example.answers)["rougeL"] for answer, example in pairs])
+
+    leads = np.array([scores(model, seed) - scores(other, seed) for seed in range(seeds)])
+    each = "; ".join(f"{100 * mean:+.1f}" for mean in leads.mean(axis=1))
+    return [interval(asdict(estimate(leads.mean(axis=0))), "+"), each]
 
 
 def as_answers(texts: Sequence[str]) -> list[Answer]:
@@ -135,15 +149,19 @@ def main() -> None:
         print(f"| {' | '.join(cells)} |", flush=True)
 
     show(f"{len(bench.scored)} questions", *table.metrics, "over BM25", "published", "q/s")
-    lowest = floors(bench.scored)
+    lowest = floors(bench)
     floor = next(iter(lowest.values()))
     for name, answers in lowest.items():
         show(name, *figures(bench, [answers], floor), "", "")
-    for name in options.systems or table.systems:
+    names = options.systems or table.systems
+    for name in names:
         seeds = range(options.seeds if name in table.claims else 1)
         runs = [bench.answers(name, seed) for seed in seeds]
         speed = fmean(row["questions_per_second"] for row in saved_history(bench.folder(name, 0)))
         show(name, *figures(bench, runs, floor), table.systems[name][1], f"{speed:.0f}")
+    for model, other in product(table.claims[:1], table.claims[1:]):
+        if model in names and other in names:
+            show(f"{model} over {other}", *lead(bench, model, other, options.seeds))
 
 
 if __name__ == "__main__":

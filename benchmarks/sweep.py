@@ -26,6 +26,7 @@ SPACE = {  # The first values make the base.
     "layers": [1, 3],
     "alpha": [0.5, 0.1, 0.9],
     "beta": [0.5, 0.1, 0.9],
+    "seed": [0, 1, 2],  # What chance alone is worth.
 }
 BASE = {name: values[0] for name, values in SPACE.items()}
 TRIALS = {"the base": BASE} | {

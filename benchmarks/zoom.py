@@ -46,7 +46,7 @@ def main() -> None:
             batches = batched(picked, 32)
             return [each.answer for items in batches for each in learner.assess(items)]
 
-    floor = next(iter(floors(bench.scored).values()))
+    floor = next(iter(floors(bench).values()))
     for name, answers in {
         "random": read(at_random),
         "BM25": read(lambda item: item.best(count)),
