@@ -20,7 +20,7 @@ from zoomqa_tuning.search import SearchSettings
 from zoomqa_tuning.sweep import run_sweep
 
 METRIC = "val_rougeL"
-SPACE = {  # The first values make the base.
+SPACE: dict[str, list[float]] = {  # The first values make the base.
     "sample_size": [100, 3],  # 100 sentences are the whole of a marked section.
     "theta": [1.0, 6.0, 8.5],  # On FairytaleQA these keep all, half and a twentieth of the causes.
     "layers": [1, 3],
