@@ -7,9 +7,11 @@ It goes on from where it was stopped.
 
 import argparse
 import logging
+from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
+from papers import interval
 
 from zoomqa import load_dataset
 from zoomqa.metrics.intervals import estimate
@@ -61,11 +63,8 @@ def main() -> None:
     for name, choice in TRIALS.items():
         folder = trial_folder(options.out, choice)
         best = best_row(saved_history(folder), METRIC)
-        gain = estimate(np.subtract(saved_scores(folder), base))
-        print(
-            f"| {name} | {best['val_perplexity']:.2f} | {best[METRIC]:.1f} "
-            f"| {gain.value:+.1f} [{gain.low:+.1f}, {gain.high:+.1f}] |"
-        )
+        gain = interval(asdict(estimate(np.subtract(saved_scores(folder), base))), "+")
+        print(f"| {name} | {best['val_perplexity']:.2f} | {best[METRIC]:.1f} | {gain} |")
 
 
 if __name__ == "__main__":
