@@ -39,6 +39,7 @@ def main() -> None:
             book = Path(folder, f"{count}.txt")
             book.write_text(text[: ends[count - 1]], "utf-8")
             command = [sys.executable, "-m", "zoomqa", "ask", examples[0].question, str(book)]
+            command += ["--reader", "fast"]
             new = cost([*command, "--no-cache"])
             cost(command)
             print(f"{count:>9,} words    new: {new}    cached: {cost(command)}")

@@ -1,4 +1,4 @@
-"""What the default reader gains from being told the causal relation that matches a why-question.
+"""What the fast reader gains from being told the causal relation that matches a why-question.
 
 python benchmarks/causes.py DATASET...
 
@@ -14,7 +14,7 @@ from zoomqa.data.examples import Example, queries_of, spread
 from zoomqa.pipeline.causes import shown
 from zoomqa.pipeline.retrieve import Retriever
 from zoomqa.readers import load_reader
-from zoomqa.settings import DEFAULT
+from zoomqa.settings import FAST
 from zoomqa.settings.saved import SavedModel
 from zoomqa.text.questions import asks_for_cause
 
@@ -50,7 +50,7 @@ def main() -> None:
             if causes and example.question not in relations:
                 examples.append(example)
                 relations[example.question] = causes[0]
-    reader = load_reader(DEFAULT)
+    reader = load_reader(FAST)
     plain, told = (
         list(ZoomQA(reader=r).predict(examples)) for r in (reader, Told(reader, relations))
     )

@@ -1,4 +1,4 @@
-"""What int8 costs the default reader, and what the consensus of its drafts gains.
+"""What int8 costs the fast reader, and what the consensus of its drafts gains.
 
 python benchmarks/inference.py DATASET [--questions N]
 

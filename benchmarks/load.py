@@ -38,7 +38,7 @@ def seconds(work: Callable[[], object]) -> float:
 def speed(examples: list[Example], number: int) -> None:
     examples = random.Random(0).sample(examples, number)
     jobs = [(example.question, example.document) for example in examples]
-    qa, expected = ZoomQA(), list[str | None]()
+    qa, expected = ZoomQA(reader="fast"), list[str | None]()
     predict_rate = number / seconds(lambda: expected.extend(a.answer for a in qa.predict(examples)))
     with running_server() as server:
         for job in jobs[:20]:

@@ -12,7 +12,7 @@ import os
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cache
 from multiprocessing import get_context
 from pathlib import Path
@@ -20,10 +20,16 @@ from pathlib import Path
 import numpy as np
 
 from zoomqa import Document, ZoomQA, load_dataset
+from zoomqa.core.files import replacing
+from zoomqa.core.machine import available_cores, cache_folder
 from zoomqa.data.examples import Example, spread
-from zoomqa.metrics.confidence import auroc
+from zoomqa.metrics.confidence import auroc, is_right
 from zoomqa.metrics.intervals import Estimate, estimate
 from zoomqa.metrics.rouge import rouge
+from zoomqa.pretrained import hub
+from zoomqa.readers import CHAT_MODEL
+from zoomqa.readers.instructions import INSTRUCTIONS, conversation
+from zoomqa.settings.selector import ENGLISH_ENCODER
 
 System = Callable[[str, Document], tuple[str, float]]  # Gives the answer and its confidence.
 
@@ -67,10 +73,53 @@ def haystack() -> System:
     return answer
 
 
+def haystack_chat() -> System:
+    """What people run today: an embedding retriever's best five, and our model on llama.cpp.
+
+    It is given our instructions and examples too, which llama.cpp keeps from call to call.
+    """
+    os.environ["HAYSTACK_TELEMETRY_ENABLED"] = "False"
+    from gguf_files import Kind, write_gguf
+    from haystack import Document as Text
+    from haystack.components.preprocessors import DocumentSplitter
+    from haystack.components.retrievers.in_memory import InMemoryEmbeddingRetriever
+    from haystack.document_stores.in_memory import InMemoryDocumentStore
+    from haystack.document_stores.types import DuplicatePolicy
+    from llama_cpp import Llama
+    from sentence_transformers import SentenceTransformer
+
+    if not (path := cache_folder() / "peer-q4_0.gguf").exists():
+        with replacing(path) as scratch:
+            write_gguf(hub.fetch(CHAT_MODEL), scratch, Kind.Q4_0)
+    model = Llama(str(path), n_ctx=8192, n_threads=available_cores(), verbose=False)
+    splitter = DocumentSplitter(split_by="word", split_length=200)
+    embedder = SentenceTransformer(ENGLISH_ENCODER)
+
+    @cache
+    def retriever(document: Document) -> InMemoryEmbeddingRetriever:
+        store = InMemoryDocumentStore(embedding_similarity_function="cosine")
+        passages = splitter.run([Text(content=document.text)])["documents"]
+        vectors = embedder.encode([passage.content for passage in passages]).tolist()
+        embedded = [replace(p, embedding=v) for p, v in zip(passages, vectors, strict=True)]
+        store.write_documents(embedded, DuplicatePolicy.SKIP)
+        return InMemoryEmbeddingRetriever(store, top_k=5)
+
+    def answer(question: str, document: Document) -> tuple[str, float]:
+        passages = retriever(document).run(embedder.encode(question).tolist())["documents"]
+        messages = conversation(question, "\n\n".join(passage.content for passage in passages))
+        messages[0] = {"role": "system", "content": f"{INSTRUCTIONS} /no_think"}
+        reply = model.create_chat_completion(messages, temperature=0, max_tokens=160)
+        return reply["choices"][0]["message"]["content"].strip(), 1.0
+
+    return answer
+
+
 OURS = "zoomqa"
 SYSTEMS: dict[str, Callable[[], System]] = {
     OURS: zoomqa,
     "haystack": haystack,
+    "haystack-chat": haystack_chat,
+    "zoomqa-fast": lambda: zoomqa(reader="fast"),
     "zoomqa-large": lambda: zoomqa(reader="large"),
     "bm25": lambda: zoomqa(selector="bm25"),
 }
@@ -81,6 +130,7 @@ class Measured:
     answer: str
     confidence: float
     score: float | None  # None if the document doesn't answer the question.
+    is_right: bool
     seconds: float
     is_new: bool  # Whether it was the first question about its document.
 
@@ -96,14 +146,15 @@ def measure(name: str, examples: Sequence[Example]) -> list[Measured]:
         answer, confidence = system(example.question, example.document)
         seconds = time.perf_counter() - began
         score = rouge(answer, example.answers)["rougeL"] if example.answers else None
-        rows.append(Measured(answer, confidence, score, seconds, example.document not in seen))
+        right, is_new = is_right(answer, example.answers), example.document not in seen
+        rows.append(Measured(answer, confidence, score, right, seconds, is_new))
         seen.add(example.document)
     return rows
 
 
-def measured(name: str, dataset: str, questions: int, kept: Path) -> list[Measured]:
+def measured(name: str, dataset: str, questions: int, refusals: bool, kept: Path) -> list[Measured]:
     if not kept.exists():
-        examples = load_dataset(dataset, unanswerable=True)
+        examples = load_dataset(dataset, unanswerable=refusals)
         sample = spread([example for example in examples if example.answers], questions)
         sample += spread([example for example in examples if not example.answers], questions)
         with ProcessPoolExecutor(1, get_context("spawn")) as process:
@@ -130,6 +181,10 @@ def column(results: Results) -> dict[str, str]:
     cells = {name: shown(estimate(scores(rows))) for name, rows in results.items()}
     cells["mean"] = shown(mean_of_sets([scores(rows) for rows in results.values()]))
     for name, rows in results.items():
+        right = [row.is_right for row in rows if row.score is not None]
+        cells[f"right, {name}"] = f"{sum(right)} of {len(right)}"
+        cells[f"mean seconds, {name}"] = f"{np.mean([row.seconds for row in rows]):.2f}"
+    for name, rows in results.items():
         confidences = np.array([row.confidence for row in rows])
         unanswerable = np.array([row.score is None for row in rows])
         if unanswerable.any():
@@ -153,6 +208,7 @@ def main() -> None:
     parser.add_argument("datasets", nargs="+", metavar="NAME=DATASET")
     parser.add_argument("--out", type=Path, required=True)
     parser.add_argument("--questions", type=int, default=200, help="of each set, evenly spread")
+    parser.add_argument("--answerable", action="store_true", help="ask no other questions")
     parser.add_argument("--systems", nargs="+", choices=SYSTEMS, default=[OURS, "haystack"])
     options = parser.parse_args()
     options.out.mkdir(parents=True, exist_ok=True)
@@ -160,7 +216,9 @@ def main() -> None:
     for system in options.systems:
         for name, _, dataset in (pair.partition("=") for pair in options.datasets):
             kept = options.out / f"{system}-{name}-{options.questions}.json"
-            results[system][name] = measured(system, dataset, options.questions, kept)
+            results[system][name] = measured(
+                system, dataset, options.questions, not options.answerable, kept
+            )
     columns = {system: column(each) for system, each in results.items()}
     if OURS in results:
         others = (system for system in results if system != OURS)

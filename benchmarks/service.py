@@ -15,6 +15,7 @@ import psutil
 import requests
 
 from zoomqa import Document
+from zoomqa.core.machine import available_cores
 
 CLIENTS = 16
 
@@ -63,7 +64,9 @@ class Server:
 def running_server(*arguments: str) -> Iterator[Server]:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    command = [sys.executable, "-m", "zoomqa", "serve", "--port", str(port), *arguments]
+    command = [sys.executable, "-m", "zoomqa", "serve", "--port", str(port), "--reader", "fast"]
+    command += ["--set", "generation.threads=1", f"generation.max_replicas={available_cores()}"]
+    command += ["generation.upscale_delay_s=5", *arguments]
     environment = os.environ | {"ZOOMQA_API_KEY": "", "RAY_ADDRESS": "local"}
     with psutil.Popen(command, env=environment, stdout=subprocess.DEVNULL) as process:
         try:

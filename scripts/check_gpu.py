@@ -48,12 +48,22 @@ def selecting() -> Result:
     return timed(lambda: [max(each.score for each in own) for own in picks], len(examples))
 
 
-def answering() -> Result:
+def answering(reader: str) -> Result:
     """In half precision, flan-t5's activations overflow and it writes nothing."""
-    qa, examples = ZoomQA(min_confidence=0), load_dataset(EXAMPLES / "train.csv")
+    qa, examples = ZoomQA(reader=reader, min_confidence=0), load_dataset(EXAMPLES / "train.csv")
     pairs = zip(qa.predict(examples), examples, strict=True)
     scores = (rouge(answer.answer or "", example.answers)["rougeL"] for answer, example in pairs)
     return timed(lambda: [float(np.mean(list(scores)))], len(examples))
+
+
+def chatting() -> Result:
+    """On a GPU the chat reader runs in torch, whatever CTranslate2 can use."""
+    import torch
+
+    result = answering("chat")
+    return result._replace(
+        used_gpu=torch.cuda.is_available() and torch.cuda.max_memory_allocated() > 0
+    )
 
 
 def training(recipe: str, figure: str, workers: int = 0, **changes: Any) -> Result:
@@ -88,7 +98,8 @@ def network(recipe: str, workers: int = 0) -> Result:
 # What to run, and how far the devices' figures may be apart on average.
 CHECKS: dict[str, tuple[Callable[[], Result], float]] = {
     "selecting": (selecting, 0.03),
-    "answering": (answering, 0.08),
+    "answering": (lambda: answering("fast"), 0.08),
+    "chat": (chatting, 0.08),
     "reinforce": (lambda: selector("reinforce", workers=0), 0.15),
     "runners": (lambda: selector("ppo", workers=2), 0.15),
     "replay": (lambda: selector("replay", workers=0), 0.15),

@@ -1,8 +1,9 @@
 """Makes the shipped model again, and puts it in the package. Run it again to resume.
 
-python scripts/default_model.py DATA OUT [--steps warm reader selector confidence large]
+python scripts/default_model.py DATA OUT [--steps warm reader selector confidence chat large]
 
-DATA holds covidqa, fairytaleqa, squad2-articles and tatqa, each with train and val.
+DATA holds covidqa, fairytaleqa, squad2-articles and tatqa, each with train and val; and
+office-corpus/files, with the documents that data/offices/sources.tsv lists.
 """
 
 import argparse
@@ -19,15 +20,22 @@ from safetensors.numpy import load_file, save_file
 from zoomqa import load_dataset
 from zoomqa.core.files import replacing
 from zoomqa.data.examples import Example, spread
-from zoomqa.recipes.confidence import calibrate
+from zoomqa.pipeline.confidence import Scorer, load_calibration, save_calibration
+from zoomqa.pipeline.signs import OF_LIKELIHOOD
+from zoomqa.readers import LARGE
+from zoomqa.readers.base import OTHER
+from zoomqa.recipes.confidence import fit_confidence
 from zoomqa.recipes.reader import ReaderRecipe
-from zoomqa.settings import ConfidenceSettings, ReaderSettings, SelectorSettings
+from zoomqa.settings import CHAT, FAST, ConfidenceSettings, ReaderSettings, SelectorSettings
 from zoomqa.settings.saved import DEFAULT_MODEL, SHIPPED, SavedModel
+from zoomqa.text.languages import is_foreign
 from zoomqa_envs.questions import QuestionBank
 from zoomqa_envs.recipe import SelectorRecipe
 
 BASE = "google/flan-t5-base"
-MANUALS = Path(__file__).parents[1] / "data" / "manuals" / "questions.jsonl"
+OWN_DATA = Path(__file__).parents[1] / "data"
+MANUALS = OWN_DATA / "manuals" / "questions.jsonl"
+OFFICE_QUESTIONS = (180, 60)  # With an answer, and without.
 PUBLIC = ("covidqa", "fairytaleqa", "squad2-articles", "tatqa")
 HELD_OUT_EVERY = 6  # Confidence is fitted on documents that neither policy nor reader has seen.
 
@@ -65,6 +73,7 @@ CONFIDENCE_MIX = {
 
 class Data:
     def __init__(self, folder: Path, without: str = "") -> None:
+        self._folder = folder
         sets = [name for name in PUBLIC if name != without]
         self._train = {n: load_dataset(folder / n / "train", unanswerable=True) for n in sets}
         self._train |= {"manuals": load_dataset(MANUALS, unanswerable=True), without: []}
@@ -78,6 +87,15 @@ class Data:
             share = [e for e in self._train[name] if (e.document.id in kept_back) == held_out]
             examples += sample(share, *counts)
         return examples
+
+    def offices(self, scratch: Path) -> list[Example]:
+        """Questions in the asker's own words, and the notes that tempt a reader to invent."""
+        folder = shutil.copytree(OWN_DATA / "offices", scratch / "offices", dirs_exist_ok=True)
+        files = self._folder / "office-corpus" / "files"
+        shutil.copytree(files, folder / "files", copy_function=shutil.copyfile, dirs_exist_ok=True)
+        examples = load_dataset(folder / "questions.jsonl", unanswerable=True)
+        notes = load_dataset(OWN_DATA / "notes", unanswerable=True)
+        return [*sample(examples, *OFFICE_QUESTIONS), *notes]
 
     def val(self, answerable: int, unanswerable: int = 0) -> list[Example]:
         return [e for each in self._val.values() for e in sample(each, answerable, unanswerable)]
@@ -150,22 +168,34 @@ def picker_bank(data: Data, out: Path) -> QuestionBank:
 
 
 def confidence(data: Data, out: Path) -> None:
-    examples = data.train(CONFIDENCE_MIX, held_out=True)
-    calibrate(ConfidenceSettings(questions=len(examples)), examples, data.val(5, 10), out)
-    shutil.copy(out / "confidence.json", DEFAULT_MODEL)
+    """Of the fast reader. Its scorers that need no reader's signs serve other readers too."""
+    english = [e for e in data.offices(out.parent) if not is_foreign(e.question + e.document.text)]
+    examples = [*data.train(scaled(CONFIDENCE_MIX, 0.4), held_out=True), *english]
+    scorers = ship_calibration(FAST, examples, out, withheld=0.07)
+    save_calibration([each for each in scorers if not each.needs & OF_LIKELIHOOD], SHIPPED / OTHER)
+
+
+def chat(data: Data, out: Path) -> None:
+    ship_calibration(CHAT, data.offices(out.parent), out, withheld=0.02)
 
 
 def large(data: Data, out: Path) -> None:
     examples = data.train(scaled(CONFIDENCE_MIX, 0.5), held_out=True)
-    settings = ConfidenceSettings(reader="large", questions=len(examples))
-    calibrate(settings, examples, data.val(2, 4), out)
-    (SHIPPED / "large").mkdir(exist_ok=True)
-    shutil.copy(out / "confidence.json", SHIPPED / "large")
+    ship_calibration(LARGE, examples, out, withheld=0.07)
+
+
+def ship_calibration(
+    reader: str, examples: list[Example], out: Path, withheld: float
+) -> list[Scorer]:
+    settings = ConfidenceSettings(reader=reader, questions=len(examples), withheld=withheld)
+    fit_confidence(settings, examples, out, None)
+    save_calibration(scorers := load_calibration(out), SHIPPED / reader)
+    return scorers
 
 
 def ship_policy(folder: Path) -> None:
     model = SavedModel.load(folder)
-    settings = model.settings.but(reader="default", start="untrained", sample_size=6, stop_at=0.9)
+    settings = model.settings.but(reader=CHAT, start="untrained", sample_size=6, stop_at=0.9)
     SavedModel(DEFAULT_MODEL, settings, model.features).write(model.weights())
 
 
@@ -176,7 +206,7 @@ def once(out: Path, make: Callable[[Path], object]) -> Path:
     return out
 
 
-STEPS = {step.__name__: step for step in (warm, reader, selector, confidence, large)}
+STEPS = {step.__name__: step for step in (warm, reader, selector, confidence, chat, large)}
 
 
 def main() -> None:

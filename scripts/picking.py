@@ -24,7 +24,7 @@ class RememberingReader(Reader):
     """The default reader. As it is nearly the whole cost, this is what makes a run resumable."""
 
     def __init__(self, folder: Path) -> None:
-        self._reader, self._judged = load_reader("default"), diskcache.Cache(str(folder))
+        self._reader, self._judged = load_reader("fast"), diskcache.Cache(str(folder))
 
     def answers_in(self, text: str) -> bool:
         return self._reader.answers_in(text)

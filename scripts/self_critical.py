@@ -88,7 +88,7 @@ def main() -> None:
     train, val = data.train(MIX, held_out=True), data.val(2)
     runs = {f"seed-{seed}": {"seed": seed} for seed in options.seeds}
     runs |= {} if options.no_control else {"control": {"self_critical": 0}}
-    readers: Readers = {"shipped": None}
+    readers: Readers = {"shipped": "fast"}
     for name, own in runs.items():
         recipe = KeepingTheLast(
             ReaderSettings.of(SETTINGS | read_overrides(None, options.set) | own)

@@ -37,7 +37,7 @@ def small_reader():
 
 
 # Each is costly to start, so the tests that use one run together, in one process.
-SHARED = ("ray_cluster", "server", "opensearch", "chat_server")
+SHARED = ("ray_cluster", "server", "opensearch", "chat_server", "default_model")
 running = ExitStack()
 
 

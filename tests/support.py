@@ -25,6 +25,7 @@ ROOT = Path(__file__).parents[1]
 EXAMPLES = ROOT / "examples"
 STORY = EXAMPLES / "kestrel-valley.md"
 SMALL_READER = "google/flan-t5-small"
+SMALL_CHAT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 ZOOMQA = [sys.executable, "-m", "zoomqa"]
 FEATURES = all_features()
 TWO_NODES = """

@@ -4,9 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from zoomqa.core.answer import Cause, Reading
 from zoomqa.documents.query import Query
-from zoomqa.pipeline.read import Answerer
+from zoomqa.documents.regions import Region
+from zoomqa.pipeline.read import REFUSES_FROM, Answerer
 from zoomqa.pipeline.select import select
 from zoomqa.readers.base import Case, Judged, Reader
 from zoomqa.selectors.base import Ranking, Selector
@@ -14,7 +17,6 @@ from zoomqa.settings import SelectorSettings
 from zoomqa.settings.saved import SavedModel
 from zoomqa_envs.questions import QuestionBank
 
-_REFUSES_FROM = 0.5  # The reader's doubt.
 _UNCALIBRATED = SavedModel(Path(), SelectorSettings())
 
 Picked = tuple[int, ...]  # A question's number, and then its regions'.
@@ -34,18 +36,17 @@ def outcomes_of(
     may_refuse: bool,
     with_likelihood: bool,
 ) -> list[Outcome]:
-    # Scores only say which pick to quote. Not the agent's own, so that any order of picks is alike.
     rankings = [
-        Ranking(bank.regions[number], 2 + bank.column(number, "match_gap"), picks=picks)
+        Ranking(bank.regions[number], np.ones(len(bank.regions[number])), picks=picks)
         for number, *picks in picked
     ]
     selections = select(_Agent(rankings), [bank.queries[number] for number, *_ in picked])
     examples = [bank.examples[number] for number, *_ in picked]
     judge = _Judge(reader, ["".join(e.answers[:1]) if with_likelihood else "" for e in examples])
-    answers = Answerer(_UNCALIBRATED, judge).read(selections)
+    answers = Answerer(_UNCALIBRATED, judge, min_confidence=0).read(selections)
     outcomes = []
-    for answer, (case, (reading, likelihood)) in zip(answers, judge.first, strict=True):
-        refuses = may_refuse and reading.doubt > _REFUSES_FROM
+    for answer, (case, (reading, likelihood)) in zip(answers, judge.judged, strict=True):
+        refuses = may_refuse and reading.doubt > REFUSES_FROM
         text = "" if refuses else answer.answer or ""
         outcomes.append(Outcome(text, len(case.context.split()), likelihood))
     return outcomes
@@ -63,20 +64,21 @@ class _Agent(Selector):
 
 
 class _Judge(Reader):
-    """Scores the references in the same pass as its `first` readings, and keeps those."""
+    """Scores the references in the same pass as its readings, and keeps both."""
 
     def __init__(self, reader: Reader, references: Sequence[str]) -> None:
         self._reader, self._references = reader, references
-        self.first: list[tuple[Case, Judged]] = []
+        self.judged: list[tuple[Case, Judged]] = []
+
+    def context(self, regions: Sequence[Region], question: str) -> str:
+        return self._reader.context(regions, question)
 
     def read(self, questions: Sequence[str], contexts: Sequence[str]) -> list[Reading]:
-        return self._reader.read(questions, contexts)
+        return self.read_with_causes(questions, contexts, [()] * len(questions))
 
     def read_with_causes(
         self, questions: Sequence[str], contexts: Sequence[str], causes: Sequence[Sequence[Cause]]
     ) -> list[Reading]:
-        if self.first:
-            return self._reader.read_with_causes(questions, contexts, causes)
         cases = list(map(Case, questions, contexts, causes, self._references))
-        self.first = list(zip(cases, self._reader.judge(cases), strict=True))
-        return [judged.reading for _, judged in self.first]
+        self.judged = list(zip(cases, self._reader.judge(cases), strict=True))
+        return [judged.reading for _, judged in self.judged]

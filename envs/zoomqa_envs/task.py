@@ -16,7 +16,7 @@ from zoomqa.metrics.rouge import reward
 from zoomqa.readers import load_reader
 from zoomqa.readers.base import Reader, check_language
 from zoomqa.selectors.first_features import FIRST_FEATURES, SECOND_FEATURES
-from zoomqa.settings import SelectorSettings
+from zoomqa.settings import DEFAULT, FAST, SelectorSettings
 from zoomqa_envs.outcomes import Outcome, Picked, outcomes_of
 from zoomqa_envs.questions import QuestionBank
 
@@ -71,7 +71,7 @@ class Task:
         self._may_refuse = not all(example.answers for example in self.bank.examples)
         self.sample_size = sample_size
         self.max_regions = self._fit_longest_document(max_regions)
-        self._reader = load_reader(reader)
+        self._reader = load_reader(FAST if reader == DEFAULT else reader)
         check_language(self._reader, self.bank.examples)
         self._outcomes: LRUCache[Picked, Outcome] = LRUCache(_REMEMBERED_SELECTIONS)
 

@@ -16,7 +16,7 @@ spec:
           max_requests: 256
           retrieval: {cpus: 0.5, max_replicas: 4}
           selection: {cpus: 2, threads: 2, max_replicas: 4}
-          generation: {cpus: 1, threads: 1, min_replicas: 2, max_replicas: 16}
+          generation: {cpus: 4, threads: 4, min_replicas: 2, max_replicas: 6}
           bulk: {cpus: 1, max_replicas: 4}
           extraction: {cpus: 1, max_replicas: 2}
   rayClusterConfig:
@@ -53,4 +53,4 @@ spec:
                 envFrom: [{secretRef: {name: zoomqa}}]
                 env: *env
                 resources:
-                  limits: {cpu: 4, memory: 8Gi}
+                  limits: {cpu: 6, memory: 12Gi}

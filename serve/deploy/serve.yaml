@@ -16,4 +16,4 @@ applications:
       max_requests: 64
       retrieval: {cpus: 0.1, max_replicas: 2}
       selection: {cpus: 0.2, max_replicas: 2}
-      generation: {cpus: 0.7, max_replicas: 2}
+      generation: {cpus: 0.7, max_replicas: 1}  # Each replica takes 4 GB.

@@ -13,7 +13,7 @@ from zoomqa_serve.collection import Collection
 from zoomqa_serve.extraction import Extracted, Upload, extract
 from zoomqa_serve.listening import keep_replica_on_node_address
 from zoomqa_serve.settings import ServiceSettings
-from zoomqa_serve.stages import Generation, Retrieval, Selection, isolated
+from zoomqa_serve.stages import Generation, Retrieval, Selection, context_words, isolated
 
 STAGES: dict[str, Any] = {"retrieval": Retrieval, "selection": Selection, "generation": Generation}
 
@@ -33,11 +33,11 @@ class Batched(_Deployment):
         super().__init__()
         self._process = STAGES[name](settings)
         self._in_batch.set_max_batch_size(getattr(settings, name).batch_size)
-        # A call to an endpoint only waits, and in a batch a slow one would keep the rest waiting.
-        self._only_waits = isinstance(self._process, Generation) and self._process.is_remote
+        # A chat reader gains nothing from a batch, where each would wait for all the others.
+        self._is_unbatched = name == "generation" and context_words(settings) > 0
 
     async def run(self, item: Any) -> Any:
-        return await (_alone(self._process, item) if self._only_waits else self._in_batch(item))
+        return await (_alone(self._process, item) if self._is_unbatched else self._in_batch(item))
 
     # No wait: a lone request goes at once, and a batch forms while the one before it runs.
     @serve.batch(batch_wait_timeout_s=0)

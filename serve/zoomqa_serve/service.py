@@ -26,7 +26,7 @@ from zoomqa_serve.schemas import (
     SelectRequest,
 )
 from zoomqa_serve.settings import ServiceSettings
-from zoomqa_serve.stages import Asked, Retrieved
+from zoomqa_serve.stages import Asked, Retrieved, context_words
 from zoomqa_serve.uploads import Uploads
 
 _ATTEMPTS = 4
@@ -41,6 +41,7 @@ class Service:
         self._settings, self._deployments, self._metrics = settings, deployments, metrics
         self._uploads, self._places = Uploads(settings), Places(settings.max_requests)
         self._started = False
+        self._words = context_words(settings)
 
     async def causes(self, request: CausesRequest) -> dict[str, Any]:
         return _with_causes(request, await self._retrieve(request))
@@ -51,12 +52,14 @@ class Service:
         return _with_causes(request, retrieved) | {"evidence": evidence}
 
     async def answer(self, request: AnswerRequest) -> dict[str, Any]:
+        words = 0 if self._settings.sentences else self._words
         retrieved = await self._retrieve(
-            request, top=request.top, sentences=request.sentences, depth=request.depth
+            request, top=request.top, sentences=request.sentences, depth=request.depth, words=words
         )
         selection = await self._select(retrieved)
-        # A GPU is quick with any reading, and `bulk` has none.
-        is_long = _is_long_reading(selection) and not self._settings.generation.gpus
+        # `bulk` has no GPU, and no room for another copy of a chat model.
+        may_move = not (self._settings.generation.gpus or self._words)
+        is_long = may_move and _is_long_reading(selection)
         answer = await self._stage("generation", selection, in_bulk=is_long)
         return answer.to_dict() | _warnings(retrieved)
 

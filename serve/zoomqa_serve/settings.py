@@ -12,6 +12,8 @@ from zoomqa.settings import Settings, anchored
 
 DEPLOYMENTS = ("retrieval", "selection", "generation", "bulk", "extraction")
 
+_READER_THREADS = 8
+
 
 def _half_the_cores() -> int:
     return max(available_cores() // 2, 1)
@@ -51,7 +53,7 @@ class ServiceSettings(Settings):
     """Serve without an API key."""
     allow_changes: bool = False
     """Let those who have the API key add and remove the index's documents."""
-    request_timeout_s: float = Field(default=120, gt=0)
+    request_timeout_s: float = Field(default=300, gt=0)
     max_requests: int = Field(default=64, ge=1)
     """Requests in progress or waiting. One more gets 503."""
     max_body_bytes: int = Field(default=10 << 20, ge=1)
@@ -72,10 +74,18 @@ class ServiceSettings(Settings):
     uploads_kept_s: float = Field(default=3600, gt=0)
     """After a document was last used."""
 
-    # The shares add up to one, so a machine has room for a replica of each stage to a core.
+    # The shares add up to one, so a single core has room for a replica of each stage.
     retrieval: StageSettings = StageSettings(cpus=0.1)
     selection: StageSettings = StageSettings(cpus=0.2, threads=2)
-    generation: StageSettings = StageSettings(cpus=0.7, batch_size=4)
+    # A replica takes 4 GB and a quarter of a minute to start, so there are few, and they stay.
+    generation: StageSettings = StageSettings(
+        cpus=0.7,
+        batch_size=4,
+        threads=min(available_cores(), _READER_THREADS),
+        max_replicas=max(available_cores() // _READER_THREADS, 1),
+        upscale_delay_s=15,
+        downscale_delay_s=600,
+    )
     # Idle most of the time, so they reserve nothing. They may keep half of the cores busy.
     bulk: StageSettings = StageSettings(cpus=0, batch_size=2, max_replicas=_half_the_cores())
     extraction: StageSettings = StageSettings(cpus=0, batch_size=1, max_replicas=_half_the_cores())
@@ -91,7 +101,12 @@ class ServiceSettings(Settings):
     @classmethod
     def _fill_stage(cls, given: Any, info: ValidationInfo) -> Any:
         default = cls.model_fields[str(info.field_name)].default
-        return default.model_dump() | given if isinstance(given, dict) else given
+        if not isinstance(given, dict):
+            return given
+        filled = default.model_dump() | given
+        if "max_replicas" not in given and str(least := filled["min_replicas"]).isdecimal():
+            filled["max_replicas"] = max(default.max_replicas, int(least))
+        return filled
 
     @field_validator("selector")
     @classmethod

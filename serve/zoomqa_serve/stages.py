@@ -15,6 +15,7 @@ from zoomqa.index.index import Index
 from zoomqa.pipeline import select
 from zoomqa.pipeline.read import Answerer
 from zoomqa.pipeline.retrieve import Retriever
+from zoomqa.readers import class_of
 from zoomqa.selectors import load_selector
 from zoomqa.settings.saved import SavedModel
 from zoomqa_serve.layout import Sent, document_of
@@ -75,6 +76,11 @@ def index_of(settings: ServiceSettings) -> Index | None:
     return Index(settings.index, timeout=settings.index_timeout_s) if settings.index else None
 
 
+def context_words(settings: ServiceSettings) -> int:
+    """How much the reader wants. Only a chat reader says, and it reads one question at a time."""
+    return class_of(settings.reader or SavedModel.load(settings.model).reader).context_words
+
+
 class Retrieval:
     def __init__(self, settings: ServiceSettings) -> None:
         model = SavedModel.load(settings.model)
@@ -108,13 +114,13 @@ class Selection:
 class Generation:
     def __init__(self, settings: ServiceSettings) -> None:
         model = SavedModel.load(settings.model)
-        self.is_remote = "://" in (settings.reader or model.reader)
         self._answerer = Answerer(
             model,
             settings.reader,
             min_confidence=settings.min_confidence,
             threads=settings.generation.threads,
         )
+        self._answerer.reader.warm_up()
 
     def __call__(self, items: Sequence[select.Selection]) -> list[Answer]:
         return self._answerer.read(items)

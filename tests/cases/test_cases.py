@@ -5,12 +5,15 @@ from pathlib import Path
 
 import pytest
 
-from support import EchoReader
-from zoomqa import ZoomQA, load_dataset
+from support import ROOT, EchoReader
+from zoomqa import Document, ZoomQA, load_dataset
 from zoomqa.text.words import stems
 
 INPUTS = Path(__file__).with_name("inputs")
 CASES = [json.loads(line) for line in (INPUTS / "cases.jsonl").read_text("utf-8").splitlines()]
+
+
+FOR_THE_CHAT_READER = ("o-nearcode", "lang-", "symbols-6", "dash-")
 
 
 def checked_by(check):
@@ -22,7 +25,7 @@ def name(case):
 
 
 @pytest.fixture(scope="module")
-def qa():
+def default_model():
     return ZoomQA()
 
 
@@ -51,24 +54,48 @@ def test_the_reader_is_given_the_answer_as_its_author_wrote_it(echo, case):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("case", checked_by("answer-first-word"), ids=name)
-def test_the_default_model_says_yes_or_no(qa, case):
-    answer = qa.ask(case["question"], INPUTS / case["file"]).answer
+def test_the_default_model_says_yes_or_no(default_model, case):
+    answer = default_model.ask(case["question"], INPUTS / case["file"]).answer
     assert stems(answer)[:1] == case["expect_contains"]
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("case", checked_by("no-answer"), ids=name)
-def test_the_default_model_refuses_what_the_document_leaves_open(qa, case):
-    assert qa.ask(case["question"], INPUTS / case["file"]).answer is None
+def test_the_default_model_refuses_what_the_document_leaves_open(default_model, case):
+    assert default_model.ask(case["question"], INPUTS / case["file"]).answer is None
+
+
+def holds_the_answer(qa, case):
+    answer = (qa.ask(case["question"], INPUTS / case["file"]).answer or "").lower()
+    present = (words.lower() in answer for words in case["expect_contains"])
+    return all(present) and not any(w.lower() in answer for w in case.get("expect_absent", []))
 
 
 @pytest.mark.slow
-def test_the_default_model_answers_them(qa):
-    wrong = {}
-    for case in checked_by("answer"):
-        answer = qa.ask(case["question"], INPUTS / case["file"]).answer or ""
-        present = (words.lower() in answer.lower() for words in case["expect_contains"])
-        absent = (words.lower() not in answer.lower() for words in case.get("expect_absent", []))
-        if not (all(present) and all(absent)):
-            wrong[case["file"]] = answer
+@pytest.mark.parametrize(
+    "case", [case for case in CASES if case["file"].startswith(FOR_THE_CHAT_READER)], ids=name
+)
+def test_the_default_model_copies_codes_symbols_and_other_languages(default_model, case):
+    assert holds_the_answer(default_model, case)
+
+
+@pytest.mark.slow
+def test_the_default_model_answers_shortly_in_japanese(default_model):
+    note = Document(
+        "d", "春に新しい駅ができた。試合は大雨のため中止になった。駅を設計したのは山田花子である。"
+    )
+    assert default_model.ask("駅を設計したのは誰ですか？", note).answer == "山田花子"
+
+
+@pytest.mark.slow
+def test_the_pages_sample_rests_on_the_sentence_that_answers(default_model):
+    answer = default_model.ask("Why did Pump 2 stop?", ROOT / "serve/zoomqa_serve/page/sample.md")
+    (support,) = (each.text for each in answer.evidence if each.supports)
+    assert support == "Pump 2 stopped because its main bearing overheated."
+
+
+@pytest.mark.slow
+def test_the_fast_reader_answers_them():
+    qa = ZoomQA(reader="fast")
+    wrong = [case["file"] for case in checked_by("answer") if not holds_the_answer(qa, case)]
     assert len(wrong) <= 2, wrong  # Each processor rounds int8 in its own way, and tips near ties.

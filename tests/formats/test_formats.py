@@ -7,9 +7,11 @@ import pytest
 
 from support import EchoReader
 from zoomqa import Document, Index, Reading, Recogniser, ZoomQA
-from zoomqa.pipeline.confidence import Calibration, signs_of
+from zoomqa.pipeline.confidence import load_calibration
+from zoomqa.pipeline.signs import reader_signs, text_signs
 from zoomqa.readers.prompts import Prompts
 from zoomqa.settings import SelectorSettings
+from zoomqa.settings.saved import SavedModel
 from zoomqa.training.run import saved_settings
 from zoomqa_tuning.ranking import ranked
 from zoomqa_tuning.record import Sweep
@@ -37,10 +39,18 @@ def test_a_calibration_gives_the_same_confidence(version, confidence, threshold)
         "The pump failed. Its filter was blocked.",
         Reading("a blocked pump", 0.8, 0.1),
     )
-    signs = signs_of("Why did the pump stop?", context, reading, support)
-    calibration = Calibration.load(version / "confidence")
+    signs = text_signs("Why did the pump stop?", reading.text, context, context)
+    signs |= reader_signs(reading) | support
+    (calibration,) = load_calibration(version / "confidence")
+    assert calibration.confidence(signs | {"invented": 1}) < 0.1  # As a rule had it then.
     assert calibration.confidence(signs) == pytest.approx(confidence, abs=1e-4)
     assert calibration.threshold == threshold
+
+
+def test_a_model_that_named_the_default_reader_keeps_the_one_that_it_had(tmp_path):
+    manifest = shutil.copytree(V2 / "model", tmp_path / "model") / "model.json"
+    manifest.write_text(manifest.read_text().replace("google/flan-t5-base", "default"))
+    assert SavedModel.load(manifest.parent).reader == "fast"
 
 
 def test_a_reader_is_asked_in_the_words_that_it_was_saved_with():

@@ -18,7 +18,7 @@ from ray.serve.schema import ServeDeploySchema
 
 from browsing import ask, check_the_index_is_shown_and_opened_at_the_evidence, expect, opened, paste
 from serving import KEY, Server, running_server, wait_until
-from support import ROOT, SMALL_READER, STORY, free_port, proxy, survivors
+from support import ROOT, SMALL_CHAT_MODEL, SMALL_READER, STORY, free_port, proxy, survivors
 from zoomqa import Index, ZoomQAError
 from zoomqa.cluster import ray_session
 from zoomqa.core.machine import cache_folder
@@ -168,7 +168,7 @@ def test_the_yaml_works_with_serve_deploy_and_serve_run(tmp_path, monkeypatch):
         wait_until(lambda: picks() == 6, 240)
         assert server.ask(QUESTION).status_code == 422  # No documents, and no index.
 
-        config["applications"][0]["args"]["sentences"] = 2
+        config["applications"][0]["args"] |= {"sentences": 2, "reader": SMALL_CHAT_MODEL}
         file.write_text(yaml.safe_dump(config))
         address = ray.get_runtime_context().gcs_address
         subprocess.run(

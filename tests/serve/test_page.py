@@ -93,6 +93,16 @@ def test_the_sample_with_its_chain_its_table_and_earlier_questions(page):
     expect(page.locator("#evidence .current")).to_contain_text("bearing")
 
 
+def test_the_evidence_is_shown_while_the_reader_reads(page):
+    release = holding(page, "**/v1/answer")
+    paste(page, "Tom ran home.")
+    ask(page, "Who ran?")
+    expect(page.locator(".particulars")).to_contain_text("Being read")
+    expect(page.locator("#evidence mark")).to_have_text("Tom ran home.")
+    release()
+    expect(page.locator(".particulars")).to_contain_text("It rests on")
+
+
 def test_other_answers(page):
     paste(
         page,
@@ -193,7 +203,7 @@ def test_a_request_that_hangs_says_so_and_can_be_cancelled(page, note):
     upload(page, note)
     expect(page.locator("#evidence")).to_be_visible()
     ask(page, "Who won the race?")
-    page.clock.fast_forward(11_000)
+    page.clock.fast_forward(31_000)
     expect(page.locator(".entry")).to_contain_text("longer than usual")
     page.locator(".entry").get_by_role("button", name="Cancel").click()
     page.get_by_role("button", name="Try again").click()

@@ -45,7 +45,7 @@ def add_commands(commands: Commands) -> None:
 
 def _ask(options: argparse.Namespace) -> None:
     import_nltk_quickly()
-    from zoomqa.cli.display import show_answer
+    from zoomqa.cli.display import show_answer, showing_evidence
     from zoomqa.core.memory import remembering
     from zoomqa.documents.query import Query, check_question
     from zoomqa.documents.sources import read_documents
@@ -59,9 +59,9 @@ def _ask(options: argparse.Namespace) -> None:
             options.question, documents, top=options.top, depth=options.depth
         )  # Before the models load.
         qa = ZoomQA(**model_arguments(options))
-        answer = qa.ask(
-            options.question, *documents, top=options.top, depth=options.depth, **filters
-        )
+        with showing_evidence() as show:
+            wishes = {"top": options.top, "depth": options.depth, **filters}
+            answer = qa.ask(options.question, *documents, on_evidence=show, **wishes)
     if options.json:
         print(json.dumps(answer.to_dict(), ensure_ascii=False))
     else:

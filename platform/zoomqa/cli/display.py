@@ -1,11 +1,12 @@
 """Answers and reports, for a person at a terminal."""
 
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import asdict
 from typing import Any
 
-from rich.console import Console
+from rich.console import Console, Group
 from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
@@ -13,6 +14,7 @@ from rich.text import Text
 from zoomqa.core.answer import Alternative, Answer, Cause, Evidence
 
 _UNLIMITED = 10_000
+_PREVIEWED = 3  # Regions.
 _NO_ANSWER = "The documents don't seem to answer this question."
 _METRIC_NAMES = {
     "rouge1": "ROUGE-1",
@@ -37,6 +39,21 @@ def printable(text: str) -> str:
 
 def without_controls(text: str) -> str:
     return "".join("\ufffd" if unicodedata.category(c) in ("Cc", "Cs") else c for c in text)
+
+
+@contextmanager
+def showing_evidence() -> Iterator[Callable[[Sequence[Evidence]], None]]:
+    """Gives a function that shows the best evidence on a terminal, until the block ends."""
+    console = Console(stderr=True)
+    with ExitStack() as shown:
+
+        def show(evidence: Sequence[Evidence]) -> None:
+            best = sorted(evidence, key=lambda region: -region.score)[:_PREVIEWED]
+            lines = [Text(f"{printable(e.location)}  {printable(e.text)}", "dim") for e in best]
+            if console.is_terminal:
+                shown.enter_context(console.status(Group("Reading…", *lines)))
+
+        yield show
 
 
 def show_answer(answer: Answer) -> None:

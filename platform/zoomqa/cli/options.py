@@ -71,8 +71,9 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
     add(
         "--reader",
         metavar="R",
-        help="large, which is better and slower; a seq2seq model's hub name; a folder; or an "
-        "OpenAI-compatible endpoint as http(s)://host/v1#model (default: the model's)",
+        help="chat; fast, which is quicker and less often right; large; a chat or seq2seq model's "
+        "hub name or folder; or an OpenAI-compatible endpoint as http(s)://host/v1#model "
+        "(default: the model's, which for the shipped one is chat)",
     )
     add(
         "--sentences",
@@ -86,7 +87,7 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
         "--min-confidence",
         type=at_least(0, float),
         metavar="P",
-        help="give no answer below this (default: the calibration's threshold, or else 0)",
+        help="give no answer below this (default: the calibration's threshold)",
     )
 
 

@@ -79,3 +79,5 @@ class Reading:
     text: str
     confidence: float = 1.0  # In this text, if the context answers the question.
     doubt: float = 0.0  # The probability that it doesn't.
+    log_probabilities: tuple[float, ...] = ()  # Of a chat model's tokens.
+    check: float | None = None  # The log-odds that it stands by its answer, when asked again.

@@ -25,6 +25,7 @@ class Query:
     causes: tuple[Cause, ...] = ()
     top: int = 1  # The most answers wanted.
     sentences: int | None = None  # In place of the selector's own sample size.
+    words: int = 0  # Otherwise, about how many the reader wants, in whole passages.
     scope: Scope = EVERYTHING  # The part of the index that may be used.
     depth: int = 1  # How many links of a chain of causes are wanted.
     reasons: tuple[tuple[Cause, ...], ...] = ()  # Chains that may explain a why-question.
@@ -38,6 +39,7 @@ class Query:
         top: int = 1,
         sentences: int | None = None,
         depth: int = 1,
+        words: int = 0,
     ) -> "Query":
         check_question(question)
         if not 1 <= top <= MAX_TOP:
@@ -53,7 +55,7 @@ class Query:
             if not any(map(str.isalnum, document.text)):
                 raise ZoomQAError(f"{document.id}: the document holds no words")
         passages = tuple(map(Passage.whole, documents))
-        return cls(question, passages, top=top, sentences=sentences, depth=depth)
+        return cls(question, passages, top=top, sentences=sentences, words=words, depth=depth)
 
     def regions(self) -> list[Region]:
         """What a selector chooses among, in document order."""

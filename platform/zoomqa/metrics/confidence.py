@@ -1,11 +1,34 @@
 """How far a confidence can be trusted."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from zoomqa.metrics.intervals import Estimate, estimate
+from zoomqa.metrics.rouge import rouge
+from zoomqa.text.questions import verdict_of
+from zoomqa.text.words import content_terms
 
 RIGHT_FROM = 0.5  # The ROUGE-L at which an answer counts as right.
+_LEAST_HELD = 0.75  # Or else, the share of a reference's terms that it holds.
 _BINS = 5
+
+
+def is_right(answer: str, references: Sequence[str]) -> bool:
+    """What confidence is the probability of. ROUGE-L alone would pass "10 days" for "30 days",
+    and fail a yes that gives its reason."""
+    if verdict_of(answer) and (verdicts := set(filter(None, map(verdict_of, references)))):
+        return verdict_of(answer) in verdicts
+    return any(_matches(answer, reference) for reference in references)
+
+
+def _matches(answer: str, reference: str) -> bool:
+    said, wanted = set(content_terms(answer)), set(content_terms(reference))
+    numbers = set(filter(str.isdigit, wanted))
+    if numbers - said and any(map(str.isdigit, said - numbers)):
+        return False
+    holds_it = bool(wanted) and len(said & wanted) >= _LEAST_HELD * len(wanted)
+    return holds_it or rouge(answer, [reference])["rougeL"] >= RIGHT_FROM
 
 
 def calibration_error(confidences: np.ndarray, right: np.ndarray) -> Estimate:

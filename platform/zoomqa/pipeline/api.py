@@ -1,6 +1,6 @@
 """The Python API: the stages, loaded and joined."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
 from typing import Any
@@ -58,8 +58,12 @@ class EvidenceSelector:
         query = Query.about(question, list(stream_documents(documents)))
         return self._select([query], Scope.of(within, meta))[0].evidence
 
-    def _select(self, queries: Sequence[Query], scope: Scope = EVERYTHING) -> list[Selection]:
-        queries = [replace(query, sentences=self._sentences, scope=scope) for query in queries]
+    def _select(
+        self, queries: Sequence[Query], scope: Scope = EVERYTHING, words: int = 0
+    ) -> list[Selection]:
+        queries = [
+            replace(query, sentences=self._sentences, words=words, scope=scope) for query in queries
+        ]
         return select(self._selector, self._retriever.retrieve(queries))
 
 
@@ -69,8 +73,8 @@ class ZoomQA(EvidenceSelector):
     >>> ZoomQA().ask("Why did the dam fail?", "report.pdf").answer
 
     `model` is a folder made by training; the default ships with the package. `selector`
-    (a name or a `Selector`), `reader` (a hub name, a folder, an endpoint or a `Reader`) and
-    `sentences` each replace that part of the model, as `theta` does its threshold for causal
+    (a name or a `Selector`), `reader` (`fast`, a hub name, a folder, an endpoint or a `Reader`)
+    and `sentences` each replace that part of the model, as `theta` does its threshold for causal
     relations. Below `min_confidence`, the answer is None.
     `index` supplies the relations, and the passages for questions that name no document.
     """
@@ -88,6 +92,8 @@ class ZoomQA(EvidenceSelector):
     ) -> None:
         super().__init__(model, selector=selector, sentences=sentences, index=index, theta=theta)
         self._answerer = Answerer(self._model, reader, min_confidence=min_confidence)
+        is_fixed = sentences or isinstance(selector, Selector)  # The user has said what to read.
+        self._words = 0 if is_fixed else self._answerer.reader.context_words
 
     def ask(
         self,
@@ -97,15 +103,20 @@ class ZoomQA(EvidenceSelector):
         depth: int = 1,
         within: Places = (),
         meta: Mapping[str, Any] | None = None,
+        on_evidence: Callable[[list[Evidence]], None] | None = None,
     ) -> Answer:
         """Each of `documents` is a `Document`, or the path of a file or folder.
 
         `top` is the most answers to give: the best one, and the rest as `alternatives`.
         `depth` is how many links to follow a why-question back along its `chain` of causes.
         Of the index, only the documents `within` these folders and with this `meta` are used.
+        `on_evidence` gets what was picked, before the reader starts on it.
         """
         query = Query.about(question, list(stream_documents(documents)), top=top, depth=depth)
-        return self._answer([query], Scope.of(within, meta))[0]
+        selections = self._select([query], Scope.of(within, meta), self._words)
+        if on_evidence:
+            on_evidence(selections[0].evidence)
+        return self._answerer.read(selections)[0]
 
     def predict(
         self,
@@ -120,4 +131,4 @@ class ZoomQA(EvidenceSelector):
             yield from self._answer(batch, scope)
 
     def _answer(self, queries: Sequence[Query], scope: Scope) -> list[Answer]:
-        return self._answerer.read(self._select(queries, scope))
+        return self._answerer.read(self._select(queries, scope, self._words))

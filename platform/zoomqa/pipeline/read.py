@@ -1,28 +1,27 @@
 """The reading stage: from evidence to an answer."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 
-from zoomqa.core.answer import Alternative, Answer, Reading
+from zoomqa.core.answer import Alternative, Answer, AnswerSpan, Reading
 from zoomqa.core.errors import ZoomQAError
-from zoomqa.documents.context import context_of, join_regions
+from zoomqa.documents.context import join_regions, searchable
 from zoomqa.documents.regions import Region
 from zoomqa.pipeline.causes import shown
-from zoomqa.pipeline.confidence import Calibration, Signs, signs_of
-from zoomqa.pipeline.grounding import UNGROUNDED_CONFIDENCE, is_about_another, is_grounded, span_of
-from zoomqa.pipeline.quoting import UNSURE, best_sentence, quoted_if_unsure
+from zoomqa.pipeline.confidence import Scorer, Signs, load_calibration, scorer_for
 from zoomqa.pipeline.select import Candidate, Selection
-from zoomqa.pipeline.support import marked
-from zoomqa.readers import LARGE, is_large, load_reader, locate_reader
+from zoomqa.pipeline.signs import OF_THE_POLICY, reader_signs, text_signs
+from zoomqa.pipeline.support import marked, support_of
+from zoomqa.readers import load_reader, locate_reader
 from zoomqa.readers.base import Reader
-from zoomqa.settings import DEFAULT
 from zoomqa.settings.saved import DEFAULT_MODEL, SHIPPED, SavedModel
-from zoomqa.text.questions import is_yes_or_no
 from zoomqa.text.words import content_terms, stems
 
-_LOST = 0.5  # A reader's own confidence.
-_SURE_PICK = 0.9
-_NOISE = 0.1  # In its doubt.
+logger = logging.getLogger(__name__)
+
+REFUSES_FROM = 0.5  # The doubt of a reader that has no calibration.
 
 
 @dataclass(frozen=True)
@@ -31,8 +30,9 @@ class Draft:
 
     reading: Reading
     candidate: Candidate
-    signs: Signs  # Empty in a language that was not read.
-    is_grounded: bool = True
+    support: list[Region]
+    span: AnswerSpan | None
+    signs: Signs
 
 
 class Answerer:
@@ -49,53 +49,43 @@ class Answerer:
         if min_confidence is not None and not 0 <= min_confidence <= 1:
             raise ZoomQAError("min_confidence must be from 0 to 1")
         self.reader = load_reader(reader or model.reader, threads)
-        self._calibration = _calibration(model, reader or model.reader)
+        self._scorers = _own_scorers(model, reader) + _shipped_scorers(model, self.reader)
         self._min_confidence = min_confidence
+        if not (self._scorers or min_confidence is not None or isinstance(reader, Reader)):
+            logger.warning(
+                "this reader has no calibration, so it refuses only what it says is not there; "
+                "fit one with `zoomqa train confidence`"
+            )
 
     def read(self, selections: Sequence[Selection]) -> list[Answer]:
         return [
-            _answer(selection, drafts, [self._weigh(draft, selection.question) for draft in drafts])
+            self._answer(selection, drafts)
             for selection, drafts in zip(selections, self.drafts(selections), strict=True)
         ]
 
     def drafts(self, selections: Sequence[Selection]) -> list[list[Draft]]:
         """One for each candidate of each selection."""
-        drafts: list[list[Draft]] = [[] for _ in selections]
-        numbers, jobs = [], []
-        for number, selection in enumerate(selections):
-            if self._must_quote(selection):
-                drafts[number] = [Draft(best_sentence(c), c, {}) for c in selection.candidates]
-            else:
-                numbers += [number] * len(selection.candidates)
-                jobs += [(selection, candidate) for candidate in selection.candidates]
-        for number, job, reading in zip(numbers, jobs, self._readings(jobs), strict=True):
-            drafts[number].append(_draft(*job, reading))
-        return drafts
-
-    def _readings(self, jobs: Sequence[tuple[Selection, Candidate]]) -> list[Reading]:
-        """If the policy was sure of one region and the reader is lost, it reads that one alone."""
-        readings = self._read([(selection, candidate.regions) for selection, candidate in jobs])
-        again = [
-            number
-            for number, ((_, candidate), reading) in enumerate(zip(jobs, readings, strict=True))
-            if _is_lost(reading) and _rests_on_one_region(candidate)
+        quoted = [self._must_quote(selection) for selection in selections]
+        read = [s for s, is_quoted in zip(selections, quoted, strict=True) if not is_quoted]
+        drafts = iter(self._read([(s, candidate) for s in read for candidate in s.candidates]))
+        return [
+            [_quotation(selection, candidate) for candidate in selection.candidates]
+            if is_quoted
+            else list(islice(drafts, len(selection.candidates)))
+            for selection, is_quoted in zip(selections, quoted, strict=True)
         ]
-        if again:
-            alone = self._read([(jobs[number][0], [jobs[number][1].best]) for number in again])
-            for number, reading in zip(again, alone, strict=True):
-                if (
-                    reading.confidence >= UNSURE
-                    and reading.doubt <= readings[number].doubt + _NOISE
-                ):
-                    readings[number] = reading
-        return readings
 
-    def _read(self, jobs: Sequence[tuple[Selection, list[Region]]]) -> list[Reading]:
-        return self.reader.read_with_causes(
+    def _read(self, jobs: Sequence[tuple[Selection, Candidate]]) -> list[Draft]:
+        contexts = [self.reader.context(c.regions, selection.question) for selection, c in jobs]
+        readings = self.reader.read_with_causes(
             [selection.question for selection, _ in jobs],
-            [context_of(regions, selection.question) for selection, regions in jobs],
+            contexts,
             [selection.causes for selection, _ in jobs],
         )
+        return [
+            _draft(*job, context, reading, reader_signs(reading))
+            for job, context, reading in zip(jobs, contexts, readings, strict=True)
+        ]
 
     def _must_quote(self, selection: Selection) -> bool:
         """In a language that the reader answers badly, the best sentence is the better answer."""
@@ -105,75 +95,91 @@ class Answerer:
         texts = (selection.question, evidence)
         return not all(map(self.reader.answers_in, texts))
 
-    def _weigh(self, draft: Draft, question: str) -> Alternative:
-        """Its answer is empty if it is below the threshold."""
-        reading, calibration = draft.reading, self._calibration
-        confidence, threshold = reading.confidence * (1 - reading.doubt), 0.0
-        if calibration and reading.text and calibration.fits(draft.signs):
-            confidence, threshold = calibration.confidence(draft.signs), calibration.threshold
+    def _answer(self, selection: Selection, drafts: Sequence[Draft]) -> Answer:
+        if not drafts:
+            return Answer(selection.question, None, 0.0, [])
+        first, *others = drafts
+        best = self._weigh(first)
+        if not best.answer:
+            withheld = first.reading.text or None
+            return Answer(
+                selection.question, None, best.confidence, best.evidence, withheld=withheld
+            )
+        rivals = [self._weigh(d) for d in others if not _is_another_row(d, first, selection)]
+        alternatives: list[Alternative] = []
+        for option in sorted(rivals, key=lambda option: -option.confidence):
+            if option.answer and not any(_says_the_same(option, k) for k in [best, *alternatives]):
+                alternatives.append(option)
+        causes, chain = shown(selection.question, selection.reasons, best.answer, best.evidence)
+        return Answer(
+            question=selection.question,
+            answer=best.answer,
+            confidence=best.confidence,
+            evidence=best.evidence,
+            causes=causes,
+            chain=chain,
+            alternatives=alternatives[: selection.top - 1],
+            span=best.span,
+        )
+
+    def _weigh(self, draft: Draft) -> Alternative:
+        """Its answer is empty if it is refused."""
+        reading = draft.reading
+        confidence = reading.confidence * (1 - reading.doubt)
+        is_refused = reading.doubt > REFUSES_FROM
+        if reading.text and (scorer := scorer_for(draft.signs, self._scorers)):
+            confidence = scorer.confidence(draft.signs)
+            is_refused = confidence < scorer.threshold
+        confidence = round(confidence, 4)
         if self._min_confidence is not None:
-            threshold = self._min_confidence
-        if not draft.is_grounded:
-            confidence = min(confidence, UNGROUNDED_CONFIDENCE)
-        confidence, candidate, answer = round(confidence, 4), draft.candidate, reading.text
-        if confidence < threshold or not answer:
-            return Alternative("", confidence, candidate.evidence)
-        span = None if is_yes_or_no(answer) else span_of(answer, candidate)
-        return Alternative(answer, confidence, marked(candidate, question, answer, span), span)
+            is_refused = confidence < self._min_confidence
+        if is_refused or not reading.text:
+            return Alternative("", confidence, draft.candidate.evidence)
+        evidence = marked(draft.candidate, draft.support)
+        return Alternative(reading.text, confidence, evidence, draft.span)
 
 
-def _is_lost(reading: Reading) -> bool:
-    would_refuse = reading.doubt > 1 - reading.doubt
-    return reading.confidence < (UNSURE if would_refuse else _LOST)
+def _draft(
+    selection: Selection, candidate: Candidate, context: str, reading: Reading, of_reader: Signs
+) -> Draft:
+    question, answer = selection.question, reading.text
+    support, span = support_of(candidate, question, answer)
+    of_text = text_signs(question, answer, context, " ".join(map(searchable, support)))
+    return Draft(reading, candidate, support, span, {**of_text, **of_reader, **selection.support})
 
 
-def _rests_on_one_region(candidate: Candidate) -> bool:
+def _quotation(selection: Selection, candidate: Candidate) -> Draft:
     scores = [evidence.score for evidence in candidate.evidence]
-    return len(scores) > 1 and max(scores) >= _SURE_PICK * max(sum(scores), 1)
+    # A policy's scores are probabilities already, and BM25's are not.
+    reading = Reading(candidate.best.plain, max(scores) / max(sum(scores), 1))
+    context = join_regions(map(searchable, candidate.regions))
+    return _draft(selection, candidate, context, reading, {})
 
 
-def _draft(selection: Selection, candidate: Candidate, reading: Reading) -> Draft:
-    question = selection.question
-    context = context_of(candidate.regions, question)
-    reading = quoted_if_unsure(reading, question, candidate)
-    signs = signs_of(question, context, reading, selection.support)
-    grounded = is_grounded(reading.text, question, context)
-    return Draft(reading, candidate, signs, grounded and not is_about_another(question, context))
-
-
-def _calibration(model: SavedModel, reader: str | Reader) -> Calibration | None:
+def _own_scorers(model: SavedModel, reader: str | Reader | None) -> list[Scorer]:
     """A calibration holds for the reader that it was fitted to."""
-    if not isinstance(reader, str):
-        return None
-    is_own = locate_reader(reader) == locate_reader(model.reader)
-    if is_own and (calibration := Calibration.load(model.folder)):
-        return calibration
-    if is_large(reader):
-        return Calibration.load(SHIPPED / LARGE)
-    return Calibration.load(DEFAULT_MODEL) if reader == DEFAULT else None
+    if isinstance(reader, Reader) or not (scorers := load_calibration(model.folder)):
+        return []
+    return scorers if locate_reader(reader or model.reader) == locate_reader(model.reader) else []
 
 
-def _answer(selection: Selection, drafts: list[Draft], options: list[Alternative]) -> Answer:
-    if not options:
-        causes, chain = shown(selection.question, selection.reasons, "", [])
-        return Answer(selection.question, None, 0.0, [], causes, chain=chain)
-    best, *others = options
-    causes, chain = shown(selection.question, selection.reasons, best.answer, best.evidence)
-    alternatives: list[Alternative] = []
-    for option in sorted(others, key=lambda option: -option.confidence):
-        if option.answer and not any(_says_the_same(option, k) for k in [best, *alternatives]):
-            alternatives.append(option)
-    return Answer(
-        question=selection.question,
-        answer=best.answer or None,
-        confidence=best.confidence,
-        evidence=best.evidence,
-        causes=causes,
-        chain=chain,
-        alternatives=alternatives[: selection.top - 1],
-        span=best.span,
-        withheld=None if best.answer else drafts[0].reading.text or None,
-    )
+def _shipped_scorers(model: SavedModel, reader: Reader) -> list[Scorer]:
+    """Those that have a policy's signs were fitted to the shipped policy, and suit no other."""
+    scorers = (each for name in reader.calibrations for each in load_calibration(SHIPPED / name))
+    return [
+        scorer
+        for scorer in scorers
+        if model.folder == DEFAULT_MODEL
+        or not any(name.startswith(OF_THE_POLICY) for name in scorer.needs)
+    ]
+
+
+def _is_another_row(draft: Draft, best: Draft, selection: Selection) -> bool:
+    """A row is about something else if it lacks words that the question shares with the best."""
+    if not all(region.block.cells for region in [*draft.support, *best.support]):
+        return False
+    own, best_row = ({t for r in d.support for t in stems(searchable(r))} for d in (draft, best))
+    return bool(best_row.intersection(content_terms(selection.question)) - own)
 
 
 def _says_the_same(one: Alternative, other: Alternative) -> bool:

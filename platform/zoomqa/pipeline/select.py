@@ -10,6 +10,7 @@ from zoomqa.documents.regions import Region
 from zoomqa.pipeline.causes import Chain
 from zoomqa.pipeline.confidence import Signs
 from zoomqa.selectors.base import Ranking, Selector
+from zoomqa.selectors.widening import widened
 
 _TRIES_PER_ALTERNATIVE = 4
 
@@ -53,6 +54,8 @@ def select(selector: Selector, queries: Sequence[Query]) -> list[Selection]:
         if len(ranking.scores) != len(ranking.regions):
             raise ZoomQAError("the selector must give one score for each region")
         picks = ranking.best(query.sentences) if query.sentences else selector.picks(ranking)
+        if query.words and not query.sentences:
+            picks = widened(ranking, picks, query.words)
         candidates = _candidates(ranking, picks, query.top)
         selections[number] = replace(
             selections[number], candidates=candidates, top=query.top, support=ranking.support

@@ -1,5 +1,6 @@
 """Converted copies of pretrained models, each made once and cached."""
 
+import glob
 import hashlib
 import logging
 import tempfile
@@ -10,8 +11,9 @@ from filelock import FileLock
 from tokenizers import Tokenizer
 
 from zoomqa.core.errors import ZoomQAError, first_line
+from zoomqa.core.leftovers import remove, removed_afterwards
 from zoomqa.core.machine import cache_folder
-from zoomqa.pretrained.hub import ADAPTER_CONFIG, fetch
+from zoomqa.pretrained.hub import ADAPTER_CONFIG, REVISIONS, fetch
 
 logger = logging.getLogger(__name__)
 
@@ -32,6 +34,12 @@ def copy_of(name: str, kind: str, convert: Converter) -> Path:
     return folder
 
 
+def kinds_of_copy(name: str) -> set[str]:
+    return {
+        copy.parent.name for copy in cache_folder().glob(f"*/{glob.escape(_fingerprint(name))}")
+    }
+
+
 def tokenizer_in(folder: Path) -> Tokenizer:
     tokenizer = Tokenizer.from_file(str(folder / _TOKENIZER))
     tokenizer.no_truncation()
@@ -47,7 +55,7 @@ def _fingerprint(name: str) -> str:
         stamp = b"".join(file.read_bytes() for file in files)
     else:
         stamps = [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
-        stamp = repr(stamps or name).encode()
+        stamp = repr(stamps or name + REVISIONS.get(name, "")).encode()
     return f"{path.name}-{hashlib.sha256(stamp).hexdigest()[:12]}"
 
 
@@ -58,12 +66,15 @@ def _make(name: str, source: Path, folder: Path, convert: Converter) -> None:
 
     if not any(source.glob("*.safetensors")):
         raise ZoomQAError(f"{name}: holds no safetensors weights")
-    logger.info("preparing %s, once", name)
-    with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-        model = Path(scratch) / "model"
+    logger.info("converting %s, once", name)
+    partial = f"{folder.name}.partial-"
+    remove(folder.parent, f"{glob.escape(partial)}*")  # What a power cut left.
+    scratch = Path(tempfile.mkdtemp(prefix=partial, dir=folder.parent))
+    with removed_afterwards(folder.parent, glob.escape(scratch.name)):
+        model = scratch / "model"
         try:
             if (source / ADAPTER_CONFIG).exists():
-                source = Seq2Seq.load(str(source)).merged().save(Path(scratch) / "merged")
+                source = Seq2Seq.load(str(source)).merged().save(scratch / "merged")
             convert(source, model)
             tokenizer = transformers.AutoTokenizer.from_pretrained(source)
             tokenizer.backend_tokenizer.save(str(model / _TOKENIZER))

@@ -1,22 +1,86 @@
 """Finding a pretrained model, on the hub or in a folder."""
 
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
 
 from zoomqa.core.errors import ZoomQAError
+from zoomqa.core.files import read_text
+from zoomqa.core.leftovers import removed_afterwards
+from zoomqa.core.machine import cache_folder
+from zoomqa.core.tables import parse_json
 
-# Safetensors only: the other weight formats are pickles, which run code when they load.
-_MODEL_FILES = ["*.json", "*.safetensors", "*.model", "*.spm", "*.txt"]
+logger = logging.getLogger(__name__)
+
 ADAPTER_CONFIG = "adapter_config.json"
+# The models that ZoomQA names itself, as they were measured and calibrated.
+REVISIONS = {
+    "google/flan-t5-base": "7bcac572ce56db69c1ea7c8af255c5d7c9672fc2",
+    "google/flan-t5-large": "0613663d0d48ea86ba8cb3d7a44f0f65dc596a2a",
+    "google/flan-t5-small": "0fc9ddf78a1e988dac52e2dac162b0ede4fd74ab",
+    "HuggingFaceTB/SmolLM2-135M-Instruct": "12fd25f77366fa6b3b4b768ec3050bf629380bac",
+    "HuggingFaceTB/SmolLM3-3B": "fcdab600285a1a9288ed2b08a38e2499bb9cca79",
+    "ibm-granite/granite-3.3-2b-instruct": "707f574c62054322f6b5b04b6d075f0a8f05e0f0",
+    "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": (
+        "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
+    ),
+}
+_DESCRIPTIONS = ["*.json", "*.jinja", "*.model", "*.spm", "*.txt"]
+# Safetensors only: the other weight formats are pickles, which run code when they load.
+_WEIGHTS = ["*.safetensors"]
 
 
-def fetch(name: str) -> Path:
-    """The folder of a model as it was published."""
+def fetch(name: str, *, weights: bool = True) -> Path:
+    """The folder of a model as it was published. Without `weights`, only its small files."""
     if Path(name).is_dir():
         return Path(name)
+    from huggingface_hub import snapshot_download
+
+    files: dict[str, Any] = {"revision": REVISIONS.get(name), "ignore_patterns": "*/*"}
+    with _explaining_faults(name):
+        folder = Path(snapshot_download(name, allow_patterns=_DESCRIPTIONS, **files))
+        if weights:
+            files |= {"revision": folder.name, "allow_patterns": _WEIGHTS}
+            _announce(name, files)
+            # The hub's client never resumes a download, and leaves it there if it is killed.
+            partial = removed_afterwards(folder.parents[1] / "blobs", "*.incomplete")
+            with _lock(name), partial:
+                snapshot_download(name, **files)
+        return folder
+
+
+def config_of(name: str) -> dict[str, Any]:
+    """Empty for an adapter, which has none of its own."""
+    path = fetch(name, weights=False) / "config.json"
+    config = parse_json(read_text(path), str(path)) if path.exists() else {}
+    return config if isinstance(config, dict) else {}
+
+
+def _lock(name: str) -> FileLock:
+    """So that one process doesn't remove what another is still downloading."""
+    return FileLock(cache_folder() / "downloads" / f"{name.replace('/', '--')}.lock")
+
+
+def _announce(name: str, files: dict[str, Any]) -> None:
     from huggingface_hub import errors, snapshot_download
 
+    with suppress(errors.DryRunError):  # Offline, where the files may be cached all the same.
+        planned = snapshot_download(name, dry_run=True, **files)
+        if size := sum(each.file_size for each in planned if each.will_download):
+            logger.info("downloading %s from the model hub, once: %.1f GB", name, size / 1e9)
+
+
+@contextmanager
+def _explaining_faults(name: str) -> Iterator[None]:
+    from huggingface_hub import errors
+
     try:
-        return Path(snapshot_download(name, allow_patterns=_MODEL_FILES, ignore_patterns="*/*"))
+        yield
     except (errors.HFValidationError, errors.RepositoryNotFoundError) as error:
         raise ZoomQAError(f"{name}: not a folder, nor a model on the hub") from error
     except Exception as error:  # The hub's client lets its HTTP library's errors through.

@@ -3,12 +3,17 @@
 from collections.abc import Callable
 from pathlib import Path
 from pkgutil import resolve_name
+from typing import Any
 
+from zoomqa.pretrained.chat import is_chat_model
 from zoomqa.readers.base import Reader
-from zoomqa.settings import DEFAULT
+from zoomqa.settings import CHAT, DEFAULT, FAST
 from zoomqa.settings.saved import MANIFEST, SHIPPED, SavedModel
 
 LARGE = "large"
+CHAT_MODEL = "HuggingFaceTB/SmolLM3-3B"
+
+_NAMED = {DEFAULT: CHAT_MODEL, CHAT: CHAT_MODEL, FAST: str(SHIPPED / "reader")}
 
 
 def is_large(name: str) -> bool:
@@ -30,24 +35,31 @@ READERS: dict[str, Callable[[str], bool]] = {
     "zoomqa.readers.endpoint:EndpointReader": is_endpoint,
     "zoomqa.readers.network:NetworkReader": is_saved_model,
 }
+_LOCAL_READER = "zoomqa.readers.local:LocalReader"
 
 
 def load_reader(reader: str | Reader, threads: int | None = None) -> Reader:
-    """`reader` is `default`, `large`, a hub name, a folder of either kind, or an endpoint."""
+    """`reader` is `chat`, `fast`, `large`, a hub name, a folder of either kind, or an endpoint."""
     if not isinstance(reader, str):
         return reader
-    name = locate_reader(reader)
-    return resolve_name(reader_class(name))(name, threads=threads)
+    return class_of(reader)(locate_reader(reader), threads=threads)
+
+
+def class_of(reader: str) -> Any:
+    return resolve_name(reader_class(locate_reader(reader)))
 
 
 def reader_class(name: str) -> str:
-    return next((kind for kind, claims in READERS.items() if claims(name)), PRETRAINED_READER)
+    for kind, claims in READERS.items():
+        if claims(name):
+            return kind
+    return _LOCAL_READER if name == CHAT_MODEL or is_chat_model(name) else PRETRAINED_READER
 
 
 def locate_reader(name: str) -> str:
     """Follows a saved model to the reader that it answers with, which may be itself."""
-    if name == DEFAULT:
-        return str(SHIPPED / "reader")
+    if name in _NAMED:
+        return _NAMED[name]
     if not is_saved_model(name):
         return name
     reader = SavedModel.load(name).reader

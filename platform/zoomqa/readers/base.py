@@ -2,11 +2,15 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 from zoomqa.core.answer import Cause, Reading
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.data.examples import Example
+from zoomqa.documents.context import context_of
+from zoomqa.documents.regions import Region
+
+OTHER = "other"  # The calibration for a reader whose probabilities mean little: it can't refuse.
 
 
 class Case(NamedTuple):
@@ -24,9 +28,20 @@ class Judged(NamedTuple):
 class Reader(ABC):
     """Writes an answer from a question and a few regions. Subclass it to bring your own."""
 
+    context_words: ClassVar[int] = 0  # If set, the picks are widened to passages of about so many.
+    # The shipped calibrations that suit it, the best first. With none, its own confidence is used.
+    calibrations: tuple[str, ...] = ()
+
     @abstractmethod
     def read(self, questions: Sequence[str], contexts: Sequence[str]) -> list[Reading]:
         """One reading for each question and its context."""
+
+    def context(self, regions: Sequence[Region], question: str) -> str:
+        """What `read` is given of the picked regions."""
+        return context_of(regions, question)
+
+    def warm_up(self) -> None:  # noqa: B027 (optional to override)
+        """Loads whatever would otherwise wait for the first question."""
 
     def read_with_causes(
         self, questions: Sequence[str], contexts: Sequence[str], causes: Sequence[Sequence[Cause]]

@@ -9,3 +9,4 @@ _MODEL = "google/flan-t5-large"
 class LargeReader(Seq2SeqReader):
     def __init__(self, name: str, *, threads: int | None = None) -> None:
         super().__init__(_MODEL, threads=threads, prompts=FLAN)
+        self.calibrations = ("large", *self.calibrations)

@@ -13,13 +13,14 @@ from zoomqa.core.answer import Reading
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.pretrained import hub
 from zoomqa.pretrained.writers import Drafts, Task, load_writer
-from zoomqa.readers.base import Case, Judged, Reader
+from zoomqa.readers.base import OTHER, Case, Judged, Reader
 from zoomqa.readers.consensus import consensus
 from zoomqa.readers.prompts import Prompts
 from zoomqa.readers.spelling import LOST, Speller
+from zoomqa.settings import FAST
 from zoomqa.settings.saved import MANIFEST
 from zoomqa.text.languages import is_foreign
-from zoomqa.text.questions import gives_no_reason, is_yes_or_no
+from zoomqa.text.questions import is_yes_or_no
 
 _DRAFTS = 4
 _MOST_DOUBT = 0.9999
@@ -53,6 +54,8 @@ class Seq2SeqReader(Reader):
     Others decode greedily, which keeps them quick as judges of the reward.
     """
 
+    calibrations: tuple[str, ...] = (OTHER,)
+
     def __init__(
         self,
         name: str,
@@ -63,6 +66,7 @@ class Seq2SeqReader(Reader):
     ) -> None:
         self._name, self._threads = name, threads
         self._prompts = prompts or Prompts.of(name)
+        self.calibrations = (FAST,) if self._prompts.refusal else self.calibrations
         has_adapter = (Path(name) / hub.ADAPTER_CONFIG).exists()
         self._drafts = drafts or (_DRAFTS if has_adapter or self._prompts.refusal else 1)
         self._writer = load_writer(name, threads, for_batches=self._drafts == 1)
@@ -97,7 +101,7 @@ class Seq2SeqReader(Reader):
         drafts, doubt = self._weighed(written)
         if not drafts:
             return Reading("", 0.0, doubt)
-        best = consensus([d for d in drafts if not gives_no_reason(question, d.text)] or drafts)
+        best = consensus(drafts)
         text = Speller(question, context, partial(_survives, self._tokenizer)).respell(best.text)
         return Reading(text, best.confidence if text else 0.0, doubt)
 

@@ -3,13 +3,11 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from itertools import compress
+from functools import partial
 from pathlib import Path
 from typing import ClassVar
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import expit
 from tqdm import tqdm
 
 from zoomqa.core.batches import batched
@@ -17,10 +15,9 @@ from zoomqa.core.errors import ZoomQAError
 from zoomqa.core.registry import OWN_SELECTOR
 from zoomqa.data.examples import Example, queries_of, spread
 from zoomqa.index.index import Index, open_index
-from zoomqa.metrics.confidence import RIGHT_FROM, auroc, calibration_error
+from zoomqa.metrics.confidence import auroc, calibration_error, is_right
 from zoomqa.metrics.intervals import Estimate
-from zoomqa.metrics.rouge import rouge
-from zoomqa.pipeline.confidence import BIAS, Calibration, Signs
+from zoomqa.pipeline.confidence import Scorer, Signs, save_calibration, scorer_for
 from zoomqa.pipeline.read import Answerer
 from zoomqa.pipeline.retrieve import Retriever
 from zoomqa.pipeline.select import select
@@ -29,19 +26,10 @@ from zoomqa.recipes.base import Figures, Order, Recipe
 from zoomqa.selectors import load_selector
 from zoomqa.settings import ConfidenceSettings, SelectorSettings
 from zoomqa.settings.saved import SavedModel
+from zoomqa.training.calibration import FOREIGN_SHARE, Outcomes, fit_scorers
 from zoomqa.training.run import require_empty
 
-_FOREIGN_SHARE = 0.1  # As if one question in eleven were asked of the wrong document.
-_PENALTY = 0.2
 _BATCH_QUESTIONS = 64
-
-
-@dataclass(frozen=True)
-class _Outcomes:
-    own: list[Signs]
-    right: np.ndarray
-    unanswerable: list[Signs]
-    foreign: list[Signs]  # Of questions that were asked of another document.
 
 
 @dataclass(frozen=True)
@@ -66,14 +54,22 @@ def calibrate(
     samples = [spread(examples, settings.questions) for examples in (train, val)]
     swapped = [_swapped(sample) for sample in samples]
     model = _answering_with(SavedModel.load(settings.model), settings.reader)
-    observer = _Observer(model, open_index(index))
+    observer = Observer(model, open_index(index))
     fitted, checked = map(observer.outcomes, samples, swapped)
-    calibration = _fit(fitted, settings.withheld)
+    calibration = fit_scorers(fitted, settings.withheld)
     _save(model, calibration, out)
     return {
-        "the reader's own": _figures(checked, lambda s: np.exp(s["reader"]) * (1 - s["doubt"])),
-        "calibrated": _figures(checked, calibration.confidence),
+        "the reader's own": _figures(checked, _own_confidence),
+        "calibrated": _figures(checked, partial(_calibrated, calibration)),
     }
+
+
+def _own_confidence(signs: Signs | None) -> float:
+    return math.exp(signs["reader"]) * (1 - signs["doubt"]) if signs else 0
+
+
+def _calibrated(calibration: Sequence[Scorer], signs: Signs | None) -> float:
+    return scorer.confidence(signs) if signs and (scorer := scorer_for(signs, calibration)) else 0
 
 
 def fit_confidence(
@@ -82,14 +78,14 @@ def fit_confidence(
     """The same, where there are no other questions to measure it on."""
     sample = spread(examples, settings.questions)
     model = _answering_with(SavedModel.load(settings.model), settings.reader)
-    outcomes = _Observer(model, open_index(index)).outcomes(sample, _swapped(sample))
-    _save(model, _fit(outcomes, settings.withheld), out)
+    outcomes = Observer(model, open_index(index)).outcomes(sample, _swapped(sample))
+    _save(model, fit_scorers(outcomes, settings.withheld), out)
 
 
-def _save(model: SavedModel, calibration: Calibration, out: Path) -> None:
+def _save(model: SavedModel, calibration: Sequence[Scorer], out: Path) -> None:
     model.copy_to(out)
     replace(model, folder=out).write()
-    calibration.save(out)
+    save_calibration(calibration, out)
 
 
 def _answering_with(model: SavedModel, reader: str | None) -> SavedModel:
@@ -100,22 +96,9 @@ def _answering_with(model: SavedModel, reader: str | None) -> SavedModel:
     return replace(model, settings=model.settings.but(reader=reader))
 
 
-def _fit(outcomes: _Outcomes, withheld: float) -> Calibration:
-    groups = (outcomes.own, outcomes.unanswerable, outcomes.foreign)
-    sizes = [len(group) for group in groups]
-    labels = np.repeat([1.0, 0.0, 0.0], sizes)
-    weights = np.repeat([1, 1, _FOREIGN_SHARE * sizes[0] / sizes[2]], sizes)
-    calibration = Calibration(
-        answerable=_regression([signs for group in groups for signs in group], labels, weights),
-        right=_regression(outcomes.own, outcomes.right, np.ones(sizes[0])),
-    )
-    if not outcomes.unanswerable or not outcomes.right.any():
-        return calibration
-    of_right = [*map(calibration.confidence, compress(outcomes.own, outcomes.right))]
-    return replace(calibration, threshold=round(float(np.quantile(of_right, withheld)), 3))
-
-
-def _figures(outcomes: _Outcomes, confidence: Callable[[Signs], float]) -> dict[str, Estimate]:
+def _figures(
+    outcomes: Outcomes, confidence: Callable[[Signs | None], float]
+) -> dict[str, Estimate]:
     own, unanswerable, foreign = (
         np.array([*map(confidence, group)])
         for group in (outcomes.own, outcomes.unanswerable, outcomes.foreign)
@@ -134,7 +117,7 @@ def _swapped(examples: Sequence[Example]) -> list[Example]:
     swapped = with_other_documents([example for example in examples if example.answers])
     if len(swapped) == len(examples):
         return swapped
-    return spread(swapped, math.ceil(_FOREIGN_SHARE * len(swapped)))
+    return spread(swapped, math.ceil(FOREIGN_SHARE * len(swapped)))
 
 
 def with_other_documents(examples: Sequence[Example]) -> list[Example]:
@@ -145,45 +128,32 @@ def with_other_documents(examples: Sequence[Example]) -> list[Example]:
     return [replace(e, document=documents[others[e.document]], evidence=()) for e in examples]
 
 
-class _Observer:
+class Observer:
     def __init__(self, model: SavedModel, index: Index | None) -> None:
         self._retriever = Retriever(model.settings, index)
-        self._selector, self._answerer = load_selector(OWN_SELECTOR, model), Answerer(model)
+        self._selector, self._answerer = (
+            load_selector(OWN_SELECTOR, model),
+            Answerer(model, min_confidence=0),
+        )
 
-    def outcomes(self, examples: Sequence[Example], swapped: Sequence[Example]) -> _Outcomes:
+    def outcomes(self, examples: Sequence[Example], swapped: Sequence[Example]) -> Outcomes:
         check_language(self._answerer.reader, examples)
         answerable = [example for example in examples if example.answers]
         answers, own = self._read(answerable)
-        scores = [rouge(a, e.answers)["rougeL"] for a, e in zip(answers, answerable, strict=True)]
+        right = [is_right(a, e.answers) for a, e in zip(answers, answerable, strict=True)]
         _, unanswerable = self._read([example for example in examples if not example.answers])
         _, foreign = self._read(swapped)
-        return _Outcomes(own, (np.array(scores) >= RIGHT_FROM).astype(float), unanswerable, foreign)
+        return Outcomes(own, np.array(right, float), unanswerable, foreign)
 
-    def _read(self, examples: Sequence[Example]) -> tuple[list[str], list[Signs]]:
+    def _read(self, examples: Sequence[Example]) -> tuple[list[str], list[Signs | None]]:
         answers: list[str] = []
-        signs: list[Signs] = []
+        signs: list[Signs | None] = []
         batches = batched(queries_of(examples), _BATCH_QUESTIONS)
         for batch in tqdm(batches, desc="answering", unit="batch", disable=None, leave=False):
-            selections = select(self._selector, self._retriever.retrieve(batch))
+            queries = [replace(q, words=self._answerer.reader.context_words) for q in batch]
+            selections = select(self._selector, self._retriever.retrieve(queries))
             for best, *_ in self._answerer.drafts(selections):
-                if not best.signs:
-                    raise ZoomQAError(
-                        "confidence can't be fitted in a language that is only quoted"
-                    )
                 answers.append(best.reading.text)
-                signs.append(best.signs)
+                is_written = best.reading.text and "reader" in best.signs  # And not just quoted.
+                signs.append(best.signs if is_written else None)
         return answers, signs
-
-
-def _regression(signs: Sequence[Signs], labels: np.ndarray, weights: np.ndarray) -> Signs:
-    names = list(signs[0])
-    table = np.array([[row[name] for name in names] for row in signs])
-    penalty = _PENALTY * np.array([name != BIAS for name in names])
-
-    def loss(slopes: np.ndarray) -> tuple[float, np.ndarray]:
-        logits = table @ slopes
-        value = weights @ (np.logaddexp(0, logits) - labels * logits) + penalty @ slopes**2 / 2
-        return value, table.T @ (weights * (expit(logits) - labels)) + penalty * slopes
-
-    slopes = minimize(loss, np.zeros(len(names)), jac=True, method="L-BFGS-B").x
-    return dict(zip(names, slopes.round(4).tolist(), strict=True))

@@ -1,7 +1,9 @@
 """A recipe's settings: one validated object for the command line, a file and the saved model."""
 
 from zoomqa.settings.base import (
+    CHAT,
     DEFAULT,
+    FAST,
     AllSettings,
     CausalSettings,
     ConfidenceSettings,
@@ -16,7 +18,9 @@ from zoomqa.settings.selector import SelectorSettings
 from zoomqa.settings.supervised import ConZNetSettings, LoopSettings, ReaderSettings, WhySettings
 
 __all__ = [
+    "CHAT",
     "DEFAULT",
+    "FAST",
     "AllSettings",
     "CausalSettings",
     "ConZNetSettings",

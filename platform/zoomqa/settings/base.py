@@ -16,11 +16,18 @@ from zoomqa.core.registry import RECIPES, SELECTORS
 from zoomqa.settings.preparation import InTraining, ServesHigher, ServesLower
 
 DEFAULT = "default"  # In place of a model's folder or a reader's name: the one that is shipped.
+CHAT, FAST = "chat", "fast"  # The readers that answer, and that train, unless another is named.
+_NAMES = (DEFAULT, CHAT, FAST)
+
+
+def trained_with(reader: str | None) -> str | None:
+    """The reader that a setting names. In training and in a saved model, `default` is `fast`."""
+    return FAST if reader == DEFAULT else anchored(reader)
 
 
 def anchored(name: str | None) -> str | None:
     """A path made absolute, to be found from any working directory. A name stays."""
-    is_path = name and name != DEFAULT and os.path.exists(name)  # noqa: PTH110 (never raises)
+    is_path = name and name not in _NAMES and os.path.exists(name)  # noqa: PTH110 (never raises)
     return str(Path(str(name)).resolve()) if is_path else name
 
 
@@ -115,7 +122,7 @@ class ConfidenceSettings(RecipeSettings):
     model: str = DEFAULT
     """The model to calibrate: `default`, or a trained one. It is copied to `--out`."""
     reader: str | None = None
-    """Another reader, such as `large`, for a selector's model to answer with from now on."""
+    """Another reader, such as `fast`, for a selector's model to answer with from now on."""
     withheld: float = Field(default=0.07, ge=0, lt=1)
     """With `--unanswerable`, the threshold is set to withhold this share of the right answers."""
     questions: int = Field(default=1000, ge=10)

@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from zoomqa.settings.base import DEFAULT, ModelSettings, anchored
+from zoomqa.settings.base import DEFAULT, FAST, ModelSettings, anchored, trained_with
 from zoomqa.settings.preparation import InTraining
 
 ENGLISH_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
@@ -17,8 +17,8 @@ _USUAL_RECIPE = {"algorithm": "replay", "warm_start": 4, "learning_rate": 0.01}
 class SelectorSettings(ModelSettings):
     recipe = "selector"
 
-    reader: InTraining[str] = DEFAULT
-    """What writes the answers: `default`, a hub name, a folder, a trained model or an endpoint."""
+    reader: InTraining[str] = FAST
+    """What writes the answers: `fast`, `chat`, a hub name, a folder, a model or an endpoint."""
     reward_reader: InTraining[str | None] = None
     """A quicker reader for rewards and validation. By default `reader` does both."""
     encoder: str = ENGLISH_ENCODER
@@ -95,7 +95,12 @@ class SelectorSettings(ModelSettings):
     def reader_in(self, folder: Path) -> str:
         return self.reader
 
-    @field_validator("reader", "reward_reader", "encoder")
+    @field_validator("reader", "reward_reader")
+    @classmethod
+    def _name_reader(cls, name: str | None) -> str | None:
+        return trained_with(name)
+
+    @field_validator("encoder")
     @classmethod
     def _anchor_folder(cls, name: str | None) -> str | None:
         return anchored(name)

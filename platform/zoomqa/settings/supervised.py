@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from zoomqa.core.registry import OWN_SELECTOR, SELECTORS
-from zoomqa.settings.base import DEFAULT, ModelSettings, anchored
+from zoomqa.settings.base import DEFAULT, FAST, ModelSettings, anchored, trained_with
 from zoomqa.settings.preparation import InTraining, ServesLower
 
 Metric = Literal["val_perplexity", "val_rougeL", "val_rouge1"]
@@ -76,8 +76,8 @@ def _is_unlearned(selector: str) -> bool:
 class ReaderSettings(PickedSettings):
     recipe = "reader"
 
-    reader: InTraining[str] = DEFAULT
-    """The seq2seq model to start from: `default`, a hub name, a folder or a trained reader."""
+    reader: InTraining[str] = FAST
+    """The seq2seq model to start from: `fast`, a hub name, a folder or a trained reader."""
     own_picks: bool = False
     """Whether the selector decides how many regions the reader gets, in training and in answering.
     Or else it gets `sample_size`."""
@@ -110,8 +110,8 @@ class ReaderSettings(PickedSettings):
 
     @field_validator("reader")
     @classmethod
-    def _anchor_reader(cls, name: str) -> str | None:
-        return anchored(name)
+    def _name_reader(cls, name: str) -> str | None:
+        return trained_with(name)
 
     def reader_in(self, folder: Path) -> str:
         return str(folder / "reader")

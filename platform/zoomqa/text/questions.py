@@ -2,8 +2,6 @@
 
 import re
 
-from zoomqa.text.words import content_terms
-
 _VERBS = "is|are|was|were|am|do|does|did|can|could|may|might|must|shall|should|will|would|has|have"
 _OPENS_WITH_VERB = re.compile(
     rf"(?i)(?:^\W*|[,.:;] +)(?:(?:{_VERBS}|had|need)(?:n['’]t)?|can['’]t|cannot|won['’]t) "
@@ -19,7 +17,12 @@ _ASKS_FOR_CAUSE = re.compile(
     r"(?i)\bwhy\b|\bwhat\b.*\b(?:caus(?:es?|ed|ing)|reasons?|le(?:d|ads) to|drove|triggered)\b"
     r"|なぜ|何故|どうして|理由|原因"
 )
-_LEAST_NEW = 0.25  # Of a reason's terms.
+_VERDICT = re.compile(r"(?i)^\W*(yes|no)(?:[,.;:!]| [-–—]|$)")
+_STATES_CAUSE = re.compile(
+    r"(?i)\b(?:because|since|as|so|after|due|owing|therefore|thus|hence|caus\w+|reasons?|why"
+    r"|result\w*|led|following|in order|when|if|for|to (?:avoid|ensure|prevent|keep|allow|make))\b"
+    r"|ため|ので|から|により|理由|原因"
+)
 
 
 def asks_yes_or_no(question: str) -> bool:
@@ -43,9 +46,14 @@ def is_yes_or_no(answer: str) -> bool:
     return answer.strip(" .!").lower() in ("yes", "no")
 
 
-def gives_no_reason(question: str, answer: str) -> bool:
-    """True if a why-question is answered with little but its own words."""
-    if not asks_why(question):
-        return False
-    said = set(content_terms(answer))
-    return len(said - set(content_terms(question))) < _LEAST_NEW * len(said)
+def verdict_of(answer: str) -> str:
+    """The "yes" or "no" that it opens with, if any."""
+    return found[1].lower() if (found := _VERDICT.match(answer)) else ""
+
+
+def without_verdict(answer: str) -> str:
+    return _VERDICT.sub("", answer)
+
+
+def states_cause(text: str) -> bool:
+    return bool(_STATES_CAUSE.search(text))

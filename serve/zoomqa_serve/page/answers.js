@@ -22,9 +22,9 @@ export function headline({ answer, confidence }) {
 
 /** `open(target, places)` shows a place in its document. */
 export function particulars(result, open) {
-  const { answer, causes = [], chain = [], warnings = [] } = result;
+  const { answer, causes = [], chain = [], warnings = [], isPending } = result;
   const places = ranked(result.evidence);
-  const step = (place) => stepTo(place, place.text, () => open(place, answer ? places : []));
+  const step = (place) => stepTo(place, place.text, () => open(place, answer || isPending ? places : []));
   const [proof, read] = [true, false].map((wanted) => places.filter((place) => place.supports === wanted));
   const links = chain.length ? [...chain, ...causes.slice(1)] : causes;
   const chained = (cause) => (chain.includes(cause) && cause !== chain[0] ? "li.deeper" : "li");
@@ -37,7 +37,9 @@ export function particulars(result, open) {
       element("h4", chain.length > 1 ? "The chain of causes" : "Stated causes"),
       element("ul.steps.causes", links.map((cause) => element(chained(cause), link(cause, open)))),
     ],
-    read.length &&
+    isPending && read.length && [element("h4", "Being read"), element("ul.steps", read.map((p) => element("li", step(p))))],
+    !isPending &&
+      read.length &&
       element(
         "details",
         element("summary", `${answer ? "Also read" : "What was read"} (${read.length})`),

@@ -53,9 +53,9 @@ async function send(route, { headers, ...options } = {}) {
 
 export const get = (route, parameters, signal) => send(`${route}?${new URLSearchParams(parameters)}`, { signal });
 
-export function answer(body, signal) {
+export function post(route, body, signal) {
   const headers = { "Content-Type": "application/json" };
-  return send("v1/answer", { method: "POST", headers, body: JSON.stringify(body), signal });
+  return send(route, { method: "POST", headers, body: JSON.stringify(body), signal });
 }
 
 export async function extract(file, signal) {

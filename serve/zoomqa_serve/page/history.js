@@ -38,7 +38,15 @@ class Entry {
   }
 
   answer() {
-    this.#request(this.#verdict, {}, (result) => {
+    const asking = async (signal) => {
+      // The evidence is picked in a moment, and the reader then takes seconds.
+      const picked = await this.#source.ask("v1/select", { question: this.#question }, signal);
+      this.#result = { evidence: picked.evidence, isPending: true };
+      this.#particulars.replaceChildren(this.#particularsOf(this.#result));
+      if (current === this) this.#showEvidence();
+      return this.#ask({}, signal);
+    };
+    this.#request(this.#verdict, asking, (result) => {
       const others = element("div");
       if (result.answer) others.append(button("Look for other answers", () => this.#addAlternatives(others)));
       this.#result = result;
@@ -49,23 +57,27 @@ class Entry {
   }
 
   #addAlternatives(slot) {
-    this.#request(slot, { top: MOST_ANSWERS }, ({ alternatives }) => {
+    this.#request(slot, (signal) => this.#ask({ top: MOST_ANSWERS }, signal), ({ alternatives }) => {
       if (!alternatives.length) return [element("p.quiet", "No other answer was found.")];
       return alternatives.map((each) => element("div.alternative", headline(each), this.#particularsOf(each)));
     });
   }
 
+  #ask(options, signal) {
+    return this.#source.ask("v1/answer", { question: this.#question, depth: DEPTH, ...options }, signal);
+  }
+
   /** Fills `slot` with the progress, and then with what `show` makes of the result, or the fault. */
-  async #request(slot, options, show) {
+  async #request(slot, asking, show) {
     const control = new AbortController();
     const progress = element("span", "Reading… ");
     showError();
     fill(slot, element("p.quiet", progress, button("Cancel", () => control.abort())));
     try {
-      const asking = this.#source.ask({ question: this.#question, depth: DEPTH, ...options }, control.signal);
-      fill(slot, ...show(await impatiently(asking, () => progress.append(`${SLOW} `))));
+      fill(slot, ...show(await impatiently(asking(control.signal), () => progress.append(`${SLOW} `))));
     } catch (error) {
-      const again = button("Try again", () => this.#request(slot, options, show));
+      if (this.#result?.isPending) this.#particulars.replaceChildren();
+      const again = button("Try again", () => this.#request(slot, asking, show));
       fill(slot, element("p.quiet", control.signal.aborted ? "Cancelled. " : "Not answered. ", again));
       if (!control.signal.aborted) showError(error.message);
     }
@@ -83,7 +95,7 @@ class Entry {
     if (!this.#result) return;
     const places = ranked(this.#result.evidence);
     if (!places.length) hideDocument();
-    else if (this.#result.answer) this.#open(places[0], places);
+    else if (this.#result.answer || this.#result.isPending) this.#open(places[0], places);
     else this.#open(places[0], [], { plain: true });
   }
 

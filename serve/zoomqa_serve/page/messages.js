@@ -2,7 +2,7 @@
 
 import { $ } from "./dom.js";
 
-const PATIENCE_MS = 10_000;
+const PATIENCE_MS = 30_000;
 export const SLOW = "This is taking longer than usual. You can wait, or cancel.";
 
 let current = null;

@@ -1,12 +1,12 @@
 // Where a question is asked: in a reader's own document, or in the index.
 
-import { answer, extract, get } from "./client.js";
+import { extract, get, post } from "./client.js";
 
 const AROUND_CHARACTERS = 20_000;
 
 export const index = {
   name: "the index",
-  ask: answer,
+  ask: post,
   viewOf: ({ document_id, start, end }, signal) =>
     get("v1/context", { document_id, start, end, characters: AROUND_CHARACTERS }, signal),
 };
@@ -34,8 +34,8 @@ export class OwnDocument {
     return this.#view;
   }
 
-  async ask(body, signal) {
-    const about = ({ handle }) => answer({ ...body, documents: [{ id: this.name, handle }] }, signal);
+  async ask(route, body, signal) {
+    const about = ({ handle }) => post(route, { ...body, documents: [{ id: this.name, handle }] }, signal);
     const view = await this.open(signal);
     try {
       return await about(view);

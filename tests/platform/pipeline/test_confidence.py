@@ -7,8 +7,8 @@ from support import EXAMPLES, SMALL_READER, STORY, EchoReader
 from zoomqa import Document, ZoomQA
 from zoomqa.data.datasets import write_dataset
 from zoomqa.data.examples import Example
-from zoomqa.metrics.confidence import auroc, calibration_error
-from zoomqa.pipeline.confidence import Calibration
+from zoomqa.metrics.confidence import auroc, calibration_error, is_right
+from zoomqa.pipeline.confidence import load_calibration
 from zoomqa.settings.saved import SavedModel
 
 UNRELATED = "Why does yeast make bread dough rise?"
@@ -21,19 +21,46 @@ def test_the_measures_by_hand():
     assert error.value == pytest.approx(100 * (0.8 + 0.9) / 3, abs=0.01)
 
 
+@pytest.mark.parametrize(
+    ("answer", "references", "expected"),
+    [
+        ("10 days", ["30 days"], False),
+        ("Yes, staff may park there on weekdays", ["Yes"], True),
+        ("No, staff may not park there", ["Yes", "Yes, staff may park there"], False),
+        ("It stopped on Monday because the oil line was blocked", ["a blocked line"], True),
+        ("the fan", ["a blocked line"], False),
+    ],
+)
+def test_what_counts_as_right(answer, references, expected):
+    assert is_right(answer, references) == expected
+
+
 @pytest.mark.slow
 def test_a_question_that_the_document_does_not_answer_gets_none(zoomqa):
-    assert "don't seem to answer" in zoomqa("ask", UNRELATED, STORY)[1]
-    answer = json.loads(zoomqa("ask", UNRELATED, STORY, "--json")[1])
-    assert answer["answer"] is None
+    command = ["ask", UNRELATED, STORY, "--reader", "fast"]
+    assert "don't seem to answer" in zoomqa(*command)[1]
+    answer = json.loads(zoomqa(*command, "--json")[1])
+    assert (answer["answer"], answer["causes"]) == (None, [])
     assert answer["evidence"]
-    assert json.loads(zoomqa("ask", UNRELATED, STORY, "--json", "--min-confidence", 0)[1])["answer"]
+    assert json.loads(zoomqa(*command, "--json", "--min-confidence", 0)[1])["answer"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("reader", ["fast", SMALL_READER])
+def test_another_selector_or_language_does_not_turn_refusal_off(reader, tmp_path):
+    shipped = SavedModel.load(None)
+    SavedModel(tmp_path, shipped.settings, shipped.features).write(shipped.weights())
+    for qa in (ZoomQA(selector="bm25", reader=reader), ZoomQA(tmp_path, reader=reader)):
+        assert qa.ask(UNRELATED, STORY).answer is None
+        assert "pheasants" in qa.ask("Why did Lord Aldermere refuse to sell?", STORY).answer
+    note = Document("d", "Der Markt ist klein. Der Zug fiel wegen Schnee aus.")
+    assert qa.ask("Wer hat das Gemälde im Rathaus gemalt?", note).answer is None
 
 
 @pytest.mark.slow
 def test_a_question_in_other_words_is_still_answered():
     note = Document("note", "The launch was postponed owing to strong winds. Fans went home.")
-    assert "wind" in ZoomQA().ask("Why was the liftoff delayed?", note).answer
+    assert "wind" in ZoomQA(reader="fast").ask("Why was the liftoff delayed?", note).answer
 
 
 def test_another_reader_keeps_its_own_confidence():
@@ -78,5 +105,5 @@ def test_calibrating_tells_a_models_own_documents_from_others(tmp_path, zoomqa, 
     figures = zoomqa(*command, "--train", table, "--val", table, "--unanswerable")[1]
     assert "unanswerable" in figures
     assert SavedModel.load(tmp_path / "wary").reader == SMALL_READER
-    assert Calibration.load(tmp_path / "wary").threshold > 0.5
+    assert load_calibration(tmp_path / "wary")[0].threshold > 0.5
     assert ZoomQA(tmp_path / "wary").ask("Who sold the piano?", note).answer is None

@@ -5,7 +5,7 @@ from statistics import fmean
 import pytest
 
 from support import EXAMPLES, SMALL_READER, STORY, EchoReader
-from zoomqa import Document, EvidenceSelector, ZoomQA, ZoomQAError, load_dataset
+from zoomqa import Document, EvidenceSelector, Reading, ZoomQA, ZoomQAError, load_dataset
 from zoomqa.data.examples import Example
 from zoomqa.documents.query import MAX_DOCUMENT_CHARACTERS
 from zoomqa.metrics.rouge import rouge
@@ -20,8 +20,8 @@ def qa(small_reader):
 
 
 @pytest.mark.slow
-def test_the_default_model_answers_a_why_question_that_has_no_because():
-    answer = ZoomQA().ask("Why did the first train arrive late?", STORY)
+def test_the_fast_reader_answers_a_why_question_that_has_no_because():
+    answer = ZoomQA(reader="fast").ask("Why did the first train arrive late?", STORY)
     assert "geese" in answer.answer
     assert len(answer.answer.split()) < 25
     assert 0 < answer.confidence <= 1
@@ -55,6 +55,25 @@ def test_evidence_has_exact_offsets_in_each_document(qa):
     texts = {document.id: document.text for document in documents}
     assert [e.text for e in evidence] == ["🦊 Café.", "The fox\nran off.", "It was hungry."]
     assert all(texts[e.document_id][e.start : e.end] == e.text for e in evidence)
+
+
+def test_the_evidence_is_given_before_the_reader_starts():
+    reader, seen = EchoReader(), []
+    qa = ZoomQA(selector="bm25", reader=reader)
+    answer = qa.ask("Who ran?", STORY, on_evidence=lambda e: seen.append((e, len(reader.calls))))
+    assert seen == [(answer.evidence, 0)]
+
+
+def test_the_next_rows_value_is_no_alternative():
+    class LastWord(EchoReader):
+        def read(self, questions, contexts):
+            return [Reading(context.split()[-1].strip(".")) for context in contexts]
+
+    rows = "".join(f"| {row} |\n" for row in ["Tern | 25", "Heron | 40", "Tern | 30"])
+    table = Document("d.md", f"| Pump | Power |\n| --- | --- |\n{rows}")
+    qa = ZoomQA(selector="bm25", reader=LastWord(), sentences=1)
+    answer = qa.ask("What power has a Tern?", table, top=3)
+    assert [each.answer for each in [answer, *answer.alternatives]] == ["25", "30"]
 
 
 def test_alternatives_are_distinct_and_have_their_own_evidence(qa):

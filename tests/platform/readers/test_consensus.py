@@ -36,7 +36,7 @@ def test_the_default_reader_weighs_drafts_in_a_worker_too():
     contexts = [
         join_regions(r.text for r in selector.select(e.question, e.document)) for e in examples
     ]
-    default, greedy = load_reader("default"), Seq2SeqReader(locate_reader("default"), drafts=1)
+    default, greedy = load_reader("fast"), Seq2SeqReader(locate_reader("fast"), drafts=1)
     answers, sent, plain = (
         [reading.text for reading in reader.read(questions, contexts)]
         for reader in (default, pickle.loads(pickle.dumps(default)), greedy)

@@ -114,7 +114,7 @@ def test_options_that_a_model_refuses_are_left_out_from_then_on():
         return saying("geese")
 
     reading = read_from(fussy, times=2)
-    assert (reading.text, reading.confidence) == ("geese", 0.7)
+    assert (reading.text, reading.log_probabilities) == ("geese", ())
     assert (len(bodies), bodies[-1]["max_completion_tokens"]) == (5, 12)
 
 
@@ -124,14 +124,23 @@ def test_options_that_a_model_refuses_are_left_out_from_then_on():
         ("not stated", None),
         ('"Not stated in the text."', None),
         ("<think>Hm.</think>It is not stated.", None),
+        ("The reason is not stated in the text.", None),
         ("the price was not stated", "the price was not stated"),
     ],
 )
 def test_the_model_may_say_that_the_text_does_not(said, answer):
     faq = Document("faq.md", "# Why was the bid refused?\n\nThe price was not stated.")
     with fake(lambda: saying(said)) as address:
-        qa = ZoomQA(reader=f"{address}#m", selector="bm25")
+        qa = ZoomQA(reader=f"{address}#m", selector="bm25", min_confidence=0)
         assert qa.ask("Why was the bid refused?", faq).answer == answer
+
+
+def test_without_log_probabilities_confidence_is_still_estimated():
+    with fake(lambda: saying("Biscuit")) as address:
+        qa = ZoomQA(reader=f"{address}#m")
+        assert qa.ask("What was the dog's name?", NOTE).answer == "Biscuit"
+        unrelated = qa.ask("Who signed invoice KX-4419?", NOTE)
+    assert (unrelated.answer, unrelated.withheld) == (None, "Biscuit")
 
 
 def test_no_more_calls_are_in_flight_than_allowed(monkeypatch):

@@ -1,7 +1,6 @@
-from zoomqa.pipeline.confidence import DEFAULT_THRESHOLD, Calibration
-from zoomqa.pipeline.read import _calibration
+from zoomqa.pipeline.confidence import DEFAULT_THRESHOLD, load_calibration
 from zoomqa.readers import PRETRAINED_READER, reader_class
-from zoomqa.settings.saved import SavedModel
+from zoomqa.settings.saved import SHIPPED
 
 
 def test_large_is_a_name_unless_the_user_has_such_a_folder(tmp_path, monkeypatch):
@@ -12,7 +11,6 @@ def test_large_is_a_name_unless_the_user_has_such_a_folder(tmp_path, monkeypatch
 
 
 def test_it_has_a_calibration_of_its_own():
-    model = SavedModel.load(None)
-    own = _calibration(model, "large")
+    (own, *_), (fast, *_) = (load_calibration(SHIPPED / name) for name in ("large", "fast"))
     assert own.threshold > DEFAULT_THRESHOLD
-    assert own != Calibration.load(model.folder)
+    assert own != fast

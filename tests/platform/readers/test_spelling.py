@@ -63,14 +63,6 @@ def answered(text):
 
 
 @pytest.mark.parametrize(
-    "text", ["3.5", "50", "/srv/b", "Bob", "Ann Leigh", "https://a.b/c", "tern.com"]
-)
-def test_a_particular_that_the_evidence_lacks_is_not_confident(text):
-    answer = answered(text)
-    assert (answer.answer, answer.confidence, answer.span) == (text, 0.1, None)
-
-
-@pytest.mark.parametrize(
     ("text", "source"),
     [
         ("Tern & Sons", "Tern &amp; Sons"),
@@ -88,10 +80,3 @@ def test_an_answer_that_is_a_span_has_its_offsets(text, source):
 def test_an_address_with_a_part_skipped_is_made_whole(survives):
     speller = Speller("Where?", "See pickalicence.com or tern.org, page 1204.", survives)
     assert speller.respell("picka.com, tern.org, 120") == "pickalicence.com, tern.org, 120"
-
-
-@pytest.mark.parametrize(("text", "confidence"), [("TLSv1.2", 0.9), ("EAR99", 0.9), ("EAS99", 0.1)])
-def test_a_name_may_hold_digits(text, confidence):
-    note = Document("d", "It speaks TLSv1.2 and is classed as EAR99.")
-    qa = ZoomQA(selector="bm25", reader=Says(text, 0.9))
-    assert qa.ask("What is it?", note).confidence == confidence

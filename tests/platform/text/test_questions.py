@@ -1,6 +1,6 @@
 import pytest
 
-from zoomqa.text.questions import asks_yes_or_no, gives_no_reason
+from zoomqa.text.questions import asks_yes_or_no
 
 
 @pytest.mark.parametrize(
@@ -20,17 +20,3 @@ from zoomqa.text.questions import asks_yes_or_no, gives_no_reason
 )
 def test_questions_of_yes_or_no(question, expected):
     assert asks_yes_or_no(question) == expected
-
-
-@pytest.mark.parametrize(
-    ("question", "answer", "expected"),
-    [
-        ("Why was the launch delayed?", "The launch was delayed.", True),
-        ("In May, why did the old pump stop working?", "the old pump stopped working again", True),
-        ("Why was the launch delayed?", "The launch was delayed by wind.", False),
-        ("Why was the launch delayed?", "", False),
-        ("Which is cheaper, tea or coffee?", "tea", False),
-    ],
-)
-def test_a_reason_adds_to_its_question(question, answer, expected):
-    assert gives_no_reason(question, answer) == expected

@@ -1,0 +1,58 @@
+"""What confidence is estimated from. The signs' names and meanings are part of a calibration."""
+
+import math
+
+from zoomqa.core.answer import Reading
+from zoomqa.pipeline.confidence import BIAS, Signs
+from zoomqa.pipeline.grounding import is_grounded, missing_codes
+from zoomqa.text.questions import asks_for_cause, is_yes_or_no, states_cause, verdict_of
+from zoomqa.text.words import content_terms
+
+# Not every reader or selector gives these, so a calibration has a scorer without each group.
+OF_LIKELIHOOD = frozenset({"reader", "first_token", "least_token"})
+OF_DOUBT = frozenset({"doubt", "doubt_log_odds", "log_doubt", "check"})
+OF_THE_POLICY = "best_"  # It begins their names.
+
+_FLOOR = 1e-3
+_MOST_LOG_ODDS = 12
+
+
+def reader_signs(reading: Reading) -> Signs:
+    signs = {
+        "reader": math.log(max(reading.confidence, _FLOOR)),
+        "doubt": reading.doubt,
+        "doubt_log_odds": math.log((reading.doubt + _FLOOR) / (1 - reading.doubt + _FLOOR)),
+    }
+    if tokens := reading.log_probabilities:
+        signs |= {"first_token": math.exp(tokens[0]), "least_token": math.exp(min(tokens))}
+    if reading.check is not None:
+        signs["check"] = max(min(reading.check, _MOST_LOG_ODDS), -_MOST_LOG_ODDS)
+        # A chat model's doubt still tells at one in ten thousand, far below the floor above.
+        signs["log_doubt"] = math.log(max(reading.doubt, math.exp(-_MOST_LOG_ODDS)))
+    return signs
+
+
+def text_signs(question: str, answer: str, context: str, support: str) -> Signs:
+    """`support` is the part of the context that the answer rests on."""
+    asked, said, read, near = (set(content_terms(t)) for t in (question, answer, context, support))
+    in_support = len(asked & near) / len(asked) if asked else 1.0
+    echoed = len(said & asked) / len(said) if said else 0.0
+    is_why, has_cause = asks_for_cause(question), states_cause(support)
+    return {
+        BIAS: 1.0,
+        "yes_or_no": float(is_yes_or_no(answer)),
+        "has_verdict": float(bool(verdict_of(answer))),
+        "says_no": float(verdict_of(answer) == "no"),
+        "question_in_evidence": len(asked & read) / len(asked) if asked else 1.0,
+        "question_in_support": in_support,
+        "answer_in_evidence": len(said & read) / len(said) if said else 0.0,
+        "answer_in_question": echoed,
+        "answer_length": math.log1p(len(said)),
+        "evidence_length": math.log1p(len(read)),
+        "invented": float(not is_grounded(answer, question, context)),
+        "asked_code_missing": float(bool(missing_codes(question, context))),
+        "asked_code_elsewhere": float(bool(missing_codes(question, support))),
+        "cause_unstated": float(is_why and not has_cause),
+        "cause_echoes_question": is_why * echoed,
+        "cause_of_another": is_why * has_cause * (1 - in_support),
+    }

@@ -1,0 +1,34 @@
+"""A chat model as it was published, in torch. This is for NVIDIA's GPUs, which OpenVINO lacks."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+import transformers
+
+
+class TorchEngine:
+    def __init__(self, source: Path, device: str, dtype: torch.dtype) -> None:
+        model = transformers.AutoModelForCausalLM.from_pretrained(
+            source, dtype=dtype, use_safetensors=True
+        )
+        self._model, self._cache = model.to(device).eval(), transformers.DynamicCache()
+
+    @torch.inference_mode()
+    def logits(self, tokens: Sequence[int], start: int, last: int) -> np.ndarray:
+        if surplus := self._cache.get_seq_length() - start:
+            self._cache.crop(-surplus)
+        inputs = torch.tensor([tokens], device=self._model.device)
+        output = self._model(inputs, cache=self._cache, logits_to_keep=last)
+        return output.logits[0].float().cpu().numpy()
+
+
+def on_gpu(source: Path) -> TorchEngine | None:
+    """None if torch has no GPU that has room for the model, and takes bfloat16."""
+    if not torch.cuda.is_available() or not torch.cuda.is_bf16_supported():
+        return None
+    needed = 1.3 * sum(path.stat().st_size for path in source.glob("*.safetensors"))
+    if torch.cuda.mem_get_info()[0] < needed:
+        return None
+    return TorchEngine(source, "cuda", torch.bfloat16)

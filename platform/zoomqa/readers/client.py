@@ -1,0 +1,144 @@
+"""One conversation with an OpenAI-compatible server, in whichever dialect its model takes."""
+
+import os
+import re
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import urldefrag
+
+import openai
+from pydantic import Field
+
+from zoomqa.core.errors import ReaderUnavailableError, ZoomQAError, first_line
+from zoomqa.core.machine import environment
+from zoomqa.settings import Settings
+
+PREFIX = "ZOOMQA_READER_"
+
+Messages = list[dict[str, str]]
+
+_OPTIONAL = ("max_tokens", "temperature", "logprobs")  # Some models refuse each.
+_ABOUT_THE_PROMPT = (400, 413, 422)
+_ABOUT_AN_OPTION = (400, 403, 422)
+# A chat template may open the thought itself, and a limit may cut it off before it closes.
+_THOUGHT = re.compile(r"(?is)\A(?:.*</think(?:ing)?>|\s*<think(?:ing)?>.*)")
+
+
+class Limits(Settings):
+    timeout: float = Field(default=60, gt=0)
+    concurrency: int = Field(default=4, ge=1, le=1024)
+    retries: int = Field(default=3, ge=0)
+    max_tokens: int = Field(default=96, ge=1)
+    thinking_tokens: int = Field(default=4096, ge=0)
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str  # Without the model's thoughts.
+    log_probabilities: list[float]  # Of its tokens, if the server gives them.
+    was_cut_off: bool
+    has_thought: bool
+
+
+class Chat:
+    """`address` is `http(s)://host:port/v1#model`. Limits and key come from the environment."""
+
+    def __init__(self, address: str) -> None:
+        self.url, self._model = urldefrag(address)
+        if "@" in self.url:  # It would be saved with a model, and shown in errors.
+            raise ZoomQAError(f"give the endpoint's key in {PREFIX}API_KEY, not in its address")
+        if not self.url.startswith(("http://", "https://")) or not self._model:
+            raise ZoomQAError(f"{address}: an endpoint is http(s)://host:port/v1#model")
+        given = {name: os.environ.get(PREFIX + name.upper()) for name in Limits.model_fields}
+        self.limits = Limits.of({name: value for name, value in given.items() if value})
+        self._key = os.environ.get(f"{PREFIX}API_KEY", "").strip()
+        self._refused: frozenset[str] = frozenset()
+        self._thinks = False
+        # What the client takes from OPENAI_* is meant for OpenAI, and not for every server.
+        omitted = dict.fromkeys(["OpenAI-Organization", "OpenAI-Project"], openai.Omit())
+        with environment(OPENAI_CUSTOM_HEADERS=""):
+            self._client = openai.OpenAI(
+                base_url=self.url,
+                api_key=self._key or "none",
+                default_headers=omitted,
+                timeout=self.limits.timeout,
+                max_retries=self.limits.retries,
+            )
+
+    def reply(self, messages: Messages) -> Reply:
+        """A model that runs out of tokens while it thinks gets more, from then on."""
+        limits, thinks = self.limits, self._thinks
+        reply = self._reply(messages, limits.max_tokens + thinks * limits.thinking_tokens)
+        needs_more = reply.was_cut_off and (reply.has_thought or not reply.text)
+        if needs_more and limits.thinking_tokens and not thinks:
+            reply = self._reply(messages, limits.max_tokens + limits.thinking_tokens)
+            self._thinks = True
+        return reply
+
+    def _reply(self, messages: Messages, tokens: int) -> Reply:
+        refused = self._refused
+        while True:
+            try:
+                reply = _reply_in(self._complete(messages, tokens, refused))
+            except openai.APIError as error:
+                if not (option := _option_refused(error, refused)):
+                    raise self._explained(error) from None
+                refused |= {option}
+            except (AttributeError, IndexError, TypeError, ValueError) as error:
+                raise ReaderUnavailableError(
+                    f"{self.url}: did not send a chat completion"
+                ) from error
+            else:
+                # Not sooner: the complaint about an overlong prompt may name `max_tokens` too.
+                self._refused |= refused
+                return reply
+
+    def _complete(self, messages: Messages, tokens: int, refused: frozenset[str]) -> Any:
+        options: dict[str, Any] = {"max_tokens": tokens, "temperature": 0, "logprobs": True}
+        if "max_tokens" in refused:
+            options["max_completion_tokens"] = tokens
+        return self._client.chat.completions.create(
+            model=self._model,
+            messages=messages,
+            **{name: value for name, value in options.items() if name not in refused},
+        )
+
+    def _explained(self, error: openai.APIError) -> ZoomQAError:
+        cause = first_line(error).replace(self._key or "\0", "...")[:300]
+        if getattr(error, "status_code", None) in _ABOUT_THE_PROMPT:
+            return ZoomQAError(
+                f"the reader refused this question; if its text is too long, ask for fewer "
+                f"sentences ({cause})"
+            )
+        return ReaderUnavailableError(f"{self.url}: the reader failed ({cause})")
+
+
+def _option_refused(error: openai.APIError, already: frozenset[str]) -> str | None:
+    if getattr(error, "status_code", None) not in _ABOUT_AN_OPTION:
+        return None
+    return next((name for name in _OPTIONAL if name in str(error) and name not in already), None)
+
+
+def _reply_in(completion: Any) -> Reply:
+    choice = completion.choices[0]
+    content = choice.message.content or ""
+    text = _THOUGHT.sub("", content)
+    apart = any(getattr(choice.message, name, None) for name in ("reasoning", "reasoning_content"))
+    tokens = (choice.logprobs and choice.logprobs.content) or []
+    return Reply(
+        text.strip(),
+        _last_scores(tokens, len(text.lstrip())),
+        was_cut_off=choice.finish_reason == "length",
+        has_thought=apart or text != content,
+    )
+
+
+def _last_scores(tokens: list[Any], characters: int) -> list[float]:
+    """Those of the answer, which comes after any thoughts."""
+    scores = []
+    for token in reversed(tokens):
+        if characters <= 0:
+            break
+        scores.append(float(token.logprob))
+        characters -= len(token.token)
+    return scores

@@ -1,0 +1,108 @@
+"""An instruction-tuned model in this process, as the reader."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property, partial
+from threading import Lock
+
+import numpy as np
+
+from zoomqa.core.answer import Reading
+from zoomqa.core.errors import ZoomQAError
+from zoomqa.core.machine import available_cores
+from zoomqa.pretrained.chat import CAPACITY, ChatModel
+from zoomqa.pretrained.chat.decoding import Engine, continued, predictions
+from zoomqa.readers.chat import ChatReader, reading_of
+from zoomqa.readers.instructions import CHECK, EXAMPLES, INSTRUCTIONS, REFUSAL, turn
+
+_MAX_ANSWER_TOKENS = 160
+_WINDOW_TOKENS = 2500
+_RESERVED_TOKENS = 256  # For the reply, the check and the template's marks.
+_CUT_OFF = "…"
+
+
+class LocalReader(ChatReader):
+    """Reads one question at a time, as one keeps a CPU's threads busy."""
+
+    def __init__(self, name: str, *, threads: int | None = None) -> None:
+        self._name, self._threads, self._lock = name, threads, Lock()
+        self._model = model = ChatModel(name)
+        examples = [(model.encode(user), model.encode(reply)) for user, reply in EXAMPLES]
+        self._instructions = model.template.history(model.encode(INSTRUCTIONS), examples)
+
+    def __reduce__(self) -> tuple[partial["LocalReader"], tuple[str]]:
+        return partial(LocalReader, threads=self._threads), (self._name,)
+
+    def warm_up(self) -> None:
+        with self._lock:
+            self._engine  # noqa: B018 (it loads)
+
+    def read(self, questions: Sequence[str], contexts: Sequence[str]) -> list[Reading]:
+        """A long context is read in windows, and the surest answer wins."""
+        return [
+            max(
+                (self._read(question, window) for window in self._windows(context)),
+                key=lambda reading: reading.confidence * (1 - reading.doubt),
+            )
+            for question, context in zip(questions, contexts, strict=True)
+        ]
+
+    @cached_property
+    def _engine(self) -> Engine:
+        """Its cache begins with the instructions, which are read only this once."""
+        engine = self._model.load(self._threads or available_cores())
+        predictions(engine, self._instructions, 0)
+        return engine
+
+    def _windows(self, context: str) -> Iterator[str]:
+        window: list[str] = []
+        tokens = 0
+        for line in context.split("\n"):
+            size = len(self._model.encode(line)) + 1
+            if window and tokens + size > _WINDOW_TOKENS:
+                yield "\n".join(window)
+                window, tokens = [], 0
+            window.append(line)
+            tokens += size
+        yield "\n".join(window)
+
+    def _read(self, question: str, context: str) -> Reading:
+        model, start = self._model, len(self._instructions)
+        prompt = model.encode(turn(question, context)) + model.template.before_reply
+        if start + len(prompt) + _RESERVED_TOKENS > CAPACITY:
+            raise ZoomQAError(
+                f"the question and its evidence have {len(prompt):,} tokens, over the reader's "
+                f"limit of {CAPACITY - start - _RESERVED_TOKENS:,}"
+            )
+        stops = model.template.stops
+        with self._lock:
+            first, score, doubt = self._begin(prompt)
+            reply, scores = continued(self._engine, prompt, start, first, stops, _MAX_ANSWER_TOKENS)
+            written = reply[:-1] if reply[-1] in stops else reply
+            text = model.decode(written) + _CUT_OFF * (written is reply)
+            reading = reading_of(text, context, [score, *scores])
+            if not reading.text:
+                return reading
+            check = self._check(written[-1], start + len(prompt) + len(written) - 1)
+        return replace(reading, doubt=doubt, check=check)
+
+    def _begin(self, prompt: list[int]) -> tuple[int, float, float]:
+        """An answer's first token, its log-probability if there is an answer, and the doubt.
+
+        The refusal is scored in the same pass as the prompt, and confidence decides on it later.
+        """
+        refusal, start = self._model.encode(REFUSAL), len(self._instructions)
+        rows = predictions(self._engine, prompt + refusal[:-1], start, len(refusal))
+        doubt = float(np.exp(rows[np.arange(len(refusal)), refusal].sum()))
+        left = np.exp(rows[0].astype(np.float64))
+        # Of "Not", what leads to "Not covered" and the like is still an answer.
+        left[refusal[0]] *= doubt < left[refusal[0]] / 2
+        first = int(left.argmax())
+        return first, float(np.log(left[first] / left.sum())), doubt
+
+    def _check(self, last: int, position: int) -> float:
+        """Asks it about its answer, whose `last` token stands at `position`."""
+        model, template = self._model, self._model.template
+        tokens = [last, *template.after_assistant, *model.encode(CHECK), *template.before_reply]
+        (row,) = predictions(self._engine, tokens, position)
+        return float(row[model.encode("Yes")[0]] - row[model.encode("No")[0]])

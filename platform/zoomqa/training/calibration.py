@@ -1,0 +1,73 @@
+"""Fits a calibration's scorers to what came of some questions."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import logit
+from sklearn.linear_model import LogisticRegression
+from sklearn.preprocessing import StandardScaler
+
+from zoomqa.core.errors import ZoomQAError
+from zoomqa.pipeline.confidence import BIAS, Scorer, Signs
+from zoomqa.pipeline.signs import OF_DOUBT, OF_LIKELIHOOD, OF_THE_POLICY
+
+FOREIGN_SHARE = 0.1  # As if one question in eleven were asked of the wrong document.
+_INVERSE_PENALTY = 0.1
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    """The signs of each answer, or None where the reader wrote none."""
+
+    own: list[Signs | None]
+    right: np.ndarray
+    unanswerable: list[Signs | None]
+    foreign: list[Signs | None]  # Of questions that were asked of another document.
+
+
+def fit_scorers(outcomes: Outcomes, withheld: float) -> list[Scorer]:
+    """One with every sign, and one for each way in which a reader or selector may give fewer."""
+    answered = [signs for signs in outcomes.own if signs]
+    if not answered:
+        raise ZoomQAError("the reader wrote no answer of its own, so confidence can't be fitted")
+    others = filter(None, [*outcomes.unanswerable, *outcomes.foreign])
+    names = set(answered[0]).intersection(*answered, *others) - {BIAS}
+    return [_fit(outcomes, each, withheld) for each in dict.fromkeys(_subsets(names))]
+
+
+def _subsets(names: set[str]) -> Iterator[tuple[str, ...]]:
+    for own in (names, names - OF_DOUBT, names - OF_DOUBT - OF_LIKELIHOOD):
+        yield tuple(sorted(own))
+        yield tuple(sorted(name for name in own if not name.startswith(OF_THE_POLICY)))
+
+
+def _fit(outcomes: Outcomes, names: Sequence[str], withheld: float) -> Scorer:
+    groups = (outcomes.own, outcomes.unanswerable, outcomes.foreign)
+    own, unanswerable, foreign = ([signs for signs in group if signs] for group in groups)
+    right = outcomes.right[[signs is not None for signs in outcomes.own]]
+    sizes = [len(own), len(unanswerable), len(foreign)]
+    foreign_weight = FOREIGN_SHARE * len(outcomes.own) / max(len(outcomes.foreign), 1)
+    labels, weights = np.repeat([1, 0, 0], sizes), np.repeat([1, 1, foreign_weight], sizes)
+    scorer = Scorer(
+        answerable=_regression([*own, *unanswerable, *foreign], names, labels, weights),
+        right=_regression(own, names, right, np.ones(len(own))),
+    )
+    if not outcomes.unanswerable or not right.any():
+        return scorer
+    of_right = np.array([*map(scorer.confidence, own)])[right > 0]
+    return replace(scorer, threshold=round(float(np.quantile(of_right, withheld)), 3))
+
+
+def _regression(
+    signs: Sequence[Signs], names: Sequence[str], labels: np.ndarray, weights: np.ndarray
+) -> Signs:
+    if labels.all() or not labels.any():  # Nothing tells them apart: Laplace's rule of succession.
+        return {BIAS: round(float(logit((labels.sum() + 1) / (len(labels) + 2))), 4)}
+    table = np.array([[row[name] for name in names] for row in signs])
+    scaler = StandardScaler().fit(table)
+    model = LogisticRegression(C=_INVERSE_PENALTY, max_iter=1000)
+    model.fit(scaler.transform(table), labels, sample_weight=weights)
+    slopes = model.coef_[0] / scaler.scale_
+    values = [model.intercept_[0] - slopes @ scaler.mean_, *slopes]
+    return dict(zip([BIAS, *names], np.round(values, 4).tolist(), strict=True))

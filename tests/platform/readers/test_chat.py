@@ -1,0 +1,126 @@
+"""What a chat reader is given, and what is made of its reply."""
+
+import pickle
+
+import pytest
+
+from support import SMALL_CHAT_MODEL, STORY
+from zoomqa import Document, EvidenceSelector, Query, Reading, ZoomQA, ZoomQAError
+from zoomqa.documents.excerpts import excerpts_of
+from zoomqa.readers import load_reader, local
+from zoomqa.readers.chat import ChatReader, respelt
+from zoomqa.readers.instructions import is_refusal
+
+GUIDE = """# Pumps
+
+We sell two.
+
+## Care
+
+Oil it monthly. Keep it dry.
+
+You need:
+
+- a cloth. Any will do.
+- a key
+
+## Models
+
+| Name | Power | Weight |
+| --- | --- | --- |
+| Tern | 25 W | |
+"""
+
+
+class Repeats(ChatReader):
+    def read(self, questions, contexts):
+        return [Reading(context) for context in contexts]
+
+
+@pytest.fixture(scope="module")
+def reader():
+    return load_reader(SMALL_CHAT_MODEL)
+
+
+def test_excerpts_keep_the_documents_structure_and_not_its_folder():
+    regions = Query.about("What?", [Document("hr/pump_guide.md", GUIDE)]).regions()
+    assert excerpts_of(regions).splitlines() == [
+        "# pump guide",
+        "## Pumps",
+        "We sell two.",
+        "### Care",
+        "Oil it monthly. Keep it dry.",
+        "You need:",
+        "- a cloth. Any will do.",
+        "- a key",
+        "### Models",
+        "Name, Power, Weight",
+        "- Name: Tern; Power: 25 W",
+    ]
+    (key,) = (region for region in regions if "a key" in region.text)
+    assert excerpts_of([key]).endswith("### Care\nYou need:\n- a key")
+
+
+@pytest.mark.parametrize("selector", ["policy", "bm25"])
+def test_it_gets_whole_passages_unless_the_user_says_how_many_sentences(selector):
+    question = "Why did Lord Aldermere refuse to sell?"
+    picks = EvidenceSelector(selector=selector).select(question, STORY)
+    read = ZoomQA(selector=selector, reader=Repeats()).ask(question, STORY).evidence
+    assert set(picks) < set(read)
+    assert 200 < sum(len(region.text.split()) for region in read) < 330
+    told = ZoomQA(selector=selector, reader=Repeats(), sentences=2)
+    assert len(told.ask(question, STORY).evidence) == 2
+
+
+@pytest.mark.parametrize(
+    ("reply", "expected"),
+    [
+        ("Not stated.", True),
+        ("The fee is not stated in the text.", True),
+        ("The excerpts don't mention a fee", True),
+        ("No, the document does not specify that.", True),
+        ("The question is not answered in the excerpts.", True),
+        ("It is not answerable with the given excerpts.", True),
+        ("There is no information about it.", True),
+        ("Its colour isn’t mentioned.", True),
+        ("Not more than 5 days", False),
+        ("No, meals are not provided", False),
+        ("No, the policy does not include dental care", False),
+        ("the price was not stated", False),
+    ],
+)
+def test_a_refusal_in_any_words(reply, expected):
+    assert is_refusal(reply, "The bid failed, as the price was not stated.") == expected
+
+
+@pytest.mark.parametrize(
+    ("written", "expected"),
+    [
+        ("-70 °C.", "−70 °C."),
+        ("Inigo Munoz", "Iñigo Muñoz"),
+        ("50 μg (10-15 days)", "50 µg (10‑15 days)"),
+        ("3200", "3,200"),
+        ("70, or 320", "70, or 320"),
+    ],
+)
+def test_it_is_spelt_as_the_document_spells_it(written, expected):
+    assert respelt(written, "Iñigo Muñoz kept 50 µg at −70 °C, 10‑15 days, for 3,200.") == expected
+
+
+def test_an_answer_does_not_depend_on_the_questions_before_it(reader):
+    asked = ["What was the dog's name?"], ["The dog's name was Biscuit."]
+    (first,) = reader.read(*asked)
+    reader.read(["Why?"], [STORY.read_text()[:1500]])
+    assert "Biscuit" in first.text
+    assert reader.read(*asked) == pickle.loads(pickle.dumps(reader)).read(*asked) == [first]
+
+
+def test_a_long_context_is_read_in_windows_and_an_overlong_question_refused(reader, monkeypatch):
+    monkeypatch.setattr(local, "_WINDOW_TOKENS", 12)
+    lines = ["The wind blew all day long.", "The dog's name was Biscuit."]
+    question = "What was the dog's name?"
+    alone = reader.read([question] * 2, lines)
+    (together,) = reader.read([question], ["\n".join(lines)])
+    assert together == max(alone, key=lambda each: each.confidence * (1 - each.doubt))
+    with pytest.raises(ZoomQAError, match="over the reader's limit"):
+        reader.read(["Why? " * 5000], lines[:1])
