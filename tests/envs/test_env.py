@@ -7,6 +7,7 @@ from gymnasium.utils.env_checker import check_env, data_equivalence
 
 from support import EXAMPLES, SMALL_READER, EchoReader, Says, write_lines
 from zoomqa import Document, Index, ZoomQA, ZoomQAError
+from zoomqa.readers.chat import ChatReader
 from zoomqa.readers.seq2seq import Seq2SeqReader
 from zoomqa.selectors.first_features import FIRST_FEATURES
 
@@ -65,12 +66,16 @@ def test_a_refusal_is_rewarded_only_where_there_is_no_answer(tmp_path, doubt, re
 
 
 def test_the_answer_is_the_one_that_a_user_would_get(tmp_path):
-    row = {"question": "Did the fox run?", "context": "The fox ran.", "answer": "yes"}
-    reader = Says("no", confidence=0.5)  # So unsure that the pipeline quotes the sentence.
-    env = make(write_lines(tmp_path / "table.jsonl", [row]), reader=reader)
+    class Repeats(EchoReader, ChatReader):
+        pass
+
+    row = {"question": "Who ran?", "context": "# Foxes\n\nThe fox ran.", "answer": "the fox"}
+    env = make(write_lines(tmp_path / "table.jsonl", [row]), reader=Repeats())
     env.reset()
-    user = ZoomQA(reader=reader).ask(row["question"], Document("d", row["context"]))
-    assert env.step(0)[4]["answer"] == user.answer == "The fox ran."
+    qa = ZoomQA(reader=Repeats(), min_confidence=0)
+    user = qa.ask(row["question"], Document("1", row["context"]))
+    assert user.answer == "## Foxes\nThe fox ran."  # In the layout that this reader asks for.
+    assert env.step(0)[4]["answer"].endswith(user.answer)
 
 
 def test_an_episode(dataset):

@@ -7,7 +7,7 @@ import pytest
 
 from support import EchoReader
 from zoomqa import Document, Index, Reading, Recogniser, ZoomQA
-from zoomqa.pipeline.confidence import load_calibration
+from zoomqa.pipeline.confidence import load_calibration, scorer_for
 from zoomqa.pipeline.signs import reader_signs, text_signs
 from zoomqa.readers.prompts import Prompts
 from zoomqa.settings import SelectorSettings
@@ -45,6 +45,14 @@ def test_a_calibration_gives_the_same_confidence(version, confidence, threshold)
     assert calibration.confidence(signs | {"invented": 1}) < 0.1  # As a rule had it then.
     assert calibration.confidence(signs) == pytest.approx(confidence, abs=1e-4)
     assert calibration.threshold == threshold
+
+
+def test_a_calibration_of_version_3_has_a_scorer_for_the_signs_at_hand():
+    context = "The pump failed. Its filter was blocked."
+    signs = text_signs("Why did the pump stop?", "a blocked filter", context, context)
+    signs |= reader_signs(Reading("a blocked filter", 0.8, 0.001, (-0.1, -0.3), 1.0))
+    scorer = scorer_for(signs, load_calibration(V3 / "confidence"))
+    assert (scorer.confidence(signs), scorer.threshold) == (pytest.approx(0.6113, abs=1e-4), 0.513)
 
 
 def test_a_model_that_named_the_default_reader_keeps_the_one_that_it_had(tmp_path):

@@ -85,12 +85,13 @@ def test_the_sample_with_its_chain_its_table_and_earlier_questions(page):
     page.get_by_role("button", name="Try a sample").click()
     expect(page.get_by_label("Question")).to_be_focused()
     page.keyboard.press("Enter")
+    proof = page.locator("#evidence mark.supports.current").first.text_content()
     page.locator(".causes .deeper button").last.click()
     expect(page.locator("#evidence .current")).to_contain_text("the filter had not been changed")
     ask(page, "When is the next service of Pump 3?")
     expect(page.locator("#evidence tr.current")).to_contain_text("30 September")
     page.get_by_role("button", name="Why did Pump 2 stop?").click()
-    expect(page.locator("#evidence .current")).to_contain_text("bearing")
+    expect(page.locator("#evidence .current")).to_contain_text(proof)
 
 
 def test_the_evidence_is_shown_while_the_reader_reads(page):
@@ -203,6 +204,7 @@ def test_a_request_that_hangs_says_so_and_can_be_cancelled(page, note):
     upload(page, note)
     expect(page.locator("#evidence")).to_be_visible()
     ask(page, "Who won the race?")
+    expect(page.locator(".entry")).to_contain_text("Being read")
     page.clock.fast_forward(31_000)
     expect(page.locator(".entry")).to_contain_text("longer than usual")
     page.locator(".entry").get_by_role("button", name="Cancel").click()

@@ -15,6 +15,7 @@ from zoomqa.core.answer import Alternative, Answer, Cause, Evidence
 
 _UNLIMITED = 10_000
 _PREVIEWED = 3  # Regions.
+_LISTED = 5  # Of those that were merely read. More would push the answer off the screen.
 _NO_ANSWER = "The documents don't seem to answer this question."
 _METRIC_NAMES = {
     "rouge1": "ROUGE-1",
@@ -48,7 +49,7 @@ def showing_evidence() -> Iterator[Callable[[Sequence[Evidence]], None]]:
     with ExitStack() as shown:
 
         def show(evidence: Sequence[Evidence]) -> None:
-            best = sorted(evidence, key=lambda region: -region.score)[:_PREVIEWED]
+            best = _best(evidence, _PREVIEWED)
             lines = [Text(f"{printable(e.location)}  {printable(e.text)}", "dim") for e in best]
             if console.is_terminal:
                 shown.enter_context(console.status(Group("Reading…", *lines)))
@@ -74,13 +75,22 @@ def show_answer(answer: Answer) -> None:
         _show_regions(console, supporting, "")
         if others:
             console.print("Also read:" if supporting else "Read:", style="dim")
-            _show_regions(console, others, "dim")
+            listed = _best(others, _LISTED)
+            _show_regions(console, listed, "dim")
+            if more := len(others) - len(listed):
+                console.print(f"  and {more} more, which --json lists", style="dim")
     if answer.causes:
         console.print("Stated causes:", style="bold")
     for number, cause in enumerate(answer.causes):
         _show_cause(console, cause, indent=2)
         for depth, link in enumerate(answer.chain[1:] if number == 0 else [], start=2):
             _show_cause(console, link, indent=2 * depth)
+
+
+def _best(regions: Sequence[Evidence], count: int) -> list[Evidence]:
+    """In their own order."""
+    best = sorted(regions, key=lambda region: -region.score)[:count]
+    return [region for region in regions if region in best]
 
 
 def _show_cause(console: Console, cause: Cause, indent: int) -> None:

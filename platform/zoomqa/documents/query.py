@@ -25,10 +25,10 @@ class Query:
     causes: tuple[Cause, ...] = ()
     top: int = 1  # The most answers wanted.
     sentences: int | None = None  # In place of the selector's own sample size.
-    words: int = 0  # Otherwise, about how many the reader wants, in whole passages.
     scope: Scope = EVERYTHING  # The part of the index that may be used.
     depth: int = 1  # How many links of a chain of causes are wanted.
     reasons: tuple[tuple[Cause, ...], ...] = ()  # Chains that may explain a why-question.
+    words: int = 0  # Without `sentences`, about how many the reader wants, in whole passages.
 
     @classmethod
     def about(

@@ -15,9 +15,13 @@ from zoomqa.documents.query import Query
 from zoomqa.documents.scope import Scope
 from zoomqa.pipeline.api import BATCH_QUESTIONS, ZoomQA
 from zoomqa.pretrained.gpu import has_cublas, reading_share
+from zoomqa.readers import class_of
+from zoomqa.readers.local import LocalReader
 from zoomqa.settings import anchored
+from zoomqa.settings.saved import SavedModel
 
 _LOCATIONS = ("model", "reader", "index")  # A worker has another working directory.
+_CHAT_WORKER_CORES = 4  # Each worker takes 4 GB, which few machines have for every core.
 
 
 def predict_on_ray(
@@ -32,16 +36,18 @@ def predict_on_ray(
     batches = list(batched(queries_of(examples), BATCH_QUESTIONS))
     arguments = {**arguments, **{name: anchored(arguments[name]) for name in _LOCATIONS}}
     with ray_session(address):
-        workers = min(workers or _as_many_as_fit(), len(batches))
+        workers = min(workers or _as_many_as_fit(arguments), len(batches))
         share = reading_share("answering", workers)
         load = partial(_load, arguments, scope, share.threads)
         for answers in on_workers(load, batches, workers, share):
             yield from answers
 
 
-def _as_many_as_fit() -> int:
+def _as_many_as_fit(arguments: Mapping[str, Any]) -> int:
+    reader = class_of(arguments["reader"] or SavedModel.load(arguments["model"]).reader)
+    cores = _CHAT_WORKER_CORES if issubclass(reader, LocalReader) else 1
     on_gpus = free_places(Share(1, 1))
-    return on_gpus if on_gpus and has_cublas() else max(free_places(Share(1, 0)), 1)
+    return on_gpus if on_gpus and has_cublas() else max(free_places(Share(cores, 0)), 1)
 
 
 def _load(

@@ -4,15 +4,11 @@ from collections.abc import Iterator
 
 import regex
 
-from zoomqa.text.literals import LITERAL
+from zoomqa.text.literals import CODE, LITERAL
 from zoomqa.text.words import FUNCTION_WORDS, stems
 
 _NAME = regex.compile(r"(?<![\p{L}\p{N}])\p{Lu}[\p{L}\p{M}\p{N}]++")
 _ASKS_FOR_NAME = regex.compile(r"(?i)\b(?:who|whom|whose|where|which|called|named?)\b")
-_SETTING = r"\b[a-zA-Z][a-zA-Z0-9]*+(?:_[a-zA-Z0-9]++)++|(?<![\w-])--[a-z][\w-]++"
-# Four or more capitals and digits, with a digit among them.
-_NUMBERED = r"(?<![\w-])(?=[A-Z\d/-]{4})(?=[A-Z/-]*\d)[A-Z\d]++(?:[/-][A-Z\d]++)*+(?![a-z])"
-_CODE = regex.compile(f"{_SETTING}|{_NUMBERED}")
 _BEGINS_SENTENCE = regex.compile(r"(?:^|[.!?:]\s)\W*$")
 
 
@@ -28,7 +24,7 @@ def is_grounded(answer: str, question: str, context: str) -> bool:
 def missing_codes(question: str, text: str) -> set[str]:
     """The codes and settings that are asked about, such as `KX-4419`, and that `text` lacks."""
     letters = _letters(text)
-    return {code for code in _CODE.findall(question) if _letters(code) not in letters}
+    return {code for code in CODE.findall(question) if _letters(code) not in letters}
 
 
 def _letters(text: str) -> str:

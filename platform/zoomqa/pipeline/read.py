@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from zoomqa.core.answer import Alternative, Answer, AnswerSpan, Reading
@@ -12,7 +12,7 @@ from zoomqa.documents.regions import Region
 from zoomqa.pipeline.causes import shown
 from zoomqa.pipeline.confidence import Scorer, Signs, load_calibration, scorer_for
 from zoomqa.pipeline.select import Candidate, Selection
-from zoomqa.pipeline.signs import OF_THE_POLICY, reader_signs, text_signs
+from zoomqa.pipeline.signs import OF_THE_ANSWER, OF_THE_POLICY, reader_signs, text_signs
 from zoomqa.pipeline.support import marked, support_of
 from zoomqa.readers import load_reader, locate_reader
 from zoomqa.readers.base import Reader
@@ -153,7 +153,9 @@ def _quotation(selection: Selection, candidate: Candidate) -> Draft:
     # A policy's scores are probabilities already, and BM25's are not.
     reading = Reading(candidate.best.plain, max(scores) / max(sum(scores), 1))
     context = join_regions(map(searchable, candidate.regions))
-    return _draft(selection, candidate, context, reading, {})
+    draft = _draft(selection, candidate, context, reading, {})
+    # A quotation is always in the evidence, which says nothing of whether it answers.
+    return replace(draft, signs={n: v for n, v in draft.signs.items() if n not in OF_THE_ANSWER})
 
 
 def _own_scorers(model: SavedModel, reader: str | Reader | None) -> list[Scorer]:

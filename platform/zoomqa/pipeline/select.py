@@ -10,7 +10,7 @@ from zoomqa.documents.regions import Region
 from zoomqa.pipeline.causes import Chain
 from zoomqa.pipeline.confidence import Signs
 from zoomqa.selectors.base import Ranking, Selector
-from zoomqa.selectors.widening import widened
+from zoomqa.selectors.widening import widened, without_lookalikes
 
 _TRIES_PER_ALTERNATIVE = 4
 
@@ -56,6 +56,7 @@ def select(selector: Selector, queries: Sequence[Query]) -> list[Selection]:
         picks = ranking.best(query.sentences) if query.sentences else selector.picks(ranking)
         if query.words and not query.sentences:
             picks = widened(ranking, picks, query.words)
+            picks = without_lookalikes(ranking, picks, query.question)
         candidates = _candidates(ranking, picks, query.top)
         selections[number] = replace(
             selections[number], candidates=candidates, top=query.top, support=ranking.support

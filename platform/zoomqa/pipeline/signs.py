@@ -11,6 +11,10 @@ from zoomqa.text.words import content_terms
 # Not every reader or selector gives these, so a calibration has a scorer without each group.
 OF_LIKELIHOOD = frozenset({"reader", "first_token", "least_token"})
 OF_DOUBT = frozenset({"doubt", "doubt_log_odds", "log_doubt", "check"})
+OF_THE_ANSWER = frozenset(
+    {"yes_or_no", "has_verdict", "says_no", "invented", "cause_echoes_question"}
+    | {"answer_in_evidence", "answer_in_question", "answer_length"}
+)
 OF_THE_POLICY = "best_"  # It begins their names.
 
 _FLOOR = 1e-3

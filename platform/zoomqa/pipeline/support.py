@@ -32,12 +32,10 @@ def support_of(
     least = _LEAST_SHARE * len(wanted)
     # Else few regions that hold the answer's terms between them, as a list's items do.
     wanted = set() if support else wanted
-    while wanted:
-        best = max(regions, key=lambda region: len(terms[region] & wanted))
-        if len(terms[best] & wanted) < least:
-            break
+    while wanted and (holding := [r for r in regions if len(terms[r] & wanted) >= least]):
+        best = max(holding, key=lambda region: len(terms[region] & (wanted | asked)))
         support.append(best)
-        wanted -= terms[best]
+        wanted, asked = wanted - terms[best], asked - terms[best]
     return support or regions[:1], span
 
 

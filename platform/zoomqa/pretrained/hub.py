@@ -30,6 +30,7 @@ REVISIONS = {
         "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
     ),
 }
+_CONFIG = "config.json"
 _DESCRIPTIONS = ["*.json", "*.jinja", "*.model", "*.spm", "*.txt"]
 # Safetensors only: the other weight formats are pickles, which run code when they load.
 _WEIGHTS = ["*.safetensors"]
@@ -54,10 +55,17 @@ def fetch(name: str, *, weights: bool = True) -> Path:
         return folder
 
 
-def config_of(name: str) -> dict[str, Any]:
-    """Empty for an adapter, which has none of its own."""
-    path = fetch(name, weights=False) / "config.json"
-    config = parse_json(read_text(path), str(path)) if path.exists() else {}
+def config_of(name: str, *, offline: bool = False) -> dict[str, Any]:
+    """Empty for an adapter, which has none of its own; and `offline`, if it is not cached."""
+    if offline and not Path(name).is_dir():
+        from huggingface_hub import try_to_load_from_cache
+
+        path = Path(str(try_to_load_from_cache(name, _CONFIG, revision=REVISIONS.get(name))))
+    else:
+        path = fetch(name, weights=False) / _CONFIG
+    config = (
+        parse_json(read_text(path), str(path)) if path.name == _CONFIG and path.exists() else {}
+    )
     return config if isinstance(config, dict) else {}
 
 

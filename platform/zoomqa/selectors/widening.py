@@ -2,12 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+
 from zoomqa.documents.excerpts import goes_on, line_of
 from zoomqa.documents.regions import Region
 from zoomqa.selectors.base import Ranking
+from zoomqa.text.literals import CODE
 
 _PASSAGE_WORDS = 80
 _CANDIDATES = 40  # The best regions, whose passages are tried.
+_SEARCHED = 2000  # The best regions, in which a code is looked for.
+_MOST_EXACT = 3
 _BYTES_IN_WORD = 6.3  # Bytes follow a reader's tokens in any script, spaced or not.
 
 
@@ -26,6 +31,34 @@ def widened(ranking: Ranking, picks: Sequence[int], words: int) -> list[int]:
             chosen.update(new)
             room -= cost
     return sorted(chosen)
+
+
+def without_lookalikes(ranking: Ranking, picks: Sequence[int], question: str) -> list[int]:
+    """Asked about `HE-7315`, a reader takes the row of `HF-7315` if it is there.
+
+    So where the documents have the code that is asked about, it stands in for those of its shape.
+    """
+    asked = {code for code in CODE.findall(question.upper()) if _is_identifier(code)}
+    if not asked:
+        return list(picks)
+
+    def codes(number: int) -> set[str]:
+        return set(CODE.findall(line_of(ranking.regions[number]).upper()))
+
+    order = np.argsort(-ranking.scores, kind="stable")[:_SEARCHED].tolist()
+    exact = [number for number in order if codes(number) & asked][:_MOST_EXACT]
+    shapes = {_shape(code) for number in exact for code in codes(number) & asked}
+    kept = (n for n in picks if codes(n) & asked or shapes.isdisjoint(map(_shape, codes(n))))
+    return sorted({*exact, *kept})
+
+
+def _is_identifier(code: str) -> bool:
+    """Not a bare number, such as a year, whose neighbours may be what is asked for."""
+    return not code.isdigit() and any(map(str.isdigit, code))
+
+
+def _shape(code: str) -> str:
+    return "".join("9" if c.isdigit() else "A" if c.isalpha() else c for c in code)
 
 
 def _passages_around(regions: Sequence[Region], number: int) -> Iterator[range]:

@@ -1,4 +1,4 @@
-"""Numbers, paths and addresses: the parts of a text that mean nothing unless they are exact."""
+"""Numbers, paths, addresses and codes: the parts of a text that mean nothing unless they are exact."""
 
 import regex
 
@@ -8,3 +8,8 @@ _ADDRESS = (
 _HOST = r"(?<![\w.-])(?:[a-z0-9-]++\.)+(?:com|org|net|edu|gov|io)\b"
 _NUMBER = r"(?:(?<![\w)%.,/-])[-−])?(?:(?<![\w.])\.)?\p{N}++(?:[.,:]\d++|[⁺⁻]\p{N}++)*+"
 LITERAL = regex.compile(rf"""{_ADDRESS}(?:[^\s"'“”‘’`()]*[^\s"'“”‘’`().,;:!?])|{_HOST}|{_NUMBER}""")
+
+_SETTING = r"\b[a-zA-Z][a-zA-Z0-9]*+(?:_[a-zA-Z0-9]++)++|(?<![\w-])--[a-z][\w-]++"
+# Four or more capitals and digits, with a digit among them.
+_NUMBERED = r"(?<![\w-])(?=[A-Z\d/-]{4})(?=[A-Z/-]*\d)[A-Z\d]++(?:[/-][A-Z\d]++)*+(?![a-z])"
+CODE = regex.compile(f"{_SETTING}|{_NUMBERED}")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate
 
 import numpy as np
 from scipy.special import logit
@@ -10,7 +11,7 @@ from sklearn.preprocessing import StandardScaler
 
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.pipeline.confidence import BIAS, Scorer, Signs
-from zoomqa.pipeline.signs import OF_DOUBT, OF_LIKELIHOOD, OF_THE_POLICY
+from zoomqa.pipeline.signs import OF_DOUBT, OF_LIKELIHOOD, OF_THE_ANSWER, OF_THE_POLICY
 
 FOREIGN_SHARE = 0.1  # As if one question in eleven were asked of the wrong document.
 _INVERSE_PENALTY = 0.1
@@ -37,7 +38,7 @@ def fit_scorers(outcomes: Outcomes, withheld: float) -> list[Scorer]:
 
 
 def _subsets(names: set[str]) -> Iterator[tuple[str, ...]]:
-    for own in (names, names - OF_DOUBT, names - OF_DOUBT - OF_LIKELIHOOD):
+    for own in accumulate([OF_DOUBT, OF_LIKELIHOOD, OF_THE_ANSWER], set.difference, initial=names):
         yield tuple(sorted(own))
         yield tuple(sorted(name for name in own if not name.startswith(OF_THE_POLICY)))
 

@@ -28,6 +28,15 @@ def test_ask_shows_the_answer_with_file_and_line(zoomqa):
     assert f"{STORY}:{line}\n" in out
 
 
+def test_a_terminal_shows_the_evidence_before_the_answer(zoomqa, monkeypatch):
+    monkeypatch.setenv("TTY_COMPATIBLE", "1")
+    monkeypatch.setenv("TERM", "xterm")
+    _, out, err = zoomqa("ask", QUESTION, *QUICK, STORY, "--json")
+    assert "Reading…" in err
+    assert "refused" in err
+    assert "pheasants" in json.loads(out)["answer"]
+
+
 def test_ask_reads_stdin_and_prints_the_answer_object(zoomqa, monkeypatch):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"Rain fell. Tom ran home.")))
     answer = json.loads(zoomqa("ask", "Who ran?", "--json", "--sentences", 1, *QUICK)[1])

@@ -107,4 +107,6 @@ def test_a_relation_from_another_source_says_so_and_code_is_not_shown(tmp_path, 
     assert (cause.elsewhere, cause.document_id, cause.start) == (True, str(path), None)
     assert len(Index(tmp_path / "i").causes([WHY], theta=0, limit=5)[0]) == 2
     options = ["--index", tmp_path / "i", "--reader", SMALL_READER, "--depth", 2]
+    assert "another source" not in zoomqa("ask", WHY, note, *options, "--min-confidence", 1)[1]
+    options += ["--min-confidence", 0]
     assert f"from another source: {path}" in zoomqa("ask", WHY, note, *options)[1]

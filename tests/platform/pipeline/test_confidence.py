@@ -46,15 +46,22 @@ def test_a_question_that_the_document_does_not_answer_gets_none(zoomqa):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("reader", ["fast", SMALL_READER])
-def test_another_selector_or_language_does_not_turn_refusal_off(reader, tmp_path):
+def test_another_selector_or_language_does_not_turn_refusal_off(tmp_path):
     shipped = SavedModel.load(None)
     SavedModel(tmp_path, shipped.settings, shipped.features).write(shipped.weights())
-    for qa in (ZoomQA(selector="bm25", reader=reader), ZoomQA(tmp_path, reader=reader)):
+    for qa in (ZoomQA(selector="bm25", reader="fast"), ZoomQA(tmp_path, reader="fast")):
         assert qa.ask(UNRELATED, STORY).answer is None
         assert "pheasants" in qa.ask("Why did Lord Aldermere refuse to sell?", STORY).answer
     note = Document("d", "Der Markt ist klein. Der Zug fiel wegen Schnee aus.")
+    qa = ZoomQA(reader="fast")
     assert qa.ask("Wer hat das Gemälde im Rathaus gemalt?", note).answer is None
+    assert "Schnee" in qa.ask("Warum fiel der Zug aus?", note).answer
+
+
+def test_a_reader_that_cannot_refuse_is_refused_for(small_reader):
+    answer = ZoomQA(reader=small_reader).ask("Who signed invoice KX-4419?", STORY)
+    assert answer.answer is None
+    assert answer.withheld
 
 
 @pytest.mark.slow

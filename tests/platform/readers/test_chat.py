@@ -72,6 +72,16 @@ def test_it_gets_whole_passages_unless_the_user_says_how_many_sentences(selector
     assert len(told.ask(question, STORY).evidence) == 2
 
 
+@pytest.mark.parametrize(("code", "read"), [("HE-7315", 1), ("he-7315", 1), ("HX-7315", 3)])
+def test_a_code_that_is_there_is_read_without_its_lookalikes(code, read):
+    table = Document(
+        "d.md", "| Part | Stock |\n|-|-|\n| HF-7315 | 6 |\n| HE-7315 | 8 |\n| HE-7316 | 3 |"
+    )
+    context = ZoomQA(selector="bm25", reader=Repeats(), min_confidence=0).ask(code, table).answer
+    assert "HE-7315; Stock: 8" in context
+    assert context.count("Stock:") == read
+
+
 @pytest.mark.parametrize(
     ("reply", "expected"),
     [

@@ -21,9 +21,9 @@ _KIND = "chat-v1"
 
 def is_chat_model(name: str) -> bool:
     """As against a seq2seq model. Once either has been converted, the hub is not asked."""
-    if kinds := kinds_of_copy(name):
-        return _KIND in kinds
-    classes = hub.config_of(name).get("architectures") or ()
+    if _KIND in (kinds := kinds_of_copy(name)):
+        return True
+    classes = hub.config_of(name, offline=bool(kinds)).get("architectures") or ()
     return any(str(each).endswith(("ForCausalLM", "LMHeadModel")) for each in classes)
 
 
@@ -49,7 +49,7 @@ class ChatModel:
         if may_use_gpu() and ctranslate2.get_cuda_device_count():
             from zoomqa.pretrained.chat.cuda import on_gpu
 
-            if engine := on_gpu(hub.fetch(self._name)):
+            if engine := on_gpu(self._name):
                 return engine
         from zoomqa.pretrained.chat.cpu import CpuEngine
 

@@ -7,6 +7,10 @@ import numpy as np
 import torch
 import transformers
 
+from zoomqa.pretrained import hub
+
+_HEADROOM = 1.3  # For the cache and the activations, beside the weights.
+
 
 class TorchEngine:
     def __init__(self, source: Path, device: str, dtype: torch.dtype) -> None:
@@ -24,11 +28,12 @@ class TorchEngine:
         return output.logits[0].float().cpu().numpy()
 
 
-def on_gpu(source: Path) -> TorchEngine | None:
+def on_gpu(name: str) -> TorchEngine | None:
     """None if torch has no GPU that has room for the model, and takes bfloat16."""
     if not torch.cuda.is_available() or not torch.cuda.is_bf16_supported():
         return None
-    needed = 1.3 * sum(path.stat().st_size for path in source.glob("*.safetensors"))
+    source = hub.fetch(name)
+    needed = _HEADROOM * sum(path.stat().st_size for path in source.glob("*.safetensors"))
     if torch.cuda.mem_get_info()[0] < needed:
         return None
     return TorchEngine(source, "cuda", torch.bfloat16)
