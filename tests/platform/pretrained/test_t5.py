@@ -11,7 +11,7 @@ import transformers
 
 from support import SMALL_READER
 from zoomqa.pretrained.search import beam_search
-from zoomqa.pretrained.t5 import SHAPE, T5, graph
+from zoomqa.pretrained.t5 import SHAPE, T5
 from zoomqa.pretrained.t5.export import export
 from zoomqa.readers.seq2seq import Seq2SeqReader
 
@@ -32,8 +32,8 @@ def exported(folder, **options):
 
 
 @pytest.mark.parametrize("tied", [False, True])
-def test_each_step_gives_the_probabilities_of_transformers(tmp_path, monkeypatch, tied):
-    monkeypatch.setattr(graph, "_LARGEST_WEIGHT", 63)  # Random weights overflow all the time.
+def test_each_step_gives_the_probabilities_of_transformers(tmp_path, tied):
+    """On a processor without VNNI, random weights would overflow all the time."""
     options = {"num_decoder_layers": 3, "relative_attention_max_distance": 20}
     model = exported(tmp_path, feed_forward_proj="gated-gelu", tie_word_embeddings=tied, **options)
     generator = np.random.default_rng(0)

@@ -27,7 +27,10 @@ class T5:
 
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
-        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+        # Without VNNI, x86 sums pairs of int8 products in 16 bits, which overflow. On such a
+        # processor alone, this level and this entry give it weights of a type that can't.
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_EXTENDED
+        options.add_session_config_entry("session.x64quantprecision", "1")
         options.enable_mem_pattern = False  # It would keep a plan for every length of input.
         # Spinning threads make an answer far slower once another program takes a core.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")

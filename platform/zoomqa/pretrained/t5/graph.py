@@ -13,9 +13,6 @@ _OWN_DOMAIN = "com.microsoft"  # ONNX Runtime's own operators.
 _OPSETS = {"": 18, _OWN_DOMAIN: 1}
 _IR_VERSION = 9
 _LARGEST = 127
-# Without VNNI, x86 sums pairs of products in 16 bits, which large ones can overflow. 63 would rule
-# that out, but loses as much of flan-t5's accuracy there, and more on other processors.
-_LARGEST_WEIGHT = 127
 _ZERO = np.array(128, np.uint8)
 
 
@@ -74,5 +71,5 @@ class Graph:
 
 def quantised(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each row in int8, and its scale."""
-    scales = np.maximum(np.abs(weights).max(axis=1), np.float32(1e-12)) / _LARGEST_WEIGHT
+    scales = np.maximum(np.abs(weights).max(axis=1), np.float32(1e-12)) / _LARGEST
     return np.round(weights / scales[:, None]).astype(np.int8), scales
