@@ -10,6 +10,7 @@ from zoomqa.documents.regions import Region
 from zoomqa.pipeline.causes import Chain
 from zoomqa.pipeline.confidence import Signs
 from zoomqa.selectors.base import Ranking, Selector
+from zoomqa.selectors.naming import without_document_name
 from zoomqa.selectors.widening import widened, without_lookalikes
 
 _TRIES_PER_ALTERNATIVE = 4
@@ -48,7 +49,9 @@ def select(selector: Selector, queries: Sequence[Query]) -> list[Selection]:
     """A query for which a search found no passage gets no candidates, and so no answer."""
     selections = [Selection(q.question, [], list(q.causes), reasons=q.reasons) for q in queries]
     numbers = [number for number, query in enumerate(queries) if query.passages]
-    rankings = selector.rank([queries[number] for number in numbers])
+    sought = (queries[number] for number in numbers)
+    # Other readers were trained and calibrated on picks for the whole question.
+    rankings = selector.rank([without_document_name(q) if q.words else q for q in sought])
     for number, ranking in zip(numbers, rankings, strict=True):
         query = queries[number]
         if len(ranking.scores) != len(ranking.regions):
