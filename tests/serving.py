@@ -30,8 +30,8 @@ def error_of(response):
 
 
 class Server:
-    def __init__(self, url, process):
-        self.url, self.process = url, process
+    def __init__(self, url, process, log=None):
+        self.url, self.process, self.log = url, process, log
 
     def get(self, route):
         return requests.get(self.url + route, timeout=60)
@@ -85,7 +85,7 @@ def running_server(*arguments, key=KEY):
             wait_until(lambda: "serving at" in log.read() or process.poll() is not None, 240)
             log.seek(0)
             assert process.poll() is None, log.read()
-            yield Server(f"http://127.0.0.1:{port}", process)
+            yield Server(f"http://127.0.0.1:{port}", process, log)
         finally:
             if process.poll() is None:
                 process.terminate()

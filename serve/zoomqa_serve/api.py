@@ -11,6 +11,7 @@ from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
+from zoomqa_serve.access import Access
 from zoomqa_serve.errors import EXPLAINED, explain
 from zoomqa_serve.guards import Admission, Guard
 from zoomqa_serve.metrics import CountResponses, Metrics
@@ -27,7 +28,7 @@ _PAGE_HEADERS = {
 
 def create_api(
     settings: ServiceSettings,
-    key: bytes | None,
+    key: str | None,
     service: Service,
     admission: Admission,
     metrics: Metrics,
@@ -38,11 +39,11 @@ def create_api(
         redoc_url=None,
         swagger_ui_parameters={"validatorUrl": None},  # Or it shows a badge from the internet.
     )
-    routes = create_routes(service, settings)
+    access, routes = Access(settings, key), create_routes(service, settings)
     api.include_router(routes)
     mimetypes.add_type("text/javascript", ".js")  # A browser runs a module under no other type.
     api.mount("/page", StaticFiles(directory=_PAGE))
-    api.add_middleware(Guard, settings=settings, key=key, admission=admission)
+    api.add_middleware(Guard, settings=settings, access=access, admission=admission)
     paths = {route.path for route in routes.routes if isinstance(route, APIRoute)}
     api.add_middleware(CountResponses, metrics=metrics, routes=paths)
     for kind in EXPLAINED:
@@ -60,7 +61,7 @@ def create_api(
         return HealthResponse(
             ready=True,
             index=bool(settings.index),
-            api_key=bool(key),
+            api_key=access.asks_for_key(),
             max_upload_bytes=settings.max_upload_bytes,
         )
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from fastapi import FastAPI
@@ -9,9 +10,11 @@ from ray import serve
 from ray.serve.handle import DeploymentHandle
 
 from zoomqa.core.errors import ZoomQAError
+from zoomqa_serve.access import key_digest
 from zoomqa_serve.api import create_api
 from zoomqa_serve.deployments import STAGES, Batched, Bulk, Extraction
-from zoomqa_serve.guards import Admission, key_digest
+from zoomqa_serve.grants import read_grants
+from zoomqa_serve.guards import SHARES, Admission
 from zoomqa_serve.listening import keep_replica_on_node_address
 from zoomqa_serve.metrics import Metrics
 from zoomqa_serve.service import Service
@@ -27,7 +30,7 @@ _ACTOR = {"runtime_env": {"env_vars": NORMAL_PRIORITY}}
 @serve.ingress()
 class Ingress:
     def __init__(
-        self, settings: ServiceSettings, key: bytes | None, **deployments: DeploymentHandle
+        self, settings: ServiceSettings, key: str | None, **deployments: DeploymentHandle
     ) -> None:
         keep_replica_on_node_address()
         self._admission = Admission()
@@ -49,8 +52,12 @@ def build(args: Mapping[str, Any]) -> serve.Application:
     key = os.environ.get(API_KEY, "").strip()
     if not key.isascii():
         raise ZoomQAError(f"{API_KEY} must be ASCII, as it travels in a header")
-    if not key and not settings.allow_anonymous:
-        raise ZoomQAError(f"set {API_KEY}, or allow_anonymous to serve without a key")
+    if not (key or settings.access or settings.allow_anonymous):
+        raise ZoomQAError(f"set {API_KEY} or access, or allow_anonymous to serve without a key")
+    if settings.access:
+        if settings.allow_anonymous:
+            raise ZoomQAError("allow_anonymous can't go with an access file")
+        read_grants(Path(settings.access))
     if settings.allow_changes and not (key and settings.index):
         raise ZoomQAError(f"allow_changes needs an index, and a key in {API_KEY}")
     deployments = {
@@ -63,7 +70,7 @@ def build(args: Mapping[str, Any]) -> serve.Application:
         name="ingress",
         ray_actor_options={"num_cpus": 0, **_ACTOR},
         # Well above `max_requests`, so that a refusal or a health check never waits in a queue.
-        max_ongoing_requests=settings.max_requests + 1000,
+        max_ongoing_requests=int(settings.max_requests * (1 + sum(SHARES.values()))) + 1000,
         graceful_shutdown_timeout_s=_GRACE_SECONDS,
     )
     return ingress.bind(settings, key_digest(key) if key else None, **deployments)

@@ -2,14 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import PurePath
 from threading import Lock
 from typing import Any
 
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.documents.passage import Passage
+from zoomqa.documents.scope import tags_of
 from zoomqa.documents.view import Stretch, view_around
+from zoomqa.index.changes import Changes
 from zoomqa.index.index import Index
-from zoomqa.index.update import Changes
+from zoomqa_serve.access import Caller
+from zoomqa_serve.errors import ForbiddenError
 from zoomqa_serve.layout import Sent, document_of
 from zoomqa_serve.settings import ServiceSettings
 from zoomqa_serve.stages import index_of
@@ -31,6 +35,7 @@ class Context:
 @dataclass(frozen=True)
 class Addition:
     documents: list[tuple[Sent, Mapping[str, Any]]]  # Each with its meta.
+    replace: bool  # Even those that came from a file.
 
 
 @dataclass(frozen=True)
@@ -46,8 +51,8 @@ class Collection:
         self._opened = index_of(settings)
         self._changing = Lock()  # The index would refuse the second of two changes at once.
 
-    def __call__(self, jobs: Sequence[Job]) -> list[dict[str, Any]]:
-        return [self._do(job) for job in jobs]
+    def __call__(self, jobs: Sequence[tuple[Caller, Job]]) -> list[dict[str, Any]]:
+        return [self._do(caller, job) for caller, job in jobs]
 
     @property
     def _index(self) -> Index:
@@ -55,22 +60,39 @@ class Collection:
             raise ZoomQAError("this service has no index")
         return self._opened
 
-    def _do(self, job: Job) -> dict[str, Any]:
+    def _do(self, caller: Caller, job: Job) -> dict[str, Any]:
         match job:
             case Listing():
-                return self._index.listing(job.contains, job.offset, job.limit)
+                return self._seen_by(caller).listing(job.contains, job.offset, job.limit)
             case Context(Sent() as sent, stretch):
                 return view_around([Passage.whole(document_of(sent))], stretch)
             case Context(document_id, stretch):
-                return view_around(self._index.text_of(str(document_id)), stretch)
+                return view_around(self._seen_by(caller).text_of(str(document_id)), stretch)
             case Addition(documents):
                 with self._changing:
+                    for sent, _ in documents:
+                        self._require_right(caller, sent.id, is_written=True)
                     new = (replace(document_of(sent), meta=meta) for sent, meta in documents)
-                    return _counts(self._index.update(*new))
+                    return _counts(self._index.update(*new, replace=job.replace))
             case Removal(document_id):
                 with self._changing:
-                    self._index.require(document_id)  # Or it could be taken for a folder.
+                    self._seen_by(caller).require(document_id)  # Or it could be taken for a folder.
+                    self._require_right(caller, document_id, is_written=False)
                     return _counts(self._index.remove(document_id))
+
+    def _seen_by(self, caller: Caller) -> Index:
+        return self._index.restricted_to(caller.readable)
+
+    def _require_right(self, caller: Caller, id_: str, *, is_written: bool) -> None:
+        """To the place that the id names, and to any document that has it now."""
+        if not caller.changeable:  # It has no condition.
+            return
+        is_own_place = ".." not in PurePath(id_).parts and caller.changeable.holds(
+            tags_of(id_, "", {})
+        )
+        own = self._index.restricted_to(caller.changeable)
+        if (is_written and not is_own_place) or (self._index.holds(id_) and not own.holds(id_)):
+            raise ForbiddenError(f'you may not change "{id_[:200]}"')
 
 
 def _counts(changes: Changes) -> dict[str, int]:

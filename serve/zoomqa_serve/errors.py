@@ -9,6 +9,7 @@ from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
 from zoomqa.core.errors import (
+    BusyError,
     IndexUnavailableError,
     ReaderUnavailableError,
     UnknownDocumentError,
@@ -21,6 +22,10 @@ _ADVICE: dict[int, dict[str, str]] = {
     HTTPStatus.UNAUTHORIZED: {"WWW-Authenticate": "Bearer"},
     HTTPStatus.SERVICE_UNAVAILABLE: {"Retry-After": "2"},
 }
+
+
+class ForbiddenError(ZoomQAError):
+    """The caller may not make that change."""
 
 
 def error_response(
@@ -42,6 +47,10 @@ async def explain(request: Request, error: Exception) -> Response:
             return error_response(422, f"{'.'.join(map(str, fault['loc']))[:200]}: {fault['msg']}")
         case IndexUnavailableError():  # Where the index is, and why it failed, is for the log.
             return error_response(503, "the index can't be reached")
+        case BusyError():
+            return error_response(503, "the index is being changed")
+        case ForbiddenError():
+            return error_response(403, str(error))
         case ReaderUnavailableError():
             return error_response(503, "the reader can't be reached")
         case UnknownDocumentError():

@@ -1,25 +1,27 @@
 """What a request must pass before any work is done for it, and its deadline."""
 
 import asyncio
-import hashlib
-import hmac
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from fastapi import HTTPException
 from starlette.datastructures import Headers
+from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from zoomqa_serve.access import Access
 from zoomqa_serve.errors import error_response
+from zoomqa_serve.origins import refuse_strangers
 from zoomqa_serve.settings import ServiceSettings
 
-_SHARES = {"bulk": 1 / 2, "extraction": 1 / 4}  # Of `max_requests`.
+CALLER = "zoomqa.caller"  # Where in a request's scope it is.
 
-
-def key_digest(key: str) -> bytes:
-    """The key itself stays out of Ray's stored configuration."""
-    return hashlib.sha256(key.encode()).digest()
+_LARGE_BODY, _SMALL_BODY = "large body", "small body"
+_SMALL_BYTES = 64 << 10
+_SLOWEST_BYTES = 16 << 10  # In a second. Each so many earn a body one more.
+# Of `max_requests`. A body that is still arriving has no place in the queue yet.
+SHARES = {"bulk": 1 / 2, "extraction": 1 / 4, _LARGE_BODY: 1 / 2, _SMALL_BODY: 8}
 
 
 class Admission:
@@ -45,75 +47,98 @@ class Places:
         self._total, self._taken = total, Counter[str]()
 
     @contextmanager
-    def taken(self, deployment: str) -> Iterator[None]:
-        if self._taken[deployment] >= max(int(self._total * _SHARES.get(deployment, 1)), 1):
-            raise HTTPException(503, "too many large requests are waiting")
-        self._taken[deployment] += 1
+    def taken(self, kind: str) -> Iterator[None]:
+        if self._taken[kind] >= max(int(self._total * SHARES.get(kind, 1)), 1):
+            raise HTTPException(503, "too many large or slow requests are waiting")
+        self._taken[kind] += 1
         try:
             yield
         finally:
-            self._taken[deployment] -= 1
+            self._taken[kind] -= 1
 
 
 class Guard:
-    """ASGI middleware: the API key, the body's size, the queue and the deadline.
+    """ASGI middleware: the caller, the body, the queue and the deadline.
 
-    Only a GET outside `/v1` passes freely.
+    Only a GET outside `/v1` needs no key.
     """
 
     def __init__(
-        self, app: ASGIApp, settings: ServiceSettings, key: bytes | None, admission: Admission
+        self, app: ASGIApp, settings: ServiceSettings, access: Access, admission: Admission
     ) -> None:
-        self._app, self._settings, self._key, self._admission = app, settings, key, admission
+        self._app, self._settings, self._access, self._admission = app, settings, access, admission
+        self._places = Places(settings.max_requests)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        route = scope.get("path", "").removeprefix(scope.get("root_path", ""))
-        if scope["type"] != "http" or (scope["method"] in ("GET", "HEAD") and "v1/" not in route):
+        if scope["type"] != "http":
             await self._app(scope, receive, send)
             return
-        settings = self._settings
-        limit = settings.max_upload_bytes if route == "/v1/extract" else settings.max_body_bytes
-        if refusal := self._refusal(Headers(scope=scope), limit):
-            await error_response(*refusal)(scope, receive, send)
+        try:
+            with suppress(ClientDisconnect):
+                await self._guarded(scope, receive, send)
+        except HTTPException as refusal:
+            await error_response(refusal.status_code, refusal.detail)(scope, receive, send)
+
+    async def _guarded(self, scope: Scope, receive: Receive, send: Send) -> None:
+        settings, headers = self._settings, Headers(scope=scope)
+        route = scope["path"].removeprefix(scope.get("root_path", ""))
+        if self._access.is_open:
+            refuse_strangers(headers, settings.allowed_hosts)
+        if scope["method"] in ("GET", "HEAD") and "v1/" not in route:
+            await self._app(scope, receive, send)
             return
+        scope[CALLER] = self._access.caller(headers)
+        limit = settings.max_upload_bytes if route == "/v1/extract" else settings.max_body_bytes
+        body = await self._body(Request(scope, receive), limit)
+        self._require_room()
         self._admission.in_progress += 1
         try:
             async with asyncio.timeout(settings.request_timeout_s):
-                await self._app(scope, _counting(receive, limit), send)
+                await self._app(scope, _replaying(body, receive), send)
         except TimeoutError:
             message = f"no answer within the limit of {settings.request_timeout_s:g} seconds"
-            await error_response(504, message)(scope, receive, send)
+            raise HTTPException(504, message) from None
         finally:
             self._admission.in_progress -= 1
 
-    def _refusal(self, headers: Headers, limit: int) -> tuple[int, str] | None:
-        scheme, _, key = headers.get("authorization", "").partition(" ")
-        offered = key_digest(key.strip() if scheme.lower() == "bearer" else "")
-        if self._key and not hmac.compare_digest(offered, self._key):
-            return 401, "send the API key in the header `Authorization: Bearer KEY`"
-        if int(headers.get("content-length", 0)) > limit:
-            return _too_large(limit)
+    def _require_room(self) -> None:
         if self._admission.closed:
-            return 503, "the server is shutting down"
+            raise HTTPException(503, "the server is shutting down")
         if self._admission.in_progress >= self._settings.max_requests:
-            return 503, "the queue is full; try again shortly"
-        return None
+            raise HTTPException(503, "the queue is full; try again shortly")
+
+    async def _body(self, request: Request, limit: int) -> bytes:
+        stated = int(request.headers.get("content-length", 0))
+        if stated > limit:
+            raise _too_large(limit)
+        self._require_room()
+        is_small = stated <= _SMALL_BYTES and "transfer-encoding" not in request.headers
+        body, patience = bytearray(), self._settings.body_timeout_s
+        now = asyncio.get_running_loop().time
+        began = now()
+        with self._places.taken(_SMALL_BODY if is_small else _LARGE_BODY):
+            try:
+                async with asyncio.timeout(patience) as deadline:
+                    async for chunk in request.stream():
+                        body += chunk
+                        if len(body) > limit:  # A chunked body states no length.
+                            raise _too_large(limit)
+                        deadline.reschedule(
+                            patience + min(now(), began + len(body) / _SLOWEST_BYTES)
+                        )
+            except TimeoutError:
+                raise HTTPException(408, "the body has stopped arriving, or is too slow") from None
+        return bytes(body)
 
 
-def _too_large(limit: int) -> tuple[int, str]:
-    return 413, f"the body is over the limit of {limit:,} bytes"
+def _too_large(limit: int) -> HTTPException:
+    return HTTPException(413, f"the body is over the limit of {limit:,} bytes")
 
 
-def _counting(receive: Receive, limit: int) -> Receive:
-    """A chunked body states no length."""
-    received = 0
+def _replaying(body: bytes, receive: Receive) -> Receive:
+    unread = [body]
 
-    async def counted() -> Message:
-        nonlocal received
-        message = await receive()
-        received += len(message.get("body", b""))
-        if received > limit:
-            raise HTTPException(*_too_large(limit))
-        return message
+    async def replay() -> Message:
+        return {"type": "http.request", "body": unread.pop()} if unread else await receive()
 
-    return counted
+    return replay

@@ -8,13 +8,22 @@ from fastapi.security import HTTPBearer
 
 from zoomqa.documents.view import AROUND_CHARACTERS, Stretch
 from zoomqa_serve import schemas
+from zoomqa_serve.access import NOTHING, Caller
 from zoomqa_serve.collection import Listing, Removal
 from zoomqa_serve.extraction import Upload
+from zoomqa_serve.guards import CALLER
 from zoomqa_serve.service import Service
 from zoomqa_serve.settings import ServiceSettings
 
-_ERRORS = (401, 404, 413, 422, 503, 504)
+_ERRORS = (401, 403, 404, 408, 413, 422, 503, 504)
 _FILE = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
+
+
+async def _caller(request: Request) -> Caller:
+    return request.scope[CALLER]
+
+
+Calling = Annotated[Caller, Depends(_caller)]
 
 
 def create_routes(service: Service, settings: ServiceSettings) -> APIRouter:
@@ -25,9 +34,9 @@ def create_routes(service: Service, settings: ServiceSettings) -> APIRouter:
             if isinstance(documents, list) and len(documents) > settings.max_documents:
                 raise HTTPException(413, f"over the limit of {settings.max_documents:,} documents")
 
-    async def may_change() -> None:
-        if not settings.allow_changes:
-            raise HTTPException(403, "this service doesn't allow changes to its index")
+    async def may_change(caller: Calling) -> None:
+        if caller.changeable == NOTHING:
+            raise HTTPException(403, "this service doesn't allow you changes to its index")
 
     routes = APIRouter(
         prefix="/v1",
@@ -44,19 +53,19 @@ def _add_questions(routes: APIRouter, service: Service, checks: list[Any]) -> No
     options: dict[str, Any] = {"dependencies": checks, "response_model_exclude_unset": True}
 
     @routes.post("/answer", response_model=schemas.AnswerResponse, **options)
-    async def answer(request: schemas.AnswerRequest) -> Any:
+    async def answer(caller: Calling, request: schemas.AnswerRequest) -> Any:
         """A short answer, with its evidence and the causal relations used."""
-        return await service.answer(request)
+        return await service.answer(caller, request)
 
     @routes.post("/select", response_model=schemas.SelectResponse, **options)
-    async def select(request: schemas.SelectRequest) -> Any:
+    async def select(caller: Calling, request: schemas.SelectRequest) -> Any:
         """The evidence alone, for a reader of your own."""
-        return await service.select(request)
+        return await service.select(caller, request)
 
     @routes.post("/causes", response_model=schemas.CausesResponse, **options)
-    async def causes(request: schemas.CausesRequest) -> Any:
+    async def causes(caller: Calling, request: schemas.CausesRequest) -> Any:
         """The causal relations whose effect matches the question."""
-        return await service.causes(request)
+        return await service.causes(caller, request)
 
 
 def _add_reading(routes: APIRouter, service: Service) -> None:
@@ -66,23 +75,27 @@ def _add_reading(routes: APIRouter, service: Service) -> None:
         openapi_extra={"requestBody": {"content": _FILE, "required": True}},
     )
     async def extract(
-        request: Request, format: Annotated[str, Query(pattern=r"^\w{1,10}$")] = "txt"
+        caller: Calling,
+        request: Request,
+        format: Annotated[str, Query(pattern=r"^\w{1,10}$")] = "txt",
     ) -> Response:
         """A file's text and structure. Its bytes are the body, and `format` is its suffix."""
-        response = await service.extract(Upload(await request.body(), format))
+        response = await service.extract(caller, Upload(await request.body(), format))
         return Response(response, media_type="application/json")
 
     @routes.get("/documents", response_model=schemas.DocumentsResponse)
     async def documents(
+        caller: Calling,
         contains: str = "",
         offset: Annotated[int, Query(ge=0)] = 0,
         limit: Annotated[int, Query(ge=1, le=1000)] = 100,
     ) -> Any:
         """The ids of the index's documents, in order; or those whose id `contains` some text."""
-        return await service.collection(Listing(contains, offset, limit))
+        return await service.collection(caller, Listing(contains, offset, limit))
 
     @routes.get("/context", response_model=schemas.ContextResponse)
     async def context(
+        caller: Calling,
         document_id: str = "1",
         handle: str | None = None,
         start: int = 0,
@@ -91,16 +104,16 @@ def _add_reading(routes: APIRouter, service: Service) -> None:
     ) -> Any:
         """The text around a piece of evidence, from the index or from an upload."""
         stretch = Stretch(start, start if end is None else end, characters)
-        return await service.context(document_id, handle, stretch)
+        return await service.context(caller, document_id, handle, stretch)
 
 
 def _add_changes(routes: APIRouter, service: Service, allowed: Any, few: Any) -> None:
     @routes.post("/documents", response_model=schemas.ChangesResponse, dependencies=[allowed, few])
-    async def add(request: schemas.AddRequest) -> Any:
-        """Adds documents to the index. Each replaces any that has its id."""
-        return await service.add(request.documents)
+    async def add(caller: Calling, request: schemas.AddRequest) -> Any:
+        """Adds documents to the index. Each replaces any that was added with its id."""
+        return await service.add(caller, request)
 
     @routes.delete("/documents", response_model=schemas.ChangesResponse, dependencies=[allowed])
-    async def remove(id: str) -> Any:
+    async def remove(caller: Calling, id: str) -> Any:
         """Removes a document from the index."""
-        return await service.collection(Removal(id))
+        return await service.collection(caller, Removal(id))

@@ -51,6 +51,8 @@ class NewDocument(DocumentBody):
 
 class AddRequest(_Strict):
     documents: list[NewDocument] = Field(min_length=1)
+    replace: bool = False
+    """Let them take the ids of documents that came from files."""
 
 
 class CausesRequest(_Strict):

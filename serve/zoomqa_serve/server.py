@@ -1,22 +1,29 @@
 """`zoomqa serve`: the service in the foreground, until a signal ends it."""
 
+import glob
 import ipaddress
 import logging
 import os
 import signal
 import socket
+import tempfile
 import threading
+from collections.abc import Sequence
 from contextlib import suppress
-from tempfile import TemporaryDirectory
+from pathlib import Path
+from typing import NamedTuple
 
 from ray import serve
 
 from zoomqa.cluster import cluster_address, ray_session
+from zoomqa.cluster.health import abort, ending_with_ray
 from zoomqa.cluster.shares import require_resources
-from zoomqa.core.errors import ZoomQAError
+from zoomqa.core.errors import ZoomQAError, first_line
+from zoomqa.core.leftovers import removed_afterwards
 from zoomqa.core.machine import environment
-from zoomqa.index.index import open_index
-from zoomqa.readers import load_reader
+from zoomqa.index.index import Index, open_index
+from zoomqa.index.watching import Watcher
+from zoomqa.readers import load_reader_of
 from zoomqa.selectors import load_selector
 from zoomqa.settings.saved import SavedModel
 from zoomqa_serve import proxy
@@ -30,21 +37,38 @@ _DRAIN_SECONDS = 60
 _QUIET = {"log_level": "WARNING", "enable_access_log": False}
 
 
-def run(settings: ServiceSettings, *, host: str, port: int, address: str | None = None) -> None:
+class Folders(NamedTuple):
+    """To index, and to watch."""
+
+    places: Sequence[Path] = ()
+    exclude: Sequence[str] = ()
+
+
+def run(
+    settings: ServiceSettings, folders: Folders, *, host: str, port: int, address: str | None = None
+) -> None:
     # A cluster's Serve may already be listening anywhere, whatever `host` says.
     private = cluster_address(address) is None
-    if not (os.environ.get(API_KEY, "").strip() or settings.allow_anonymous):
+    if not (os.environ.get(API_KEY, "").strip() or settings.access or settings.allow_anonymous):
         if not (private and _is_loopback(host)):
-            raise ZoomQAError(f"to serve beyond loopback, set {API_KEY} or add --allow-anonymous")
+            raise ZoomQAError(
+                f"to serve beyond loopback, set {API_KEY}, or add --access or --allow-anonymous"
+            )
         settings = settings.but(allow_anonymous=True)
-    with TemporaryDirectory(prefix="zoomqa-uploads-") as uploads:
-        # Ours, so that it outlives an ingress that dies, and goes when we do.
+    settings = settings.but(allowed_hosts=[*settings.allowed_hosts, host])
+    scratch = Path(tempfile.mkdtemp(prefix="zoomqa-serve-"))
+    # Ours, so that it outlives an ingress that dies, and goes however we end.
+    with removed_afterwards(scratch.parent, glob.escape(scratch.name)):
         if private and not settings.uploads:
-            settings = settings.but(uploads=uploads)
+            settings = settings.but(uploads=str(scratch / "uploads"))
+        if folders.places and not settings.index:
+            if settings.allow_changes or not private:
+                raise ZoomQAError("for allow_changes or a cluster, name an --index to keep")
+            settings = settings.but(index=str(scratch / "index"), read_only=True)
         application = build(settings.model_dump())
         if private:
             _require_free_port(host, port)
-        _prepare(settings)
+        watcher = _prepare(settings, folders)
         with environment(**NORMAL_PRIORITY, **proxy.ENVIRONMENT), ray_session(address):
             stages = [getattr(settings, name) for name in DEPLOYMENTS]
             require_resources(
@@ -52,11 +76,14 @@ def run(settings: ServiceSettings, *, host: str, port: int, address: str | None 
                 CPU=sum(stage.cpus * stage.min_replicas for stage in stages),
                 GPU=sum(stage.gpus * stage.min_replicas for stage in stages),
             )
-            _serve(application, host, port)
+            with ending_with_ray():
+                _serve(application, host, port, watcher)
 
 
-def _serve(application: serve.Application, host: str, port: int) -> None:
+def _serve(application: serve.Application, host: str, port: int, watcher: Watcher | None) -> None:
     stop = _stop_on_signal()  # First, as requests can come in before `serve.run` returns.
+    if watcher:
+        threading.Thread(target=_follow, args=(watcher, stop), daemon=True).start()
     logging.getLogger("ray.serve").setLevel(logging.WARNING)
     try:
         serve.start(http_options={"host": host, "port": port}, logging_config=_QUIET)
@@ -66,10 +93,26 @@ def _serve(application: serve.Application, host: str, port: int) -> None:
         raise ZoomQAError(f"the service failed to start: {cause}") from error
     if not stop.is_set():
         logger.info("serving at http://%s:%d/", f"[{host}]" if ":" in host else host, port)
-    stop.wait()
-    with suppress(TimeoutError):
-        ingress.drain.remote().result(timeout_s=_DRAIN_SECONDS)
-    serve.delete(_NAME)
+    while not stop.wait(1):  # On Windows, a wait with no end takes no signal.
+        pass
+    last_resort = threading.Timer(3 * _DRAIN_SECONDS, abort, ["Ray did not stop in time"])
+    last_resort.daemon = True
+    last_resort.start()
+    try:
+        with suppress(TimeoutError):
+            ingress.drain.remote().result(timeout_s=_DRAIN_SECONDS)
+        serve.delete(_NAME)
+    finally:
+        last_resort.cancel()
+
+
+def _follow(watcher: Watcher, stop: threading.Event) -> None:
+    """To serve on without it would answer from files that were moved or deleted."""
+    try:
+        watcher.follow(stop)
+    except Exception as error:
+        if not stop.is_set():
+            abort(f"the folders can't be watched any more ({first_line(error)})")
 
 
 def _stop_on_signal() -> threading.Event:
@@ -86,12 +129,18 @@ def _stop_on_signal() -> threading.Event:
     return stop
 
 
-def _prepare(settings: ServiceSettings) -> None:
+def _prepare(settings: ServiceSettings, folders: Folders) -> Watcher | None:
     """Does here what could fail in a replica, where the cause would be harder to find."""
-    open_index(settings.index)
+    watcher = Watcher(Index(str(settings.index)), *folders) if folders.places else None
+    if not watcher:
+        open_index(settings.index)
     model = SavedModel.load(settings.model)
-    load_reader(settings.reader or model.reader, threads=1)
+    load_reader_of(model, settings.reader, threads=1)
     load_selector(settings.selector, model, threads=1)
+    if watcher:
+        logger.info("indexing")
+        watcher.refresh()
+    return watcher
 
 
 def _is_loopback(host: str) -> bool:

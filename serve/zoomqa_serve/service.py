@@ -13,16 +13,17 @@ from ray.serve.handle import DeploymentHandle
 from zoomqa.documents.scope import Scope
 from zoomqa.documents.view import Stretch
 from zoomqa.pipeline.select import Selection
+from zoomqa_serve.access import Caller
 from zoomqa_serve.collection import Addition, Context, Job
 from zoomqa_serve.extraction import Upload
 from zoomqa_serve.guards import Places
 from zoomqa_serve.layout import Sent
 from zoomqa_serve.metrics import Metrics
 from zoomqa_serve.schemas import (
+    AddRequest,
     AnswerRequest,
     CausesRequest,
     DocumentBody,
-    NewDocument,
     SelectRequest,
 )
 from zoomqa_serve.settings import ServiceSettings
@@ -43,19 +44,18 @@ class Service:
         self._started = False
         self._words = context_words(settings)
 
-    async def causes(self, request: CausesRequest) -> dict[str, Any]:
-        return _with_causes(request, await self._retrieve(request))
+    async def causes(self, caller: Caller, request: CausesRequest) -> dict[str, Any]:
+        return _with_causes(request, await self._retrieve(caller, request))
 
-    async def select(self, request: SelectRequest) -> dict[str, Any]:
-        retrieved = await self._retrieve(request, sentences=request.sentences)
+    async def select(self, caller: Caller, request: SelectRequest) -> dict[str, Any]:
+        retrieved = await self._retrieve(caller, request, sentences=request.sentences)
         evidence = [asdict(region) for region in (await self._select(retrieved)).evidence]
         return _with_causes(request, retrieved) | {"evidence": evidence}
 
-    async def answer(self, request: AnswerRequest) -> dict[str, Any]:
+    async def answer(self, caller: Caller, request: AnswerRequest) -> dict[str, Any]:
         words = 0 if self._settings.sentences else self._words
-        retrieved = await self._retrieve(
-            request, top=request.top, sentences=request.sentences, depth=request.depth, words=words
-        )
+        wishes = {"top": request.top, "sentences": request.sentences, "depth": request.depth}
+        retrieved = await self._retrieve(caller, request, words=words, **wishes)
         selection = await self._select(retrieved)
         # `bulk` has no GPU, and no room for another copy of a chat model.
         may_move = not (self._settings.generation.gpus or self._words)
@@ -63,23 +63,30 @@ class Service:
         answer = await self._stage("generation", selection, in_bulk=is_long)
         return answer.to_dict() | _warnings(retrieved)
 
-    async def extract(self, upload: Upload) -> bytes:
+    async def extract(self, caller: Caller, upload: Upload) -> bytes:
         extracted = await self._stage("extraction", upload)
-        await self._uploads.keep(extracted)
+        await self._uploads.keep(caller.name, extracted)
         return extracted.response
 
-    async def context(self, document_id: str, handle: str | None, stretch: Stretch) -> Any:
+    async def context(
+        self, caller: Caller, document_id: str, handle: str | None, stretch: Stretch
+    ) -> Any:
         if handle is None:
-            return await self.collection(Context(document_id, stretch))
-        sent = Sent(document_id, *await self._uploads.text_and_layout(handle))
-        return await self.collection(Context(sent, stretch))
+            return await self.collection(caller, Context(document_id, stretch))
+        sent = Sent(document_id, *await self._uploads.text_and_layout(caller.name, handle))
+        return await self.collection(caller, Context(sent, stretch))
 
-    async def add(self, bodies: Sequence[NewDocument]) -> Any:
-        documents = zip(await self._sent(bodies), (body.meta for body in bodies), strict=True)
-        return await self.collection(Addition(list(documents)))
+    async def add(self, caller: Caller, request: AddRequest) -> Any:
+        sent, metas = (
+            await self._sent(caller, request.documents),
+            (d.meta for d in request.documents),
+        )
+        return await self.collection(
+            caller, Addition([*zip(sent, metas, strict=True)], request.replace)
+        )
 
-    async def collection(self, job: Job) -> Any:
-        return await self._stage("collection", job, in_bulk=True)
+    async def collection(self, caller: Caller, job: Job) -> Any:
+        return await self._stage("collection", (caller, job), in_bulk=True)
 
     async def started(self) -> bool:
         """Whether every deployment has come up. After that, Serve replaces replicas that die."""
@@ -91,12 +98,12 @@ class Service:
                 return False
         return self._started
 
-    async def _sent(self, bodies: Sequence[DocumentBody]) -> list[Sent]:
+    async def _sent(self, caller: Caller, bodies: Sequence[DocumentBody]) -> list[Sent]:
         documents, characters, limit = [], 0, self._settings.max_characters
         for number, body in enumerate(bodies, start=1):
             text, layout = body.text, body.layout
             if text is None:
-                text, layout = await self._uploads.text_and_layout(str(body.handle))
+                text, layout = await self._uploads.text_and_layout(caller.name, str(body.handle))
             if (characters := characters + len(text)) > limit:
                 raise HTTPException(
                     413, f"the documents are over the limit of {limit:,} characters"
@@ -104,13 +111,13 @@ class Service:
             documents.append(Sent(body.id or str(number), text, layout))
         return documents
 
-    async def _retrieve(self, request: CausesRequest, **options: Any) -> Retrieved:
+    async def _retrieve(self, caller: Caller, request: CausesRequest, **options: Any) -> Retrieved:
         if len(request.question) > (limit := self._settings.max_question_characters):
             raise HTTPException(422, f"the question is over the limit of {limit:,} characters")
-        documents = await self._sent(request.documents or [])
+        documents = await self._sent(caller, request.documents or [])
         scope = Scope.of(request.within or (), request.meta, on_disk=False)
         is_long = sum(document.size for document in documents) > self._settings.bulk_characters
-        asked = Asked(request.question, documents, scope, options)
+        asked = Asked(request.question, documents, scope, caller.readable, options)
         retrieved = await self._stage("retrieval", asked, in_bulk=is_long)
         self._metrics.index_missing.inc(retrieved.index_missing)
         return retrieved

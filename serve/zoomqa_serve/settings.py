@@ -1,6 +1,7 @@
 """The service's settings: the `args` of its YAML file, and `zoomqa serve --set`."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
@@ -51,9 +52,17 @@ class ServiceSettings(Settings):
 
     allow_anonymous: bool = False
     """Serve without an API key."""
+    allowed_hosts: list[str] = []
+    """Further names by which a server with no key is reached."""
+    access: str | None = None
+    """The file that says who may read and change which folders."""
+    read_only: bool = False
+    """Refuse the changes that the access file grants."""
     allow_changes: bool = False
     """Let those who have the API key add and remove the index's documents."""
     request_timeout_s: float = Field(default=300, gt=0)
+    body_timeout_s: float = Field(default=15, gt=0)
+    """How long a request's body may stall."""
     max_requests: int = Field(default=64, ge=1)
     """Requests in progress or waiting. One more gets 503."""
     max_body_bytes: int = Field(default=10 << 20, ge=1)
@@ -107,6 +116,17 @@ class ServiceSettings(Settings):
         if "max_replicas" not in given and str(least := filled["min_replicas"]).isdecimal():
             filled["max_replicas"] = max(default.max_replicas, int(least))
         return filled
+
+    @field_validator("allowed_hosts", mode="before")
+    @classmethod
+    def _split_hosts(cls, names: Any) -> Any:
+        return names.replace(",", " ").split() if isinstance(names, str) else names
+
+    @field_validator("access")
+    @classmethod
+    def _anchor_file(cls, name: str | None) -> str | None:
+        """Not resolved: a link to it may be pointed at a new version, as Kubernetes does."""
+        return name and str(Path(name).absolute())
 
     @field_validator("selector")
     @classmethod

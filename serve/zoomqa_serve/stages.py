@@ -2,8 +2,9 @@
 
 import logging
 import pickle
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 from typing import TypeVar
 
 from zoomqa.core.answer import Answer, Cause
@@ -32,6 +33,7 @@ class Asked:
     question: str
     documents: list[Sent]
     scope: Scope
+    readable: Scope  # All of the index that its caller may see.
     options: dict[str, int]  # Those of `Query.about`.
 
     def query(self) -> Query:
@@ -83,15 +85,21 @@ def context_words(settings: ServiceSettings) -> int:
 
 class Retrieval:
     def __init__(self, settings: ServiceSettings) -> None:
-        model = SavedModel.load(settings.model)
-        self._retriever = Retriever(
-            model.settings.but(theta=settings.theta), index_of(settings), settings.selector
-        )
+        self._settings = SavedModel.load(settings.model).settings.but(theta=settings.theta)
+        self._index, self._selector = index_of(settings), settings.selector
 
     def __call__(self, items: Sequence[Asked]) -> list[Retrieved | IndexUnavailableError]:
+        runs = groupby(items, lambda item: item.readable)
+        return [each for readable, run in runs for each in self._retrieve(readable, run)]
+
+    def _retrieve(
+        self, readable: Scope, items: Iterable[Asked]
+    ) -> list[Retrieved | IndexUnavailableError]:
+        index = self._index and self._index.restricted_to(readable)
         queries = [item.query() for item in items]
         try:
-            return [Retrieved.of(query) for query in self._retriever.retrieve(queries)]
+            retrieved = Retriever(self._settings, index, self._selector).retrieve(queries)
+            return [Retrieved.of(query) for query in retrieved]
         except IndexUnavailableError as error:
             logger.warning("%s", error)
             return [Retrieved.of(q, index_missing=True) if q.passages else error for q in queries]

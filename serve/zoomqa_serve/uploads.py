@@ -1,37 +1,72 @@
-"""Extracted documents, kept for a while so that a client need send each only once."""
+"""Extracted documents, kept for a while so that a client need send each only once.
+
+Each is a JSON file, put in place by renaming. So the folder may be on a network disk, and nothing
+in it is ever run. A file's date is that of its last use.
+"""
 
 import asyncio
+import hashlib
+import json
+import os
+import time
+from contextlib import suppress
+from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from diskcache import Cache
 from fastapi import HTTPException
 
+from zoomqa.core.files import make_private, replacing
 from zoomqa_serve.extraction import Extracted
 from zoomqa_serve.settings import ServiceSettings
 
+_SUFFIX = ".upload-v1.json"
+
 
 class Uploads:
-    def __init__(self, settings: ServiceSettings) -> None:
-        self._scratch = TemporaryDirectory(prefix="zoomqa-uploads-")
-        self._seconds = settings.uploads_kept_s
-        self._cache = Cache(
-            settings.uploads or self._scratch.name,
-            size_limit=settings.uploads_mb << 20,
-            eviction_policy="least-recently-used",
-            cull_limit=0,  # Culling as it writes, it can drop what was just written.
-        )
+    """Each is its `owner`'s alone: a handle is a hash, which anyone with the file can work out."""
 
-    async def keep(self, extracted: Extracted) -> None:
+    def __init__(self, settings: ServiceSettings) -> None:
+        self._scratch = None if settings.uploads else TemporaryDirectory(prefix="zoomqa-uploads-")
+        self._folder = Path(self._scratch.name if self._scratch else str(settings.uploads))
+        self._seconds, self._most_bytes = settings.uploads_kept_s, settings.uploads_mb << 20
+        make_private(self._folder)
+
+    async def keep(self, owner: str, extracted: Extracted) -> None:
         def write() -> None:
-            self._cache.cull()
-            self._cache.set(extracted.handle, (extracted.text, extracted.layout), self._seconds)
+            content = json.dumps([extracted.text, extracted.layout]).encode()
+            self._cull(self._most_bytes - len(content))
+            with replacing(self._path(owner, extracted.handle), private=True) as scratch:
+                scratch.write_bytes(content)
 
         await asyncio.to_thread(write)
 
-    async def text_and_layout(self, handle: str) -> tuple[str, str]:
-        def read() -> tuple[str, str] | None:
-            return self._cache.get(handle) if self._cache.touch(handle, self._seconds) else None
+    async def text_and_layout(self, owner: str, handle: str) -> tuple[str, str]:
+        def read(path: Path) -> tuple[str, str] | None:
+            with suppress(FileNotFoundError, ValueError):  # Another replica may have culled it.
+                if time.time() - path.stat().st_mtime <= self._seconds:
+                    os.utime(path)
+                    text, layout = json.loads(path.read_bytes())
+                    return text, layout
+                path.unlink()
+            return None
 
-        if kept := await asyncio.to_thread(read):
+        if kept := await asyncio.to_thread(read, self._path(owner, handle)):
             return kept
         raise HTTPException(404, "that handle is unknown or has expired; send the file again")
+
+    def _path(self, owner: str, handle: str) -> Path:
+        name = hashlib.sha256(json.dumps([owner, handle]).encode()).hexdigest()
+        return self._folder / f"{name}{_SUFFIX}"
+
+    def _cull(self, room: int) -> None:
+        """Those that have expired go, and the least recently used until the rest fit."""
+        kept = []
+        for path in self._folder.glob(f"*{_SUFFIX}"):
+            with suppress(FileNotFoundError):
+                status = path.stat()
+                kept.append((status.st_mtime, status.st_size, path))
+        for used, size, path in sorted(kept, reverse=True):
+            room -= size
+            is_being_written = path.name.startswith(".")
+            if time.time() - used > self._seconds or (room < 0 and not is_being_written):
+                path.unlink(missing_ok=True)

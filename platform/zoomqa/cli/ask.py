@@ -46,18 +46,20 @@ def add_commands(commands: Commands) -> None:
 def _ask(options: argparse.Namespace) -> None:
     import_nltk_quickly()
     from zoomqa.cli.display import show_answer, showing_evidence
-    from zoomqa.core.memory import remembering
+    from zoomqa.core.memory import forget_unencrypted, remembering
     from zoomqa.documents.query import Query, check_question
     from zoomqa.documents.sources import read_documents
     from zoomqa.pipeline.api import ZoomQA
 
     check_question(options.question)
     sources, filters = _sources(options), filter_arguments(options)
-    with nullcontext() if options.no_cache or "-" in sources else remembering():
+    forget_unencrypted()
+    is_cached = sources and "-" not in sources and not options.no_cache
+    with remembering() if is_cached else nullcontext():
         documents = read_documents(*sources)
-        Query.about(
-            options.question, documents, top=options.top, depth=options.depth
-        )  # Before the models load.
+    # Before the models load.
+    Query.about(options.question, documents, top=options.top, depth=options.depth)
+    with remembering(*(document.text for document in documents)) if is_cached else nullcontext():
         qa = ZoomQA(**model_arguments(options))
         with showing_evidence() as show:
             wishes = {"top": options.top, "depth": options.depth, **filters}

@@ -1,16 +1,20 @@
 """`zoomqa index`."""
 
 import argparse
+import logging
 from collections.abc import Sequence
+from pathlib import Path
+from threading import Event
 from typing import TYPE_CHECKING
 
-from zoomqa.cli.options import ADDRESS_HELP, LOCATION_HELP, Commands, at_least
+from zoomqa.cli.options import ADDRESS_HELP, LOCATION_HELP, Commands, add_exclude_option, at_least
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.documents.formats import KINDS_OF_FILE
 
 if TYPE_CHECKING:
+    from zoomqa.index.changes import Changes
     from zoomqa.index.holdings import Entry
-    from zoomqa.index.update import Changes
+    from zoomqa.index.index import Index
 
 
 def add_commands(commands: Commands) -> None:
@@ -31,8 +35,10 @@ def add_commands(commands: Commands) -> None:
         metavar="DIR",
         help="a folder made by train causal (default: the shipped one)",
     )
+    add_exclude_option(parser)
     choose = parser.add_mutually_exclusive_group().add_argument
     choose("--sync", action="store_true", help="also remove what has left the folders named")
+    choose("--watch", action="store_true", help="sync, and go on syncing until it is stopped")
     choose("--prune", action="store_true", help="remove from the index all that isn't named now")
     choose(
         "--remove",
@@ -50,17 +56,27 @@ def add_commands(commands: Commands) -> None:
 
 
 def _index(options: argparse.Namespace) -> None:
-    from zoomqa.causal.recogniser import Recogniser
     from zoomqa.index.index import Index
 
-    if (options.list or options.remove) and (options.sources or options.relations):
+    named = options.sources or options.relations or options.exclude
+    if (options.list or options.remove) and named:
         raise ZoomQAError("--list and --remove take nothing to index; run them by themselves")
     index = Index(options.to, shards=options.shards)
     if options.list:
         _show_entries(index.entries())
     elif options.remove:
         _show_changes(index.remove(*options.remove, dry_run=options.dry_run), options.dry_run)
+    elif options.watch:
+        _watch(index, options)
     else:
+        _update(index, options)
+
+
+def _update(index: "Index", options: argparse.Namespace) -> None:
+    from zoomqa.causal.recogniser import Recogniser
+    from zoomqa.index.changes import IncompleteSyncError
+
+    try:
         changes = index.update(
             *options.sources,
             relations=options.relations,
@@ -68,10 +84,30 @@ def _index(options: argparse.Namespace) -> None:
             prune=options.prune,
             sync=options.sync,
             replace=options.replace,
+            exclude=options.exclude,
             dry_run=options.dry_run,
             address=options.address,
         )
-        _show_changes(changes, options.dry_run)
+    except IncompleteSyncError as error:
+        _show_changes(error.changes, options.dry_run)
+        raise
+    _show_changes(changes, options.dry_run)
+
+
+def _watch(index: "Index", options: argparse.Namespace) -> None:
+    from zoomqa.causal.recogniser import Recogniser
+    from zoomqa.index.watching import Watcher
+
+    for name in ("relations", "dry_run", "replace", "address"):
+        if getattr(options, name):
+            raise ZoomQAError(f"--{name.replace('_', '-')} can't go with --watch")
+    if not options.sources:
+        raise ZoomQAError("name the folders to watch")
+    places = [*map(Path, options.sources)]
+    watcher = Watcher(index, places, options.exclude, Recogniser.load(options.recogniser))
+    watcher.refresh()
+    logging.getLogger(__name__).info("up to date, and watching")
+    watcher.follow(Event())
 
 
 def _show_entries(entries: Sequence["Entry"]) -> None:

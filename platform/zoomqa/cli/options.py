@@ -91,6 +91,16 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_exclude_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--exclude",
+        action="append",
+        default=[],
+        metavar="PATTERN",
+        help="leave out files and folders such as HR, '*.csv' or 'drafts/old*'; may be repeated",
+    )
+
+
 def add_filter_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add(

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import mimetypes
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -20,6 +21,7 @@ from zoomqa.cli.options import (
     model_arguments,
 )
 from zoomqa.core.errors import ZoomQAError
+from zoomqa.documents.formats import format_of
 
 if TYPE_CHECKING:
     from zoomqa.core.answer import Answer
@@ -75,7 +77,7 @@ def _predict(options: argparse.Namespace) -> None:
             need_documents=not options.index,
             unanswerable=options.unanswerable,
         )[: options.limit]
-    _spare_inputs(options, inputs)
+    _check_out(options, inputs)
     write_predictions(options.out, examples, _answers(options, examples))
 
 
@@ -93,7 +95,7 @@ def _evaluate(options: argparse.Namespace) -> None:
             unanswerable=options.unanswerable,
         )[: options.limit]
         baseline = read_predictions(options.against, examples) if options.against else None
-    _spare_inputs(options, inputs)
+    _check_out(options, inputs)
     if options.predictions:
         for name in (*MODEL_OPTIONS, "retrieve", "out", "within", "meta", "workers", "address"):
             if getattr(options, name):
@@ -134,10 +136,21 @@ def _answers(options: argparse.Namespace, examples: Sequence["Example"]) -> Iter
     return tqdm(answers, total=len(examples), unit="question", disable=None, leave=False)
 
 
-def _spare_inputs(options: argparse.Namespace, inputs: Iterable[Path]) -> None:
+def _check_out(options: argparse.Namespace, inputs: Iterable[Path]) -> None:
     out = options.out
-    if not out or not out.exists():
-        return
+    if out and out.exists():
+        _refuse_overwriting(out, options, inputs)
+    if out and _is_another_format(out):
+        raise ZoomQAError(f"{out}: the answers are JSON Lines, so name a .jsonl file")
+
+
+def _is_another_format(out: Path) -> bool:
+    if out.suffix.lower() in (".jsonl", ".ndjson", ".json", ".txt", ".log"):
+        return False
+    return bool(format_of(out.name) or any(mimetypes.guess_type(out.name)))
+
+
+def _refuse_overwriting(out: Path, options: argparse.Namespace, inputs: Iterable[Path]) -> None:
     if options.against and out.samefile(options.against):
         raise ZoomQAError(f"{out}: --out would overwrite the answers of --against")
     if any(path.exists() and out.samefile(path) for path in inputs):

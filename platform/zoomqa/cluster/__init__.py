@@ -51,7 +51,8 @@ def _start(ray: Any) -> None:
     # Ray's name for "bind to loopback". It reads the variable on import, hence the constant too.
     os.environ.update(RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0")
     ray._private.ray_constants.ENABLE_RAY_CLUSTER = False
-    with environment(HOME=str(home), HF_HOME=HF_HOME, ZOOMQA_CACHE=str(cache_folder())):
+    homes = dict.fromkeys(["HOME", "USERPROFILE"], str(home))  # Windows reads only the second.
+    with environment(**homes, HF_HOME=HF_HOME, ZOOMQA_CACHE=str(cache_folder())):
         ray.init(
             address="local",
             num_cpus=available_cores(),

@@ -10,6 +10,14 @@ class ReaderUnavailableError(ZoomQAError):
     """The reader's server is down, refuses us or sent no answer."""
 
 
+class BusyError(ZoomQAError):
+    """Another run is writing to the same place, or has just done so. Trying again may do."""
+
+
+class EmptyDocumentError(ZoomQAError):
+    """The file could be read, and holds nothing."""
+
+
 class UnknownDocumentError(ZoomQAError):
     """The index holds no document with that id."""
 

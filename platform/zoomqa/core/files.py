@@ -3,8 +3,9 @@
 import logging
 import os
 import secrets
+import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
 from typing import BinaryIO
@@ -12,7 +13,7 @@ from typing import BinaryIO
 from charset_normalizer import from_bytes
 from filelock import FileLock, Timeout
 
-from zoomqa.core.errors import ZoomQAError
+from zoomqa.core.errors import BusyError, ZoomQAError
 
 logger = logging.getLogger(__name__)
 
@@ -81,30 +82,55 @@ def name_of(path: os.PathLike[str] | str) -> str:
     return os.fsencode(path).decode(errors="backslashreplace")
 
 
+def make_private(folder: Path) -> None:
+    """For users' text. A folder that is in use already keeps the permissions that it was given."""
+    folder.mkdir(parents=True, exist_ok=True)
+    if not any(folder.iterdir()):
+        with suppress(PermissionError):  # It is another's, who has chosen who may look.
+            folder.chmod(0o700)
+
+
 @contextmanager
 def exclusive(folder: Path) -> Iterator[None]:
-    """Makes the folder, and keeps other runs from writing in it."""
-    folder.mkdir(parents=True, exist_ok=True)
+    """Makes the folder, for its owner alone, and keeps other runs from writing in it."""
+    make_private(folder)
     try:
         lock = FileLock(folder / ".lock", timeout=0).acquire()
     except Timeout as error:
-        raise ZoomQAError(f"{folder}: another run is writing here") from error
+        raise BusyError(f"{folder}: another run is writing here") from error
     with lock:
         yield
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yields a scratch path, which takes the place of `path` only if the block succeeds."""
+def replacing(path: Path, *, private: bool = False) -> Iterator[Path]:
+    """Yields a scratch path, which takes the place of `path` only if the block succeeds.
+
+    It gets the old file's permissions. A new file that is `private` is for its owner alone.
+    """
     if path.exists() and not path.is_file():
         raise ZoomQAError(f"{path}: not a regular file, so it can't be replaced")
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = path.with_name(f".{secrets.token_hex(4)}.{path.name}")
-    scratch.touch()  # An unwritable folder fails now, before the work is done.
+    # An unwritable folder fails now, before the work is done.
+    scratch.touch(0o600 if private or path.exists() else 0o666)
     try:
         yield scratch
         with scratch.open("r+b") as written:
             os.fsync(written.fileno())
+        if path.exists():
+            _copy_permissions(path, scratch)
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def _copy_permissions(old: Path, new: Path) -> None:
+    status = old.stat()
+    with suppress(PermissionError):  # Some network disks have no such thing.
+        shutil.copystat(old, new)  # On Linux, that includes an access control list.
+        os.utime(new)
+    if hasattr(os, "chown"):  # Not on Windows.
+        for owner, group in ((-1, status.st_gid), (status.st_uid, -1)):
+            with suppress(PermissionError):
+                os.chown(new, owner, group)

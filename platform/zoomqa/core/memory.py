@@ -1,8 +1,13 @@
-"""What one command leaves on disk for the next, so that it starts warm."""
+"""What one command leaves on disk for the next, so that it starts warm.
+
+Each entry is encrypted with a key that is made from its documents' content, and is never stored.
+So only someone who has a document can read what was kept of it.
+"""
 
 import hashlib
 import logging
 import os
+import shutil
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,6 +16,8 @@ from functools import cache
 from pathlib import Path
 
 import diskcache
+from cryptography.exceptions import InvalidTag
+from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
 from zoomqa.core.errors import ZoomQAError, first_line
 from zoomqa.core.machine import cache_folder
@@ -20,18 +27,24 @@ logger = logging.getLogger(__name__)
 SIZE_VARIABLE = "ZOOMQA_DOCUMENT_CACHE_MB"
 _DEFAULT_MB = 512
 _WAIT_SECONDS = 2  # For another command that is writing.
-_FAULTS = (OSError, sqlite3.Error, diskcache.Timeout)
+_FAULTS = (OSError, sqlite3.Error, diskcache.Timeout, InvalidTag)
+_FOLDER, _UNENCRYPTED_FOLDER = "encrypted", "documents"
+_NONCE_BYTES = 12
 
 _store: ContextVar[diskcache.Cache | None] = ContextVar("store", default=None)
+_secret: ContextVar[bytes] = ContextVar("secret", default=b"")
 
 
 @contextmanager
-def remembering() -> Iterator[None]:
-    """Outside this block nothing is kept, as a service must not store what it is sent."""
+def remembering(*texts: str) -> Iterator[None]:
+    """Outside this block nothing is kept, as a service must not store what it is sent.
+
+    The `texts` go into every key. One sentence alone could be guessed, and the guess confirmed.
+    """
     megabytes = os.environ.get(SIZE_VARIABLE) or str(_DEFAULT_MB)
     if not megabytes.isdecimal():
         raise ZoomQAError(f"{SIZE_VARIABLE} must be a whole number, or 0 to keep nothing")
-    token = _store.set(None)
+    token, secret = _store.set(None), _secret.set(_digest(texts))
     if int(megabytes):
         with _or_going_on_without():
             _store.set(_open(int(megabytes)))
@@ -42,6 +55,12 @@ def remembering() -> Iterator[None]:
             with _or_going_on_without(), store:
                 store.cull()
         _store.reset(token)
+        _secret.reset(secret)
+
+
+def forget_unencrypted() -> None:
+    """What an earlier release kept."""
+    shutil.rmtree(cache_folder() / _UNENCRYPTED_FOLDER, ignore_errors=True)
 
 
 def is_remembering() -> bool:
@@ -51,7 +70,9 @@ def is_remembering() -> bool:
 def recall(*key: str | bytes) -> bytes | None:
     if (store := _store.get()) is not None:
         with _or_going_on_without():
-            return store.get(_digest(key))
+            place, cipher = _place_and_cipher(key)
+            if kept := store.get(place):
+                return cipher.decrypt(kept[:_NONCE_BYTES], kept[_NONCE_BYTES:], None)
     return None
 
 
@@ -59,11 +80,17 @@ def remember(value: bytes, *key: str | bytes) -> None:
     """Only bytes, which the library stores as they are. It would pickle anything else."""
     if (store := _store.get()) is not None:
         with _or_going_on_without():
-            store.set(_digest(key), value)
+            (place, cipher), nonce = _place_and_cipher(key), os.urandom(_NONCE_BYTES)
+            store.set(place, nonce + cipher.encrypt(nonce, value, None))
+
+
+def _place_and_cipher(key: tuple[str | bytes, ...]) -> tuple[bytes, AESGCM]:
+    secret = _digest((_secret.get(), *key))
+    return _digest(("place", secret)), AESGCM(secret)
 
 
 def _open(megabytes: int) -> diskcache.Cache:
-    folder = cache_folder() / "documents"
+    folder = cache_folder() / _FOLDER
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     return diskcache.Cache(
         str(folder),
@@ -80,7 +107,7 @@ def _or_going_on_without() -> Iterator[None]:
     except _FAULTS as error:
         _store.set(None)
         logger.warning(
-            "going on without the cache in %s (%s)", cache_folder() / "documents", first_line(error)
+            "going on without the cache in %s (%s)", cache_folder() / _FOLDER, first_line(error)
         )
 
 

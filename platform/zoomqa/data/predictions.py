@@ -17,7 +17,7 @@ _EVIDENCE = TypeAdapter(list[Evidence])
 
 
 def write_predictions(path: Path, examples: Sequence[Example], answers: Iterable[Answer]) -> None:
-    with replacing(path) as scratch, scratch.open("w", encoding="utf-8") as lines:
+    with replacing(path, private=True) as scratch, scratch.open("w", encoding="utf-8") as lines:
         for example, answer in zip(examples, answers, strict=True):
             print(
                 json.dumps({"id": example.id, **answer.to_dict()}, ensure_ascii=False), file=lines

@@ -23,3 +23,5 @@ class Document:
     file: str = field(default="", compare=False, repr=False, kw_only=True)
     # The real path of the file that held it, perhaps among others; or `STDIN`.
     origin: str = field(default="", compare=False, repr=False, kw_only=True)
+    # That file's path as it was spelt.
+    path: str = field(default="", compare=False, repr=False, kw_only=True)

@@ -28,6 +28,17 @@ class Scope:
     def __bool__(self) -> bool:
         return bool(self.conditions)
 
+    def __and__(self, other: "Scope") -> "Scope":
+        return Scope(self.conditions + other.conditions, self.description)
+
+    @classmethod
+    def of_folders(cls, folders: Iterable[str]) -> "Scope":
+        """By real paths alone: an id can be anything. With no folder, it holds nothing."""
+        return cls((tuple(sorted({tag("path", str(PurePath(each))) for each in folders})),))
+
+    def holds(self, tags: Iterable[str]) -> bool:
+        return not any(map(set(tags).isdisjoint, self.conditions))
+
     @classmethod
     def of(
         cls, within: Places = (), meta: Mapping[str, Any] | None = None, *, on_disk: bool = True
@@ -55,8 +66,11 @@ EVERYTHING = Scope()
 
 
 def tags_of(id_: str, origin: str, meta: Mapping[str, Any]) -> list[str]:
-    """A document is within its own id and file, and within each folder above them."""
-    paths = [("id", PurePath(id_)), *([("path", PurePath(origin))] if origin else [])]
+    """A document is within its own id and file, and within each folder above them.
+
+    For one that came from no file, the id stands for its path.
+    """
+    paths = [("id", PurePath(id_)), ("path", PurePath(origin or id_))]
     tags = [tag(kind, str(each)) for kind, path in paths for each in (path, *path.parents)]
     return sorted({*tags, *(tag("meta", name, value) for name, value in _flat(meta))})
 

@@ -4,6 +4,7 @@ import json
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from copy import copy
 from threading import Lock
 
 from cachetools import cachedmethod
@@ -34,6 +35,12 @@ class Widener:
             CACHED_CHARACTERS, lambda whole: ENTRY_CHARACTERS + sum(len(p.text) for p in whole)
         )
 
+    def over(self, store: Store) -> "Widener":
+        """For a part of the same index. It shares the cache, whose keys only a store can give."""
+        other = copy(self)
+        other._store = store
+        return other
+
     def widened(self, hits: Sequence[Hit]) -> list[Passage]:
         if not hits or self._store.version() != FORMAT_VERSION:
             return excerpts(hits)
@@ -55,8 +62,8 @@ class Widener:
         source = document_source(document_id)
         has_tags = self._store.version() == FORMAT_VERSION
         scope = Scope(((source_tag(source),),)) if has_tags else EVERYTHING
-        version = (r.key for r in self._store.records("source", scope) if r.source == source)
-        return self._read(source, scope, most_windows, *version)
+        version = [r.key for r in self._store.records("source", scope) if r.source == source]
+        return self._read(source, scope, most_windows, *version) if version else []
 
     @cachedmethod(lambda self: self._cache, lock=lambda self: self._lock)
     def _read(self, source: str, scope: Scope, most_windows: float, *version: int) -> list[Passage]:

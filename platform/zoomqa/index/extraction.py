@@ -1,7 +1,7 @@
 """Running the recogniser over a collection: in this process, or on Ray Data when it is large."""
 
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from itertools import chain
 
@@ -20,6 +20,12 @@ logger = logging.getLogger(__name__)
 RAY_FROM_CHARACTERS = 5_000_000
 _WAVE_CHARACTERS = 20_000_000  # How much of a collection is in memory at once.
 _BLOCK_CHARACTERS = 500_000
+
+Extractor = Callable[[Iterable[Document], Recogniser], Iterator[Record]]
+
+
+def extract_here(documents: Iterable[Document], recogniser: Recogniser) -> Iterator[Record]:
+    return chain.from_iterable(document_records(document, recogniser) for document in documents)
 
 
 def extract(

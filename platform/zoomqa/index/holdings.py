@@ -82,14 +82,29 @@ class Holdings:
         return found
 
     def below(self, paths: Iterable[str | os.PathLike[str]]) -> set[str]:
-        """By real paths alone: an id such as `docs/a.md` may be from another working directory."""
-        places = {Path(name_of(os.path.realpath(path))) for path in paths}
-        return {source for source in self.bodies if _is_within(self.origin(source), places)}
+        """What lies there, or came through a link there.
 
-    def perhaps_below(self, paths: set[Path]) -> set[str]:
-        """Also those that came through a link, which only their id tells of."""
-        places = {Path(name_of(path)) for path in paths}
-        return self.below(paths) | {s for s in self.bodies if _is_within(id_of(s), places)}
+        Not by ids: one such as `docs/a.md` may be from another working directory.
+        """
+        spellings = (os.path.realpath, os.path.abspath)
+        places = {Path(name_of(spelt(path))) for path in paths for spelt in spellings}
+        if not places:
+            return set()
+        return {
+            source
+            for source in self.bodies
+            if is_within(self.origin(source), places) or is_within(self._route(source), places)
+        }
+
+    def _route(self, source: str) -> str:
+        """The path by which it was reached, if a link lay on the way."""
+        body, id_ = self.bodies[source], id_of(source)
+        if "route" in body:
+            return body["route"]
+        # Earlier releases kept none. There, a link shows in a file that doesn't end as its id does.
+        ending = [part for part in Path(os.path.normpath(id_)).parts if part != os.pardir]
+        is_linked = body["file"] and list(Path(body["file"]).parts[-len(ending) :]) != ending
+        return os.path.abspath(id_) if is_linked else ""  # noqa: PTH100 (it must not follow links)
 
     def _read(self, scope: Scope) -> dict[str, Body]:
         return {r.source: json.loads(r.body) for r in self._store.records("source", scope)}
@@ -110,6 +125,6 @@ class Holdings:
         return origins
 
 
-def _is_within(name: str, places: set[Path]) -> bool:
+def is_within(name: str, places: set[Path]) -> bool:
     path = Path(name)
-    return path in places or not places.isdisjoint(path.parents)
+    return bool(name) and (path in places or not places.isdisjoint(path.parents))

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, nullcontext
+from functools import partial
 from itertools import chain, islice
 from os import PathLike
 from pathlib import Path
@@ -14,14 +15,18 @@ from zoomqa.core.errors import UnknownDocumentError, ZoomQAError
 from zoomqa.documents.document import Document
 from zoomqa.documents.passage import Passage
 from zoomqa.documents.query import Query
-from zoomqa.documents.scope import Places, Scope
+from zoomqa.documents.scope import EVERYTHING, Places, Scope
+from zoomqa.documents.sources import Sources
+from zoomqa.index.changes import Changes, IncompleteSyncError
 from zoomqa.index.embedded import EmbeddedStore
 from zoomqa.index.excerpts import Widener, excerpts
+from zoomqa.index.extraction import Extractor, extract, extract_here
 from zoomqa.index.holdings import Entry, Holdings
 from zoomqa.index.records import document_source, id_of
+from zoomqa.index.restricted import RestrictedStore
 from zoomqa.index.scoring import query_terms
 from zoomqa.index.store import FORMAT_VERSION, Hit, Kind, Record, Search, Store
-from zoomqa.index.update import Changes, Update
+from zoomqa.index.update import Update
 from zoomqa.index.upgrading import kept_records
 from zoomqa.settings import anchored
 
@@ -39,9 +44,21 @@ class Index:
         self.location = str(location)
         self._store = _open(self.location, shards, timeout)
         self._widener = Widener(self._store)
+        self._readable = EVERYTHING
 
-    def __reduce__(self) -> tuple[type, tuple[str | None]]:
-        return Index, (anchored(self.location),)  # A worker has another working directory.
+    def __reduce__(self) -> tuple[Any, ...]:
+        # A worker has another working directory.
+        return _reopened, (anchored(self.location), self._readable)
+
+    def restricted_to(self, readable: Scope) -> "Index":
+        """The same index for reading, as if it held nothing else."""
+        if not readable:
+            return self
+        part = object.__new__(Index)  # It shares the connection, and the cache.
+        part.location, part._readable = self.location, self._readable & readable
+        part._store = RestrictedStore(self._store, readable)
+        part._widener = self._widener.over(part._store)
+        return part
 
     def check(self) -> None:
         """Raises ZoomQAError unless the index exists and can be read."""
@@ -56,31 +73,47 @@ class Index:
         prune: bool = False,
         sync: bool = False,
         replace: bool = False,
+        exclude: Sequence[str] = (),
         dry_run: bool = False,
         address: str | None = None,
     ) -> Changes:
         """Adds new documents and files of cause-effect pairs, and replaces changed ones.
 
         `prune` removes all others, and `sync` only those that have left the folders and files that
-        are named. A file may take the id of a document that came from elsewhere only with
-        `replace`. Until this returns, and after a `dry_run`, the index answers as it did before.
+        are named, or that a pattern of `exclude` matches. A document may take the id of one that
+        came from elsewhere only with `replace`. Until the change is whole, and after a `dry_run`,
+        the index answers as it did before. A `sync` does all that it can before it raises a fault.
         """
         pair_files = list({Path(path).resolve(): Path(path) for path in relations}.values())
         if not documents and not pair_files:
             raise ZoomQAError("there is nothing to index; name documents or --relations")
         recogniser = recogniser or Recogniser.load()
+        patterns = [exclude] if isinstance(exclude, str) else exclude
+        sources = Sources(documents, patterns, goes_on=sync)
         with self._holdings(to_change=not dry_run) as old:
             update = Update(
-                old, documents, pair_files, recogniser, prune=prune, sync=sync, replace=replace
+                old, sources, pair_files, recogniser, prune=prune, sync=sync, replace=replace
             )
             if dry_run:
                 update.rehearse()
-                return update.changes
-            with closing(update.records(address)) as new:
-                first = list(islice(new, 1))
-                if first or update.dropped() or self._store.version() != FORMAT_VERSION:
-                    self._write(chain(first, new), old, update.dropped)
+            else:
+                self._apply(update, old, partial(extract, address=address))
+        if sources.failures:
+            raise IncompleteSyncError(sources.failures, update.changes)
         return update.changes
+
+    def sync(self, sources: Sources, recogniser: Recogniser) -> Changes:
+        """For a watcher, which chooses what is read, and must start no Ray."""
+        with self._holdings(to_change=True) as old:
+            update = Update(old, sources, [], recogniser, sync=True)
+            self._apply(update, old, extract_here)
+        return update.changes
+
+    def _apply(self, update: Update, old: Holdings, extractor: Extractor) -> None:
+        with closing(update.records(extractor)) as new:
+            first = list(islice(new, 1))
+            if first or update.dropped() or self._store.version() != FORMAT_VERSION:
+                self._write(chain(first, new), old, update.dropped)
 
     def remove(self, *names: str | PathLike[str], dry_run: bool = False) -> Changes:
         """Each name is an id, or a file or folder that documents came from. All go, or none."""
@@ -105,9 +138,12 @@ class Index:
         ids = [id_ for id_ in documents if contains.casefold() in id_.casefold()]
         return {"total": len(ids), "ids": ids[offset : offset + limit]}
 
-    def require(self, document_id: str) -> None:
+    def holds(self, document_id: str) -> bool:
         self.check()
-        if not Holdings(self._store).find(document_source(document_id)):
+        return bool(Holdings(self._store).find(document_source(document_id)))
+
+    def require(self, document_id: str) -> None:
+        if not self.holds(document_id):
             raise UnknownDocumentError(f'the index holds no document "{document_id[:200]}"')
 
     def text_of(self, document_id: str) -> list[Passage]:
@@ -186,6 +222,10 @@ def open_index(index: Index | str | PathLike[str] | None) -> Index | None:
     opened = index if isinstance(index, Index) else Index(index)
     opened.check()
     return opened
+
+
+def _reopened(location: str, readable: Scope) -> Index:
+    return Index(location).restricted_to(readable)
 
 
 def causes_of(hits: Iterable[Hit]) -> list[Cause]:

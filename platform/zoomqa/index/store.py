@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, Literal, NamedTuple
 
-from zoomqa.core.errors import ZoomQAError
+from zoomqa.core.errors import BusyError, ZoomQAError
 from zoomqa.documents.scope import EVERYTHING, Scope
 
 # From 2, a passage may bring its structure, and a source its origin.
@@ -41,6 +41,12 @@ class Record(NamedTuple):
 class Search(NamedTuple):
     terms: Sequence[str]  # Distinct.
     scope: Scope = EVERYTHING
+    # Terms are weighed in this part alone, or a score would tell of the words in the rest.
+    readable: Scope = EVERYTHING
+
+    @property
+    def within(self) -> Scope:
+        return self.scope & self.readable
 
 
 class Hit(NamedTuple):
@@ -49,7 +55,7 @@ class Hit(NamedTuple):
     source: str
 
 
-class IndexChangedError(ZoomQAError):
+class IndexChangedError(BusyError):
     """Another run changed the index meanwhile."""
 
 

@@ -1,20 +1,20 @@
 """Working out what an indexing run adds, replaces and keeps."""
 
+import dataclasses
 import hashlib
 import logging
 import os
 from collections.abc import Generator, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from zoomqa.causal.recogniser import Recogniser
-from zoomqa.core.errors import ZoomQAError
 from zoomqa.core.files import name_of, read_bytes
 from zoomqa.documents.document import STDIN, Document
-from zoomqa.documents.sources import stream_documents
-from zoomqa.index.extraction import extract
-from zoomqa.index.holdings import Holdings
+from zoomqa.documents.sources import Sources
+from zoomqa.index.changes import Changes
+from zoomqa.index.extraction import Extractor
+from zoomqa.index.holdings import Holdings, is_within
 from zoomqa.index.records import (
     document_source,
     id_of,
@@ -24,27 +24,11 @@ from zoomqa.index.records import (
     source_record,
     tagged,
 )
-from zoomqa.index.store import Record
+from zoomqa.index.store import Body, Record
 
 logger = logging.getLogger(__name__)
 
-Source = Document | str | os.PathLike[str]
-
-
-@dataclass
-class Changes:
-    """The first four count documents and files of pairs; the next two, records newly made."""
-
-    added: int = 0
-    replaced: int = 0
-    unchanged: int = 0
-    removed: int = 0
-    passages: int = 0
-    relations: int = 0
-    removed_ids: list[str] = field(default_factory=list, compare=False)
-
-    def note_removal(self, sources: set[str]) -> None:
-        self.removed, self.removed_ids = len(sources), sorted(map(id_of, sources))
+_MOST_NAMED = 5
 
 
 class Update:
@@ -53,30 +37,30 @@ class Update:
     def __init__(
         self,
         old: Holdings,
-        sources: Sequence[Source],
+        sources: Sources,
         pair_files: Sequence[Path],
         recogniser: Recogniser,
         *,
-        prune: bool,
-        sync: bool,
-        replace: bool,
+        prune: bool = False,
+        sync: bool = False,
+        replace: bool = False,
     ) -> None:
         self.changes = Changes()
         self._old, self._recogniser = old, recogniser
         self._sources, self._pair_files = sources, pair_files
         self._prune = prune
         self._replace = replace or prune  # Pruning would remove the old one anyway.
-        paths = [s for s in sources if not isinstance(s, Document) and s != STDIN]
-        self._synced = old.below(paths) if sync else set()
+        self._synced = old.below(sources.paths) if sync else set()
+        self._roots = {Path(name_of(root)) for root in sources.walker.roots}
         self._files_read: set[str] = set()
-        self._skipped: set[Path] = set()
+        self._added_digests: set[str] = set()
         self._named: set[str] = set()
         self._superseded: set[str] = set()
         self._removed: set[str] = set()
         self._new_sources: list[Record] = []  # Those that have yet to be given out.
 
-    def records(self, address: str | None) -> Generator[Record, None, None]:
-        for record in self._content(address):
+    def records(self, extract: Extractor) -> Generator[Record, None, None]:
+        for record in self._content(extract):
             if record.kind == "passage":
                 self.changes.passages += 1
             else:
@@ -90,83 +74,132 @@ class Update:
     def rehearse(self) -> None:
         """Fills in `changes`, but makes no records."""
         list(filter(self._has_other_pairs, self._pair_files))
-        for document in stream_documents(self._sources, self._skipped):
-            self._has_changed(document)
+        for _ in self._changed_documents():
+            pass
         self._settle_removals()
 
     def dropped(self) -> set[str]:
         """The sources whose old records go. They are known once `records` has run out."""
         return self._superseded | self._removed
 
-    def _content(self, address: str | None) -> Iterator[Record]:
+    def _content(self, extract: Extractor) -> Iterator[Record]:
         for path in filter(self._has_other_pairs, self._pair_files):
             yield from pair_records(path, pairs_source(path))
-        documents = stream_documents(self._sources, self._skipped)
-        yield from extract(filter(self._has_changed, documents), self._recogniser, address)
+        yield from extract(self._changed_documents(), self._recogniser)
 
     def _settle_removals(self) -> None:
-        if not (self._prune or self._synced or self._skipped):
+        skipped = self._sources.skipped
+        if not (self._prune or self._synced or skipped):
             return
         unnamed = self._old.bodies.keys() - self._named - self._superseded
-        unreadable = unnamed & self._old.perhaps_below(self._skipped) if self._skipped else set()
-        for source in sorted(unreadable):
-            logger.warning("kept the old version of %s, which can't be read now", id_of(source))
-        self._removed = {s for s in unnamed - unreadable if self._prune or self._has_left(s)}
+        unwanted = self._old.below(each.path for each in skipped if each.is_unwanted)
+        unreadable = self._old.below(s.path for s in skipped if not (s.is_unwanted or s.is_link))
+        kept = {s for s in (unnamed & unreadable) - unwanted if not self._has_moved(s)}
+        if kept:
+            names = ", ".join(map(id_of, sorted(kept)[:_MOST_NAMED]))
+            logger.warning(
+                "kept the old version of %d that can't be read now: %s", len(kept), names
+            )
+        self._removed = {s for s in unnamed - kept if self._prune or self._has_left(s)}
+        self._removed |= unnamed & unwanted & self._synced
         self.changes.note_removal(self._removed)
 
     def _has_left(self, source: str) -> bool:
-        """Its file is gone, or was read and lacks it. A hidden file that is still there stays."""
+        """Its file is gone, or was read and lacks it, or is now beyond a link.
+
+        A hidden file that is still there stays.
+        """
         if source not in self._synced:
             return False
         origin = self._old.origin(source)
-        return _is_gone(origin) or (is_document(source) and origin in self._files_read)
+        is_dropped = is_document(source) and origin in self._files_read
+        return is_dropped or not is_within(origin, self._roots) or _is_gone(origin)
+
+    def _has_moved(self, source: str) -> bool:
+        """That shows an empty folder to have been emptied, and not just unmounted."""
+        is_elsewhere = self._old.bodies[source]["digest"] in self._added_digests
+        return is_elsewhere and _is_gone(self._old.origin(source))
 
     def _has_other_pairs(self, path: Path) -> bool:
-        real = name_of(path.resolve())
-        return self._is_new(pairs_source(path), read_bytes(path), real, real, {})
+        source, real = pairs_source(path), name_of(path.resolve())
+        body = {"digest": _digest(read_bytes(path)), "file": real, "origin": real}
+        return self._is_new(source, body, self._old.find(source, real), {})
 
-    def _has_changed(self, document: Document) -> bool:
+    def _changed_documents(self) -> Iterator[Document]:
+        for found in self._sources:
+            self._files_read.add(found.origin)
+            old = self._old.find(document_source(found.id), found.file)
+            document = _under_its_old_id(found, old)
+            source = document_source(document.id)
+            if document is not found:
+                old = {source: old[source]}
+            if self._is_new(source, self._body(found), old, document.meta):
+                yield document
+
+    def _body(self, document: Document) -> Body:
         salt = self._recogniser.digest  # Another recogniser finds other relations.
         meta = tagged("", "", document.meta) if document.meta else ""
-        content = f"{salt}{document.landmarks}{document.text}{meta}".encode()
-        source = document_source(document.id)
-        self._files_read.add(document.origin)
-        return self._is_new(source, content, document.file, document.origin, document.meta)
+        places = tuple((at, place.removeprefix(document.path)) for at, place in document.landmarks)
+        digest = _digest(f"{salt}{places}{document.text}{meta}".encode())
+        route = os.path.abspath(document.path) if document.path else ""  # noqa: PTH100
+        body = {"digest": digest, "file": document.file, "origin": document.origin}
+        return body | {"route": "" if route == document.origin else route}
 
     def _is_new(
-        self, source: str, content: bytes, file: str, origin: str, meta: Mapping[str, Any]
+        self, source: str, body: Body, old: Mapping[str, Body], meta: Mapping[str, Any]
     ) -> bool:
         if source in self._named:
             return False
         self._named.add(source)
-        old = self._old.find(source, file)
-        body = {"digest": hashlib.sha256(content).hexdigest(), "file": file, "origin": origin}
         if source in old:
-            if old[source] == body:
+            if _is_up_to_date(old[source], body):
                 self.changes.unchanged += 1
                 return False
-            if old[source]["digest"] != body["digest"]:
-                self._refuse_clash(source, origin)
+            if clash := self._clash(source, old[source], body):
+                self._sources.fail(clash)
+                return False
         self._superseded |= old.keys()
         if old:
             self.changes.replaced += 1
         else:
             self.changes.added += 1
-        self._new_sources.append(source_record(source, body, tagged(source, origin, meta)))
+            self._added_digests.add(body["digest"])
+        self._new_sources.append(source_record(source, body, tagged(source, body["origin"], meta)))
         return True
 
-    def _refuse_clash(self, source: str, origin: str) -> None:
-        """A document that a program made has no origin: its id was given on purpose."""
-        if self._replace or not origin or self._has_left(source):
-            return
-        before = self._old.origin(source)
-        if before != origin or origin == STDIN:
-            where = {STDIN: "standard input", "": "elsewhere"}
-            raise ZoomQAError(
-                f'{where.get(origin, origin)}: the index holds another "{id_of(source)}", from '
-                f"{where.get(before, before)}; to keep both, give this one another path or id, "
-                "or else add --replace"
-            )
+    def _clash(self, source: str, old: Body, new: Body) -> str | None:
+        """A document that a program made has no origin. It may replace only another such."""
+        before, origin = self._old.origin(source), new["origin"]
+        has_moved = bool(origin) and old["digest"] == new["digest"]
+        if self._replace or has_moved or before == origin != STDIN or self._has_left(source):
+            return None
+        where = {STDIN: "standard input", "": "a program"}
+        return (
+            f"{where.get(origin, origin) if origin else id_of(source)}: the index holds another "
+            f'"{id_of(source)}", from {where.get(before, before)}; to keep both, give this one '
+            f"another path or id, or else {'add --replace' if origin else 'set replace'}"
+        )
+
+
+def _under_its_old_id(document: Document, old: Mapping[str, Body]) -> Document:
+    """A file keeps the id that others know it by, however its path is spelt now."""
+    if not (document.file and document.path and document.id.startswith(document.path)):
+        return document
+    ids = [id_of(s) for s, body in old.items() if body["file"] == document.file and is_document(s)]
+    if not ids or document.id in ids:
+        return document
+    places = ((at, ids[0] + place.removeprefix(document.id)) for at, place in document.landmarks)
+    return dataclasses.replace(document, id=ids[0], landmarks=tuple(places))
+
+
+def _is_up_to_date(old: Body, new: Body) -> bool:
+    # Before routes were kept, a program's document lacked the tags that folders are granted by.
+    has_tags = bool(new["origin"]) or "route" in old
+    return has_tags and all(old.get(name) == new[name] for name in ("digest", "file", "origin"))
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
 
 
 def _is_gone(path: str) -> bool:

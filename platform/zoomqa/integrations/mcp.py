@@ -14,11 +14,12 @@ from pydantic import Field
 
 from zoomqa.core.answer import Answer, Cause, Evidence
 from zoomqa.core.errors import ZoomQAError
+from zoomqa.documents.formats import KINDS_OF_FILE
 from zoomqa.documents.query import Query
 from zoomqa.documents.scope import Scope
 from zoomqa.documents.view import Stretch, view_around
 from zoomqa.index.index import Index
-from zoomqa.integrations.watched import WatchedFolders
+from zoomqa.index.watching import Watcher
 from zoomqa.pipeline.api import ZoomQA
 
 _DEPTH = 3
@@ -45,7 +46,7 @@ class _Asker(ZoomQA):
 class Tools:
     """Nothing slow is done before the first call, as a client gives up on a slow start."""
 
-    def __init__(self, index: Index, folders: WatchedFolders | None, model: dict[str, Any]) -> None:
+    def __init__(self, index: Index, folders: Watcher | None, model: dict[str, Any]) -> None:
         self._index, self._folders, self._model = index, folders, model
         self._lock = Lock()
 
@@ -97,6 +98,8 @@ class Tools:
             with self._lock:
                 if self._folders:
                     self._folders.refresh()
+                    if not self._index.entries():
+                        raise ZoomQAError(f"the folders hold no readable {KINDS_OF_FILE} file")
                 yield
         except ZoomQAError as error:
             raise ToolError(str(error)) from error

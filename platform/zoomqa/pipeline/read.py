@@ -14,7 +14,7 @@ from zoomqa.pipeline.confidence import Scorer, Signs, load_calibration, scorer_f
 from zoomqa.pipeline.select import Candidate, Selection
 from zoomqa.pipeline.signs import OF_THE_ANSWER, OF_THE_POLICY, reader_signs, text_signs
 from zoomqa.pipeline.support import marked, support_of
-from zoomqa.readers import load_reader, locate_reader
+from zoomqa.readers import load_reader_of, locate_reader
 from zoomqa.readers.base import Reader
 from zoomqa.settings.saved import DEFAULT_MODEL, SHIPPED, SavedModel
 from zoomqa.text.words import content_terms, stems
@@ -48,7 +48,7 @@ class Answerer:
     ) -> None:
         if min_confidence is not None and not 0 <= min_confidence <= 1:
             raise ZoomQAError("min_confidence must be from 0 to 1")
-        self.reader = load_reader(reader or model.reader, threads)
+        self.reader = load_reader_of(model, reader, threads)
         self._scorers = _own_scorers(model, reader) + _shipped_scorers(model, self.reader)
         self._min_confidence = min_confidence
         if not (self._scorers or min_confidence is not None or isinstance(reader, Reader)):

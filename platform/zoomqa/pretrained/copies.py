@@ -13,7 +13,7 @@ from tokenizers import Tokenizer
 from zoomqa.core.errors import ZoomQAError, first_line
 from zoomqa.core.leftovers import remove, removed_afterwards
 from zoomqa.core.machine import cache_folder
-from zoomqa.pretrained.hub import ADAPTER_CONFIG, REVISIONS, fetch
+from zoomqa.pretrained.hub import ADAPTER_CONFIG, REVISIONS, fetch, models_folder
 
 logger = logging.getLogger(__name__)
 
@@ -24,20 +24,21 @@ Converter = Callable[[Path, Path], None]  # From a model's folder, it makes the 
 
 def copy_of(name: str, kind: str, convert: Converter) -> Path:
     """Once it exists, the hub is not asked again."""
+    if made := copies_of(name).get(kind):
+        return made
     folder = cache_folder() / kind / _fingerprint(name)
-    if not folder.exists():
-        source = fetch(name)
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(f"{folder}.lock"):  # Ray's workers may all arrive at once.
-            if not folder.exists():
-                _make(name, source, folder, convert)
+    source = fetch(name)
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(f"{folder}.lock"):  # Ray's workers may all arrive at once.
+        if not folder.exists():
+            _make(name, source, folder, convert)
     return folder
 
 
-def kinds_of_copy(name: str) -> set[str]:
-    return {
-        copy.parent.name for copy in cache_folder().glob(f"*/{glob.escape(_fingerprint(name))}")
-    }
+def copies_of(name: str) -> dict[str, Path]:
+    """By their kind."""
+    pattern, places = f"*/{glob.escape(_fingerprint(name))}", (cache_folder(), models_folder())
+    return {copy.parent.name: copy for place in places if place for copy in place.glob(pattern)}
 
 
 def tokenizer_in(folder: Path) -> Tokenizer:

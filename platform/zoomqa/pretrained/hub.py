@@ -1,6 +1,7 @@
 """Finding a pretrained model, on the hub or in a folder."""
 
 import logging
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -13,9 +14,11 @@ from zoomqa.core.files import read_text
 from zoomqa.core.leftovers import removed_afterwards
 from zoomqa.core.machine import cache_folder
 from zoomqa.core.tables import parse_json
+from zoomqa.core.versions import read_versioned
 
 logger = logging.getLogger(__name__)
 
+MODELS_VARIABLE, MODELS_MANIFEST, MODELS_VERSION = "ZOOMQA_MODELS", "models.json", 1
 ADAPTER_CONFIG = "adapter_config.json"
 # The models that ZoomQA names itself, as they were measured and calibrated.
 REVISIONS = {
@@ -36,10 +39,31 @@ _DESCRIPTIONS = ["*.json", "*.jinja", "*.model", "*.spm", "*.txt"]
 _WEIGHTS = ["*.safetensors"]
 
 
+def models_folder() -> Path | None:
+    """One that `zoomqa fetch` made. With it, the hub is never contacted."""
+    if not (named := os.environ.get(MODELS_VARIABLE)):
+        return None
+    if not Path(named, MODELS_MANIFEST).exists():
+        raise ZoomQAError(f"{MODELS_VARIABLE}={named}: not a folder that zoomqa fetch has made")
+    read_versioned(Path(named, MODELS_MANIFEST), MODELS_VERSION)
+    return Path(named).resolve()
+
+
+def published_in(models: Path, name: str) -> Path:
+    return models / "published" / f"{name.replace('/', '--')}--{REVISIONS.get(name, 'main')[:12]}"
+
+
 def fetch(name: str, *, weights: bool = True) -> Path:
     """The folder of a model as it was published. Without `weights`, only its small files."""
     if Path(name).is_dir():
         return Path(name)
+    if models := models_folder():
+        if not published_in(models, name).is_dir():
+            raise ZoomQAError(
+                f"{name}: not a folder, nor among the models in {models}; "
+                "add it with zoomqa fetch, on a machine that reaches the hub"
+            )
+        return published_in(models, name)
     from huggingface_hub import snapshot_download
 
     files: dict[str, Any] = {"revision": REVISIONS.get(name), "ignore_patterns": "*/*"}
@@ -57,7 +81,7 @@ def fetch(name: str, *, weights: bool = True) -> Path:
 
 def config_of(name: str, *, offline: bool = False) -> dict[str, Any]:
     """Empty for an adapter, which has none of its own; and `offline`, if it is not cached."""
-    if offline and not Path(name).is_dir():
+    if offline and not (Path(name).is_dir() or models_folder()):
         from huggingface_hub import try_to_load_from_cache
 
         path = Path(str(try_to_load_from_cache(name, _CONFIG, revision=REVISIONS.get(name))))

@@ -41,10 +41,14 @@ class Writer(Protocol):
 
 def load_writer(name: str, threads: int | None, *, for_batches: bool) -> Writer:
     if not for_batches and not gpu_is_usable():
-        folder = copy_of(name, "onnx-v1", _export)
+        folder = onnx_copy(name)
         if (folder / SHAPE).exists():
             return OnnxWriter(folder, threads or available_cores())
     return CTranslateWriter(name, threads)
+
+
+def onnx_copy(name: str) -> Path:
+    return copy_of(name, "onnx-v1", _export)
 
 
 def _export(source: Path, folder: Path) -> None:

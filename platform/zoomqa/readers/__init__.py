@@ -5,6 +5,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
+from zoomqa.core.errors import ZoomQAError
 from zoomqa.pretrained.chat import is_chat_model
 from zoomqa.readers.base import Reader
 from zoomqa.settings import CHAT, DEFAULT, FAST
@@ -42,7 +43,20 @@ def load_reader(reader: str | Reader, threads: int | None = None) -> Reader:
     """`reader` is `chat`, `fast`, `large`, a hub name, a folder of either kind, or an endpoint."""
     if not isinstance(reader, str):
         return reader
-    return class_of(reader)(locate_reader(reader), threads=threads)
+    name = locate_reader(reader)
+    if is_endpoint(name) and name != reader:  # A model may come from anyone.
+        raise ZoomQAError(
+            f"{reader}: this model would send your questions and evidence to {name}; "
+            "if you want that, name the address as the reader, and else name another reader"
+        )
+    return class_of(name)(name, threads=threads)
+
+
+def load_reader_of(
+    model: SavedModel, reader: str | Reader | None, threads: int | None = None
+) -> Reader:
+    """The one that the user named, or else the model's own."""
+    return load_reader(reader or str(model.folder.resolve()), threads)
 
 
 def class_of(reader: str) -> Any:

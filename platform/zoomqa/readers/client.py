@@ -23,6 +23,17 @@ _ABOUT_AN_OPTION = (400, 403, 422)
 # A chat template may open the thought itself, and a limit may cut it off before it closes.
 _THOUGHT = re.compile(r"(?is)\A(?:.*</think(?:ing)?>|\s*<think(?:ing)?>.*)")
 
+_OUT_OF_TOKENS = "or model output limit was reached"  # OpenAI's 400, for a model still thinking.
+_TOO_LONG = re.compile(r"context (?:length|size|window)|too large")
+# No tokeniser takes more than one of these as a token, but for a rare pair.
+_PIECE = re.compile(r"[A-Za-z]+|\d{1,3}|[^\x00-\x7f]{4}|[.,;:?!]+(?= )")
+_LEAST_CONTEXT = 256
+_OLLAMA = "fp_ollama"
+
+
+class _PromptRefusedError(ZoomQAError):
+    pass
+
 
 class Limits(Settings):
     timeout: float = Field(default=60, gt=0)
@@ -67,20 +78,30 @@ class Chat:
 
     def reply(self, messages: Messages) -> Reply:
         """A model that runs out of tokens while it thinks gets more, from then on."""
-        limits, thinks = self.limits, self._thinks
-        reply = self._reply(messages, limits.max_tokens + thinks * limits.thinking_tokens)
-        needs_more = reply.was_cut_off and (reply.has_thought or not reply.text)
-        if needs_more and limits.thinking_tokens and not thinks:
-            reply = self._reply(messages, limits.max_tokens + limits.thinking_tokens)
+        limits = self.limits
+        if not self._thinks:
+            reply = self._reply(messages, limits.max_tokens)
+            needs_more = reply.was_cut_off and (reply.has_thought or not reply.text)
+            if not (needs_more and limits.thinking_tokens):
+                return reply
             self._thinks = True
-        return reply
+        try:
+            return self._reply(messages, limits.max_tokens + limits.thinking_tokens)
+        except _PromptRefusedError:
+            # vLLM refuses a limit that its context has no room for. With none, it uses what it has.
+            return self._reply(messages, None)
 
-    def _reply(self, messages: Messages, tokens: int) -> Reply:
+    def _reply(self, messages: Messages, tokens: int | None) -> Reply:
         refused = self._refused
         while True:
             try:
-                reply = _reply_in(self._complete(messages, tokens, refused))
+                completion = self._complete(messages, tokens, refused)
+                reply = _reply_in(completion)
+                _require_whole(messages, completion)
             except openai.APIError as error:
+                if _OUT_OF_TOKENS in str(error):
+                    self._refused |= refused
+                    return Reply("", [], was_cut_off=True, has_thought=True)
                 if not (option := _option_refused(error, refused)):
                     raise self._explained(error) from None
                 refused |= {option}
@@ -89,24 +110,28 @@ class Chat:
                     f"{self.url}: did not send a chat completion"
                 ) from error
             else:
-                # Not sooner: the complaint about an overlong prompt may name `max_tokens` too.
+                # Not sooner: a complaint about something else may have named an option.
                 self._refused |= refused
                 return reply
 
-    def _complete(self, messages: Messages, tokens: int, refused: frozenset[str]) -> Any:
+    def _complete(self, messages: Messages, tokens: int | None, refused: frozenset[str]) -> Any:
         options: dict[str, Any] = {"max_tokens": tokens, "temperature": 0, "logprobs": True}
         if "max_tokens" in refused:
             options["max_completion_tokens"] = tokens
         return self._client.chat.completions.create(
             model=self._model,
             messages=messages,
-            **{name: value for name, value in options.items() if name not in refused},
+            **{
+                name: value
+                for name, value in options.items()
+                if name not in refused and value is not None
+            },
         )
 
     def _explained(self, error: openai.APIError) -> ZoomQAError:
         cause = first_line(error).replace(self._key or "\0", "...")[:300]
         if getattr(error, "status_code", None) in _ABOUT_THE_PROMPT:
-            return ZoomQAError(
+            return _PromptRefusedError(
                 f"the reader refused this question; if its text is too long, ask for fewer "
                 f"sentences ({cause})"
             )
@@ -116,7 +141,23 @@ class Chat:
 def _option_refused(error: openai.APIError, already: frozenset[str]) -> str | None:
     if getattr(error, "status_code", None) not in _ABOUT_AN_OPTION:
         return None
+    if _TOO_LONG.search(str(error)):  # It names `max_tokens`, which the server does take.
+        return None
     return next((name for name in _OPTIONAL if name in str(error) and name not in already), None)
+
+
+def _require_whole(messages: Messages, completion: Any) -> None:
+    """Ollama cuts a prompt down to its context, which is a power of two, and says nothing."""
+    read = getattr(completion.usage, "prompt_tokens", None)
+    if not read or read < _LEAST_CONTEXT:  # Some servers send a placeholder.
+        return
+    least = sum(len(_PIECE.findall(message["content"])) for message in messages)
+    fills_context = read > 1000 and 1 in (read.bit_count(), (read + 1).bit_count())
+    if read < least or (fills_context and completion.system_fingerprint == _OLLAMA):
+        raise ZoomQAError(
+            f"the reader's server cut the prompt to {read:,} tokens; give it a longer context "
+            "(for Ollama, OLLAMA_CONTEXT_LENGTH), or ask for fewer sentences"
+        )
 
 
 def _reply_in(completion: Any) -> Reply:

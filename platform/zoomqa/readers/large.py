@@ -3,10 +3,10 @@
 from zoomqa.readers.prompts import FLAN
 from zoomqa.readers.seq2seq import Seq2SeqReader
 
-_MODEL = "google/flan-t5-large"
+MODEL = "google/flan-t5-large"
 
 
 class LargeReader(Seq2SeqReader):
     def __init__(self, name: str, *, threads: int | None = None) -> None:
-        super().__init__(_MODEL, threads=threads, prompts=FLAN)
+        super().__init__(MODEL, threads=threads, prompts=FLAN)
         self.calibrations = ("large", *self.calibrations)

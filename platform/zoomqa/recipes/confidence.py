@@ -12,6 +12,7 @@ from tqdm import tqdm
 
 from zoomqa.core.batches import batched
 from zoomqa.core.errors import ZoomQAError
+from zoomqa.core.files import make_private
 from zoomqa.core.registry import OWN_SELECTOR
 from zoomqa.data.examples import Example, queries_of, spread
 from zoomqa.index.index import Index, open_index
@@ -54,7 +55,7 @@ def calibrate(
     samples = [spread(examples, settings.questions) for examples in (train, val)]
     swapped = [_swapped(sample) for sample in samples]
     model = _answering_with(SavedModel.load(settings.model), settings.reader)
-    observer = Observer(model, open_index(index))
+    observer = Observer(model, settings.reader, open_index(index))
     fitted, checked = map(observer.outcomes, samples, swapped)
     calibration = fit_scorers(fitted, settings.withheld)
     _save(model, calibration, out)
@@ -78,11 +79,14 @@ def fit_confidence(
     """The same, where there are no other questions to measure it on."""
     sample = spread(examples, settings.questions)
     model = _answering_with(SavedModel.load(settings.model), settings.reader)
-    outcomes = Observer(model, open_index(index)).outcomes(sample, _swapped(sample))
+    outcomes = Observer(model, settings.reader, open_index(index)).outcomes(
+        sample, _swapped(sample)
+    )
     _save(model, fit_scorers(outcomes, settings.withheld), out)
 
 
 def _save(model: SavedModel, calibration: Sequence[Scorer], out: Path) -> None:
+    make_private(out)
     model.copy_to(out)
     replace(model, folder=out).write()
     save_calibration(calibration, out)
@@ -129,11 +133,11 @@ def with_other_documents(examples: Sequence[Example]) -> list[Example]:
 
 
 class Observer:
-    def __init__(self, model: SavedModel, index: Index | None) -> None:
+    def __init__(self, model: SavedModel, reader: str | None, index: Index | None) -> None:
         self._retriever = Retriever(model.settings, index)
         self._selector, self._answerer = (
             load_selector(OWN_SELECTOR, model),
-            Answerer(model, min_confidence=0),
+            Answerer(model, model.reader if reader else None, min_confidence=0),
         )
 
     def outcomes(self, examples: Sequence[Example], swapped: Sequence[Example]) -> Outcomes:

@@ -11,6 +11,7 @@ from zoomqa.data.examples import Example
 from zoomqa.metrics.intervals import estimate
 from zoomqa.metrics.rouge import rouge
 from zoomqa.pipeline.api import ZoomQA
+from zoomqa.readers import is_endpoint
 
 logger = logging.getLogger("zoomqa.train")
 
@@ -31,7 +32,8 @@ class Gain:
         return models[int(np.argmax([scores_of(qa, self._val).mean() for qa in answering]))]
 
     def of(self, model: Path) -> str:
-        after = scores_of(ZoomQA(model, index=self._index), self._val)
+        endpoint = self._reader if is_endpoint(self._reader or "") else None  # It must be named.
+        after = scores_of(ZoomQA(model, reader=endpoint, index=self._index), self._val)
         gain = estimate(after - self._before)
         if gain.low > 0:
             verdict = "which is more than noise"

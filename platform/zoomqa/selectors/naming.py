@@ -24,5 +24,7 @@ def without_document_name(query: Query) -> Query:
     if len(ids) != 1:
         return query
     names = set(_WORD.findall(PurePath(ids.pop()).stem.casefold()))
-    rest = _NAME.sub(lambda word: "" if word["name"].casefold() in names else word[0], query.question)
+    rest = _NAME.sub(
+        lambda word: "" if word["name"].casefold() in names else word[0], query.question
+    )
     return replace(query, question=rest) if content_terms(rest) else query

@@ -1,4 +1,4 @@
-"""Numbers, paths, addresses and codes: the parts of a text that mean nothing unless they are exact."""
+"""Numbers, paths, addresses and codes: the parts of a text that must be exact."""
 
 import regex
 

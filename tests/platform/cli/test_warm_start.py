@@ -20,7 +20,7 @@ QUESTION = "Why did the first train arrive late?"
 def kept(tmp_path, monkeypatch):
     monkeypatch.setattr(memory, "cache_folder", lambda: tmp_path)
     monkeypatch.delenv(memory.SIZE_VARIABLE, raising=False)
-    return tmp_path / "documents"
+    return tmp_path / "encrypted"
 
 
 @pytest.fixture
@@ -72,6 +72,23 @@ def test_a_warning_is_given_each_time(tmp_path, caplog):
         read_documents(tmp_path / "scan.pdf")
         read_documents(tmp_path / "scan.pdf")
     assert caplog.text.count("no text on page 2") == 2
+
+
+def test_nothing_that_is_kept_can_be_read_without_the_document(ask, kept, tmp_path):
+    (earlier := tmp_path / "documents").mkdir()
+    (earlier / "cache.db").write_text("The marzipan train was late.")
+    (note := tmp_path / "note.txt").write_text("The marzipan train was late because it snowed.")
+    assert ask(note)[0] == 0
+    note.unlink()
+    stored = b"".join(file.read_bytes() for file in tmp_path.rglob("*") if file.is_file())
+    assert stored
+    assert b"marzipan" not in stored
+
+    with memory.remembering("One document."):
+        memory.remember(b"vectors", "A sentence.")
+    for text, recalled in (("One document.", b"vectors"), ("A guess.", None)):
+        with memory.remembering(text):
+            assert memory.recall("A sentence.") == recalled
 
 
 def test_it_can_be_turned_off_and_python_keeps_nothing(ask, kept, monkeypatch):

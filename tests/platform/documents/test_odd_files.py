@@ -38,12 +38,12 @@ def test_odd_names_and_links_stop_no_folder(tmp_path, zoomqa):
     saved(folder / "deep.jsonl", "[" * 100_000)
     saved(folder / "deep.rst", "".join(" " * n + "x\n\n" for n in range(400)))
     status, out, err = zoomqa("index", folder, "--to", tmp_path / "index")
-    assert (status, out[:7]) == (0, "3 added")
+    assert (status, out[:7]) == (0, "2 added")
     assert "\x1b" not in err
-    for name in ("[2J.png", "deep.jsonl", "up:"):
+    for name in ("[2J.png", "deep.jsonl", "up:", "linked:"):
         assert name in err
     found = {p.document_id for p in Index(tmp_path / "index").passages(["boat"], limit=5)[0]}
-    assert found == {f"{folder}/caf\\xe9.txt", f"{folder}/linked/far.txt"}
+    assert found == {f"{folder}/caf\\xe9.txt"}
 
 
 @pytest.mark.parametrize("text", ["seed: 2024-13-45", "seed: " + "[" * 5000])

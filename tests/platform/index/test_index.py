@@ -103,7 +103,7 @@ def test_indexing_again_adds_replaces_and_duplicates_nothing(location, tmp_path,
     (folder / "a.txt").write_text("The boat sank because it was overloaded.")
     changes = index.update("docs/a.txt", Document("c", "A boat came."))
     assert (changes.added, changes.replaced) == (1, 1)
-    assert index.update(folder).replaced == 2  # The same files, by their absolute path.
+    assert index.update(folder).unchanged == 2  # The same files, by their absolute path.
     assert sorted(texts(location, "boat")) == [
         "A boat came.",
         "The boat sank because it was overloaded.",

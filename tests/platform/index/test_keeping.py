@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from support import EchoReader, write_lines
-from zoomqa import Document, Index, ZoomQA
+from zoomqa import Document, Index, ZoomQA, ZoomQAError
 
 
 def held(location):
@@ -63,8 +63,13 @@ def test_a_document_is_still_updated_on_purpose_or_moved(index_in, location):
     index_in("a", "rows.jsonl", '{"id": 1, "text": "A red boat."}', ".")
     assert index_in("a", "rows.jsonl", '{"id": 1, "text": "A blue boat."}', ".")[0] == 0
     assert index_in("moved", "rows.jsonl", '{"id": 1, "text": "A blue boat."}', ".")[0] == 0
-    assert Index(location).update(Document("1", "A green boat.")).replaced == 1
-    assert held(location) == ["A green boat."]
+    index = Index(location)
+    with pytest.raises(ZoomQAError, match=r'holds another "1", from .*rows.jsonl'):
+        index.update(Document("1", "A green boat."))
+    assert held(location) == ["A blue boat."]
+    assert index.update(Document("1", "A green boat."), replace=True).replaced == 1
+    assert index.update(Document("1", "A pink boat.")).replaced == 1  # The program's own.
+    assert held(location) == ["A pink boat."]
 
 
 def test_an_index_of_version_1_knows_where_its_lines_came_from(tmp_path, refusal):
@@ -85,15 +90,13 @@ def test_pruning_keeps_what_is_there_but_can_not_be_read(location, tmp_path, mon
     folder = tmp_path / "docs"
     write_lines(folder / "rows.jsonl", [{"id": "row", "text": "A row boat."}])
     (folder / "locked").mkdir()
-    for name in ("garbled", "deleted", "fine", "locked/inner", "../unmounted"):
+    for name in ("garbled", "deleted", "fine", "locked/inner"):
         (folder / f"{name}.txt").write_text(f"A {Path(name).name} boat.")
-    (folder / "link.txt").symlink_to(tmp_path / "unmounted.txt")
     Index(location).update(folder)
 
     (folder / "garbled.txt").write_bytes(bytes(range(256)))
     (folder / "rows.jsonl").write_text('{"id": "row", "text": ')
     (folder / "deleted.txt").unlink()
-    (tmp_path / "unmounted.txt").unlink()
     iterdir = Path.iterdir
 
     def without_permission(path):  # Root, as in a container, may read any folder.
@@ -103,11 +106,9 @@ def test_pruning_keeps_what_is_there_but_can_not_be_read(location, tmp_path, mon
 
     monkeypatch.setattr(Path, "iterdir", without_permission)
     assert Index(location).update(folder, prune=True).removed == 1
-    assert held(location) == [
-        f"A {w} boat." for w in ("fine", "garbled", "inner", "row", "unmounted")
-    ]
+    assert held(location) == [f"A {w} boat." for w in ("fine", "garbled", "inner", "row")]
     assert "locked: Permission denied" in caplog.text
-    assert caplog.text.count("kept the old version") == 4
+    assert "kept the old version of 3 " in caplog.text
 
 
 @pytest.mark.parametrize("selector", ["policy", "bm25"])

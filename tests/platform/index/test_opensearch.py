@@ -340,3 +340,47 @@ def test_an_index_of_version_1_answers_and_is_upgraded_whole(opensearch, opensea
     index.remove("other")
     assert index._store.version() == 3
     assert contents(index) == contents(embedded)
+
+
+def test_a_server_that_is_too_old_is_refused_before_anything_is_written(opensearch_location):
+    def old(request, forward):
+        return (200, {"version": {"number": "2.11.1"}}) if request.path == "/" else forward()
+
+    with proxy(opensearch_location, old) as front, pytest.raises(ZoomQAError, match=r"2\.12 or"):
+        Index(front).update(Document("a", "A boat."))
+    with pytest.raises(ZoomQAError, match="no such index"):
+        Index(opensearch_location).check()
+
+
+def test_the_operators_replicas_are_kept(opensearch, opensearch_location):
+    indices, name = OpenSearch(opensearch).indices, opensearch_location.rpartition("/")[2]
+
+    def replicas():
+        (build,) = indices.get_settings(index=name).values()
+        return build["settings"]["index"]["number_of_replicas"]
+
+    template = {"index_patterns": [f"{name}*"], "template": {"settings": {"number_of_replicas": 2}}}
+    indices.put_index_template(name=name, body=template)
+    Index(opensearch_location).update(Document("a", "A boat."))
+    assert replicas() == "2"
+    indices.put_settings(index=name, body={"number_of_replicas": 3})
+    Index(opensearch_location, shards=2).update(Document("b", "A car."))
+    assert replicas() == "3"
+
+
+def test_a_writer_reads_from_primaries_and_a_search_need_not(opensearch_location):
+    on_primaries = []
+
+    def note(request, forward):
+        if request.method != "PUT" and any(w in request.path for w in ("search", "_count", "_doc")):
+            on_primaries.append(b"_primary" in request.path.encode() + (request.body or b""))
+        return forward()
+
+    with proxy(opensearch_location, note) as front:
+        index = Index(front)
+        for text in ("A boat.", "A car."):
+            index.update(Document("a", text))
+        assert set(on_primaries) == {True}
+        on_primaries.clear()
+        assert index.passages(["car"], limit=1)[0]
+        assert set(on_primaries) == {False}

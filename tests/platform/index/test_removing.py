@@ -1,12 +1,14 @@
 """Listing an index, removing from it, and bringing one folder up to date."""
 
 import shutil
+import sqlite3
 from pathlib import Path
 
 import pytest
 
 from support import write_lines
-from zoomqa import Document, Index, ZoomQAError
+from zoomqa import Document, Index
+from zoomqa.index.changes import Changes
 
 
 def ids(location):
@@ -88,13 +90,68 @@ def test_a_renamed_file_of_lines_keeps_its_ids(write, tmp_path):
     assert index.entries()[0].origin == str(tmp_path / "docs" / "b.jsonl")
 
 
-def test_a_folder_that_is_suddenly_empty_removes_nothing(write):
-    write("disk/a.txt")
-    Index("index").update("disk")
+def test_a_folder_that_is_suddenly_empty_stops_no_other(write, zoomqa):
+    write("disk/a.txt", "disk/pay.txt", "staff/b.txt", "staff/c.txt", "hr/d.txt")
+    Index("index").update("disk", "staff", "hr")
     Path("disk/a.txt").unlink()
-    with pytest.raises(ZoomQAError, match="holds no readable"):
-        Index("index").update("disk", sync=True)
-    assert ids("index") == ["disk/a.txt"]
+    Path("disk/pay.txt").rename("hr/pay.txt")
+    Path("staff/b.txt").rename("b.txt")
+    status, out, err = zoomqa("index", "disk", "gone", "staff", "hr", "--to", "index", "--sync")
+    assert (status, "1 added" in out) == (1, True)
+    assert "disk: holds no readable" in err
+    assert "gone: No such file" in err
+    assert ids("index") == ["disk/a.txt", "hr/d.txt", "hr/pay.txt", "staff/c.txt"]
+
+
+def test_a_file_that_was_cleared_or_is_now_excluded_leaves(write):
+    write("docs/a.txt", "docs/cleared.txt", "docs/HR/pay.txt", "docs/x/b.csv", "docs/x/old/c.txt")
+    Index("index").update("docs")
+    Path("docs/cleared.txt").write_text("\n")
+    Index("index").update("docs", "docs/HR", sync=True, exclude=["hr/", "*.CSV", "./docs/x/old"])
+    assert ids("index") == ["docs/a.txt"]
+
+
+def test_another_spelling_of_a_folder_changes_nothing(write, location, tmp_path):
+    write("docs/a.txt", "docs/b.html")
+    write_lines(Path("docs/rows.jsonl"), [{"id": "r", "text": "A boat."}, {"text": "A boat."}])
+    Path("alias").symlink_to("docs")
+    index = Index(location)
+    index.update("docs")
+    before = ids(location)
+    for spelling in (tmp_path / "docs", "docs/../docs", "alias"):
+        assert index.update(spelling, sync=True) == Changes(unchanged=4)
+    Path("docs/b.html").write_text("<p>A new ferry boat.")
+    assert index.update(tmp_path / "docs", sync=True).replaced == 1
+    assert ids(location) == answering(location) == before
+    assert index.text_of("docs/b.html")[0].landmarks == ((0, "docs/b.html:1"),)
+
+
+def test_a_link_that_leads_outside_is_followed_only_if_it_is_named(write, caplog):
+    write("docs/a.txt", "docs/.store/b.txt", "hr/pay.txt", "hr/bonus.txt")
+    links = {"pay.txt": "../hr/pay.txt", "hr": "../hr", "0.txt": "a.txt", "b.txt": ".store/b.txt"}
+    for name, target in links.items():
+        Path("docs", name).symlink_to(target)
+    index, inside = Index("index"), ["docs/a.txt", "docs/b.txt"]
+    index.update("docs")
+    assert ids("index") == inside
+    assert caplog.text.count("a link that leads outside") == 2
+
+    index.update("hr/bonus.txt")
+    index.update("docs/pay.txt")
+    assert index.update("docs", sync=True).removed_ids == ["docs/pay.txt"]
+    index.update("docs/pay.txt")
+    Path("docs/pay.txt").unlink()
+    assert index.remove("docs").removed_ids == [*inside, "docs/pay.txt"]
+
+
+@pytest.mark.parametrize("how", [["docs", "--sync"], ["--remove", "docs"]])
+def test_what_an_earlier_release_took_through_a_link_goes_too(write, zoomqa, how):
+    write("docs/a.txt", "hr/pay.txt")
+    Path("docs/link.txt").symlink_to("../hr/pay.txt")
+    Index("index").update("docs", "docs/link.txt")
+    with sqlite3.connect("index/index.sqlite") as database:
+        database.execute("UPDATE records SET body = json_remove(body, '$.route')")
+    assert "Removed docs/link.txt" in zoomqa("index", "--to", "index", *how)[1]
 
 
 def test_only_a_real_update_makes_an_index(write, zoomqa, refusal):

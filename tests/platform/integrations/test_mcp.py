@@ -1,6 +1,7 @@
 """`zoomqa mcp`, through the SDK's own client."""
 
 import asyncio
+import json
 import os
 import shutil
 
@@ -8,10 +9,10 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from files import write_pdf
-from support import EXAMPLES, SMALL_READER, ZOOMQA
+from support import EXAMPLES, SMALL_READER
 from zoomqa import Index
+from zoomqa.index.watching import Watcher
 from zoomqa.integrations.mcp import Tools, create_server
-from zoomqa.integrations.watched import WatchedFolders
 
 
 @pytest.fixture
@@ -32,9 +33,13 @@ async def called(client, tool, **arguments):
 
 
 @pytest.mark.slow
-def test_an_agent_gets_cited_answers_over_standard_input(folder):
-    arguments = [*ZOOMQA[1:], "mcp", str(folder), "--reader", SMALL_READER]
-    command = StdioServerParameters(command=ZOOMQA[0], args=arguments, env=dict(os.environ))
+def test_an_agent_gets_cited_answers_over_standard_input(folder, zoomqa, monkeypatch):
+    monkeypatch.chdir(folder.parent)
+    printed = zoomqa("mcp", folder.name, "--reader", SMALL_READER, "--configuration")[1]
+    configuration = json.loads(printed)["mcpServers"]["zoomqa"]
+    # As a client starts it: from elsewhere, and outside the virtual environment.
+    configuration["env"] = os.environ | configuration["env"] | {"PATH": "", "VIRTUAL_ENV": ""}
+    command = StdioServerParameters(**configuration, cwd=folder)
 
     async def session():
         async with Client(command) as client:
@@ -68,14 +73,14 @@ def test_an_agent_gets_cited_answers_over_standard_input(folder):
 def test_it_sees_the_named_folders_as_they_now_are_and_nothing_else(folder, tmp_path):
     index = Index(tmp_path / "index")
     model = {"selector": "bm25", "reader": SMALL_READER}
-    server = create_server(Tools(index, WatchedFolders([folder], index), model))
+    server = create_server(Tools(index, Watcher(index, [folder]), model))
 
     async def session():
         async with Client(server) as client:
             listing = await called(client, "list_documents")
             assert listing["ids"] == [f"{folder}/outage.md", f"{folder}/race.pdf"]
             assert [line.split(":")[0] for line in listing["skipped"]] == [
-                f"{folder}/{name}" for name in ("link.txt", "up", "broken.pdf")
+                f"{folder}/{name}" for name in ("broken.pdf", "link.txt", "up")
             ]
             question = "What is the password of the safe?"
             assert "marzipan" not in str(await called(client, "evidence", question=question))

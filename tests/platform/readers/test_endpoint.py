@@ -4,6 +4,7 @@ import json
 import math
 import threading
 import time
+from functools import partial
 
 import gymnasium
 import pytest
@@ -14,6 +15,7 @@ from zoomqa.core.errors import ReaderUnavailableError
 from zoomqa.data.datasets import load_dataset
 from zoomqa.readers import load_reader
 from zoomqa.settings import SelectorSettings
+from zoomqa.settings.saved import SavedModel
 from zoomqa.training.run import saved_history
 from zoomqa_serve.deployments import isolated
 
@@ -101,6 +103,61 @@ def test_a_model_that_thinks_gets_the_tokens_to_finish(unfinished):
     assert limits == [12, 4108, 4108]
     with pytest.raises(ZoomQAError, match="THINKING_TOKENS"):
         read_from(lambda body: saying(unfinished, finish_reason="length"))
+
+
+def test_openais_refusal_of_a_model_that_is_still_thinking_gets_it_more_tokens():
+    unsupported = "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead."
+    unfinished = (
+        "Could not finish the message because max_tokens or model output limit was reached."
+    )
+
+    def openai(body):
+        if "max_tokens" in body or body["max_completion_tokens"] < 1000:
+            return 400, {"error": {"message": unsupported if "max_tokens" in body else unfinished}}
+        return saying("geese")
+
+    assert read_from(openai, times=2).text == "geese"
+
+
+def test_vllm_with_a_short_context_may_think_in_what_room_it_has():
+    too_large = (
+        "'max_tokens' or 'max_completion_tokens' is too large: 4108. This model's maximum context "
+        "length is 4096 tokens and your request has 400 input tokens (4108 > 4096 - 400)."
+    )
+
+    def vllm(body):
+        limit = body.get("max_tokens") or body.get("max_completion_tokens") or 3696
+        if limit > 3696:
+            return 400, {"error": {"message": too_large}}
+        return saying("geese") if limit > 1000 else saying("<think>Hm", finish_reason="length")
+
+    assert read_from(vllm, times=2).text == "geese"
+
+
+@pytest.mark.parametrize(
+    ("words", "read", "is_cut"), [(5000, 3000, True), (1500, 2048, True), (1500, 2100, False)]
+)
+def test_a_prompt_that_ollama_cut_gives_no_answer(words, read, is_cut):
+    ollama = {"system_fingerprint": "fp_ollama", "usage": {"prompt_tokens": read}}
+    with fake(lambda: (200, COMPLETION | ollama)) as address:
+        (result,) = isolated(
+            partial(load_reader(f"{address}#m").read, ["Who?"]), ["geese " * words]
+        )
+    assert ("cut the prompt" in str(result)) == is_cut
+
+
+def test_an_endpoint_that_only_a_saved_model_names_is_sent_nothing(tmp_path, refusal):
+    calls = []
+    with fake(lambda: calls.append(1) or saying("Biscuit")) as address:
+        shipped, reader = SavedModel.load(None), f"{address}#m"
+        SavedModel(tmp_path, shipped.settings.but(reader=reader), shipped.features).write(
+            shipped.weights()
+        )
+        for given in ({"model": tmp_path}, {"reader": str(tmp_path)}):
+            with pytest.raises(ZoomQAError, match="would send your questions"):
+                ZoomQA(**given)
+        assert not calls
+        assert ZoomQA(tmp_path, reader=reader).ask("What was the dog's name?", NOTE).answer
 
 
 def test_options_that_a_model_refuses_are_left_out_from_then_on():

@@ -4,7 +4,7 @@ from pathlib import PurePath
 
 import filetype
 
-from zoomqa.core.errors import ZoomQAError, first_line
+from zoomqa.core.errors import EmptyDocumentError, ZoomQAError, first_line
 from zoomqa.documents.document import Document
 from zoomqa.documents.formats import FORMATS, PLAIN_TEXT, Format, format_of, read_as
 
@@ -46,7 +46,7 @@ def read_file_bytes(data: bytes, name: str) -> Document:
         cause = first_line(error)[:200]
         raise ZoomQAError(f"{name}: not a readable .{kind.suffixes[0]} file ({cause})") from error
     if not document.text.strip():
-        raise ZoomQAError(f"{name}: the document is empty")
+        raise EmptyDocumentError(f"{name}: the document is empty")
     return document
 
 

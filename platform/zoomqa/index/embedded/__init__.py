@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from itertools import chain, islice
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from zoomqa.core.errors import IndexUnavailableError
 from zoomqa.core.files import exclusive, replacing
@@ -39,7 +39,7 @@ class EmbeddedStore(Store):
     def search(
         self, kind: Kind, searches: Sequence[Search], limit: int, theta: float
     ) -> list[list[Hit]]:
-        with self._reading([search.scope for search in searches]) as tables:
+        with self._reading([search.within for search in searches]) as tables:
             results = [tables.search(kind, search, limit, theta) for search in searches]
         return [[record.hit(score) for record, score in best] for best in results]
 
@@ -83,7 +83,7 @@ class EmbeddedStore(Store):
 
     @contextmanager
     def _writing_aside(self, *, as_copy: bool) -> Iterator[Tables]:
-        with self._errors(), replacing(self._file) as scratch:
+        with self._errors(), replacing(self._file, private=True) as scratch:
             if as_copy:
                 shutil.copyfile(self._file, scratch)
             elif not self._file.exists():  # SQLite would take it for the new file's journal.
@@ -113,7 +113,7 @@ class EmbeddedStore(Store):
 
         Even a search opens it for writing where it may, to undo a commit that was killed.
         """
-        uri = f"{self._file.as_uri()}?mode=rw"
+        uri = f"{sqlite_uri(self._file)}?mode=rw"
         with self._errors(), closing(sqlite3.connect(uri, _WAIT_SECONDS, uri=True)) as database:
             database.execute("PRAGMA secure_delete = ON")
             yield database
@@ -129,3 +129,9 @@ class EmbeddedStore(Store):
             yield
         except sqlite3.DatabaseError as error:
             raise IndexUnavailableError(f"{self._folder}: can't use the index ({error})") from error
+
+
+def sqlite_uri(path: PurePath) -> str:
+    """SQLite refuses a host's name, so that of a Windows share goes at the start of the path."""
+    uri = path.as_uri()
+    return uri if uri.startswith("file:///") else uri.replace("file://", "file:////", 1)

@@ -95,21 +95,26 @@ class Tables:
     ) -> list[tuple[Record, float]]:
         """The best records, with their scores."""
         (total,) = self._execute("SELECT with_terms FROM totals WHERE kind = ?", [kind]).fetchone()
+        readable = self._numbers(kind, search.readable)
+        if readable is not None:
+            total = len(readable)
         by_range = defaultdict(list)
         for term in search.terms:
-            found = self._postings(kind, term)
+            found = {r: _among(p, readable, r) for r, p in self._postings(kind, term).items()}
             weight = scoring.weight(kind, sum(map(len, found.values())), total)
             for range_, postings in found.items():
-                by_range[range_].append((weight, postings))
-        within = np.sort(self._within(kind, search.scope)["number"]) if search.scope else None
+                if len(postings):
+                    by_range[range_].append((weight, postings))
+        within = self._numbers(kind, search.scope)
         best = np.zeros(0, scoring.RANKED)
         for range_, weighted in by_range.items():
-            scored = scoring.scored(weighted, theta)
-            if within is not None:
-                own = within[slice(*within.searchsorted([range_ * RANGE, (range_ + 1) * RANGE]))]
-                scored = scored[np.isin(scored["number"], own)]
+            scored = _among(scoring.scored(weighted, theta), within, range_)
             best = scoring.best(np.concatenate([best, scoring.best(scored, limit)]), limit)
         return [(self.record(number), score) for number, score, _ in best.tolist()]
+
+    def _numbers(self, kind: Kind, scope: Scope) -> np.ndarray | None:
+        """In order. None stands for all of them."""
+        return np.sort(self._within(kind, scope)["number"]) if scope else None
 
     def _within(self, kind: Kind, scope: Scope) -> np.ndarray:
         def meeting(tags: Sequence[str]) -> np.ndarray:
@@ -130,6 +135,14 @@ class Tables:
             change = sign * sum(bool(record.terms) for _, record in own)
             query = "UPDATE totals SET with_terms = with_terms + ? WHERE kind = ?"
             self._execute(query, [change, kind])
+
+
+def _among(rows: np.ndarray, numbers: np.ndarray | None, range_: int) -> np.ndarray:
+    """Those of one range's rows that have one of the `numbers`."""
+    if numbers is None:
+        return rows
+    own = numbers[slice(*numbers.searchsorted([range_ * RANGE, (range_ + 1) * RANGE]))]
+    return rows[np.isin(rows["number"], own)]
 
 
 def _ranges(numbered: Iterable[Numbered]) -> Iterator[tuple[int, list[Numbered]]]:

@@ -11,7 +11,7 @@ from zoomqa.core.batches import batched
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.documents.scope import EVERYTHING, Scope
 from zoomqa.index.opensearch.builds import Builds, handle, permit
-from zoomqa.index.opensearch.connection import connect, explained
+from zoomqa.index.opensearch.connection import connect, explained, require_version
 from zoomqa.index.opensearch.generations import DYING, HEAD, Head
 from zoomqa.index.opensearch.layout import creating, definition, record_of
 from zoomqa.index.opensearch.requests import Json, Requests
@@ -19,6 +19,7 @@ from zoomqa.index.opensearch.searching import Searcher, selecting
 from zoomqa.index.store import FORMAT_VERSION, Hit, Kind, Record, Search, Store, check_filtering
 
 _SOURCES_PER_QUERY = 10_000
+_REPLICAS = ("number_of_replicas", "auto_expand_replicas")  # The operator's to choose.
 
 
 class OpenSearchStore(Store):
@@ -45,7 +46,7 @@ class OpenSearchStore(Store):
         if not searches:
             return []
         with explained(self._location):
-            head = self._head([search.scope for search in searches])
+            head = self._head([search.within for search in searches])
             results = self._searcher.search(head, kind, searches, limit)
             # A commit meanwhile may have deleted records before their successors were visible.
             while _state(now := self._head()) != _state(head):
@@ -69,7 +70,8 @@ class OpenSearchStore(Store):
 
     @contextmanager
     def updating(self) -> Iterator[None]:
-        with explained(self._location):
+        with explained(self._location), self._requests.on_primaries():
+            require_version(self._client, self._location)
             self._old_build, self._old_head = self._builds.live(), self._head()
             try:
                 yield
@@ -96,8 +98,9 @@ class OpenSearchStore(Store):
 
     def rebuild(self, records: Iterable[Record]) -> None:
         old, build = self._old_build, None
+        kept = {name: value for name, value in self._old_settings().items() if name in _REPLICAS}
         try:
-            build = self._builds.begin(definition(self._shards or self._old_shards()))
+            build = self._builds.begin(definition(self._shards or self._old_shards(), kept))
             if self._old_head:
                 self._claimed()
             head = {"_op_type": "create", "_id": HEAD, "_source": Head().document()}
@@ -105,7 +108,8 @@ class OpenSearchStore(Store):
             loaded = self._requests.bulk(permit(build), actions)
             self._client.indices.put_settings(index=build, body={"refresh_interval": None})
             self._refresh(build)
-            if self._client.count(index=build)["count"] != loaded or self._builds.live() != old:
+            held = self._client.count(index=build, **self._requests.routing)["count"]
+            if held != loaded or self._builds.live() != old:
                 raise self._requests.overtaken()
             self._builds.publish(build, old)
         except BaseException:
@@ -115,7 +119,7 @@ class OpenSearchStore(Store):
             raise
 
     def _head(self, scopes: Sequence[Scope] = ()) -> Head | None:
-        head = Head.read(self._client, self._name)
+        head = Head.read(self._client, self._name, **self._requests.routing)
         if head is None and any(scopes):
             check_filtering(self.version() or FORMAT_VERSION, scopes, self._location)
         return head
@@ -144,10 +148,12 @@ class OpenSearchStore(Store):
             raise OpenSearchException("a shard could not be refreshed")
 
     def _old_shards(self) -> int:
+        return int(self._old_settings().get("number_of_shards", 1))
+
+    def _old_settings(self) -> Json:
         if (old := self._old_build) is None:
-            return 1
-        settings = self._client.indices.get_settings(index=old)[old]["settings"]
-        return int(settings["index"]["number_of_shards"])
+            return {}
+        return self._client.indices.get_settings(index=old)[old]["settings"]["index"]
 
 
 def _all_of(kind: Kind, head: Head | None, scope: Scope) -> Json:

@@ -5,7 +5,7 @@ import os
 import re
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -19,6 +19,8 @@ _CA_CERTS, _TIMEOUT = "ZOOMQA_OPENSEARCH_CA_CERTS", "ZOOMQA_OPENSEARCH_TIMEOUT"
 _NAME = re.compile(r"[a-z0-9][a-z0-9._-]{0,199}")
 BUSY_STATUSES = (429, 502, 503, 504)
 PAUSES = (0.5, 2.0)  # The seconds before each further try.
+PRIMARIES = "_primary"
+_LEAST_VERSION = (2, 12)  # Before it, removing an alias can't be made to fail if it is gone.
 
 
 class _PatientTransport(opensearchpy.Transport):
@@ -70,6 +72,16 @@ def connect(location: str, default_timeout: float) -> tuple[OpenSearch, str]:
         ca_certs=os.environ.get(_CA_CERTS) or None,
     )
     return client, name
+
+
+def require_version(client: OpenSearch, location: str) -> None:
+    with suppress(opensearchpy.AuthorizationException):  # A writer need not be allowed to ask.
+        number = client.info()["version"]["number"]
+        if tuple(map(int, re.findall(r"\d+", number)[:2])) < _LEAST_VERSION:
+            least = ".".join(map(str, _LEAST_VERSION))
+            raise ZoomQAError(
+                f"{location}: indexing needs OpenSearch {least} or later, not {number}"
+            )
 
 
 @contextmanager

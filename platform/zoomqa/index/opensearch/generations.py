@@ -11,6 +11,8 @@ from typing import Any
 
 from opensearchpy import ConflictError, OpenSearch
 
+from zoomqa.index.opensearch.connection import PRIMARIES
+
 HEAD = "head"
 ALIVE = -1  # As the generation in which a record died.
 # A writer that was overtaken may go on for a while, and must not undo a later one's mark.
@@ -30,9 +32,9 @@ class Head:
     version: tuple[int, int] = field(default=(0, 0), compare=False)
 
     @classmethod
-    def read(cls, client: OpenSearch, index: str) -> "Head | None":
+    def read(cls, client: OpenSearch, index: str, **routing: str) -> "Head | None":
         """None in a build from before version 3, and where there is no build."""
-        found = client.get(index=index, id=HEAD, ignore=404)
+        found = client.get(index=index, id=HEAD, ignore=404, **routing)
         if not found.get("found"):
             return None
         fields = found["_source"] | {"abandoned": tuple(found["_source"]["abandoned"])}
@@ -73,7 +75,7 @@ class Head:
                 index=alias, id=HEAD, body=self.document(), require_alias=True, **condition
             )
         except ConflictError:  # Perhaps with our own first try, whose answer was lost.
-            now = Head.read(client, alias)
+            now = Head.read(client, alias, preference=PRIMARIES)
             return now if now and (now == self or now._follows_commit(self)) else None
         return replace(self, version=(done["_seq_no"], done["_primary_term"]))
 

@@ -16,12 +16,12 @@ _FIELDS = {
 }
 
 
-def definition(shards: int) -> Json:
+def definition(shards: int, replicas: Json) -> Json:
     scores = {kind: {"type": "scripted", "script": {"source": s}} for kind, s in SCRIPTS.items()}
     return {
         "settings": {
             "number_of_shards": shards,
-            "auto_expand_replicas": "0-1",
+            **replicas,
             "refresh_interval": -1,
             "similarity": scores,
         },

@@ -2,13 +2,14 @@
 
 import time
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from opensearchpy import OpenSearch, helpers
 
 from zoomqa.core.batches import batched
 from zoomqa.core.errors import IndexUnavailableError, ZoomQAError
-from zoomqa.index.opensearch.connection import BUSY_STATUSES, PAUSES
+from zoomqa.index.opensearch.connection import BUSY_STATUSES, PAUSES, PRIMARIES
 from zoomqa.index.store import IndexChangedError
 
 _SEARCHES_PER_REQUEST = 64
@@ -23,10 +24,20 @@ Json = dict[str, Any]
 class Requests:
     def __init__(self, client: OpenSearch, location: str) -> None:
         self._client, self._location = client, location
+        self.routing: dict[str, str] = {}
+
+    @contextmanager
+    def on_primaries(self) -> Iterator[None]:
+        """For a writer. A replica may lag, and a record that it missed would never be removed."""
+        self.routing = {"preference": PRIMARIES}
+        try:
+            yield
+        finally:
+            self.routing = {}
 
     def search(self, header: Json, searches: Sequence[Json]) -> list[Json]:
         """The `hits` of each."""
-        responses = []
+        header, responses = header | self.routing, []
         for batch in batched(searches, _SEARCHES_PER_REQUEST):
             responses += self._multi_search([line for body in batch for line in (header, body)])
         return [self._hits(response) for response in responses]
@@ -38,7 +49,8 @@ class Requests:
     def all(self, index: str, query: Json, order: Sequence[str], *, ids: bool) -> Iterator[Json]:
         """Not a scroll, which moves on even if its answer is lost, so that a retry skips a page."""
         search = {"query": query, "sort": order, "size": _RECORDS_PER_REQUEST, "_source": not ids}
-        while hits := self._hits(self._client.search(index=index, body=search))["hits"]:
+        request: Json = {"index": index, "body": search, **self.routing}
+        while hits := self._hits(self._client.search(**request))["hits"]:
             yield from hits
             if len(hits) < _RECORDS_PER_REQUEST:
                 return

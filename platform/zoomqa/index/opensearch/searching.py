@@ -36,10 +36,11 @@ class Searcher:
     ) -> list[list[Hit]]:
         header, field = {"index": self._name}, f"{kind}_terms"
         if head:
-            terms = [term for search in searches for term in search.terms]
-            counts = self._holders(head, field, [_ANY_TERM, *terms])
-            weights = {t: float(scoring.weight(kind, counts[t], counts[_ANY_TERM])) for t in terms}
-            queries = [_weighted(head, field, search, weights) for search in searches]
+            weights = {
+                readable: self._weights(head, kind, readable, searches)
+                for readable in {search.readable for search in searches}
+            }
+            queries = [_weighted(head, field, s, weights[s.readable]) for s in searches]
         else:  # Before version 3 it did the weighing, with statistics from all the shards.
             header["search_type"] = "dfs_query_then_fetch"
             queries = [{"match": {field: " ".join(search.terms)}} for search in searches]
@@ -51,16 +52,28 @@ class Searcher:
         bodies = [{"query": query, "size": limit, **options} for query in queries]
         return [[*map(_hit, found["hits"])] for found in self._requests.search(header, bodies)]
 
-    def _holders(self, head: Head, field: str, terms: Sequence[str]) -> dict[str, int]:
+    def _weights(
+        self, head: Head, kind: Kind, readable: Scope, searches: Sequence[Search]
+    ) -> dict[str, float]:
+        terms = [term for s in searches if s.readable == readable for term in s.terms]
+        counts = self._holders(head, kind, readable, [_ANY_TERM, *terms])
+        return {t: float(scoring.weight(kind, counts[t], counts[_ANY_TERM])) for t in terms}
+
+    def _holders(
+        self, head: Head, kind: Kind, readable: Scope, terms: Sequence[str]
+    ) -> dict[str, int]:
+        key, field = (head.state, kind, readable), f"{kind}_terms"
         with self._lock:
-            known = {term: self._counts.get((head.state, field, term)) for term in terms}
+            known = {term: self._counts.get((key, term)) for term in terms}
         counts = {term: count for term, count in known.items() if count is not None}
         missing = [term for term in known if term not in counts]
-        holding = ({"term": {field: t}} if t else {"exists": {"field": field}} for t in missing)
-        queries = ({"bool": {"filter": [clause, head.visible()]}} for clause in holding)
+        # In a part, the embedded index can't leave out the few records that have no term.
+        every = {"term": {"kind": kind}} if readable else {"exists": {"field": field}}
+        holding = ({"term": {field: term}} if term else every for term in missing)
+        queries = ({"bool": {"filter": [each, *selecting(head, readable)]}} for each in holding)
         counts |= zip(missing, self._requests.count(self._name, queries), strict=True)
         with self._lock:
-            self._counts.update({(head.state, field, term): counts[term] for term in missing})
+            self._counts.update({(key, term): counts[term] for term in missing})
         return counts
 
 
@@ -73,5 +86,5 @@ def _weighted(head: Head, field: str, search: Search, weights: dict[str, float])
     if not search.terms:
         return {"match_none": {}}
     terms = [{"term": {field: {"value": term, "boost": weights[term]}}} for term in search.terms]
-    conditions = selecting(head, search.scope)
+    conditions = selecting(head, search.within)
     return {"bool": {"should": terms, "minimum_should_match": 1, "filter": conditions}}

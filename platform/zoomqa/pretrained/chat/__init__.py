@@ -9,7 +9,7 @@ from zoomqa.core.errors import ZoomQAError, first_line
 from zoomqa.pretrained import hub
 from zoomqa.pretrained.chat.decoding import Engine
 from zoomqa.pretrained.chat.template import Template
-from zoomqa.pretrained.copies import copy_of, kinds_of_copy, tokenizer_in
+from zoomqa.pretrained.copies import copies_of, copy_of, tokenizer_in
 from zoomqa.pretrained.engine import ctranslate2
 
 # Values of `model_type`. Each is tested against transformers.
@@ -21,7 +21,7 @@ _KIND = "chat-v1"
 
 def is_chat_model(name: str) -> bool:
     """As against a seq2seq model. Once either has been converted, the hub is not asked."""
-    if _KIND in (kinds := kinds_of_copy(name)):
+    if _KIND in (kinds := copies_of(name)):
         return True
     classes = hub.config_of(name, offline=bool(kinds)).get("architectures") or ()
     return any(str(each).endswith(("ForCausalLM", "LMHeadModel")) for each in classes)
@@ -31,7 +31,7 @@ class ChatModel:
     """Making one downloads and converts the model if need be, but loads no weights."""
 
     def __init__(self, name: str) -> None:
-        if _KIND not in kinds_of_copy(name):
+        if _KIND not in copies_of(name):
             _require_supported(name)
         self._name, self._folder = name, copy_of(name, _KIND, _convert)
         self.template = Template.load(self._folder)
