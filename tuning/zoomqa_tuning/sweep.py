@@ -147,7 +147,7 @@ class _Recorder(tune.Callback):
     def on_trial_error(self, iteration: int, trials: list, trial: Any, **info: Any) -> None:
         record = self.sweep.trial(trial.config["choice"])
         # `get_error` reads the copy in storage, which Tune has not made yet.
-        cause = Path(trial.error_file).read_text().strip().splitlines()[-1]
+        cause = Path(trial.error_file).read_text("utf-8", "replace").strip().splitlines()[-1]
         record.state, record.error = "failed", cause.split("ZoomQAError: ")[-1]
         self.save()
         logger.warning("trial %s failed: %s", trial_name(record.choice), record.error)

@@ -6,6 +6,7 @@ import logging
 import os
 import signal
 import sys
+import warnings
 from collections.abc import Sequence
 from importlib.metadata import version
 
@@ -69,8 +70,10 @@ def _log_to_stderr() -> None:
     handler.setFormatter(_AsText())
     logger.setLevel(logging.INFO)
     logger.propagate = False
-    # It repeats, at length, faults that we report in one line.
-    logging.getLogger("huggingface_hub").addHandler(logging.NullHandler())
+    # What a library says means nothing to a user, and we report its faults in one line.
+    logging.lastResort = logging.NullHandler()
+    if not sys.warnoptions:
+        warnings.simplefilter("ignore")
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
     if not sys.stderr.isatty():
         os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")

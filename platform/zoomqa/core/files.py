@@ -2,16 +2,18 @@
 
 import logging
 import os
+import re
 import secrets
 import shutil
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
 from typing import BinaryIO
 
-from charset_normalizer import from_bytes
 from filelock import FileLock, Timeout
+from ftfy import guess_bytes
 
 from zoomqa.core.errors import BusyError, ZoomQAError
 
@@ -19,8 +21,8 @@ logger = logging.getLogger(__name__)
 
 MAX_FILE_BYTES = 1 << 30
 MAX_STREAM_BYTES = 100 << 20
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-_MAX_CHAOS = 0.2
+_PAUSES = (0.05, 0.2, 1, 3)
+_OTHER_ALPHABET = re.compile("[\x80-\x9f]|[À-ÿ]{5}")  # As Windows-1252 reads Japanese or Russian.
 
 _files_read: ContextVar[set[Path] | None] = ContextVar("files_read", default=None)
 
@@ -63,18 +65,24 @@ def read_stream(stream: BinaryIO, source: str) -> bytes:
 
 def decode(data: bytes, source: str) -> str:
     """As Python reads a text file: without a BOM, and with every line ending as LF."""
-    # With no real threshold, as it would rather read "≥" as "â‰¥" than believe in a rare symbol.
-    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1000, preemptive_behaviour=False)
-    best = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
-    text = str(best)
-    if best is None or "\0" in text or (best.encoding == "cp1252" and best.chaos > _MAX_CHAOS):
-        raise ZoomQAError(
-            f"{source}: a binary file, or text that is not UTF-8, UTF-16 with a BOM or "
-            'Windows-1252; save it as UTF-8 (in Excel, "CSV UTF-8")'
-        )
-    if best.encoding == "cp1252":  # Unlike the others, it can be mistaken for another.
-        logger.warning("%s: read as Windows-1252; if letters look wrong, save it as UTF-8", source)
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    try:
+        text, encoding = guess_bytes(data)
+    except UnicodeDecodeError:  # Half a character of UTF-16.
+        raise _not_text(source) from None
+    is_unicode = encoding.startswith("utf")
+    if "\0" in text or (not is_unicode and _OTHER_ALPHABET.search(text)):
+        raise _not_text(source)
+    if not is_unicode:  # Unlike the others, it can be mistaken for another.
+        name = "Mac Roman" if encoding == "macroman" else "Windows-1252"
+        logger.warning("%s: read as %s; if letters look wrong, save it as UTF-8", source, name)
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _not_text(source: str) -> ZoomQAError:
+    return ZoomQAError(
+        f"{source}: a binary file, or text that is not UTF-8, UTF-16 with a BOM or "
+        'Windows-1252; save it as UTF-8 (in Excel, "CSV UTF-8")'
+    )
 
 
 def name_of(path: os.PathLike[str] | str) -> str:
@@ -120,9 +128,19 @@ def replacing(path: Path, *, private: bool = False) -> Iterator[Path]:
             os.fsync(written.fileno())
         if path.exists():
             _copy_permissions(path, scratch)
-        scratch.replace(path)
+        _put_in_place(scratch, path)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def _put_in_place(scratch: Path, path: Path) -> None:
+    """Windows refuses while the old file is open, as for a search or a virus scan."""
+    for pause in _PAUSES:
+        with suppress(PermissionError):
+            scratch.replace(path)
+            return
+        time.sleep(pause)
+    scratch.replace(path)
 
 
 def _copy_permissions(old: Path, new: Path) -> None:

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from subprocess import PIPE
 
 
 @contextmanager
@@ -13,7 +14,8 @@ def removed_afterwards(folder: Path, pattern: str) -> Iterator[None]:
     """Whatever in `folder` matches is gone once the block ends, however it ends."""
     command = [sys.executable, "-I", "-S", __file__, str(folder), pattern]
     # In a session of its own, it gets none of the signals that are sent to our group.
-    with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True):
+    windows = getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)
+    with subprocess.Popen(command, stdin=PIPE, start_new_session=True, creationflags=windows):
         yield
 
 
