@@ -6,7 +6,15 @@ from typing import NamedTuple
 
 Landmarks = tuple[tuple[int, str], ...]  # An offset in the text, and where that is in the file.
 
-_NUMBER = re.compile(r"(?:, (?P<unit>page|slide|line|row|paragraph) |:)(?P<number>\d{1,12})$")
+BY_OCR = " (by OCR)"  # It ends the location of text that was read from a picture.
+
+# How a location may end, as in ", page 5 (printed iii)" or ", page 2, section 4(a), paragraph 17".
+_ENDING = re.compile(
+    r"(?:, (?:page|slide) (?P<page>\d{1,12})(?: \(printed .{1,40}?\))?)?"
+    r"(?:, section [^,]{1,80})?"
+    r"(?:(?:, (?:line|row|paragraph) |:)(?P<line>\d{1,12}))?"
+    rf"(?:{re.escape(BY_OCR)})?\Z"
+)
 
 
 class Place(NamedTuple):
@@ -16,12 +24,9 @@ class Place(NamedTuple):
 
     @classmethod
     def of(cls, location: str) -> "Place":
-        found = _NUMBER.search(location)
-        if not found:
-            return cls(location)
-        if found["unit"] in ("page", "slide"):
-            return cls(location, page=int(found["number"]))
-        return cls(location, line=int(found["number"]))
+        found = _ENDING.search(location)
+        assert found  # Every part is optional.
+        return cls(location, *(int(number) if number else None for number in found.groups()))
 
 
 def line_starts(text: str) -> list[int]:
