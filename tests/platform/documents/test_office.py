@@ -77,11 +77,9 @@ def test_what_unpacks_past_a_limit_is_refused(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
-        ("a.rtf", b"{\\rtf1 Hello}", "Rich Text.*save it as .docx"),
-        ("a.txt", b"{\\rtf1 Hello}", "Rich Text"),
-        ("a.doc", b"<html>Hello</html>", "old Word file"),
-        ("a.odt", b"PK\x03\x04\0\0", "OpenDocument"),
-        ("a", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "type PNG"),
+        ("a.txt", b"%!PS-Adobe-3.0", "PostScript"),
+        ("a.doc", b"\xd0\xcf\x11\xe0\0", "old Word file.*save it as .docx"),
+        ("a", b"\x1f\x8b\x08\0\0", "type GZ"),
         ("a.docx", b"PK\x03\x04\0\0 cut short", "not a readable .docx"),
         ("a.xlsx", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1\0", "needs a password"),
     ],

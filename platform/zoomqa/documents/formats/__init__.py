@@ -27,14 +27,26 @@ FORMATS = (
     Format("pdf", ("pdf",)),
     Format("word", ("docx", "docm")),
     Format("slides", ("pptx",)),
-    Format("sheets", ("xlsx", "xlsm")),
+    Format("sheets", ("xlsx", "xlsm", "xls", "ods")),
     Format("csv", ("csv", "tsv")),
+    Format("opendocument", ("odt", "odp")),
+    Format("rtf", ("rtf",)),
+    Format("images", ("png", "jpg", "jpeg", "tif", "tiff", "bmp", "webp", "gif")),
+    Format("mail", ("eml", "msg")),
+    Format("epub", ("epub",)),
 )
-KINDS_OF_FILE = ", ".join(f".{each.suffixes[0]}" for each in FORMATS) + " or .jsonl"
+KINDS_OF_FILE = ".txt, .md, .rst, HTML, PDF, office, e-mail, EPUB, picture or .jsonl"
+
+
+def suffix_of(name: str) -> str:
+    return PurePath(name).suffix.lower().removeprefix(".")
 
 
 def format_of(name: str) -> Format | None:
-    suffix = PurePath(name).suffix.lower().removeprefix(".")
+    return format_with(suffix_of(name))
+
+
+def format_with(suffix: str) -> Format | None:
     return next((each for each in FORMATS if suffix in each.suffixes), None)
 
 
