@@ -2,14 +2,10 @@
 
 import asyncio
 import json
-import os
-import signal
-import sys
-from asyncio.subprocess import DEVNULL, PIPE
-from contextlib import suppress
 from typing import NamedTuple
 
 from zoomqa.core.errors import ZoomQAError
+from zoomqa.core.limits import Child, Limits
 from zoomqa_serve.settings import ServiceSettings
 
 
@@ -27,28 +23,20 @@ class Extracted(NamedTuple):
 
 async def extract(upload: Upload, settings: ServiceSettings) -> Extracted | ZoomQAError:
     seconds, memory = settings.extraction_timeout_s, settings.extraction_memory_mb
-    arguments = map(str, (upload.suffix, seconds, memory, settings.max_characters))
-    command = [sys.executable, "-P", "-m", "zoomqa_serve.extractor", *arguments]
-    process = await asyncio.create_subprocess_exec(
-        *command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL
-    )
-    try:
-        async with asyncio.timeout(seconds):
-            output, _ = await process.communicate(upload.content)
-    except TimeoutError:
-        return ZoomQAError(f"the file takes over the limit of {seconds:g} seconds to read")
-    finally:
-        with suppress(ProcessLookupError):
-            process.kill()  # It may not have made its group yet.
-        with suppress(ProcessLookupError):
-            os.killpg(process.pid, signal.SIGKILL)  # A PDF has a further process.
-    if process.returncode:
+    arguments = [upload.suffix, str(settings.max_characters)]
+    with Child("zoomqa_serve.extractor", arguments, Limits(memory << 20)) as child:
+        try:
+            async with asyncio.timeout(seconds):
+                # On a thread, as some event loops on Windows can't have subprocesses.
+                lines = await asyncio.to_thread(lambda: list(child.lines(upload.content)))
+        except TimeoutError:
+            return ZoomQAError(f"the file takes over the limit of {seconds:g} seconds to read")
+    if not child.succeeded:
         return ZoomQAError(
             f"the file is damaged, or takes over the limit of {memory:,} MiB to read"
         )
-    outcome, _, response = output.partition(b"\n")
-    match json.loads(outcome):
+    match json.loads(lines[0]):
         case [handle, text, layout]:
-            return Extracted(handle, text, layout, response)
+            return Extracted(handle, text, layout, lines[1])
         case refusal:
             return ZoomQAError(refusal)

@@ -5,9 +5,11 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from zoomqa.documents.formats.pdf.lines import Line, Pages, aligned_runs, column_edges, column_of
+from zoomqa.documents.formats.pdf.columns import aligned_runs, column_edges, column_of
+from zoomqa.documents.formats.pdf.lines import Line, Pages
 from zoomqa.documents.formats.text import BULLET
 from zoomqa.documents.formats.writer import Writer
+from zoomqa.documents.landmarks import BY_OCR
 from zoomqa.documents.structure import Kind
 
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
@@ -24,8 +26,9 @@ _LIST_INDENT = 60  # Points.
 _SHORT_LINE = 40  # Characters.
 
 
-def add_blocks(writer: Writer, pages: Pages, body_size: float) -> None:
-    flow = _Flow(writer, pages, body_size)
+def add_blocks(writer: Writer, pages: Pages, body_size: float, places: Sequence[str]) -> None:
+    """`places` has each page's part of a location."""
+    flow = _Flow(writer, pages, body_size, places)
     for lines in pages:
         notes = _footnotes(lines, body_size)
         for run in aligned_runs(
@@ -73,12 +76,14 @@ def _table_rows(run: Sequence[Line]) -> int:
 
 
 class _Flow:
-    def __init__(self, writer: Writer, pages: Pages, body_size: float) -> None:
-        self._writer = writer
+    def __init__(
+        self, writer: Writer, pages: Pages, body_size: float, places: Sequence[str]
+    ) -> None:
+        self._writer, self._places = writer, places
         self._open: list[Line] = []
         self._asides: list[Line] = []
         self._list_margin: float | None = None
-        self._table: list[tuple[list[str], int]] = []
+        self._table: list[tuple[list[str], Line]] = []
         lines = [line for page in pages for line in page]
         self._words = {word for line in lines for word in _WORD.findall(line.text.lower())[1:-1]}
         drops = Counter(
@@ -114,17 +119,17 @@ class _Flow:
 
     def add_table(self, run: Sequence[Line]) -> None:
         rows = list(self._rows(run))
-        goes_on = self._table and self._table[-1][1] < run[0].page
+        goes_on = self._table and self._table[-1][1].page < run[0].page
         if goes_on and len(self._table[0][0]) == len(rows[0]):  # From the page before.
             rows = [row for row in rows if row != self._table[0][0]]
         else:
             self.end_block()
-        self._table += [(row, run[0].page) for row in rows]
+        self._table += [(row, run[0]) for row in rows]
 
     def end_block(self) -> None:
         writer = self._writer
         if self._table:
-            rows = [writer.row(cells, [(0, f", page {page}")]) for cells, page in self._table]
+            rows = [writer.row(cells, [(0, self._place(line))]) for cells, line in self._table]
             writer.outline.table(rows)
         self._write(self._open)
         asides, self._open, self._table, self._asides = self._asides, [], [], []
@@ -137,8 +142,11 @@ class _Flow:
         if lines:
             kind = self._kind(lines)
             text, starts = self._joined([line.text for line in lines], kind == "code")
-            marks = [(at, f", page {line.page}") for at, line in zip(starts, lines, strict=True)]
+            marks = [(at, self._place(line)) for at, line in zip(starts, lines, strict=True)]
             self._writer.add(kind, text, marks, lines[0].level or 1)
+
+    def _place(self, line: Line) -> str:
+        return self._places[line.page - 1] + (BY_OCR if line.main.by_ocr else "")
 
     def _kind(self, lines: Sequence[Line]) -> Kind:
         if lines[0].level:
@@ -154,6 +162,10 @@ class _Flow:
         above = self._open[-1]
         size, drop = line.main.size, above.baseline - line.baseline
         is_below = above.page == line.page and drop > 0
+        if above.page == line.page and (
+            above.main.angle != line.main.angle or above.main.by_ocr != line.main.by_ocr
+        ):
+            return True
         if above.level or line.level:
             return above.level != line.level or not is_below or drop > 1.7 * size
         if above.is_field or line.is_field or _ENDS_IN_LEADER.search(above.text):

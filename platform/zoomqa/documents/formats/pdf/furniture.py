@@ -14,32 +14,41 @@ _PAGE_NUMBER = re.compile(
 )
 _NUMBER = re.compile(r"\b\d{1,4}\b")
 _EDGE_LINES = 3
+_SLOT, _SCAN_SLOT = 4, 24  # Points. Sheets shift as they are fed.
 _SET_OFF = 1.7  # Ems from the next line's baseline.
 _TITLE_SIZE = 1.3  # Slides repeat their titles, which are larger than this.
 
 
-def without_furniture(pages: Pages, body_size: float) -> Pages:
-    """The first page's running head may be all that names the document, so it is kept apart."""
+def furniture_of(pages: Pages, body_size: float) -> set[Line]:
     slots: dict[tuple[int, int], list[Line]] = defaultdict(list)
     set_off: set[Line] = set()
     for lines in pages:
         for side, line, is_set_off in _edge_lines(lines):
             if line.main.size <= _TITLE_SIZE * body_size and not (line.is_field or line.is_ruled):
-                slots[side, round(line.baseline / 4)].append(line)
+                slots[
+                    side, round(line.baseline / (_SCAN_SLOT if line.main.by_ocr else _SLOT))
+                ].append(line)
                 if is_set_off:
                     set_off.add(line)
     furniture = {line for slot in slots.values() for line in _running(slot, set_off, len(pages))}
-    furniture |= {line for line in set_off if _is_lone_page_number(line, pages)}
-    for line in pages[0]:
-        if line in furniture and not _PAGE_NUMBER.fullmatch(line.text):
-            line.is_aside = True
-            furniture.remove(line)
-    return [[line for line in lines if line not in furniture] for lines in pages]
+    return furniture | {line for line in set_off if _is_lone_page_number(line, pages)}
+
+
+def without_furniture(pages: Pages, furniture: set[Line]) -> Pages:
+    """A running head may be all that names the document or its date, so each is kept once."""
+    seen: set[object] = set()
+    for line in (line for lines in pages for line in lines if line in furniture):
+        parts = [each.text for each in line.fragments if not _PAGE_NUMBER.fullmatch(each.text)]
+        signs = [{text, *_in_step(text, line.page)} for text in parts]
+        line.is_aside = any(seen.isdisjoint(each) for each in signs)
+        seen.update(*signs)
+    return [[line for line in lines if line.is_aside or line not in furniture] for lines in pages]
 
 
 def _edge_lines(lines: list[Line]) -> Iterator[tuple[int, Line, bool]]:
     """The top and bottom few, and whether a gap parts each from the rest of the page."""
-    upright = sorted((line for line in lines if not line.is_aside), key=lambda line: line.baseline)
+    upright = [line for line in lines if line.main.angle == lines[0].main.angle]
+    upright.sort(key=lambda line: line.baseline)
     for side, inward in enumerate((upright, upright[::-1])):
         edge = inward[: _EDGE_LINES + 1]
         gaps = [abs(a.baseline - b.baseline) > _SET_OFF * a.main.size for a, b in pairwise(edge)]
@@ -69,11 +78,12 @@ def _signs(line: Line) -> set[object]:
     signs: set[object] = {line.text}
     if len(line.fragments) > 1:
         signs |= {each.text for each in line.fragments if len(each.text.split()) > 2}
-    for fragment in line.fragments:
-        for number in _NUMBER.finditer(fragment.text):
-            rest = fragment.text[: number.start()] + fragment.text[number.end() :]
-            signs.add((rest, int(number[0]) - line.page))
-    return signs
+    return signs.union(*(_in_step(each.text, line.page) for each in line.fragments))
+
+
+def _in_step(text: str, page: int) -> Iterator[tuple[str, int]]:
+    for number in _NUMBER.finditer(text):
+        yield text[: number.start()] + text[number.end() :], int(number[0]) - page
 
 
 def _is_lone_page_number(line: Line, pages: Pages) -> bool:

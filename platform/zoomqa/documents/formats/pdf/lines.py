@@ -2,38 +2,25 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from statistics import median
 from typing import Any
 
+from zoomqa.documents.formats.pdf.order import SAME_LINE, in_reading_order
+from zoomqa.documents.formats.pdf.worker.cells import Fragment, main_angle
 from zoomqa.documents.formats.writer import superscript
 
 _RAISED = re.compile("\x0e(.*?)\x0f")
 _MARKER = re.compile(
     r"[^\w\s]|o|\(?(?:[\d.]{1,8}[.)]|[a-zA-Z][.)]|[ivx]{1,4}[.)]|[\dA-Z]+\.[\d.]+)"
 )
-_SAME_LINE = 0.4  # Ems.
-_PROSE_WORDS = 4
 _MAX_FIELDS_MATCHED = 2000
 
 
-@dataclass(frozen=True)
-class Fragment:
-    text: str
-    left: float
-    right: float
-    baseline: float
-    size: float
-    angle: int
-    bold: bool
-    mono: bool
-    cell: Sequence[float] | None = None  # The left, right and top of the ruled lines round it.
-
-    @classmethod
-    def of(cls, fields: dict[str, Any]) -> "Fragment":
-        text = _RAISED.sub(lambda raised: superscript(raised[1]), fields["text"])
-        return replace(cls(**fields), text=text)
+def fragment_of(fields: dict[str, Any]) -> Fragment:
+    """From what the worker sent."""
+    text = _RAISED.sub(lambda raised: superscript(raised[1]), fields["text"])
+    return Fragment(**fields | {"text": text})
 
 
 @dataclass(eq=False)
@@ -71,14 +58,27 @@ class Line:
 Pages = Sequence[list[Line]]
 
 
-def lines_of(page: int, fragments: Iterable[Fragment], fields: Iterable[Fragment]) -> list[Line]:
+def lines_of(page: int, fragments: Sequence[Fragment], fields: Iterable[Fragment]) -> list[Line]:
     """In the order of the file, which nearly always is the order of reading."""
-    fragments = list(fragments)
-    ruled = _ruled_rows(page, fragments)
-    angles = Counter[int]()
+    by_angle: dict[int, list[Fragment]] = defaultdict(list)
     for fragment in fragments:
-        angles[fragment.angle] += len(fragment.text)
-    upright = max(angles, key=angles.__getitem__, default=0)
+        by_angle[fragment.angle].append(fragment)
+    lines = _lines(page, by_angle.pop(main_angle(fragments), []))
+    for group in by_angle.values():
+        sideways = _lines(page, in_reading_order(group))
+        has_table = sum(len(line.fragments) > 1 for line in sideways) > 1
+        for line in sideways:
+            line.is_aside = not has_table
+        lines += sideways
+    for number, field in enumerate(fields):
+        if not (number < _MAX_FIELDS_MATCHED and _fill_in(lines, field)):
+            size = lines[0].main.size if lines else field.size
+            lines.append(Line(page, [replace(field, size=size)], is_field=True))
+    return lines
+
+
+def _lines(page: int, fragments: Sequence[Fragment]) -> list[Line]:
+    ruled = _ruled_rows(page, fragments)
     lines: list[Line] = []
     placed: set[Line] = set()
     for fragment in fragments:
@@ -94,11 +94,7 @@ def lines_of(page: int, fragments: Iterable[Fragment], fields: Iterable[Fragment
             else:
                 lines[-1].fragments.append(fragment)
         else:
-            lines.append(Line(page, [fragment], is_aside=fragment.angle != upright))
-    for number, field in enumerate(fields):
-        if not (number < _MAX_FIELDS_MATCHED and _fill_in(lines, field)):
-            size = lines[0].main.size if lines else field.size
-            lines.append(Line(page, [replace(field, size=size)], is_field=True))
+            lines.append(Line(page, [fragment]))
     return lines
 
 
@@ -125,8 +121,8 @@ def _whole_cell(parts: Sequence[Fragment]) -> Fragment:
 
 
 def _is_beside(last: Fragment, fragment: Fragment) -> bool:
-    is_level = abs(last.baseline - fragment.baseline) < _SAME_LINE * max(last.size, fragment.size)
-    return is_level and last.angle == fragment.angle and fragment.left > last.left
+    is_level = abs(last.baseline - fragment.baseline) < SAME_LINE * max(last.size, fragment.size)
+    return is_level and fragment.left > last.left
 
 
 def _fill_in(lines: Sequence[Line], field: Fragment) -> bool:
@@ -161,76 +157,3 @@ def body_size(pages: Pages) -> float:
         for line in lines:
             sizes[line.main.size] += len(line.text)
     return sizes.most_common(1)[0][0]
-
-
-def with_columns_apart(lines: list[Line]) -> list[Line]:
-    """Where the file goes across columns of prose, line by line, they are read down instead."""
-    ordered: list[Line] = []
-    for run in aligned_runs(lines):
-        columns = columns_of(run)
-        if len(columns) > 1 and not run[0].is_ruled and all(map(_is_prose, columns)):
-            ordered += [Line(run[0].page, [fragment]) for column in columns for fragment in column]
-        else:
-            ordered += run
-    return ordered
-
-
-def aligned_runs(lines: Sequence[Line]) -> Iterator[list[Line]]:
-    """Lines of several fragments, with those that go on in one of their columns; or one line."""
-    run: list[Line] = []
-    gutters: list[Fragment] = []
-    for line in lines:
-        if run and not (gutters and _keeps_to_columns(line, run[-1], gutters)):
-            yield run
-            run, gutters = [], []
-        run.append(line)
-        if len(line.fragments) > len(gutters) + 1 and (
-            line.is_ruled or not (line.level or line.is_field)
-        ):
-            gutters = line.fragments[1:]
-    if run:
-        yield run
-
-
-def _keeps_to_columns(line: Line, above: Line, later_columns: Sequence[Fragment]) -> bool:
-    if line.is_ruled or above.is_ruled:
-        return line.is_ruled and above.is_ruled
-    drop = above.baseline - line.baseline
-    if (
-        line.level
-        or line.is_field
-        or line.page != above.page
-        or not -line.main.size < drop < 3.5 * line.main.size
-    ):
-        return False
-    return len(line.fragments) > 1 or (
-        drop < 2.2 * line.main.size
-        and not any(line.left < column.left - 1 < line.right for column in later_columns)
-    )
-
-
-def column_edges(run: Sequence[Line]) -> list[Fragment]:
-    return max((line.fragments for line in run), key=len)
-
-
-def column_of(fragment: Fragment, edges: Sequence[Fragment]) -> int:
-    overlaps = [min(fragment.right, edge.right) - max(fragment.left, edge.left) for edge in edges]
-    return overlaps.index(max(overlaps))
-
-
-def columns_of(run: Sequence[Line]) -> list[list[Fragment]]:
-    edges = column_edges(run)
-    if len(edges) > 4:  # No page has so many columns of prose.
-        return []
-    columns: list[list[Fragment]] = [[] for _ in edges]
-    for line in run:
-        for fragment in line.fragments:
-            columns[column_of(fragment, edges)].append(fragment)
-    return columns
-
-
-def _is_prose(column: Sequence[Fragment]) -> bool:
-    """Its lines are long and hold sentences, as a table's first column hardly ever does."""
-    if len(column) < 2 or median(len(each.text.split()) for each in column) < _PROSE_WORDS:
-        return False
-    return any(re.search(r"[.!?](?: |$)", fragment.text) for fragment in column)

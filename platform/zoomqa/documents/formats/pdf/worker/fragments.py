@@ -2,12 +2,12 @@
 
 import unicodedata
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median
 
+from .cells import MID_HEIGHT, Fragment, in_cells
 from .glyphs import Glyph
-from .rules import Box, Rules
+from .rules import Rules
 
 RAISE, LOWER = "\x0e", "\x0f"  # Round a superscript.
 # All in ems.
@@ -16,7 +16,6 @@ _CELL_GAP = 1.1
 _CODE_CELL_GAP = 6
 _SAME_LINE = 0.62
 _RAISED = 0.2
-_MID_HEIGHT = 0.3
 _ACCENTS = dict(
     zip(
         "´`¨ˆ˜¸˚ˇ˘˙˝¯˛",
@@ -27,28 +26,8 @@ _ACCENTS = dict(
 _LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
 
 
-@dataclass
-class Fragment:
-    """A stretch of one line, with no wide gap in it."""
-
-    text: str
-    left: float
-    right: float
-    baseline: float
-    size: float
-    angle: int = 0
-    bold: bool = False
-    mono: bool = False
-    cell: Box | None = None  # If there are ruled lines all round it.
-
-
-def fragments_of(glyphs: Iterable[Glyph], rules: Rules) -> Iterator[Fragment]:
-    for run in _runs(glyphs, rules):
-        fragment = _joined(run)
-        if not fragment.angle:
-            height = fragment.baseline + _MID_HEIGHT * fragment.size
-            fragment.cell = rules.cell(fragment.left, fragment.right, height)
-        yield fragment
+def fragments_of(glyphs: Iterable[Glyph], rules: Rules) -> list[Fragment]:
+    return in_cells([_joined(run) for run in _runs(glyphs, rules)], rules)
 
 
 def _runs(glyphs: Iterable[Glyph], rules: Rules) -> Iterator[list[Glyph]]:
@@ -69,7 +48,7 @@ def _follows(last: Glyph, glyph: Glyph, rules: Rules) -> bool:
         or abs(glyph.baseline - last.baseline) > _SAME_LINE * size
     ):
         return False
-    height = glyph.baseline + _MID_HEIGHT * size
+    height, rules = glyph.baseline + MID_HEIGHT * size, rules.at(glyph.style.angle)
     if glyph.left - last.right > _WORD_GAP * size and rules.divide(last.right, glyph.left, height):
         return False
     widest = _CODE_CELL_GAP if last.style.mono and glyph.style.mono else _CELL_GAP

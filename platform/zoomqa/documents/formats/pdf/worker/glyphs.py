@@ -6,9 +6,12 @@ import re
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import product
 from typing import Any, NamedTuple
 
 from pypdfium2 import raw
+
+from .rules import turned
 
 _OVERPRINT = 0.09  # Ems.
 _LINE_END_HYPHENS = (0x2, 0xFFFE)
@@ -43,6 +46,8 @@ def glyphs_of(text_page: Any) -> Iterator[Glyph]:
     for index in range(text_page.count_chars()):
         code = raw.FPDFText_GetUnicode(handle, index)
         text = "-" if code in _LINE_END_HYPHENS else chr(min(code, sys.maxunicode))
+        if text < " " and text not in "\t\n\r" and raw.FPDFText_HasUnicodeMapError(handle, index):
+            text = "\ufffd"  # Its font doesn't say which letter it is.
         if text.isspace() or text < " ":
             # It guesses at spaces that the file lacks, and worse than the gaps tell.
             after_space = after_space or not raw.FPDFText_IsGenerated(handle, index)
@@ -56,11 +61,9 @@ def glyphs_of(text_page: Any) -> Iterator[Glyph]:
             style, edges = _style(handle, index), (box.top, box.bottom)
         left, baseline, right = x.value, y.value, box.right
         if style.angle:
-            cos, sin = math.cos(math.radians(style.angle)), math.sin(math.radians(style.angle))
-            left, baseline = x.value * cos + y.value * sin, y.value * cos - x.value * sin
-            right = max(
-                a * cos + b * sin for a in (box.left, box.right) for b in (box.top, box.bottom)
-            )
+            left, baseline = turned((x.value, y.value), style.angle)
+            corners = product((box.left, box.right), (box.top, box.bottom))
+            right = max(turned(corner, style.angle)[0] for corner in corners)
         glyph = Glyph(text, left, right, baseline, style, after_space)
         is_ligature = origin == (x.value, y.value)  # The letters of an "ff" share one glyph.
         if is_ligature or not _is_overprint(glyph, printed):
@@ -74,7 +77,7 @@ def _style(handle: Any, index: int) -> Style:
     raw.FPDFText_GetFontInfo(handle, index, name, len(name), flags)
     font = name.value.decode("latin-1")
     size = abs(raw.FPDFText_GetFontSize(handle, index)) * math.hypot(matrix.c, matrix.d)
-    angle = round(math.degrees(math.atan2(matrix.b, matrix.a)) / 15) * 15  # Scans are askew.
+    angle = round(math.degrees(math.atan2(matrix.b, matrix.a)) / 15) * 15 % 360  # Scans are askew.
     return Style(max(round(size, 1), 1), angle, bool(_BOLD.search(font)), bool(_MONO.search(font)))
 
 

@@ -1,32 +1,41 @@
 """The lines that are ruled on a page, and the cell of a table that they make round a text."""
 
-import ctypes
+import math
 from bisect import bisect_left
-from collections.abc import Iterator
-from itertools import islice, pairwise
-from typing import Any
-
-from pypdfium2 import raw
+from collections.abc import Iterable
 
 Box = tuple[float, float, float]  # A cell's left, right and top.
 Point = tuple[float, float]
+Stroke = tuple[Point, Point]
 Rule = tuple[float, float, float]  # Where it lies, and where along it begins and ends.
 
 _THIN = 2.5  # Points.
-_MAX_PATHS = 5000  # More, or longer ones, are a drawing.
-_MAX_SEGMENTS = 2000
+
+
+def turned(point: Point, angle: int) -> Point:
+    """Where it is once the page is turned so that text at this angle is upright."""
+    (x, y), cos, sin = point, math.cos(math.radians(angle)), math.sin(math.radians(angle))
+    return x * cos + y * sin, y * cos - x * sin
 
 
 class Rules:
-    def __init__(self, page: Any) -> None:
+    def __init__(self, strokes: Iterable[Stroke]) -> None:
         upright, level = set(), set()
-        for path in islice(page.get_objects([raw.FPDF_PAGEOBJ_PATH], max_depth=1), _MAX_PATHS):
-            for (x0, y0), (x1, y1) in _strokes(path):
-                if abs(x1 - x0) < _THIN < abs(y1 - y0):
-                    upright.add((round((x0 + x1) / 2, 1), min(y0, y1), max(y0, y1)))
-                elif abs(y1 - y0) < _THIN < abs(x1 - x0):
-                    level.add((round((y0 + y1) / 2, 1), min(x0, x1), max(x0, x1)))
+        for (x0, y0), (x1, y1) in strokes:
+            if abs(x1 - x0) < _THIN < abs(y1 - y0):
+                upright.add((round((x0 + x1) / 2, 1), min(y0, y1), max(y0, y1)))
+            elif abs(y1 - y0) < _THIN < abs(x1 - x0):
+                level.add((round((y0 + y1) / 2, 1), min(x0, x1), max(x0, x1)))
         self._upright, self._level = sorted(upright), sorted(level)
+        self._turned = {0: self}
+
+    def at(self, angle: int) -> "Rules":
+        """As text at this angle sees them."""
+        if angle not in self._turned:
+            strokes = [((x, start), (x, end)) for x, start, end in self._upright]
+            strokes += [((start, y), (end, y)) for y, start, end in self._level]
+            self._turned[angle] = Rules((turned(a, angle), turned(b, angle)) for a, b in strokes)
+        return self._turned[angle]
 
     def divide(self, left: float, right: float, height: float) -> bool:
         rule = _next(self._upright, left, height, 1)
@@ -48,27 +57,3 @@ def _next(rules: list[Rule], position: float, along: float, direction: int) -> f
         if rules[number][1] <= along <= rules[number][2]:
             return rules[number][0]
     return None
-
-
-def _strokes(path: Any) -> Iterator[tuple[Point, Point]]:
-    """A rule may be a stroked line, or a filled shape that is thin."""
-    filled, stroked = ctypes.c_int(), ctypes.c_int()
-    raw.FPDFPath_GetDrawMode(path, filled, stroked)
-    for points in _shapes(path):
-        if stroked.value:
-            yield from pairwise(points)
-        elif filled.value:
-            xs, ys = zip(*points, strict=True)
-            yield (min(xs), min(ys)), (max(xs), max(ys))
-
-
-def _shapes(path: Any) -> list[list[Point]]:
-    shapes: list[list[Point]] = []
-    matrix, x, y = path.get_matrix(), ctypes.c_float(), ctypes.c_float()
-    for index in range(min(raw.FPDFPath_CountSegments(path), _MAX_SEGMENTS)):
-        segment = raw.FPDFPath_GetPathSegment(path, index)
-        raw.FPDFPathSegment_GetPoint(segment, x, y)
-        if raw.FPDFPathSegment_GetType(segment) != raw.FPDF_SEGMENT_LINETO or not shapes:
-            shapes.append([])
-        shapes[-1].append(matrix.on_point(x.value, y.value))
-    return shapes

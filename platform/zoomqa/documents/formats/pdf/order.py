@@ -1,0 +1,73 @@
+"""The order of reading, from places alone: for OCR, and for text that is set sideways."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import chain, groupby
+from statistics import median
+
+from zoomqa.documents.formats.pdf.worker.cells import Fragment
+
+SAME_LINE = 0.4  # Ems.
+
+_PROSE_WORDS = 4
+_MAX_GUTTERS = 6
+_MAX_DEPTH = 12
+_MARGIN_STEP = 4  # Points.
+_FULL_LINE = 0.6  # Of its column.
+
+
+def in_reading_order(fragments: Iterable[Fragment], depth: int = 0) -> list[Fragment]:
+    """Row by row, but down each column where there are columns of prose."""
+    rows = rows_of(fragments)
+    for gutter in _gutters(rows) if depth < _MAX_DEPTH else []:
+        if parts := _split(rows, gutter):
+            return [each for part in parts for each in in_reading_order(part, depth + 1)]
+    return list(chain(*rows))
+
+
+def rows_of(fragments: Iterable[Fragment]) -> list[list[Fragment]]:
+    rows: list[list[Fragment]] = []
+    for fragment in sorted(fragments, key=lambda each: -each.baseline):
+        first = rows[-1][0] if rows else None
+        reach = SAME_LINE * max(first.size, fragment.size) if first else 0
+        if first and first.baseline - fragment.baseline < reach:
+            rows[-1].append(fragment)
+        else:
+            rows.append([fragment])
+    return [sorted(row, key=lambda each: each.left) for row in rows]
+
+
+def is_prose(column: Sequence[Fragment]) -> bool:
+    """Its lines are long and hold sentences, as a table's first column hardly ever does."""
+    if len(column) < 2 or median(len(each.text.split()) for each in column) < _PROSE_WORDS:
+        return False
+    return any(re.search(r"[.!?](?: |$)", fragment.text) for fragment in column)
+
+
+def _gutters(rows: Sequence[Sequence[Fragment]]) -> list[float]:
+    """Just before the margins at which the most lines begin."""
+    margins = Counter(each.left // _MARGIN_STEP for each in chain(*rows))
+    return sorted((margin - 1) * _MARGIN_STEP for margin, _ in margins.most_common(_MAX_GUTTERS))
+
+
+def _split(rows: Sequence[Sequence[Fragment]], gutter: float) -> list[list[Fragment]]:
+    """What is above two columns, each of them, and what is below; or nothing."""
+
+    def is_across(row: Sequence[Fragment]) -> bool:
+        return any(each.cell or each.left < gutter < each.right for each in row)
+
+    runs = [(across, list(chain(*run))) for across, run in groupby(rows, is_across)]
+    for number, (across, run) in enumerate(runs):
+        left = [each for each in run if each.left < gutter]
+        right = [each for each in run if each.left >= gutter]
+        if not across and is_prose(left) and is_prose(right) and _is_one_column(left):
+            above = [each for _, run in runs[:number] for each in run]
+            below = [each for _, run in runs[number + 1 :] for each in run]
+            return [above, left, right, below]
+    return []
+
+
+def _is_one_column(fragments: Sequence[Fragment]) -> bool:
+    width = max(each.right for each in fragments) - min(each.left for each in fragments)
+    return median(each.right - each.left for each in fragments) > _FULL_LINE * width
