@@ -26,4 +26,4 @@ def is_on(value: str | None) -> bool:
 
 
 def warn(writer: Writer, marks: Marks, what: str) -> None:
-    logger.warning("%s%s: left out %s", writer.document().id, marks[0][1] if marks else "", what)
+    logger.warning("%s%s: left out %s", writer.name, marks[0][1] if marks else "", what)

@@ -1,0 +1,104 @@
+"""The values that were saved with a chart, as their number formats show them."""
+
+import math
+import re
+from typing import NamedTuple
+
+from zoomqa.documents.formats.drawings.parts import Element
+from zoomqa.documents.formats.drawings.text import paragraphs_of
+
+GENERAL = "General"
+LEVEL_SEPARATOR = ", "  # Between a group of categories and one of them.
+_LAST_DIGITS = re.compile(r"0(?:\.(0+))?(?![0#?,.])")
+_MAX_DECIMALS = 4
+
+Points = dict[int, str]  # By their place along the axis, which may have gaps.
+
+
+class Column(NamedTuple):
+    name: str
+    cells: Points
+
+
+class Series(NamedTuple):
+    categories: Column
+    columns: list[Column]  # Its values, and then whatever else is shown of each point.
+
+
+class Style(NamedTuple):
+    """What the chart does to numbers, beyond the format that they had in their cells."""
+
+    label_code: str = ""
+    axis_code: str = ""
+    unit: float = 1
+    is_1904: bool = False
+
+
+def points_of(cache: Element | None) -> Points:
+    return {} if cache is None else {_index(p): _value(p) for p in cache.iterfind("{*}pt")}
+
+
+def figures_of(cache: Element, style: Style) -> Points:
+    shared = cache.findtext("{*}formatCode") or cache.get("formatCode") or GENERAL
+    figures = {}
+    for point in cache.iterfind("{*}pt"):
+        number, code = number_in(_value(point)), style.label_code or point.get("formatCode", shared)
+        if number is None:  # Such as #N/A, which isn't drawn.
+            continue
+        number /= style.unit
+        if code == GENERAL and style.axis_code:
+            code = _unrounded(style.axis_code, number)
+        figures[_index(point)] = shown(number, code, style.is_1904)
+    return figures
+
+
+def shown(number: float, code: str, is_1904: bool = False) -> str:
+    return f"{number:.15g}"
+
+
+def number_in(text: str) -> float | None:
+    try:
+        number = float(text)
+    except ValueError:
+        return None
+    return number if math.isfinite(number) else None
+
+
+def own_format(parent: Element | None) -> str:
+    """Of labels or of an axis, unless they follow the cells' format."""
+    code = None if parent is None else parent.find("{*}numFmt")
+    if code is None or code.get("sourceLinked") in ("1", "true"):
+        return ""
+    return code.get("formatCode", "")
+
+
+def text_in(parent: Element | None) -> str:
+    """Of a title or a series, whether it was typed or comes from cells."""
+    text = None if parent is None else parent.find("{*}tx")
+    if text is None:
+        return ""
+    lines = paragraphs_of(text) or [value.text or "" for value in text.iter("{*}v")]
+    return " ".join(" ".join(lines).split())
+
+
+def column_name(name: str, *notes: str) -> str:
+    """A series' name, with what its axis adds: "Sales (£, in thousands)"."""
+    first, *rest = dict.fromkeys(filter(None, [name, *notes])) or [""]
+    return f"{first} ({', '.join(rest)})" if rest else first
+
+
+def _unrounded(code: str, number: float) -> str:
+    """An axis that counts in whole dollars doesn't make a bar of 2.5 into one of 3."""
+    scaled = number * 100 if "%" in code else number
+    decimals = len(f"{scaled:.{_MAX_DECIMALS}f}".rstrip("0").partition(".")[2])
+    return _LAST_DIGITS.sub(
+        lambda digits: f"0.{'0' * decimals}" if decimals > len(digits[1] or "") else digits[0], code
+    )
+
+
+def _index(point: Element) -> int:
+    return int(point.get("idx", 0))
+
+
+def _value(point: Element) -> str:
+    return point.findtext("{*}v", point.text or "").strip()

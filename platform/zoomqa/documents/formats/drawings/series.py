@@ -1,0 +1,139 @@
+"""The series of a bar, line, area, pie, radar, stock, surface, scatter or bubble chart."""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+
+from zoomqa.documents.formats.drawings.parts import Element, is_on, tag_of
+from zoomqa.documents.formats.drawings.points import (
+    LEVEL_SEPARATOR,
+    Column,
+    Points,
+    Series,
+    Style,
+    column_name,
+    figures_of,
+    number_in,
+    own_format,
+    points_of,
+    shown,
+    text_in,
+)
+
+_UNITS = {
+    "hundreds": 1e2,
+    "thousands": 1e3,
+    "tenThousands": 1e4,
+    "hundredThousands": 1e5,
+    "millions": 1e6,
+    "tenMillions": 1e7,
+    "hundredMillions": 1e8,
+    "billions": 1e9,
+    "trillions": 1e12,
+}
+_PIES = ("pieChart", "pie3DChart", "doughnutChart", "ofPieChart")
+_NUMBERS, _WORDS = ("{*}numCache", "{*}numLit"), ("{*}strCache", "{*}strLit")
+
+
+def series_of(space: Element) -> Iterator[Series]:
+    style = Style(is_1904=_is_set(space, "date1904"))
+    parts = space.findall("{*}chart/{*}plotArea/*")
+    axes = {_setting(part, "axId"): part for part in parts if tag_of(part).endswith("Ax")}
+    for plot in (part for part in parts if tag_of(part).endswith("Chart")):
+        own_axes = [axes.get(axis.get("val")) for axis in plot.iterfind("{*}axId")]
+        across, up, *_ = [*own_axes, None, None]
+        plot_labels, shared = plot.find("{*}dLbls"), None
+        # One that was filtered out is kept elsewhere, in an extension.
+        for series in sorted(plot.iterfind("{*}ser"), key=lambda s: int(_setting(s, "order") or 0)):
+            labels = next(series.iterfind("{*}dLbls"), plot_labels)
+            own = _categories(series, across, style)
+            shared = own if own.cells or shared is None else shared
+            columns = list(_columns(series, labels, up, style))
+            if tag_of(plot) in _PIES and _is_set(labels, "showPercent"):
+                columns.append(Column("Share", _shares(series, labels)))
+            yield Series(shared, columns)
+
+
+def _categories(series: Element, axis: Element | None, style: Style) -> Column:
+    source = next(series.iterchildren("{*}cat", "{*}xVal"), None)
+    name = text_in(None if axis is None else axis.find("{*}title"))
+    if source is None:
+        return Column(name, {})
+    if levels := [points_of(level) for level in source.iter("{*}lvl")]:
+        return Column(name, _joined(levels))
+    if (numbers := _cache(source, _NUMBERS)) is None:
+        return Column(name, points_of(_cache(source, _WORDS)))
+    if tag_of(source) == "xVal":
+        return Column(name or "X", figures_of(numbers, style._replace(axis_code=own_format(axis))))
+    figures = figures_of(numbers, style._replace(label_code=own_format(axis)))
+    return Column(name, points_of(numbers) | figures)
+
+
+def _joined(levels: list[Points]) -> Points:
+    """The innermost level comes first, and a group is named only at its first category."""
+    places = sorted({place for level in levels for place in level})
+    names = {place: [levels[0].get(place, "")] for place in places}
+    for groups in levels[1:]:
+        starts = sorted(groups)
+        for place in places:
+            if passed := bisect_right(starts, place):
+                names[place].append(groups[starts[passed - 1]])
+    return {place: LEVEL_SEPARATOR.join(filter(None, own[::-1])) for place, own in names.items()}
+
+
+def _columns(
+    series: Element, labels: Element | None, axis: Element | None, style: Style
+) -> Iterator[Column]:
+    name, title = text_in(series), text_in(None if axis is None else axis.find("{*}title"))
+    units = None if axis is None else axis.find("{*}dispUnits")
+    unit = _UNITS.get(_setting(units, "builtInUnit")) or float(_setting(units, "custUnit") or 1)
+    code = own_format(labels) if _is_set(labels, "showVal") else ""
+    if "%" in code and _is_set(labels, "showPercent"):
+        code = ""
+    # The axis of a chart that is stacked to 100% shows shares, which the values are not.
+    is_shares = _setting(series.getparent(), "grouping") == "percentStacked"
+    own_style = Style(code, "" if is_shares else own_format(axis), unit, style.is_1904)
+    numbers = _values(series)
+    values = {} if numbers is None else figures_of(numbers, own_style)
+    yield Column(column_name(name, title, f"in units of {unit:,.0f}" if unit > 1 else ""), values)
+    if (sizes := _cache(series.find("{*}bubbleSize"), _NUMBERS)) is not None:
+        yield Column(column_name(name, "size"), figures_of(sizes, style))
+    if labels is not None and (typed := _labels(series, labels, values)):
+        yield Column(column_name(name, "label"), typed)
+
+
+def _labels(series: Element, labels: Element, values: Points) -> Points:
+    """What was typed over a point's label, or is taken for it from other cells."""
+    is_shown = any(is_on(flag.get("val")) for flag in labels.iter("{*}showDataLabelsRange"))
+    texts = points_of(series.find(".//{*}dlblRangeCache")) if is_shown else {}
+    for label in labels.iterfind("{*}dLbl"):
+        place = int(_setting(label, "idx") or 0)
+        fields = {"CELLRANGE": texts.get(place), "VALUE": values.get(place)}
+        for field in label.iterfind(".//{*}fld/{*}t"):  # Each is saved as "[VALUE]" or the like.
+            field.text = fields.get(field.getparent().get("type"))
+        if any(map(str.isalnum, text := text_in(label))) and text != values.get(place):
+            texts[place] = text
+    return texts
+
+
+def _shares(series: Element, labels: Element | None) -> Points:
+    sizes = {place: abs(number_in(text) or 0) for place, text in points_of(_values(series)).items()}
+    total, code = sum(sizes.values()), own_format(labels)
+    code = code if "%" in code else "0%"
+    return {place: shown(size / total, code) for place, size in sizes.items() if total}
+
+
+def _values(series: Element) -> Element | None:
+    return _cache(next(series.iterchildren("{*}val", "{*}yVal"), None), _NUMBERS)
+
+
+def _cache(source: Element | None, kinds: tuple[str, ...]) -> Element | None:
+    return None if source is None else next(source.iter(*kinds), None)
+
+
+def _setting(parent: Element | None, name: str) -> str:
+    child = None if parent is None else parent.find(f"{{*}}{name}")
+    return "" if child is None else child.get("val", "1")
+
+
+def _is_set(parent: Element | None, name: str) -> bool:
+    return is_on(_setting(parent, name))
