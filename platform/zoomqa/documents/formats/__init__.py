@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 class Format(NamedTuple):
     """Its module has `read(data, name) -> Document`; or, where offsets point into the file
-    itself, `parse(text) -> Structure`."""
+    itself, `parse(text, name) -> Structure`."""
 
     module: str
     suffixes: tuple[str, ...]
@@ -54,7 +54,7 @@ def structure_of_text(text: str, name: str = "") -> "Structure":
     """As plain text, unless the name says that it is Markdown or the like."""
     named = format_of(name)
     module = named.module if named and named.is_text else PLAIN_TEXT.module
-    return resolve_name(f"{__name__}.{module}:parse")(text)
+    return resolve_name(f"{__name__}.{module}:parse")(text, name)
 
 
 def read_as(kind: Format, data: bytes, name: str) -> "Document":

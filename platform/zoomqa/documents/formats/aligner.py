@@ -9,10 +9,20 @@ from zoomqa.documents.structure import Kind, Markup, Structure
 from zoomqa.documents.tables import CELL_SEPARATOR, TableRow, tidy
 from zoomqa.text.regions import Span
 
-_TOKEN = re.compile(r"[^\W_]+|\S")
+_REPLACED = re.compile("\ufdd0([^\ufdd0-\ufdd2]+)\ufdd1([^\ufdd0-\ufdd2]*)\ufdd2")
+_TOKEN = re.compile(rf"{_REPLACED.pattern}|[^\W_]+|\S")
 _LETTER = re.compile(r"[^\W_]")
 _REACH = 5000
 _LETTERS_OF_MARKUP = 30  # Between two words, as in a role's name. More would be other words.
+
+
+def replaced(typed: str, shown: str) -> str:
+    """Stands in a block's text for words that aren't in the source, and says where they belong."""
+    return f"\ufdd0{typed}\ufdd1{as_shown(shown)}\ufdd2"
+
+
+def as_shown(text: str) -> str:
+    return _REPLACED.sub(r"\2", text)
 
 
 class Aligner:
@@ -32,13 +42,13 @@ class Aligner:
 
     def add(self, kind: Kind, text: str, marks: Marks = (), level: int = 1) -> None:
         if text.strip():
-            self.outline.add(kind, self.place(text), text, level)
+            self.outline.add(kind, self.place(text), as_shown(text), level)
 
     def row(
         self, cells: Sequence[str], marks: Marks = (), is_header: bool | None = None
     ) -> TableRow:
-        cells = tidy(cells)
-        return TableRow(self.place(CELL_SEPARATOR.join(cells)), cells, is_header)
+        span = self.place(CELL_SEPARATOR.join(tidy(cells)))
+        return TableRow(span, tidy([as_shown(cell) for cell in cells]), is_header)
 
     def place(self, shown: str) -> Span:
         """Whatever differs between the two becomes markup, so the span always shows `shown`."""
@@ -59,18 +69,19 @@ class Aligner:
     def _place_by_tokens(self, shown: str) -> Span:
         start, done = self._position, 0  # `done` is how much of `shown` has its place.
         for token in _TOKEN.finditer(shown):
-            unplaced = shown[done : token.start()]
-            found = self._find(token[0], len(unplaced))
+            typed, unplaced = token[1] or token[0], as_shown(shown[done : token.start()])
+            found = self._find(typed, len(unplaced))
             if found is None:
                 continue
             if not done and not unplaced:
                 start = self._position = self._with_opening_marks(found)
             self._show(found, unplaced)
-            self._position, done = found + len(token[0]), token.end()
+            self._show(found + len(typed), as_shown(token[0]))
+            done = token.end()
         line_end = self._source.find("\n", self._position, self._limit)
         end = self._limit if line_end < 0 else line_end
         if shown[done:]:
-            self._show(max(end, min(self._position + 1, self._limit)), shown[done:])
+            self._show(max(end, min(self._position + 1, self._limit)), as_shown(shown[done:]))
         elif not _LETTER.search(self._searched, self._position, end):
             self._show(self._position + len(self._source[self._position : end].rstrip()), "")
         return start, self._position

@@ -7,7 +7,7 @@ from itertools import pairwise
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from zoomqa.documents.formats.aligner import Aligner
+from zoomqa.documents.formats.aligner import Aligner, replaced
 from zoomqa.documents.formats.writer import superscript
 from zoomqa.documents.landmarks import line_starts
 from zoomqa.documents.outline import MINOR_LEVEL
@@ -27,10 +27,11 @@ _HIDDEN = re.compile(
     rf"<!--(?:(?!<!--).)*?-->|~~[^~\n]++~~|(?<=\])\([^()\n]*+\)|{_TAG.pattern}",
     re.DOTALL | re.IGNORECASE,
 )
+_UNSHOWN_BLOCK = re.compile(r"\s*<(?:!|script\b|style\b)", re.IGNORECASE)
 _UNSHOWN_TAGS = ("del", "s", "strike", "rt", "rp")
 
 
-def parse(text: str) -> Structure:
+def parse(text: str, name: str = "") -> Structure:
     aligner, body = Aligner(text, _HIDDEN), text
     if front := _FRONT_MATTER.match(text):
         aligner.enter(*front.span(1))
@@ -39,18 +40,27 @@ def parse(text: str) -> Structure:
     starts = [*line_starts(text), len(text)]
     rows: list[TableRow] = []
     cells: list[str] = []
-    depth = 0
+    numbers: list[int] = []  # The next of each numbered list that is open.
+    depth, label = 0, ""
     for opening, token in pairwise([Token("", "", 0), *_PARSER.parse(body)]):
         if token.map:
             first_line = token.map[0] + (token.type == "fence")
             aligner.enter(starts[first_line], starts[token.map[1]])
         match token.type:
+            case "ordered_list_open":
+                numbers.append(int(token.attrs.get("start", 1)))
+            case "ordered_list_close":
+                numbers.pop()
             case "list_item_open" | "list_item_close":
-                depth += token.nesting
+                depth, label = depth + token.nesting, ""
+                if token.info:  # Items are shown in sequence, whatever numbers were typed.
+                    label = replaced(token.info, str(numbers[-1])) + f"{token.markup} "
+                    numbers[-1] += 1
             case "inline" if opening.type in ("th_open", "td_open"):
                 cells.append(_shown(token.children or []))
             case "inline":
-                _add_inline(aligner, opening, token.children or [], depth)
+                _add_inline(aligner, opening, token.children or [], depth, label)
+                label = ""
             case "tr_close":
                 rows.append(aligner.row(cells, is_header=not rows))
                 cells = []
@@ -59,7 +69,7 @@ def parse(text: str) -> Structure:
                 rows = []
             case "fence" | "code_block":
                 aligner.add("code", token.content)
-            case "html_block" if _TAG.search(token.content) or token.content.lstrip()[:2] == "<!":
+            case "html_block" if _TAG.search(token.content) or _UNSHOWN_BLOCK.match(token.content):
                 from zoomqa.documents.formats.html import add_html
 
                 add_html(token.content, aligner)
@@ -68,8 +78,11 @@ def parse(text: str) -> Structure:
     return aligner.finish()
 
 
-def _add_inline(aligner: Aligner, opening: Token, children: Sequence[Token], depth: int) -> None:
+def _add_inline(
+    aligner: Aligner, opening: Token, children: Sequence[Token], depth: int, label: str
+) -> None:
     text = _shown(children)
+    text = label + text if text.strip() else ""
     parts = [child for child in children if child.type != "text" or child.content.strip()]
     if opening.type == "heading_open":
         aligner.add("heading", text, level=int(opening.tag[1]))

@@ -24,7 +24,7 @@ _BLANK_LINE_AFTER = re.compile(r"[^\S\n]*\n[^\S\n]*\n")
 _MAX_TITLE_WORDS = 10
 
 
-def parse(text: str) -> Structure:
+def parse(text: str, name: str = "") -> Structure:
     outline, position = Outline(), 0
     for found in _LAID_OUT.finditer(text):
         _add_prose(outline, text, position, found.start())

@@ -1,49 +1,28 @@
 """From a page's elements to blocks. It keeps its own stack, as pages nest without limit."""
 
 import re
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 
-from selectolax.lexbor import LexborNode
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from zoomqa.documents.formats.aligner import Aligner
+from zoomqa.documents.formats.html.appearance import with_defaults
+from zoomqa.documents.formats.html.css import Linked, Styles
+from zoomqa.documents.formats.html.generated import field_value
 from zoomqa.documents.formats.html.lines import SourceLines
-from zoomqa.documents.formats.html.tables import Cell, grid_of, is_data_table
-from zoomqa.documents.formats.html.visibility import (
-    is_menu,
-    is_named_as_menu,
-    is_unseen,
-    links_within_page,
-)
-from zoomqa.documents.formats.writer import Writer, superscript
+from zoomqa.documents.formats.html.scope import Scope, scope_within
+from zoomqa.documents.formats.html.tables import Cell, grid_of
+from zoomqa.documents.formats.writer import MAX_CHARACTERS, Writer, superscript
 from zoomqa.documents.outline import MINOR_LEVEL
-from zoomqa.documents.structure import Kind
 
 _BLOCK_TAG = re.compile(
-    "address|article|aside|blockquote|body|caption|center|d[dlt]|details|div|fieldset|figcaption"
-    "|figure|footer|form|h[1-6r]|header|legend|li|main|nav|[ou]l|option|p|pre|section|summary"
-    "|table|t[dhr]"
+    "address|article|aside|blockquote|body|caption|center|d[dlt]|details|dialog|div|fieldset"
+    "|figcaption|figure|footer|form|h[1-6r]|header|hgroup|legend|li|main|nav|[ou]l|p|pre|section"
+    "|summary|table|t[dhr]"
 )
-_HEADING_TAG = re.compile("h[1-6]")
+_BOXED_TAGS = ("text", "textarea", "input", "select", "button")  # The first is SVG's.
 _SPACE = re.compile(r"\s+")
-
-
-@dataclass(frozen=True)
-class _Scope:
-    """What the elements around a text make of it."""
-
-    kind: Kind = "paragraph"
-    level: int = 1
-    lists: int = 0
-    terms: int = 0
-    unseen: bool = False
-    in_menu: bool = False
-    named_as_menu: bool = False
-    link: str = ""  # "inner" or "outer".
-    bold: bool = False
-    raised: bool = False
-    in_cell: bool = False
-    rows: list[list[Cell]] | None = None  # Of the table of data that is open.
 
 
 @dataclass
@@ -52,64 +31,109 @@ class _Text:
     marks: list[tuple[int, str]] = field(default_factory=list)
     length: int = 0
     gap: str = ""  # The white space owed before the next words.
-    scopes: list[_Scope] = field(default_factory=list)  # Of the pieces that hold letters.
+    scopes: list[Scope] = field(default_factory=list)  # Of the pieces that hold letters.
 
 
 class Walker:
-    def __init__(self, target: Writer | Aligner, lines: SourceLines | None) -> None:
+    def __init__(
+        self,
+        page: LexborHTMLParser,
+        target: Writer | Aligner,
+        lines: SourceLines | None = None,
+        linked: Linked | None = None,
+    ) -> None:
+        self.has_script = page.css_first("script") is not None
+        self.seen_characters = self.hidden_characters = 0
+        self._page, self._styles = page, Styles(page, linked)
         self._target, self._lines = target, lines
+        self._generates = isinstance(target, Writer)  # An aligner needs its words in the source.
         self._text = _Text()
+        self._label = ""  # An item's number, owed before its first words.
 
-    def walk(self, root: LexborNode) -> None:
-        stack: list[tuple[Iterator[LexborNode], _Scope, Callable[[], None]]]
-        stack = [(iter([root]), _Scope(), _nothing)]
+    def walk(self) -> None:
+        stack: list[tuple[Iterator[LexborNode], LexborNode | None, Scope]]
+        stack = [(filter(None, [self._page.body]), None, Scope())]
         while stack:
-            children, scope, leave = stack[-1]
+            children, parent, scope = stack[-1]
             node = next(children, None)
             if node is None:
                 stack.pop()
-                leave()
+                if parent and _takes_room(scope):
+                    self._leave(parent, stack[-1][2], scope)
             elif node.is_text_node:
                 self._add_text(node.text_content or "", scope)
-            elif node.is_element_node and node.tag not in ("script", "style"):
-                inner = _scope_within(node, scope)
-                stack.append((node.iter(include_text=True), inner, self._enter(node, scope, inner)))
+            elif node.is_element_node and node.tag not in ("script", "style", "title"):
+                inner = self._enter(node, scope) if _takes_room(scope) else scope
+                stack.append((node.iter(include_text=True), node, inner))
 
-    def _enter(self, node: LexborNode, outer: _Scope, inner: _Scope) -> Callable[[], None]:
-        """Returns what to do at the element's end."""
-        tag = node.tag or ""
-        if inner.unseen:
-            return _nothing
+    def _enter(self, node: LexborNode, outer: Scope) -> Scope:
+        tag, style = node.tag or "", with_defaults(node, self._styles.of(node))
+        inner = scope_within(node, style, self._styled(outer, tag, style))
+        if not _takes_room(inner):
+            return inner
         if tag == "br":
             self._text.gap = "\n"
-        if not _BLOCK_TAG.fullmatch(tag):
-            return _nothing
-        if outer.in_cell:
+        elif _BLOCK_TAG.fullmatch(tag) and not outer.in_cell:
+            self._flush(outer)
+            if tag == "tr" and inner.rows is not None:
+                inner.rows.append([])
+        elif _stands_apart(tag, inner):
             self._owe_space()
-            return self._owe_space
-        self._flush(outer)
-        if tag == "tr" and inner.rows is not None:
-            inner.rows.append([])
-        return lambda: self._leave(node, inner)
+        if self._generates:
+            if tag == "li" and inner.numbers:
+                self._label += inner.numbers.label(node, style)
+            elif tag in ("input", "select"):
+                self._add_generated(field_value(node), inner)
+            self._add_pseudo_element(node, "before", inner)
+        return inner
 
-    def _leave(self, node: LexborNode, scope: _Scope) -> None:
-        if scope.in_cell and scope.rows:
+    def _leave(self, node: LexborNode, outer: Scope, scope: Scope) -> None:
+        tag = node.tag or ""
+        if self._generates:
+            self._add_pseudo_element(node, "after", scope)
+        if tag == "li":
+            self._label = ""
+        if outer.in_cell or not _BLOCK_TAG.fullmatch(tag):
+            if _stands_apart(tag, scope):
+                self._owe_space()
+        elif scope.in_cell and scope.rows:
             text, self._text = self._text, _Text()
             is_bold = bool(text.scopes) and all(each.bold for each in text.scopes)
             scope.rows[-1].append(Cell.of(node, "".join(text.pieces), text.marks[:1], is_bold))
-            return
-        self._flush(scope)
-        if node.tag == "table" and scope.rows is not None:
-            self._target.outline.table([self._target.row(*row) for row in grid_of(scope.rows)])
-        elif node.tag == "dl":
-            self._target.outline.close(MINOR_LEVEL + scope.terms)
+        else:
+            self._flush(scope)
+            if tag == "table" and scope.rows is not None:
+                self._target.outline.table([self._target.row(*row) for row in grid_of(scope.rows)])
+            elif tag == "dl":
+                self._target.outline.close(MINOR_LEVEL + scope.terms)
 
-    def _add_text(self, data: str, scope: _Scope) -> None:
+    def _styled(self, scope: Scope, tag: str, style: Mapping[str, str]) -> Scope:
+        appearance = scope.appearance.of_child(tag, style, may_fade_in=self.has_script)
+        return scope if appearance == scope.appearance else scope._replace(appearance=appearance)
+
+    def _add_pseudo_element(self, node: LexborNode, name: str, scope: Scope) -> None:
+        style = self._styles.of(node, name)
+        if content := style.get("content"):
+            self._add_generated(content, self._styled(scope, "", style))
+
+    def _add_generated(self, text: str, scope: Scope) -> None:
+        if text.strip() and scope.appearance.is_seen:
+            if text[0].isspace():
+                self._owe_space()
+            self._add_words(" ".join(text.split()), None, scope)
+            self._text.gap = " " * text[-1].isspace()
+            if self._text.length > MAX_CHARACTERS:  # Repeated by a rule. The writer refuses it.
+                self._flush(scope)
+
+    def _add_text(self, data: str, scope: Scope) -> None:
         text = self._text
         for number, line in enumerate(data.split("\n")):
             words = line.strip()
-            place = f":{self._lines.line_of(words)}" if self._lines and words else ""
-            if scope.unseen:
+            place = self._lines.place_of(words) if self._lines and words else ""
+            if scope.unseen or not scope.appearance.is_seen:
+                self.hidden_characters += 0 if scope.unseen else len(words)
+                if scope.appearance.invisible and _takes_room(scope):
+                    self._owe_space()
                 continue
             if scope.kind == "code" and not scope.in_cell:
                 text.gap += "\n" * (number > 0) + line[: len(line) - len(line.lstrip())]
@@ -121,72 +145,41 @@ class Walker:
                 )
                 text.gap = " " if line[-1].isspace() else ""
 
-    def _add_words(self, words: str, place: str, scope: _Scope) -> None:
+    def _add_words(self, words: str, place: str | None, scope: Scope) -> None:
         text = self._text
-        gap, words = text.gap if text.pieces else "", superscript(words) if scope.raised else words
-        text.marks.append((text.length + len(gap), place))
-        text.pieces += [gap, words]
-        text.length += len(gap) + len(words)
         if any(map(str.isalpha, words)):
             text.scopes.append(scope)
+        gap = text.gap if text.pieces else ""
+        words = self._label + (superscript(words) if scope.appearance.raised else words)
+        if place is not None:  # The first also places what was generated before it.
+            text.marks.append((text.length + len(gap) if text.marks else 0, place))
+        text.pieces += [gap, words]
+        text.length += len(gap) + len(words)
+        self.seen_characters += len(words)
+        self._label = ""
 
     def _owe_space(self) -> None:
         self._text.gap = self._text.gap or " "
 
-    def _flush(self, scope: _Scope) -> None:
+    def _flush(self, scope: Scope) -> None:
         text, self._text = self._text, _Text()
         shown, kind, level = "".join(text.pieces), scope.kind, scope.level
-        if text.scopes and all(_navigates(each, kind) for each in text.scopes):
+        if text.scopes and all(each.navigates(kind) for each in text.scopes):
             kind = "matter"
         elif kind == "paragraph" and text.scopes and _is_title(shown, text.scopes):
             kind, level = "heading", MINOR_LEVEL
         self._target.add(kind, shown, text.marks, level)
 
 
-def _nothing() -> None:
-    pass
+def _takes_room(scope: Scope) -> bool:
+    return not (scope.unseen or scope.appearance.removed)
 
 
-def _navigates(scope: _Scope, kind: Kind) -> bool:
-    if scope.in_menu or (scope.named_as_menu and scope.link):
-        return True
-    return scope.link == "inner" and kind != "heading"  # A heading may link to itself.
+def _stands_apart(tag: str, scope: Scope) -> bool:
+    return scope.appearance.apart or tag in _BOXED_TAGS or bool(_BLOCK_TAG.fullmatch(tag))
 
 
-def _is_title(shown: str, scopes: list[_Scope]) -> bool:
+def _is_title(shown: str, scopes: list[Scope]) -> bool:
     """A line in bold. A sentence in bold is a warning, unless it is numbered, as in an FAQ."""
     is_sentence = shown.endswith((".", "!")) and not re.match(r"\(?\d", shown)
     return all(scope.bold for scope in scopes) and not is_sentence
-
-
-def _scope_within(node: LexborNode, scope: _Scope) -> _Scope:
-    tag = node.tag or ""
-    if scope.unseen or is_unseen(node):
-        return replace(scope, unseen=True)
-    if is_menu(node):
-        scope = replace(scope, in_menu=True)
-    elif tag != "body" and is_named_as_menu(node):
-        scope = replace(scope, named_as_menu=True)
-    if _HEADING_TAG.fullmatch(tag):
-        return replace(scope, kind="heading", level=int(tag[1]))
-    match tag:
-        case "a" if "href" in node.attributes:
-            return replace(scope, link="inner" if links_within_page(node) else "outer")
-        case "b" | "strong":
-            return replace(scope, bold=True)
-        case "sup":
-            return replace(scope, raised=True)
-        case "pre":
-            return replace(scope, kind="code")
-        case "li":
-            return replace(scope, kind="item", level=scope.lists + 1, lists=scope.lists + 1)
-        case "dl":
-            return replace(scope, terms=scope.terms + 1)
-        case "dt":
-            return replace(scope, kind="heading", level=MINOR_LEVEL + scope.terms)
-        case "table" if not scope.in_cell:
-            lays_out_menu = scope.in_menu or (scope.named_as_menu and node.css_matches("a[href]"))
-            return replace(scope, rows=[] if not lays_out_menu and is_data_table(node) else None)
-        case "td" | "th" if scope.rows is not None:
-            return replace(scope, in_cell=True)
-    return scope

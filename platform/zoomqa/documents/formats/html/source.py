@@ -1,0 +1,84 @@
+"""From a page's bytes to a source that the parser reads as a browser would, and in linear time."""
+
+import html
+import re
+from collections import Counter
+
+from selectolax.lexbor import LexborHTMLParser
+
+from zoomqa.documents.formats.charsets import codec_of, decoded
+
+_HEAD_BYTES = 16_384
+_XML_LABEL = re.compile(r"\s*<\?xml[^<>]*encoding=[\"']([^\"']+)")
+_CHARSET = re.compile(r"charset\s*=\s*[\"']?([^\s\"';]+)", re.IGNORECASE)
+_VOID = "area|base|br|col|embed|frame|hr|img|input|link|meta|param|source|track|wbr"
+# XHTML may close any element at once. HTML would take the rest of the page for its content.
+_SELF_CLOSED = re.compile(r"<(script|style|title|textarea|iframe|a)\b([^<>]*)/>", re.IGNORECASE)
+_SELF_CLOSED_IN_XML = re.compile(rf"<(?!(?:{_VOID})[\s/])([a-z][\w:.-]*+)([^<>]*)/>")
+_CDATA = re.compile(r"<(script|style)\b.*?(?:</\1|\Z)|<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
+_TAG = re.compile(
+    r"<!--.*?(?:-->|\Z)|<(script|style|title|textarea|xmp)\b.*?(?:</\1|\Z)"
+    r"|<(?P<slash>/?)(?P<name>[a-z][^\s/<>]*+)[^<>]*+>",
+    re.DOTALL | re.IGNORECASE,
+)
+# These need no end tag, or hold only certain elements.
+_NOT_NESTING = frozenset(
+    f"{_VOID}|html|head|body|p|li|dd|dt|rp|rt|option|optgroup|select|table|caption|colgroup|thead"
+    "|tbody|tfoot|tr|td|th".split("|")
+)
+_MAX_SEARCHED_DEPTH = 256
+
+
+def source_of(data: bytes, name: str) -> str:
+    return decoded(data, _declared_codec(data[:_HEAD_BYTES].decode("latin-1")), name)
+
+
+def as_html(source: str, is_xml: bool = False) -> str:
+    if is_xml:
+        source = _CDATA.sub(lambda found: found[0] if found[1] else html.escape(found[2]), source)
+        return _SELF_CLOSED_IN_XML.sub(r"<\1\2></\1>", source)
+    return _SELF_CLOSED.sub(_opened_and_closed, source)
+
+
+def parsed(source: str) -> LexborHTMLParser:
+    """At most tags, HTML's algorithm searches the open elements as far as the nearest <object>.
+
+    That is quadratic in a deep page, so one is put in every so often. It shows what it holds.
+    """
+    open_tags: list[str] = []
+    counts: Counter[str] = Counter()
+
+    def bounded(tag: re.Match[str]) -> str:
+        name = (tag["name"] or "").lower()
+        if not name or name in _NOT_NESTING:
+            return tag[0]
+        if not tag["slash"]:
+            open_tags.append(name)
+            counts[name] += 1
+            return tag[0] if len(open_tags) % _MAX_SEARCHED_DEPTH else f"{tag[0]}<object>"
+        objects, closed = len(open_tags) // _MAX_SEARCHED_DEPTH, ""
+        while counts[name] and closed != name:
+            closed = open_tags.pop()
+            counts[closed] -= 1
+        return "</object>" * (objects - len(open_tags) // _MAX_SEARCHED_DEPTH) + tag[0]
+
+    return LexborHTMLParser(_TAG.sub(bounded, source))
+
+
+def _declared_codec(head: str) -> str | None:
+    labels = []
+    for meta in LexborHTMLParser(as_html(head)).css("meta[charset], meta[http-equiv][content]"):
+        attributes = meta.attributes
+        labels += [
+            attributes.get("charset") or "",
+            *_CHARSET.findall(attributes.get("content") or ""),
+        ]
+    if declaration := _XML_LABEL.match(head):
+        labels.append(declaration[1])
+    codec = next(filter(None, map(codec_of, labels)), None)
+    return "utf-8" if codec and codec.startswith("utf-16") else codec  # Its label was in ASCII.
+
+
+def _opened_and_closed(tag: re.Match[str]) -> str:
+    is_part_of_address = not tag[2].rstrip().endswith(("'", '"')) and "=" in tag[2]
+    return tag[0] if is_part_of_address else f"<{tag[1]}{tag[2]}></{tag[1]}>"
