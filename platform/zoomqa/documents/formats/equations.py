@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from lxml.etree import _Element as Element
 
+from zoomqa.documents.formats.symbols import in_unicode
 from zoomqa.documents.formats.writer import superscript
 
 _NEEDS_NO_BRACKETS = re.compile(r"(?:[\d.,]+|[^\W\d]|[^\W\d]{3,}|\S|\([^()]*\))(?:_\w+)?[⁰-⁹¹²³]*")
@@ -34,6 +35,9 @@ def _written(element: Element) -> str:
     match _name(element):
         case "t":
             return element.text or ""
+        case "sym":
+            symbol = {name.rpartition("}")[2]: value for name, value in element.items()}
+            return in_unicode(chr(int(symbol.get("char", "20"), 16)), symbol.get("font"))
         case "del" | "moveFrom":
             return ""
         case "oMathPara":

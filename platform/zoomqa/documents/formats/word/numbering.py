@@ -1,0 +1,161 @@
+"""Automatic numbers, which a file doesn't hold: Word counts them as it goes (ECMA-376, 17.9)."""
+
+import re
+from functools import cache
+from typing import NamedTuple
+
+from zoomqa.documents.formats.symbols import in_unicode
+from zoomqa.documents.formats.ticks import EMPTY, TICKED
+from zoomqa.documents.formats.word.markup import Element, W, child, integer, is_on, value
+from zoomqa.documents.formats.word.number_formats import in_format
+from zoomqa.documents.formats.word.styles import ParagraphFormat, Styles
+
+_LEVELS = 9
+_MAX_PATTERN_CHARACTERS = 255
+_PLACEHOLDER = re.compile(r"%([1-9])")
+_LETTERS = re.compile(r"[a-z]{1,5}|[A-Z]{1,5}")
+
+
+class Label(NamedTuple):
+    shown: str  # "(a)"; or nothing, for a bullet.
+    full: str  # "4.2(a)", as it is cited; or nothing, if it has no number.
+    level: int
+    sequence: str
+    unknown_format: str = ""
+
+
+class _Level(NamedTuple):
+    pattern: str = ""
+    form: str = "none"
+    start: int = 0
+    restarts_after: int = _LEVELS  # It starts again after any of this many levels from the top.
+    is_legal: bool = False
+    style: str = ""
+
+
+class _List(NamedTuple):
+    sequence: str  # Lists with one abstract definition go on counting from each other.
+    levels: list[_Level]
+    restarted: frozenset[int]
+
+
+def within(outer: str, inner: str) -> str:
+    """How the clause "a" or "(a)" of "4.2" is cited."""
+    if not outer or not inner or inner.startswith("("):
+        return outer + inner
+    if _LETTERS.fullmatch(inner):
+        return f"{outer}({inner})"
+    return f"{outer}.{inner}" if inner[0].isdecimal() else f"{outer} {inner}"
+
+
+class Lists:
+    """Their definitions."""
+
+    def __init__(self, root: Element | None, styles: Styles) -> None:
+        def by_id(name: str) -> dict[str, Element]:
+            found = [] if root is None else root.findall(W + name)
+            return {element.get(f"{W}{name}Id", ""): element for element in found}
+
+        self._abstract, self._lists, self._styles = by_id("abstractNum"), by_id("num"), styles
+        self.get = cache(self._list)
+        levels = [] if root is None else root.iter(f"{W}lvl")
+        self.has_ticked_bullet = any(_level(level).pattern in TICKED for level in levels)
+
+    def _list(self, key: str) -> _List | None:
+        own = self._lists.get(key)
+        sequence = value(own, "abstractNumId")
+        if style := value(self._abstract.get(sequence), "numStyleLink"):
+            linked = self._lists.get(self._styles.list_id(style))
+            sequence = value(linked, "abstractNumId") or sequence
+        if key == "0" or own is None or sequence not in self._abstract:
+            return None
+        defined = self._abstract[sequence].iterchildren(f"{W}lvl")
+        levels = {integer(level.get(f"{W}ilvl"), 0): _level(level) for level in defined}
+        restarted = set()
+        for override in own.iterchildren(f"{W}lvlOverride"):
+            number = integer(override.get(f"{W}ilvl"), 0)
+            if (level := child(override, "lvl")) is not None:
+                levels[number] = _level(level)
+            if (start := value(override, "startOverride")) and number in levels:
+                levels[number] = levels[number]._replace(start=integer(start, 0))
+                restarted.add(number)
+        in_order = [levels.get(number, _Level()) for number in range(_LEVELS)]
+        return _List(sequence, in_order, frozenset(restarted))
+
+
+class Counters:
+    """Give it every paragraph, in order."""
+
+    def __init__(self, lists: Lists) -> None:
+        self._lists = lists
+        self._counts: dict[str, dict[int, int]] = {}  # By sequence, and then by level.
+        self._cited: dict[str, dict[int, str]] = {}  # The full numbers of the open clauses.
+        self._begun: set[tuple[str, int]] = set()
+
+    def label(self, paragraph: ParagraphFormat) -> Label | None:
+        own = self._lists.get(paragraph.list_id)
+        if own is None:
+            return None
+        depth = paragraph.list_level
+        if depth is None:
+            linked = (n for n, level in enumerate(own.levels) if level.style == paragraph.style)
+            depth = next(linked, 0) if paragraph.style else 0
+        depth = min(depth, _LEVELS - 1)
+        label = self._written(own, depth, self._count(own, paragraph.list_id, depth))
+        above = {n: full for n, full in self._cited.get(own.sequence, {}).items() if n < depth}
+        self._cited[own.sequence] = (above | {depth: label.full}) if label.full else above
+        return label
+
+    def _count(self, own: _List, key: str, depth: int) -> dict[int, int]:
+        counts = self._counts.setdefault(own.sequence, {})
+        for number, level in enumerate(own.levels):
+            if number <= depth and number in own.restarted and (key, number) not in self._begun:
+                self._begun.add((key, number))
+                counts.pop(number, None)
+            if number < depth:  # A level that is skipped is counted all the same.
+                counts.setdefault(number, level.start)
+            elif number == depth:
+                counts[number] = counts.get(number, level.start - 1) + 1
+            elif depth < level.restarts_after:
+                counts.pop(number, None)
+        return counts
+
+    def _written(self, own: _List, depth: int, counts: dict[int, int]) -> Label:
+        level = own.levels[depth]
+        if level.form == "bullet":  # An empty box is a mere bullet, unless others are ticked.
+            is_box = self._lists.has_ticked_bullet and level.pattern in (*EMPTY, *TICKED)
+            return Label(level.pattern if is_box else "", "", depth, own.sequence)
+        numerals, unknown = {}, ""
+        for number in (int(digit) - 1 for digit in _PLACEHOLDER.findall(level.pattern)):
+            if number <= depth:
+                form = own.levels[number].form
+                if level.is_legal and form != "decimalZero":
+                    form = "decimal"
+                written = in_format(counts[number], form)
+                numerals[number] = str(counts[number]) if written is None else written
+                unknown = form if written is None else unknown
+        shown = _PLACEHOLDER.sub(lambda n: numerals.get(int(n[1]) - 1, ""), level.pattern).strip()
+        if not any(numerals.values()):
+            return Label(shown if any(map(str.isalnum, shown)) else "", "", depth, own.sequence)
+        above = [full for n, full in self._cited.get(own.sequence, {}).items() if n < min(numerals)]
+        bare = shown.rstrip(" .:-–—" if "(" in shown else " .:-–—)")
+        return Label(shown, within("".join(above[-1:]), bare), depth, own.sequence, unknown)
+
+
+def format_of(parent: Element | None, default: str) -> str:
+    form = child(parent, "numFmt")
+    return default if form is None else form.get(f"{W}format") or value(form) or default
+
+
+def _level(element: Element) -> _Level:
+    form, pattern = format_of(element, "decimal"), value(element, "lvlText")
+    if form == "bullet" and (fonts := child(element, "rPr", "rFonts")) is not None:
+        pattern = in_unicode(pattern, fonts.get(f"{W}ascii"))
+    return _Level(
+        pattern="" if is_on(element, "rPr", "vanish") else pattern[:_MAX_PATTERN_CHARACTERS],
+        form=form,
+        start=integer(value(element, "start"), 0),
+        restarts_after=integer(value(element, "lvlRestart"), _LEVELS),
+        is_legal=is_on(element, "isLgl"),
+        style=value(element, "pStyle"),
+    )

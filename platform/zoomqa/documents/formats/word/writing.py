@@ -1,0 +1,157 @@
+"""Writes a Word file's blocks out, each with its kind and its place."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import accumulate, groupby, zip_longest
+
+from zoomqa.documents.formats.ticks import passed_over
+from zoomqa.documents.formats.word.blocks import (
+    NEW_PAGE,
+    Block,
+    Embedded,
+    Paragraph,
+    Table,
+    Unread,
+    opening,
+)
+from zoomqa.documents.formats.word.numbering import Label
+from zoomqa.documents.formats.word.sections import Sections
+from zoomqa.documents.formats.word.simplify import NOT_FILLED_IN
+from zoomqa.documents.formats.word.tables import besides_text, is_layout, lines_of
+from zoomqa.documents.formats.writer import Marks, Writer
+from zoomqa.documents.outline import MINOR_LEVEL
+from zoomqa.documents.structure import Kind
+from zoomqa.text.regions import Span
+
+_SPACE = re.compile(r"[^\S\n\f]+")
+_LINE_BREAK = re.compile(r" ?\n[ \n]*")
+
+
+class CountingWriter(Writer):
+    """Every place ends in the number of its paragraph, of which a table's row is one."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.margin = ""  # Or "header" or "footer", while that is written. It has no paragraphs.
+        self.unread: dict[str, list[str]] = {}  # The places of each kind of thing.
+        self._count = 0
+
+    def place(self, text: str, marks: Marks) -> Span:
+        self._count += not self.margin
+        places = [(offset, self._numbered(place)) for offset, place in marks or [(0, "")]]
+        return super().place(text, places)
+
+    def leave_out(self, what: str, place: str) -> None:
+        self.unread.setdefault(what, []).append(self._numbered(place))
+
+    def _numbered(self, place: str) -> str:
+        return f", {self.margin}" if self.margin else f"{place}, paragraph {max(self._count, 1)}"
+
+
+class Writing:
+    def __init__(
+        self,
+        writer: CountingWriter,
+        page_place: Callable[[int], str],
+        embed: Callable[[Embedded, str], None],
+    ) -> None:
+        self._writer, self._page_place, self._embed = writer, page_place, embed
+        self._sections = Sections()
+
+    def write(self, blocks: Sequence[Block]) -> None:
+        blocks = _with_code_joined(blocks)
+        passed = passed_over([b.text if isinstance(b, Paragraph) else " " for b in blocks])
+        for block, following, is_passed in zip_longest(blocks, blocks[1:], passed):
+            if isinstance(block, Paragraph):
+                self._paragraph(block, "matter" if is_passed else self._kind(block, following))
+            elif isinstance(block, Table):
+                self._table(block)
+            elif isinstance(block, Unread):
+                self._writer.leave_out(block.what, self._place(block.page))
+            else:
+                self._embed(block, self._place(block.page))
+
+    def _kind(self, paragraph: Paragraph, following: Block | None) -> Kind:
+        form, label, text = paragraph.format, paragraph.label, paragraph.text.strip()
+        if paragraph.has_boxes:
+            return "item"
+        if form.kind in ("matter", "code"):
+            return form.kind
+        if self._writer.margin or text == NOT_FILLED_IN:
+            return "paragraph"
+        # A sentence in bold is a warning, unless it is numbered, as in an FAQ.
+        is_title = not text.endswith((".", "!", ";", ",")) or (text[0].isdecimal() and not label)
+        if form.kind == "heading" or (form.is_outlined and is_title):
+            return "heading"
+        if paragraph.has_letters and paragraph.navigates:
+            return "matter"
+        is_title = is_title and paragraph.has_letters and paragraph.is_bold and not form.is_caption
+        if label or form.kind == "item":
+            return "heading" if is_title and _opens_section(label, following) else "item"
+        return "heading" if is_title else "paragraph"
+
+    def _paragraph(self, paragraph: Paragraph, kind: Kind) -> None:
+        form, label, text = paragraph.format, paragraph.label, paragraph.text.strip()
+        if not text and not opening(label):
+            return
+        full, level = "", max(form.level * (not form.is_outlined), label.level + 1 if label else 1)
+        if kind == "heading":
+            minor = MINOR_LEVEL + (label.level if label else 0)
+            level = form.level if form.kind == "heading" or form.is_outlined else minor
+            self._sections.heading(level, label, text)
+        elif kind == "item" and label and label.full:
+            if ended := self._sections.end_before(label):
+                self._writer.outline.close(ended)
+            full, depth = self._sections.clause(label)
+            level = max(level, depth)
+        elif kind == "paragraph":
+            self._sections.paragraph(text)
+        if kind != "code":
+            text = _LINE_BREAK.sub("\n", _SPACE.sub(" ", text))
+        if self._writer.margin and text:
+            text = f"Page {self._writer.margin}: {text}"
+        pieces = (opening(label, full) + text).rstrip().split(NEW_PAGE)
+        starts = accumulate(map(len, pieces[:-1]), initial=0)
+        marks = [(at, self._place(page)) for at, page in zip(starts, paragraph.pages, strict=False)]
+        self._writer.add(kind, "".join(pieces), marks, level)
+
+    def _table(self, table: Table) -> None:
+        if is_layout(table):
+            for cell in (cell for row in table.rows for cell in row.cells if not cell.continues):
+                self.write(cell.blocks)
+            return
+        writer = self._writer
+        writer.outline.table(
+            [
+                writer.row(line.cells, [(0, self._place(line.page))], line.is_header)
+                for line in lines_of(table)
+            ]
+        )
+        self.write(list(besides_text([table])))
+
+    def _place(self, page: int) -> str:
+        return self._page_place(page) + self._sections.place
+
+
+def _opens_section(label: Label | None, following: Block | None) -> bool:
+    """Unlike an item of a list in bold, it is numbered and has text of its own."""
+    if not label or not label.full or following is None:
+        return False
+    other = following.label if isinstance(following, Paragraph) else None
+    return not other or other.sequence != label.sequence or other.level > label.level
+
+
+def _with_code_joined(blocks: Sequence[Block]) -> list[Block]:
+    """Each line of code is a paragraph."""
+    joined: list[Block] = []
+    for is_code, group in groupby(blocks, _is_code):
+        own = list(group)
+        lines = [block for block in own if is_code and isinstance(block, Paragraph)]
+        text = "\n".join(line.text.replace(NEW_PAGE, "") for line in lines)
+        joined += [replace(lines[0], text=text)] if lines else own
+    return joined
+
+
+def _is_code(block: Block) -> bool:
+    return isinstance(block, Paragraph) and block.format.kind == "code"
