@@ -2,12 +2,14 @@
 
 import math
 import re
+from contextlib import suppress
 from typing import NamedTuple
 
 from zoomqa.documents.formats.drawings.parts import Element
 from zoomqa.documents.formats.drawings.text import paragraphs_of
+from zoomqa.documents.formats.sheets import numbers
+from zoomqa.documents.formats.sheets.numbers import GENERAL
 
-GENERAL = "General"
 LEVEL_SEPARATOR = ", "  # Between a group of categories and one of them.
 _LAST_DIGITS = re.compile(r"0(?:\.(0+))?(?![0#?,.])")
 _MAX_DECIMALS = 4
@@ -47,13 +49,17 @@ def figures_of(cache: Element, style: Style) -> Points:
             continue
         number /= style.unit
         if code == GENERAL and style.axis_code:
-            code = _unrounded(style.axis_code, number)
+            code = unrounded(style.axis_code, number)
         figures[_index(point)] = shown(number, code, style.is_1904)
     return figures
 
 
 def shown(number: float, code: str, is_1904: bool = False) -> str:
-    return f"{number:.15g}"
+    """A point is drawn even where its format hides the figure, or can't be applied to it."""
+    with suppress(ValueError):
+        if text := numbers.shown(number, code, is_1904).strip():
+            return text
+    return numbers.shown(number, GENERAL)
 
 
 def number_in(text: str) -> float | None:
@@ -87,7 +93,7 @@ def column_name(name: str, *notes: str) -> str:
     return f"{first} ({', '.join(rest)})" if rest else first
 
 
-def _unrounded(code: str, number: float) -> str:
+def unrounded(code: str, number: float) -> str:
     """An axis that counts in whole dollars doesn't make a bar of 2.5 into one of 3."""
     scaled = number * 100 if "%" in code else number
     decimals = len(f"{scaled:.{_MAX_DECIMALS}f}".rstrip("0").partition(".")[2])

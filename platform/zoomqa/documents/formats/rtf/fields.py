@@ -1,0 +1,61 @@
+"""What is shown without being written out as text: fields with no result, and equations."""
+
+import re
+
+from lxml import etree
+
+from zoomqa.documents.formats.drawings.parts import Element
+from zoomqa.documents.formats.equations import linear
+from zoomqa.documents.formats.rtf.fonts import Declarations
+from zoomqa.documents.formats.rtf.groups import Group, Word
+from zoomqa.documents.formats.symbols import in_unicode
+from zoomqa.documents.formats.word.blocks import PAGE_NUMBER
+
+_SYMBOL = re.compile(r'SYMBOL\s+(\d{1,4})(?:\s+\\f\s*"?([^"\\]*))?', re.IGNORECASE)
+_PAGE_NUMBERS = re.compile(r"(?:PAGE|NUMPAGES|SECTIONPAGES)\b", re.IGNORECASE)
+_UNSET = 25  # The result of a form's field that nobody has changed.
+_TICK_BOX, _DROP_DOWN = 1, 2
+_UNPRINTED = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def field_text(field: Group, declared: Declarations, is_running: bool) -> str | None:
+    """None where it shows the result that was saved."""
+    code = "".join(map(declared.plain, field.find("fldinst"))).strip()
+    if symbol := _SYMBOL.match(code):
+        return in_unicode(chr(max(int(symbol[1]), ord(" "))), (symbol[2] or "").strip())
+    if is_running and _PAGE_NUMBERS.match(code):
+        return PAGE_NUMBER
+    for form in (form for code in field.find("fldinst") for form in code.find("formfield")):
+        words = form.words()
+        for inner in form:
+            words |= inner.words() if isinstance(inner, Group) else {}
+        result = words.get("ffres", _UNSET)
+        result = words.get("ffdefres", 0) if result == _UNSET else result
+        if words.get("fftype") == _TICK_BOX:
+            return "☒" if result else "☐"
+        if words.get("fftype") == _DROP_DOWN:
+            return "".join(map(declared.plain, list(form.find("ffl"))[result : result + 1]))
+    return None
+
+
+def equation_text(math: Group, declared: Declarations) -> str:
+    """Its groups are Word's elements, each with an "m" before its name."""
+    root = etree.Element("oMath")
+    _add_parts(root, math, declared)
+    return linear(root)
+
+
+def _add_parts(parent: Element, group: Group, declared: Declarations) -> None:
+    for token in group:
+        if isinstance(token, Group):
+            name = token.name if token.name.startswith("m") else ""
+            if name == "mr" or "mr" in token.words() or not name:
+                _add_parts(parent, token, declared)
+            elif name != "mmathPict":
+                _add_parts(etree.SubElement(parent, name[1:]), token, declared)
+        elif not isinstance(token, Word):
+            text = _UNPRINTED.sub("", declared.decoded(token, None))
+            if parent.getparent() is not None and str(parent.getparent().tag).endswith("Pr"):
+                parent.set("val", parent.get("val", "") + text.strip())
+            else:
+                etree.SubElement(etree.SubElement(parent, "r"), "t").text = text

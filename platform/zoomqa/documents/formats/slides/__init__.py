@@ -1,0 +1,134 @@
+"""PowerPoint: each slide that is shown, with its boxes in reading order, and its notes."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from zoomqa.documents.document import Document
+from zoomqa.documents.formats.drawings.parts import Element, length_of, parse, tag_of
+from zoomqa.documents.formats.drawings.text import Paragraph, paragraphs_of, styled_paragraphs
+from zoomqa.documents.formats.slides.boxes import NO_BOUNDS, Area, Box
+from zoomqa.documents.formats.slides.frames import content_of, linked
+from zoomqa.documents.formats.slides.masters import FURNITURE, TITLES, Masters, role_of
+from zoomqa.documents.formats.slides.shapes import Shape, shown_shapes
+from zoomqa.documents.formats.slides.writing import Slide, SlideWriter
+from zoomqa.documents.formats.word.package import Link, Package, Size
+
+_OFF = ("0", "false")
+_PAGE_NUMBER = re.compile(r"\W*(?:(?:slide|page)\W*)?(?:\d+|‹#›)(?:\W+(?:of )?\d+)?\W*", re.I)
+
+
+class _Part(NamedTuple):
+    root: Element
+    links: dict[str, Link]
+
+    def path_to(self, kind: str) -> str:
+        return next((link.path for link in self.links.values() if link.kind == kind), "")
+
+
+def read(data: bytes, name: str) -> Document:
+    deck, writer = _Deck(Package(data, name, Size())), SlideWriter(name)
+    for slide in deck.slides():
+        writer.add_slide(slide)
+    return writer.document(title=deck.title())
+
+
+class _Deck:
+    def __init__(self, package: Package) -> None:
+        self._package = package
+        self._paths = {link.kind: link.path for link in package.links("").values()}
+        main = self._part(self._paths.get("officeDocument", ""))
+        if main is None or tag_of(main.root) != "presentation":
+            raise ValueError("it holds no presentation")
+        self._main, size = main, main.root.find("{*}sldSz")
+        self._area = NO_BOUNDS
+        if size is not None:
+            self._area = Area(0, 0, length_of(size.get("cx")), length_of(size.get("cy")))
+        self._shared_part, self._design = cache(self._part), cache(self._read_design)
+
+    def title(self) -> str:
+        properties = self._part(self._paths.get("core-properties", ""))
+        return properties.root.findtext("{*}title", "") if properties else ""
+
+    def slides(self) -> Iterator[Slide]:
+        for number, entry in enumerate(self._main.root.iterfind("{*}sldIdLst/{*}sldId"), start=1):
+            part = self._part(linked(entry, self._main.links))
+            if part is None:
+                yield Slide(number, self._area, unread=["the slide, which the file lacks"])
+            elif part.root.get("show") not in _OFF:
+                yield self._slide(number, part)
+
+    def _slide(self, number: int, part: _Part) -> Slide:
+        slide = Slide(number, self._area)
+        masters, background = self._design(part.path_to("slideLayout"))
+        for shape in self._shapes(part, masters):
+            self._add_shape(slide, shape, part)
+        if part.root.get("showMasterSp") not in _OFF:
+            slide.running += background
+        if notes := self._part(part.path_to("notesSlide")):
+            plain = Masters(None, None, self._main.root)
+            shapes = [shape.element for shape in self._shapes(notes, plain, NO_BOUNDS)]
+            slide.notes = [
+                text for s in shapes if role_of(s) not in FURNITURE for text in _texts(s)
+            ]
+        return slide
+
+    def _add_shape(self, slide: Slide, shape: Shape, part: _Part) -> None:
+        element, role = shape.element, role_of(shape.element)
+        if tag_of(element) == "graphicFrame":
+            content = content_of(element, self._package, part.links)
+            if not isinstance(content, str):
+                slide.boxes.append(Box(shape.area, add=content))
+            elif content:
+                slide.unread.append(content)
+        elif tag_of(element) == "contentPart":
+            slide.unread.append("handwriting")
+        elif element.find("{*}nvPicPr/{*}nvPr/{*}videoFile") is not None:
+            slide.unread.append("a video")
+        elif tag_of(element) == "pic":
+            slide.pictures.append(shape.area)
+        elif role in FURNITURE or _is_slide_number(element):
+            slide.running += _texts(element)
+        elif not (paragraphs := _paragraphs(shape)):
+            slide.frames += [shape.area] if tag_of(element) != "cxnSp" else []
+        elif role in TITLES and not slide.title:
+            slide.title = "\n".join(paragraph.text for paragraph in paragraphs)
+        else:
+            slide.boxes.append(Box(shape.area, paragraphs))
+
+    def _read_design(self, path: str) -> tuple[Masters, list[str]]:
+        """What a layout gives its slides: its placeholders, and the text that they all show."""
+        layout = self._shared_part(path)
+        master = self._shared_part(layout.path_to("slideMaster")) if layout else None
+        masters = Masters(layout and layout.root, master and master.root, self._main.root)
+        shows_master = layout and layout.root.get("showMasterSp") not in _OFF
+        parts = filter(None, [layout, master if shows_master else None])
+        shapes = [shape.element for part in parts for shape in self._shapes(part, masters)]
+        return masters, [text for shape in shapes if not role_of(shape) for text in _texts(shape)]
+
+    def _shapes(self, part: _Part, masters: Masters, area: Area | None = None) -> Iterator[Shape]:
+        for tree in part.root.iterfind("{*}cSld/{*}spTree"):
+            yield from shown_shapes(tree, masters, area or self._area)
+
+    def _part(self, path: str) -> _Part | None:
+        xml = self._package.read(path)
+        return _Part(parse(xml), self._package.links(path)) if xml else None
+
+
+def _paragraphs(shape: Shape) -> list[Paragraph]:
+    bodies = shape.element.iterfind("{*}txBody")
+    return [each for body in bodies for each in styled_paragraphs(body, shape.list_styles)]
+
+
+def _texts(shape: Element) -> list[str]:
+    """Of a note or a footer."""
+    if tag_of(shape) == "grpSp" or _is_slide_number(shape):
+        return []
+    return paragraphs_of(shape)
+
+
+def _is_slide_number(shape: Element) -> bool:
+    if shape.find("{*}txBody/{*}p/{*}fld[@type='slidenum']") is None and role_of(shape) != "sldNum":
+        return False
+    return _PAGE_NUMBER.fullmatch(" ".join(paragraphs_of(shape))[:100]) is not None
