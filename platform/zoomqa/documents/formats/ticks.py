@@ -54,7 +54,7 @@ def passed_over(neighbours: Sequence[str]) -> Iterator[bool]:
 def in_row(cells: list[str], top_row: Sequence[str]) -> list[str]:
     """Of cells in words. A box alone belongs to its column's name, or to the cell beside it."""
     if any(cell in _ALONE for cell in cells):
-        if any(name in _ALONE for name in top_row) or any(map(is_reply, cells)):
+        if any(name in _ALONE for name in top_row) or any(map(_is_reply, cells)):
             cells = _beside_their_labels(cells)
         elif YES in cells:  # "Yes: no; No: yes" would help nobody.
             named = zip_longest(top_row[: len(cells)], cells, fillvalue="")

@@ -14,7 +14,7 @@ from zoomqa.documents.formats.drawings.diagrams import add_diagram
 from zoomqa.documents.formats.html import add_html
 from zoomqa.documents.formats.html.source import source_of
 from zoomqa.documents.formats.word import margins
-from zoomqa.documents.formats.word.blocks import Embedded
+from zoomqa.documents.formats.word.blocks import Block, Embedded
 from zoomqa.documents.formats.word.fields import Fields
 from zoomqa.documents.formats.word.markup import W, integer
 from zoomqa.documents.formats.word.notes import Notes
@@ -55,7 +55,7 @@ def _add_document(writer: CountingWriter, package: Package, is_merged: bool) -> 
     embed = partial(_embed, writer, package)
     said: set[object] = {NOT_FILLED_IN}
     for kind in () if is_merged else ("header", "footer"):
-        running = []
+        running: list[Block] = []
         for part in margins.shown_parts(kind, document, sections):
             story = Story(part, styles, Counters(lists), fields=Fields(is_running=True))
             running += story.blocks(part.root)

@@ -1,8 +1,6 @@
 """WordprocessingML's namespaces, and its ways of giving a value."""
 
-from lxml import etree
-
-Element = etree._Element
+from lxml.etree import _Element as Element
 
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 R = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"

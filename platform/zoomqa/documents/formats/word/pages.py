@@ -5,7 +5,7 @@ count comes out as the file says, pages are known only until one has more on it 
 """
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from statistics import median
 from typing import NamedTuple
 
@@ -101,7 +101,7 @@ class Pages:
     def _number_section(self) -> None:
         """One that begins partway down a page leaves that page's number as it is."""
         numbering = child(self.section, "pgNumType")
-        settings = {} if numbering is None else numbering.attrib
+        settings: Mapping[str, str] = {} if numbering is None else numbering.attrib
         page, later = self.current, not self.position.is_fresh
         start = integer(settings.get(f"{W}start"), self._number(page)[0])
         form = settings.get(f"{W}fmt", "decimal")
