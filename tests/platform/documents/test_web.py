@@ -132,7 +132,7 @@ def test_what_is_not_read_is_named(tmp_path, caplog, name, source, warning):
 
 
 def test_a_deep_page_keeps_its_nesting(tmp_path):
-    deep = "<div><span>" * 700 + "{}" + "</div>" * 700
+    deep = "<div><span>" * 2100 + "{}" + "</div>" * 2100
     source = f"<div hidden>{deep.format('No')}Nor</div>{deep.format('Yes')}End"
     assert seen(saved(tmp_path / "a.html", source)) == "Yes End"
 

@@ -21,12 +21,12 @@ _TAG = re.compile(
     r"|<(?P<slash>/?)(?P<name>[a-z][^\s/<>]*+)[^<>]*+>",
     re.DOTALL | re.IGNORECASE,
 )
-# These need no end tag, or hold only certain elements.
+# These need no end tag, end at the next of their kind, or hold only certain elements.
 _NOT_NESTING = frozenset(
     f"{_VOID}|html|head|body|p|li|dd|dt|rp|rt|option|optgroup|select|table|caption|colgroup|thead"
-    "|tbody|tfoot|tr|td|th".split("|")
+    "|tbody|tfoot|tr|td|th|a|button|form|h1|h2|h3|h4|h5|h6".split("|")
 )
-_MAX_SEARCHED_DEPTH = 256
+_MAX_SEARCHED_DEPTH = 2048  # Far past a real page's, even with tags left open.
 
 
 def source_of(data: bytes, name: str) -> str:

@@ -21,7 +21,11 @@ _CONTENT_ID = re.compile(r"cid:([^\s\"'<>)]+)", re.IGNORECASE)
 _BODY_TYPES = ("text/plain", "text/html")
 _REPORT_TYPES = ("message/delivery-status", "message/disposition-notification")
 _UNSHOWN_TYPES = re.compile(r"application/(?:x-)?(?:\w+-signature|applefile|pgp-encrypted)")
-_CUT_SHORT = (errors.CloseBoundaryNotFoundDefect, errors.InvalidBase64LengthDefect)
+_DAMAGE = (
+    errors.CloseBoundaryNotFoundDefect,
+    errors.MultipartInvariantViolationDefect,
+    errors.InvalidBase64LengthDefect,
+)
 
 
 class _RawHeaders(Compat32):
@@ -74,7 +78,7 @@ def _message(top: _Part, name: str) -> Message:
             message.faults.append("its content is encrypted or sealed, and is not read")
         elif not _UNSHOWN_TYPES.fullmatch(part.get_content_type()):
             message.attachments.append(_attachment(part, used, name))
-    if any(isinstance(defect, _CUT_SHORT) for part in top.walk() for defect in part.defects):
+    if any(isinstance(defect, _DAMAGE) for part in top.walk() for defect in part.defects):
         message.faults.append("it is cut short or damaged, so a part may be missing")
     return message
 
