@@ -5,17 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from zoomqa.documents.headers import column_names, header_depth
 from zoomqa.documents.listings import Entry, listings
 from zoomqa.documents.shown import INVISIBLE
-from zoomqa.documents.structure import Block, Kind, Markup, Structure, checksum
-from zoomqa.documents.tables import (
-    TableRow,
-    column_names,
-    header_depth,
-    is_subheading,
-    title_depth,
-    without_margins,
-)
+from zoomqa.documents.structure import Block, Kind, Markup, Structure, Value, checksum
+from zoomqa.documents.tables import TableRow, is_subheading, title_depth, without_margins
 from zoomqa.text.regions import MAX_REGION_CHARACTERS, Span, split_regions
 
 MINOR_LEVEL = 10  # Of a heading that has no level of its own, such as a line in bold.
@@ -74,7 +68,7 @@ class Outline:
             self._append("paragraph", row.span, " ".join(row.cells))
         rows = rows[titles:]
         depth = header_depth(rows)
-        columns = column_names(rows[:depth])
+        columns = column_names(rows, depth)
         header: tuple[Span, ...] = ()
         if depth:
             header = ((rows[0].span[0], rows[depth - 1].span[1]),)
@@ -86,8 +80,8 @@ class Outline:
                 lead = _Label(row.cells[0], row.span)
                 self._append("header", row.span, lead.text, cells=row.cells[:1])
             else:
-                names = columns[: len(row.cells)]
-                self._append("row", row.span, " ".join(row.cells), lead, row.cells, names, header)
+                text, names = " ".join(row.cells), columns[: len(row.cells)]
+                self._append("row", row.span, text, lead, row.cells, names, header, row.values)
 
     def finish(self, text: str, markup: Sequence[Markup] = ()) -> Structure:
         listed = listings(self._entries)
@@ -109,13 +103,14 @@ class Outline:
         cells: tuple[str, ...] = (),
         columns: tuple[str, ...] = (),
         header: tuple[Span, ...] = (),
+        values: tuple[Value, ...] = (),
     ) -> None:
         if kind == "paragraph":
             self.end_list()
         labels = [*self._headings[-1:], *([lead] if lead and lead.text else [])]
         around = (*(label.span for label in labels), *header)
         lead_text = lead.text[:MAX_REGION_CHARACTERS] if lead else ""
-        block = Block(kind, *span, self._path, lead_text, cells, columns, around)
+        block = Block(kind, *span, self._path, lead_text, cells, columns, around, values)
         self._entries.append(Entry(block, text))
 
     def _lead_of_item(self, depth: int) -> _Label:

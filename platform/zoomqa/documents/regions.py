@@ -2,13 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 
 from zoomqa.documents.shown import Shown
 from zoomqa.documents.structure import Block, Markup
+from zoomqa.documents.tables import CELL_SEPARATOR
 from zoomqa.text.regions import MAX_REGION_CHARACTERS, Span, split_lines, split_regions
 
 _TINY_CHARACTERS = 3
+# A row of many columns is mostly their names, which an encoder and a reader have to take in too.
+_WIDE_COLUMNS = 40
+_WIDE_PIECE_CHARACTERS = 240  # With the names.
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +51,7 @@ def evident(blocks: Sequence[Block]) -> Iterator[Block]:
 
 def cut(block: Block, shown: Shown) -> Iterator[Block]:
     """Into pieces that a reader can take several of."""
-    if block.cells and len(shown.text) <= MAX_REGION_CHARACTERS:
+    if block.cells and len(shown.text) <= MAX_REGION_CHARACTERS and not _is_wide(block):
         yield block
     elif block.kind == "row":
         yield from _cut_row(block, shown)
@@ -62,18 +66,36 @@ def cut(block: Block, shown: Shown) -> Iterator[Block]:
             yield replace(block, start=start, end=end)
 
 
+def _is_wide(row: Block) -> bool:
+    return len(row.columns) > _WIDE_COLUMNS
+
+
+def _parts_of_cells(row: Block, text: str) -> Iterator[tuple[Span, int]]:
+    """Where each sentence is, with its column. A short cell of a wide row is taken for one."""
+    position = 0
+    for before, column in pairwise([0, *(n for n, cell in enumerate(row.cells) if cell)]):
+        cell, slack = row.cells[column], len(CELL_SEPARATOR) * (column - before)
+        start = text.find(cell, position, position + slack + len(cell) + MAX_REGION_CHARACTERS)
+        start = position if start < 0 else start  # As when a CSV cell doubles its quotes.
+        position = min(start + len(cell), len(text))
+        is_whole = _is_wide(row) and len(cell) <= MAX_REGION_CHARACTERS
+        spans = [] if is_whole else split_regions(text[start:position])
+        if not spans and cell.strip("-–—"):  # A tick has no letter, and is still an answer.
+            spans = [(0, position - start)]
+        yield from (((start + first, start + last), column) for first, last in spans)
+
+
 def _cut_row(row: Block, shown: Shown) -> Iterator[Block]:
     """Each piece keeps the row's first cell, and the names of its own columns."""
     groups: list[list[tuple[Span, int]]] = []
-    position = 0
-    for column, cell in enumerate(row.cells):
-        start = shown.text.find(cell, position, position + len(cell) + MAX_REGION_CHARACTERS)
-        start = position if start < 0 else start  # As when a CSV cell doubles its quotes.
-        position = min(start + len(cell), len(shown.text))
-        for first, last in split_regions(shown.text[start:position]):
-            if not groups or start + last - groups[-1][0][0][0] > MAX_REGION_CHARACTERS:
-                groups.append([])
-            groups[-1].append(((start + first, start + last), column))
+    names, most = 0, _WIDE_PIECE_CHARACTERS if _is_wide(row) else MAX_REGION_CHARACTERS
+    for span, column in _parts_of_cells(row, shown.text):
+        name = len("".join(row.columns[column : column + 1])) if _is_wide(row) else 0
+        names += name
+        if not groups or span[1] - groups[-1][0][0][0] + names > most:
+            groups.append([])
+            names = name
+        groups[-1].append((span, column))
     label = row.cells[0][:MAX_REGION_CHARACTERS]
     for group in groups:
         cells = {} if group[0][1] == 0 else {0: label}
@@ -81,7 +103,10 @@ def _cut_row(row: Block, shown: Shown) -> Iterator[Block]:
             cells[column] = f"{cells.get(column, '')} {shown.text[first:last]}".strip()
         columns = tuple(row.columns[n] for n in cells if n < len(row.columns))
         start, end = shown.source_span(group[0][0][0], group[-1][0][1])
-        yield replace(row, start=start, end=end, cells=tuple(cells.values()), columns=columns)
+        values = tuple(row.values[n] for n in cells if n < len(row.values))
+        yield replace(
+            row, start=start, end=end, cells=tuple(cells.values()), columns=columns, values=values
+        )
 
 
 def joined(pieces: Iterator[Block]) -> Iterator[Block]:

@@ -8,6 +8,9 @@ from zoomqa.text.regions import Span
 
 # A `header` is a table's. `matter`, such as a table of contents or a menu, is never evidence.
 Kind = Literal["heading", "paragraph", "item", "header", "row", "code", "matter"]
+# What a spreadsheet keeps behind a cell's text: a number (a time or a duration is in days), or a
+# date in ISO form. Other cells have None.
+Value = float | str | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +25,7 @@ class Block:
     cells: tuple[str, ...] = ()
     columns: tuple[str, ...] = ()  # A name for each cell, if the table has a header.
     around: tuple[Span, ...] = ()  # Where its heading, its lead and its header are.
+    values: tuple[Value, ...] = ()  # One for each cell, if any of them has one.
 
 
 class Markup(NamedTuple):

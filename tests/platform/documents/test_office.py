@@ -10,7 +10,8 @@ from docx.oxml.ns import nsdecls
 
 from files import read_aloud, saved, write_sheet, write_word
 from zoomqa import ZoomQAError, read_documents
-from zoomqa.documents.formats import office, sheets
+from zoomqa.documents.formats import office
+from zoomqa.documents.formats.sheets import grid
 
 
 def test_word_is_read_as_it_is_printed(tmp_path):
@@ -48,7 +49,7 @@ def test_slides_bring_their_notes_and_a_hidden_one_is_left_out(tmp_path):
         (-1234.5, "[$€-407]#,##0.00", "-€1,234.50"),
         (0.1 + 0.2, "General", "0.3"),
         (1234, "00000", "01234"),
-        (datetime.datetime(2024, 2, 1), "dd/mm/yyyy", "2024-02-01"),
+        (datetime.datetime(2024, 2, 1), "dd/mm/yyyy", "01/02/2024"),
     ],
 )
 def test_a_cell_is_read_as_it_is_displayed(tmp_path, value, style, shown):
@@ -66,10 +67,8 @@ def test_what_unpacks_past_a_limit_is_refused(tmp_path, monkeypatch):
         archive.writestr("word/more.xml", b" " * office.MAX_XML_BYTES)
     with pytest.raises(ZoomQAError, match="unpacks to over the limit"):
         read_documents(path)
-    monkeypatch.setattr(sheets, "MAX_CELLS", 10_000)
-    book = openpyxl.Workbook()
-    book.active["XFD1"] = "far"
-    book.save(tmp_path / "a.xlsx")
+    monkeypatch.setattr(grid, "MAX_CELLS", 10_000)
+    write_sheet(tmp_path / "a.xlsx", "Wide", [range(10_001)])
     with pytest.raises(ZoomQAError, match="over the limit of 10,000 cells"):
         read_documents(tmp_path / "a.xlsx")
 
@@ -96,5 +95,5 @@ def test_a_file_under_a_wrong_name_is_read_as_what_it_is(tmp_path):
 
 
 def test_a_formula_that_was_never_calculated_is_named(tmp_path, caplog):
-    read_documents(write_sheet(tmp_path / "a.xlsx", "Sums", [["Total", "=1+1"]]))
+    read_documents(write_sheet(tmp_path / "a.xlsx", "Sums", [["Total", "=RAND()"]]))
     assert "formulas with no saved value" in caplog.text

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.documents.document import Document
 from zoomqa.documents.outline import Outline
-from zoomqa.documents.structure import Kind
+from zoomqa.documents.structure import Kind, Value
 from zoomqa.documents.tables import CELL_SEPARATOR, TableRow, tidy
 from zoomqa.text.regions import Span
 
@@ -32,7 +32,7 @@ def superscript(text: str) -> str:
 class Writer:
     def __init__(self, name: str) -> None:
         self.outline = Outline()
-        self._name = name
+        self.name = name
         self._pieces: list[str] = []
         self._length = 0
         self._landmarks: list[tuple[int, str]] = []
@@ -41,13 +41,19 @@ class Writer:
         if text.strip():
             self.outline.add(kind, self.place(text, marks), text, level)
 
-    def row(self, cells: Sequence[str], marks: Marks, is_header: bool | None = None) -> TableRow:
+    def row(
+        self,
+        cells: Sequence[str],
+        marks: Marks,
+        is_header: bool | None = None,
+        values: tuple[Value, ...] = (),
+    ) -> TableRow:
         """Give the rows to `outline.table`."""
         cells = tidy(cells)
         if not any(cells):
             return TableRow((self._length, self._length), ())
         span = self.place(CELL_SEPARATOR.join(cells).strip(), marks)
-        return TableRow(span, cells, is_header)
+        return TableRow(span, cells, is_header, values)
 
     def place(self, text: str, marks: Marks) -> Span:
         if self._pieces:
@@ -58,17 +64,17 @@ class Writer:
         self._length += len(text)
         if self._length > MAX_CHARACTERS:
             raise ZoomQAError(
-                f"{self._name}: unpacks to over the limit of {MAX_CHARACTERS:,} characters"
+                f"{self.name}: unpacks to over the limit of {MAX_CHARACTERS:,} characters"
             )
         for offset, place in marks:
-            if not self._landmarks or self._landmarks[-1][1] != self._name + place:
-                self._landmarks.append((start + offset, self._name + place))
+            if not self._landmarks or self._landmarks[-1][1] != self.name + place:
+                self._landmarks.append((start + offset, self.name + place))
         return start, self._length
 
     def document(self, **meta: object) -> Document:
         text = "".join(self._pieces)
         return Document(
-            self._name,
+            self.name,
             text,
             meta={name: value for name, value in meta.items() if value},
             structure=self.outline.finish(text),
