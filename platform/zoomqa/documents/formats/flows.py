@@ -16,7 +16,10 @@ from zoomqa.documents.structure import Kind
 
 logger = logging.getLogger(__name__)
 
+MAX_CELLS = 1_000_000
 PAGE = 1  # These formats' pages aren't counted.
+PICTURE = "a picture, and any text in it"
+LARGE_PICTURE = 216 * 144  # In square points. Less is taken for a logo or an icon.
 BULLET = Label("", "", 0, "")
 _MAX_SPAN = 75  # Columns: as many as PowerPoint allows.
 
@@ -72,6 +75,8 @@ def table_of(rows: Sequence[Sequence[Spanning]], header_rows: int) -> Table:
                 cells.append(Cell(cell.blocks, column, end, continues=False))
                 reach[column], column = (end, number + cell.rows), end
         table.rows.append(Row(cells, number < header_rows, PAGE))
+        if column * len(rows) > MAX_CELLS:
+            raise ValueError(f"a table is over the limit of {MAX_CELLS:,} cells")
     return table
 
 
@@ -110,10 +115,15 @@ def write_flow(
     said: set[object] = set()
     for kind, blocks in running.items():
         margins.remove_page_numbers(blocks)
-        if fresh := list(margins.without_repeats(blocks, said)):
-            with writer.in_margin(kind):
-                Writing(writer, lambda page: "", embed).write(fresh)
+        writer.margin = kind
+        Writing(writer, lambda page: "", embed).write(list(margins.without_repeats(blocks, said)))
+    writer.margin = ""
     Writing(writer, lambda page: "", embed).write(body)
-    for what, places in writer.unread.items():
+    warn_of(writer.unread, writer.name)
+
+
+def warn_of(unread: dict[str, list[str]], name: str) -> None:
+    """`unread` has the places of each kind of thing."""
+    for what, places in unread.items():
         more = f", and {len(places) - 1:,} more after it" if len(places) > 1 else ""
-        logger.warning("%s%s: left out %s%s", writer.name, places[0], what, more)
+        logger.warning("%s%s: left out %s%s", name, places[0], what, more)

@@ -5,11 +5,10 @@ import re
 
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.documents.formats.drawings.parts import Element, parse, tag_of
+from zoomqa.documents.formats.flows import MAX_CELLS
 from zoomqa.documents.formats.opendocument.styles import Styles
 from zoomqa.documents.formats.sheets.ods_styles import settings_of
 from zoomqa.documents.formats.word.package import Package, Size
-
-MAX_CELLS = 1_000_000
 
 _DRAWING = "{urn:oasis:names:tc:opendocument:xmlns:drawing:1.0}"
 _MATH_WORDS = {"over": "/", "times": "×", "cdot": "⋅", "sqrt": "√", "{": "(", "}": ")"}

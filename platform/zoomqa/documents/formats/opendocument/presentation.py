@@ -66,7 +66,7 @@ class Presentation:
         size, paragraphs = self._size(shape, inherited), []
         for block in own:
             if isinstance(block, blocks.Paragraph):
-                text, level = one_line([block]), block.label.level + 1 if block.label else 1
+                text, level = _text(block), block.label.level + 1 if block.label else 1
                 paragraphs += [Paragraph(text, level, size, block.is_bold, bool(block.label))]
             elif isinstance(block, blocks.Table):
                 slide.boxes.append(Box(area, add=partial(add_table, block)))
@@ -83,8 +83,7 @@ class Presentation:
             else:
                 slide.boxes.append(Box(area, paragraphs))
         elif not own:
-            is_picture = shape.find("{*}image") is not None
-            (slide.pictures if is_picture else slide.frames).append(area)
+            slide.frames.append(area)
 
     def _size(self, shape: Element, settings: Settings) -> float:
         """Of the type that it begins in."""
@@ -125,7 +124,13 @@ def _blocks(story: Story, shape: Element) -> list[blocks.Block]:
 
 def _texts(story: Story, shapes: Iterator[Element]) -> list[str]:
     own = (s for s in shapes if settings_of(s).get("class") not in (*_FURNITURE, "page-number"))
-    return [one_line([block]) for shape in own for block in _blocks(story, shape)]
+    return [_text(block) for shape in own for block in _blocks(story, shape)]
+
+
+def _text(block: blocks.Block) -> str:
+    if not isinstance(block, blocks.Paragraph):
+        return one_line([block])
+    return f"{block.label.shown if block.label else ''} {block.text.strip()}".strip()
 
 
 def _area(shape: Element) -> Area:

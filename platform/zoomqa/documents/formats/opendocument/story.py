@@ -3,8 +3,16 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from zoomqa.documents.formats.drawings.parts import Element, tag_of
-from zoomqa.documents.formats.flows import PAGE, Spanning, note_of, paragraphs, table_of
+from zoomqa.documents.formats.drawings.parts import POINT, Element, length_of, tag_of
+from zoomqa.documents.formats.flows import (
+    LARGE_PICTURE,
+    PAGE,
+    PICTURE,
+    Spanning,
+    note_of,
+    paragraphs,
+    table_of,
+)
 from zoomqa.documents.formats.opendocument.file import File, is_drawn
 from zoomqa.documents.formats.opendocument.numbering import Count, Numbering
 from zoomqa.documents.formats.opendocument.runs import Runs
@@ -55,6 +63,9 @@ class Story:
             yield self._object(element)
         elif is_drawn(element) and tag in _OBJECTS:
             yield Unread(_OBJECTS[tag], PAGE)
+        elif is_drawn(element) and tag == "frame" and _is_large_picture(element):
+            yield Unread(PICTURE, PAGE)
+            yield from self.blocks(element)
         elif is_drawn(element) and (text := self.file.in_line(element)) is not None:
             yield from paragraphs(text)
         else:
@@ -142,6 +153,12 @@ def _rows(parent: Element) -> Iterator[Element]:
             yield element
         elif tag_of(element) in _ROW_GROUPS and settings_of(element).get("display") != "false":
             yield from _rows(element)
+
+
+def _is_large_picture(frame: Element) -> bool:
+    """A picture that comes after an object or a table only stands in for that."""
+    width, height = (length_of(settings_of(frame).get(s)) / POINT for s in ("width", "height"))
+    return len(frame) > 0 and tag_of(frame[0]) == "image" and width * height >= LARGE_PICTURE
 
 
 def _name_of(note: Element) -> str:

@@ -1,4 +1,4 @@
-"""What is shown without being written out as text: fields with no result, and equations."""
+"""What is shown without being written out as text: fields, equations and pictures."""
 
 import re
 
@@ -6,6 +6,7 @@ from lxml import etree
 
 from zoomqa.documents.formats.drawings.parts import Element
 from zoomqa.documents.formats.equations import linear
+from zoomqa.documents.formats.flows import LARGE_PICTURE
 from zoomqa.documents.formats.rtf.fonts import Declarations
 from zoomqa.documents.formats.rtf.groups import Group, Word
 from zoomqa.documents.formats.symbols import in_unicode
@@ -13,6 +14,8 @@ from zoomqa.documents.formats.word.blocks import PAGE_NUMBER
 
 _SYMBOL = re.compile(r'SYMBOL\s+(\d{1,4})(?:\s+\\f\s*"?([^"\\]*))?', re.IGNORECASE)
 _PAGE_NUMBERS = re.compile(r"(?:PAGE|NUMPAGES|SECTIONPAGES)\b", re.IGNORECASE)
+_WORKED_OUT = re.compile(r"\s*(?:=|(?:AUTONUM\w*|LISTNUM|EQ|DATE|TIME)\b)", re.IGNORECASE)
+_TWIPS = 20  # To a point.
 _UNSET = 25  # The result of a form's field that nobody has changed.
 _TICK_BOX, _DROP_DOWN = 1, 2
 _UNPRINTED = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -36,6 +39,19 @@ def field_text(field: Group, declared: Declarations, is_running: bool) -> str | 
         if words.get("fftype") == _DROP_DOWN:
             return "".join(map(declared.plain, list(form.find("ffl"))[result : result + 1]))
     return None
+
+
+def lacks_result(field: Group, declared: Declarations) -> bool:
+    """Whether it shows something that a program works out as it opens the file."""
+    code, result = ("".join(map(declared.plain, field.find(n))) for n in ("fldinst", "fldrslt"))
+    return not result.strip() and _WORKED_OUT.match(code) is not None
+
+
+def is_large(picture: Group) -> bool:
+    words = picture.words()
+    width = words.get("picwgoal", 0) * words.get("picscalex", 100) / 100 / _TWIPS
+    height = words.get("pichgoal", 0) * words.get("picscaley", 100) / 100 / _TWIPS
+    return width * height >= LARGE_PICTURE
 
 
 def equation_text(math: Group, declared: Declarations) -> str:

@@ -15,7 +15,6 @@ _CODE_PAGES = {  # By a font's character set.
 }
 _CODECS = {10000: "mac_roman", 10007: "mac_cyrillic", 10029: "mac_latin2", 65001: "utf-8"}
 _PLATFORMS = {"mac": 10000, "pc": 437, "pca": 850}
-_PRIVATE_USE = re.compile("[\uf020-\uf0ff]")
 _STYLE = re.compile(r"(heading|toc|index) ?([1-9])|title")
 
 
@@ -43,7 +42,7 @@ class Declarations:
         """`wide_font` is the one for characters of two bytes, while those are being written."""
         own = self._fonts.get(self._default if font is None else font, _Font())
         if isinstance(text, str):
-            return in_unicode(text, own.name) if _PRIVATE_USE.match(text) else text
+            return in_unicode(text, own.name)
         if wide_font in self._fonts and own.charset != _SYMBOLS and not text.isascii():
             own = self._fonts[wide_font]
         page = own.code_page or self._code_page

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from operator import itemgetter
 
-from zoomqa.documents.formats.flows import BULLET, PAGE, Labels, note_of, paragraphs
+from zoomqa.documents.formats.flows import BULLET, PAGE, PICTURE, Labels, note_of, paragraphs
 from zoomqa.documents.formats.rtf import words
-from zoomqa.documents.formats.rtf.fields import equation_text, field_text
+from zoomqa.documents.formats.rtf.fields import equation_text, field_text, is_large, lacks_result
 from zoomqa.documents.formats.rtf.fonts import Declarations
 from zoomqa.documents.formats.rtf.groups import Group, Word
 from zoomqa.documents.formats.rtf.tables import Nesting, RowFormat
@@ -67,18 +67,25 @@ class Story:
         elif name in ("footnote", "listtext", "pntext", "shp", "shpgrp", "do", "object"):
             if words.is_seen(state):
                 self._aside(group, state)
+        elif name == "pict":
+            if words.is_seen(state) and is_large(group):
+                self._draft.after.append(Unread(PICTURE, PAGE))
         elif name == "upr":  # The same text twice, the second time in Unicode.
             for unicode in group.find("ud"):
                 self._walk(unicode, state)
         elif name == "mmath":
             self._add(equation_text(group, self._declared), state)
         elif name == "field":
-            text = field_text(group, self._declared, self._is_running)
-            if text is None:
-                self._walk(group, state)
-            else:
-                self._add(text, state)
-        elif name not in words.UNSEEN and (name == "fldrslt" or not group.is_optional):
+            self._field(group, state)
+        elif name not in words.UNSEEN and (name in words.KNOWN or not group.is_optional):
+            self._walk(group, state)
+
+    def _field(self, group: Group, state: State) -> None:
+        if (text := field_text(group, self._declared, self._is_running)) is not None:
+            self._add(text, state)
+        elif lacks_result(group, self._declared) and words.is_seen(state):
+            self._draft.after.append(Unread("a field with no saved value", PAGE))
+        else:
             self._walk(group, state)
 
     def _aside(self, group: Group, state: State) -> None:

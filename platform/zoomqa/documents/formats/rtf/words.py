@@ -13,11 +13,12 @@ MARGINS = tuple(kind + pages for kind in ("header", "footer") for pages in ("", 
 # Groups that hold no text to be shown, and aren't marked as optional.
 UNSEEN = frozenset(
     {
-        *("fonttbl", "colortbl", "stylesheet", "info", "pict", "nonshppict", "nonesttables"),
+        *("fonttbl", "colortbl", "stylesheet", "info", "nonshppict", "nonesttables"),
         *("fldinst", "xe", "tc", "annotation", "atnid", "atnauthor", "listtable", "revtbl", "pn"),
         *("listoverridetable", "filetbl", "template", "bkmkstart", "bkmkend", "NeXTGraphic"),
     }
 )
+KNOWN = ("fldrslt", "shppict")  # Marked as optional, and read.
 
 _HIDING = ("v", "deleted", "mvf")
 _STRIKING = ("strike", "striked")

@@ -60,7 +60,11 @@ class Box:
 
     @property
     def is_label(self) -> bool:
-        return len(self.paragraphs) == 1 and is_label(self.paragraphs[0])
+        return len(self.paragraphs) == 1 and self.opens_with_label
+
+    @property
+    def opens_with_label(self) -> bool:
+        return any(map(is_label, self.paragraphs[:1]))
 
     def stands_out_from(self, other: "Box") -> bool:
         if not (self.paragraphs and other.paragraphs):

@@ -62,7 +62,9 @@ def _parts(boxes: list[Box], cards: dict[Box, Area]) -> Iterator[Part]:
         else:
             heads = [min(column, key=_corner) for column in columns]
             level = {box for box in heads if box in section[0]}
-            level = level if len(level) > 1 and all(box.is_label for box in level) else set()
+            level = (
+                level if len(level) > 1 and all(box.opens_with_label for box in level) else set()
+            )
             for head, column in zip(heads, columns, strict=True):
                 yield Strand(list(_parts(column, cards)), is_led=head in level)
 
@@ -73,13 +75,20 @@ def _sections(bands: list[Band], cards: dict[Box, Area]) -> list[list[Band]]:
     count = 0
     for band in bands:
         joined = len(_columns([*chain(*runs[-1]), *band])) if count > 1 else 0
-        if joined >= count > 1:
+        if joined >= count > 1 and (band is bands[-1] or not _has_new_headings(band, runs[-1])):
             runs[-1].append(band)
             count = joined
         else:
             runs.append([band])
             count = len(_columns(band))
     return [section for run in runs for section in _rows_of_cards(run, cards)]
+
+
+def _has_new_headings(band: Band, above: list[Band]) -> bool:
+    if len({box.text for box in band}) == 1:  # One alone, or such as "Price" inside every card.
+        return False
+    first, last = above[0][0], above[-1][0]
+    return all(b.is_label and b.is_set_like(first) and b.stands_out_from(last) for b in band)
 
 
 def _rows_of_cards(bands: list[Band], cards: dict[Box, Area]) -> Iterator[list[Band]]:
@@ -98,12 +107,6 @@ def _starts_anew(band: Band, above: list[Band], left: int, cards: dict[Box, Area
         earlier = {cards.get(box) for box in chain(*above)}
         if None not in earlier and earlier.isdisjoint(cards[box] for box in band):
             return True
-    if len(band) > 1 and left > 1 and above[0][0].stands_out_from(above[1][0]):
-        is_repeated = len({box.text for box in band}) == 1  # As "Price" is, inside every card.
-        return not is_repeated and all(
-            box.is_label and box.is_set_like(above[0][0]) and box.stands_out_from(above[-1][0])
-            for box in band
-        )
     *before, gap = (_gap(*pair) for pair in pairwise([*above, band]))
     is_apart = gap > _FARTHER * max(*before, min(box.area.height for box in band) / 4)
     return is_apart and (left % len(above) == 0 or left == len(band) == 1)
@@ -113,10 +116,12 @@ def _are_labelled(bands: Sequence[Band]) -> bool:
     """Whether each is a row with a label at its left, as in an agenda. In columns, it is the boxes
     side by side that are alike."""
     rows = [[column[0] for column in _columns(band)] for band in bands]
-    if len(rows) < 2 or any(len(row) < 2 for row in rows):
+    if any(len(row) < 2 for row in rows):
         return False
     if any(len(_columns(band)[0]) > 1 for band in bands) or not all(r[0].is_label for r in rows):
         return False
+    if len(rows) == 1:
+        return all(map(rows[0][0].stands_out_from, rows[0][1:]))
     if rows[0][0].stands_out_from(rows[1][0]):
         return False
     return any(all(differs(row[0], row[1]) for row in rows) for differs in _DIFFERENCES)

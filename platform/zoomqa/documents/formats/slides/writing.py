@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise, zip_longest
 
 from zoomqa.documents.document import Document
-from zoomqa.documents.formats.drawings.parts import warn
 from zoomqa.documents.formats.drawings.text import Paragraph
+from zoomqa.documents.formats.flows import PICTURE, warn_of
 from zoomqa.documents.formats.slides.boxes import Area, Box, is_label, stands_out
 from zoomqa.documents.formats.slides.layout import Grid, Part, Strand, in_reading_order
 from zoomqa.documents.formats.ticks import in_words
@@ -17,7 +17,7 @@ from zoomqa.documents.formats.writer import Marks, Writer
 from zoomqa.documents.outline import MINOR_LEVEL
 
 _TITLE_LEVEL = 1
-_LARGE_PICTURE = 0.2  # Of the slide.
+_LARGE_PICTURE = 0.2  # Of the slide. Less is taken for a logo or an icon.
 
 
 @dataclass
@@ -37,6 +37,7 @@ class SlideWriter(Writer):
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self._said: set[str] = set()
+        self._unread: dict[str, list[str]] = {}
         self._marks: Marks = []
         self._uses: Counter[str] = Counter()
 
@@ -53,15 +54,15 @@ class SlideWriter(Writer):
         for text in [*slide.notes, *fresh]:
             self.add("paragraph", text, marks)
         covered = sum(picture.width * picture.height for picture in slide.pictures)
-        if not boxes and covered > _LARGE_PICTURE * slide.area.width * slide.area.height:
-            warn(self, marks, "a picture, which is all that the slide shows")
-        for what in dict.fromkeys(slide.unread):
-            warn(self, marks, what)
+        is_pictured = covered > _LARGE_PICTURE * slide.area.width * slide.area.height
+        for what in [*slide.unread, *([PICTURE] if is_pictured else [])]:
+            self._unread.setdefault(what, []).append(marks[0][1])
 
     def document(self, **meta: object) -> Document:
-        """A slide that lists what later ones go through is no table of contents."""
+        warn_of(self._unread, self.name)
         document = super().document(**meta)
         assert document.structure
+        # A slide that lists what later ones go through is no table of contents.
         blocks = tuple(
             replace(block, kind="row" if block.cells else "item")
             if block.kind == "matter"
@@ -96,7 +97,7 @@ class SlideWriter(Writer):
     def _headings(self, strand: Strand) -> list[Paragraph]:
         """Its first paragraph, if that heads the rest; and any later one that is set like it."""
         head, *others = strand.parts
-        if not isinstance(head, Box) or not head.paragraphs or not is_label(head.paragraphs[0]):
+        if not isinstance(head, Box) or not head.opens_with_label:
             return []
         texts = [p for part in strand.parts if isinstance(part, Box) for p in part.paragraphs]
         first = texts[0]
@@ -108,7 +109,8 @@ class SlideWriter(Writer):
                 first,
                 *(p for p in later if not (stands_out(first, p) or stands_out(p, first))),
             ]
-        return [first] if head.is_label and others and (strand.is_led or len(texts) == 1) else []
+        has_more = len(texts) > 1 or others
+        return [first] if has_more and (strand.is_led or len(texts) == 1) else []
 
 
 def add_table(table: Table, writer: Writer, marks: Marks) -> None:
