@@ -34,17 +34,20 @@ def strip_of(picture: np.ndarray, box: np.ndarray) -> np.ndarray:
     )
 
 
-def cut_at_rules(box: np.ndarray, rules: Sequence[Stroke]) -> Iterator[np.ndarray]:
-    """Cells that nearly touch are found as one line."""
-    width, height = sides(box)
-    (left, top), (right, bottom) = box.min(0), box.max(0)
-    cuts = sorted(
-        (x0 - left) / (right - left)
+def crossings(box: np.ndarray, rules: Sequence[Stroke]) -> list[float]:
+    """How far along it upright rules cross it."""
+    (left, top), (right, bottom), margin = box.min(0), box.max(0), sides(box)[1] / 2
+    return [
+        x0 - left
         for (x0, y0), (x1, y1) in rules
-        if x0 == x1 and left + height / 2 < x0 < right - height / 2 and y0 <= top and bottom <= y1
-    )
-    along = np.array([box[1] - box[0], box[2] - box[3]])
-    for start, end in pairwise([0, *cuts, 1]):
-        if not cuts or (end - start) * width > height / 2:
+        if x0 == x1 and left + margin < x0 < right - margin and y0 <= top and bottom <= y1
+    ]
+
+
+def cut(box: np.ndarray, places: Sequence[float]) -> Iterator[np.ndarray]:
+    width, height = sides(box)
+    along = np.array([box[1] - box[0], box[2] - box[3]]) / width
+    for start, end in pairwise([0, *sorted(places), width]):
+        if not places or end - start > height / 2:
             first, last = box[[0, 3]] + start * along, box[[0, 3]] + end * along
             yield np.array([first[0], last[0], last[1], first[1]])

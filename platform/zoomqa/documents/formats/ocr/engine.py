@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 import cv2
@@ -17,13 +18,12 @@ MAX_LINES = 5000
 _MAX_THREADS = 4
 _MODELS = {"Det": "PP-OCRv6_det_small.onnx", "Rec": "PP-OCRv6_rec_small.onnx"}
 _GRID = 32  # The sides of what the first network is given are multiples of this.
-_MAX_ENLARGEMENT = 1.5
 
 
-def find_lines(picture: np.ndarray, pixels: int) -> list[np.ndarray]:
+def find_lines(picture: np.ndarray, pixels: int, max_scale: float) -> list[np.ndarray]:
     """The four corners of each, clockwise from its top left. It looks at so many pixels."""
     sides = np.array(picture.shape[1::-1])
-    scale = min((pixels / sides.prod()) ** 0.5, _MAX_ENLARGEMENT)
+    scale = min((pixels / sides.prod()) ** 0.5, max_scale)
     scaled = np.maximum(np.round(sides * scale / _GRID), 1).astype(int) * _GRID
     smaller = cv2.resize(picture, scaled.tolist(), interpolation=cv2.INTER_AREA)
     boxes = _engine()(smaller, use_det=True, use_cls=False, use_rec=False).boxes
@@ -57,6 +57,8 @@ def _engine() -> Any:
         f"{part}.model_path": str(files("rapidocr") / "models" / name)
         for part, name in _MODELS.items()
     }
+    if missing := [path for path in paths.values() if not Path(path).is_file()]:
+        raise ImportError(f"{missing[0]} is missing; install rapidocr again")
     settings = {
         "Global.log_level": "critical",
         "Global.use_preprocess_img": False,

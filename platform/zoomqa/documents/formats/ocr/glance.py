@@ -5,6 +5,7 @@ from PIL import Image
 
 PIXELS = 1_000_000  # That it looks at.
 
+_REDUCTIONS = (1, 3, 8)  # For small letters and large.
 _TILE = 24  # Pixels.
 _MIN_CONTRAST = 40  # Of 255.
 _GROUND_SPREAD = 0.15  # Of a tile's contrast.
@@ -14,9 +15,12 @@ _MIN_ROWS = 3
 
 
 def may_hold_print(image: Image.Image) -> bool:
-    """Print is marks on a plain ground, side by side. Scenery has few tiles like that."""
-    factor = max(round((image.width * image.height / PIXELS) ** 0.5), 1)
-    grey = np.asarray(image.convert("L").reduce(factor), np.int16)
+    """Print is marks on a plain ground, for three tiles in a row. Scenery is seldom so."""
+    grey = image.convert("L").reduce(max(round((image.width * image.height / PIXELS) ** 0.5), 1))
+    return any(_has_marks(np.asarray(grey.reduce(factor), np.int16)) for factor in _REDUCTIONS)
+
+
+def _has_marks(grey: np.ndarray) -> bool:
     grey = np.pad(grey, [(0, -side % _TILE) for side in grey.shape], mode="edge")
     rows, columns = (side // _TILE for side in grey.shape)
     tiles = grey.reshape(rows, _TILE, columns, _TILE).swapaxes(1, 2)
@@ -26,7 +30,7 @@ def may_hold_print(image: Image.Image) -> bool:
     is_marked = ((high - low)[..., 0, 0] > _MIN_CONTRAST) & (ground > _MIN_GROUND)
     dark = tiles < (low + high) // 2
     across, down = (is_marked & _is_crossed(each) for each in (dark, dark.swapaxes(2, 3)))
-    return bool((across[:, 1:] & across[:, :-1]).any() or (down[1:] & down[:-1]).any())
+    return any((each[:-2] & each[1:-1] & each[2:]).any() for each in (across.T, down))
 
 
 def _is_crossed(dark: np.ndarray) -> np.ndarray:

@@ -6,17 +6,15 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from zoomqa.documents.formats.pdf.columns import aligned_runs, column_edges, column_of
+from zoomqa.documents.formats.pdf.joiner import Joiner
 from zoomqa.documents.formats.pdf.lines import Line, Pages
 from zoomqa.documents.formats.text import BULLET
 from zoomqa.documents.formats.writer import Writer
 from zoomqa.documents.landmarks import BY_OCR
 from zoomqa.documents.structure import Kind
 
-_WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
-_BROKEN_WORD = re.compile(r"([^\W\d_]{1,40})[-\u00ad‐]$")
 _ENDS_SENTENCE = re.compile(r"[.!?:][\"'”’)\]⁰-⁹¹²³]*$")
 _ENDS_IN_LEADER = re.compile(r"(?:\. ?){4}\s*\w{1,4}$")
-_ADDRESS = re.compile(r"(?:https?:|www\.)\S*[/_=.-]$|https?:$")
 _SYMBOL_BULLET = re.compile("[\ue000-\uf8ff●○■–—∙·] ")
 _PARAGRAPH_GAP = 1.17  # Times the usual distance between lines.
 _FOOTNOTE_SIZE = 0.93
@@ -62,7 +60,7 @@ def _footnotes(lines: Sequence[Line], body_size: float) -> set[Line]:
 def _table_rows(run: Sequence[Line]) -> int:
     """How many of the lines are a table. Text that follows it may also fit its first column."""
     rows = [number for number, line in enumerate(run) if len(line.fragments) > 1]
-    if run[0].is_ruled:
+    if run[-1].is_ruled:
         return len(run)
     if len(rows) < 2 or len(edges := column_edges(run)) > _MAX_COLUMNS:
         return 0
@@ -85,7 +83,7 @@ class _Flow:
         self._list_margin: float | None = None
         self._table: list[tuple[list[str], Line]] = []
         lines = [line for page in pages for line in page]
-        self._words = {word for line in lines for word in _WORD.findall(line.text.lower())[1:-1]}
+        self._joiner = Joiner(lines)
         drops = Counter(
             round((above.baseline - line.baseline) / line.main.size, 1)
             for above, line in pairwise(lines)
@@ -141,7 +139,7 @@ class _Flow:
     def _write(self, lines: Sequence[Line]) -> None:
         if lines:
             kind = self._kind(lines)
-            text, starts = self._joined([line.text for line in lines], kind == "code")
+            text, starts = self._joiner.joined([line.text for line in lines], kind == "code")
             marks = [(at, self._place(line)) for at, line in zip(starts, lines, strict=True)]
             self._writer.add(kind, text, marks, lines[0].level or 1)
 
@@ -213,35 +211,7 @@ class _Flow:
                 rows.append([[] for _ in edges])
             for column, fragment in zip(columns, line.fragments, strict=True):
                 rows[-1][column] += fragment.text.split("\n")
-        return ([self._joined(cell)[0] for cell in row] for row in rows)
-
-    def _joined(self, lines: Sequence[str], as_code: bool = False) -> tuple[str, list[int]]:
-        """The text, and where each line starts in it."""
-        pieces, starts, length = [], [], 0
-        for line, following in pairwise([*lines, ""]):
-            if following:
-                line = line + "\n" if as_code else self._ended(line, following)
-            pieces.append(line)
-            starts.append(length)
-            length += len(line)
-        return "".join(pieces), starts
-
-    def _ended(self, line: str, following: str) -> str:
-        if _ADDRESS.search(line[-200:]) and "/" in following.split()[0]:
-            return line
-        broken, rest = _BROKEN_WORD.search(line[-50:]), _WORD.match(following)
-        if not broken:
-            return line if re.search(r"\w[-–/]$", line[-2:]) else line + " "
-        if not rest or (rest[0][0].isupper() and not broken[1].isupper()):
-            return line
-        if rest[0] in ("and", "or"):  # As in "pre- and post-war".
-            return line + " "
-        head, tail = broken[1].lower(), rest[0].lower()
-        if head + tail in self._words:
-            return line[:-1]
-        # The hyphen is the author's if the document has it elsewhere, or has both halves as words.
-        are_words = min(len(head), len(tail)) > 3 and {head, tail} <= self._words
-        return line if f"{head}-{tail}" in self._words or are_words else line[:-1]
+        return ([self._joiner.joined(cell)[0] for cell in row] for row in rows)
 
 
 def _goes_on(line: Line) -> bool:

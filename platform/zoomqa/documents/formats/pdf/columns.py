@@ -12,7 +12,7 @@ def with_columns_apart(lines: list[Line]) -> list[Line]:
     ordered: list[Line] = []
     for run in aligned_runs(lines):
         columns = columns_of(run)
-        if len(columns) > 1 and not run[0].is_ruled and all(map(is_prose, columns)):
+        if len(columns) > 1 and not run[-1].is_ruled and all(map(is_prose, columns)):
             ordered += [Line(run[0].page, [fragment]) for column in columns for fragment in column]
         else:
             ordered += run
@@ -39,9 +39,11 @@ def aligned_runs(lines: Sequence[Line]) -> Iterator[list[Line]]:
 def _keeps_to_columns(line: Line, above: Line, later_columns: Sequence[Fragment]) -> bool:
     if line.main.angle != above.main.angle:
         return False
-    if line.is_ruled or above.is_ruled:
-        return line.is_ruled and above.is_ruled
+    if above.is_ruled:
+        return line.is_ruled
     drop = above.baseline - line.baseline
+    if line.is_ruled:  # A header may be shaded instead.
+        return len(line.fragments) == len(later_columns) + 1 and 0 < drop < 3.5 * line.main.size
     if (
         line.level
         or line.is_field

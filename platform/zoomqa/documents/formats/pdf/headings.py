@@ -20,7 +20,9 @@ def mark_headings(pages: Pages, outline: Sequence[tuple[int, str, int]], body_si
         titles[page + 1][_key(title)] = min(level, MINOR_LEVEL - 1)
     for lines in pages:
         if lines:
-            _mark_titles(lines, titles[lines[0].page], body_size)
+            _mark_titles(
+                [line for line in lines if not line.is_aside], titles[lines[0].page], body_size
+            )
     levels = _levels_of_sizes(pages, body_size)
     for lines in pages:
         for number, line in enumerate(lines):

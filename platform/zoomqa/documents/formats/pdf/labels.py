@@ -28,9 +28,7 @@ def places_of(labels: Sequence[str], furniture: Iterable[Line]) -> list[str]:
 
 
 def _is(label: str, page: int) -> bool:
-    return re.fullmatch(r"(?:page |slide )?0*(\d+)", label, re.I) is not None and (
-        label.split()[-1].lstrip("0") == str(page)
-    )
+    return re.fullmatch(rf"(?:page |slide )?0*{page}", label, re.IGNORECASE) is not None
 
 
 def _printed_numbers(furniture: Iterable[Line]) -> dict[int, str]:

@@ -20,7 +20,7 @@ _MAX_FIELDS_MATCHED = 2000
 def fragment_of(fields: dict[str, Any]) -> Fragment:
     """From what the worker sent."""
     text = _RAISED.sub(lambda raised: superscript(raised[1]), fields["text"])
-    return Fragment(**fields | {"text": text})
+    return replace(Fragment(**fields), text=text)
 
 
 @dataclass(eq=False)

@@ -11,7 +11,8 @@ from zoomqa.documents.formats.pdf.worker.cells import Fragment
 SAME_LINE = 0.4  # Ems.
 
 _PROSE_WORDS = 4
-_MAX_GUTTERS = 6
+_MAX_GUTTERS = 10
+_MAX_CELL_LINES = 12  # What holds more is a frame.
 _MAX_DEPTH = 12
 _MARGIN_STEP = 4  # Points.
 _FULL_LINE = 0.6  # Of its column.
@@ -45,23 +46,34 @@ def is_prose(column: Sequence[Fragment]) -> bool:
     return any(re.search(r"[.!?](?: |$)", fragment.text) for fragment in column)
 
 
+def _flows(column: Sequence[Fragment]) -> bool:
+    """A sidebar's lines may be short, but go on from one another."""
+    goes_on = sum(each.text[0].islower() for each in column)
+    has_sentences = any(each.text.endswith(".") for each in column)
+    return is_prose(column) or (has_sentences and goes_on > max(len(column) / 3, _PROSE_WORDS))
+
+
 def _gutters(rows: Sequence[Sequence[Fragment]]) -> list[float]:
-    """Just before the margins at which the most lines begin."""
-    margins = Counter(each.left // _MARGIN_STEP for each in chain(*rows))
-    return sorted((margin - 1) * _MARGIN_STEP for margin, _ in margins.most_common(_MAX_GUTTERS))
+    """Just outside the margins at which the most lines begin or end."""
+    margins = Counter(each.left // _MARGIN_STEP - 1 for each in chain(*rows))
+    margins.update(each.right // _MARGIN_STEP + 2 for each in chain(*rows))
+    return sorted(margin * _MARGIN_STEP for margin, _ in margins.most_common(_MAX_GUTTERS))
 
 
 def _split(rows: Sequence[Sequence[Fragment]], gutter: float) -> list[list[Fragment]]:
     """What is above two columns, each of them, and what is below; or nothing."""
 
+    sizes = Counter(tuple(each.cell) for each in chain(*rows) if each.cell)
+
     def is_across(row: Sequence[Fragment]) -> bool:
-        return any(each.cell or each.left < gutter < each.right for each in row)
+        cells = sum(sizes[tuple(each.cell)] <= _MAX_CELL_LINES for each in row if each.cell)
+        return cells > 1 or any(each.left < gutter < each.right for each in row)
 
     runs = [(across, list(chain(*run))) for across, run in groupby(rows, is_across)]
     for number, (across, run) in enumerate(runs):
         left = [each for each in run if each.left < gutter]
         right = [each for each in run if each.left >= gutter]
-        if not across and is_prose(left) and is_prose(right) and _is_one_column(left):
+        if not across and _flows(left) and _flows(right) and _is_one_column(left):
             above = [each for _, run in runs[:number] for each in run]
             below = [each for _, run in runs[number + 1 :] for each in run]
             return [above, left, right, below]

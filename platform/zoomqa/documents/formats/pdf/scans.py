@@ -1,8 +1,10 @@
 """From what OCR found to fragments, like those of a page of real text."""
 
+from bisect import bisect
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from statistics import median
 
 from zoomqa.documents.formats.ocr.scan import Phrase, Scan
@@ -13,8 +15,8 @@ from zoomqa.documents.formats.pdf.worker.rules import Rules
 _SAME_SIZE = 1.14  # Sizes are measured to a pixel or two.
 _SAME_SIZE_IF_SHORT = 1.35
 _SHORT = 5  # Characters.
-_BOLD = 1.22  # Times the usual weight.
-_CELL_GAP = 0.9  # Ems.
+_BOLD = 1.18  # Times the usual weight.
+_CELL_GAP, _COLUMN_GAP, _LEADING = 1.1, 0.5, 1.7  # Ems.
 _BULLETS = set("●•·○◦■▪。")
 
 
@@ -40,14 +42,16 @@ def fragments_of_scans(scans: Mapping[int, Scan]) -> dict[int, list[Fragment]]:
 def _fragments(scan: Scan, sizes: Sequence[float], bold: float) -> list[Fragment]:
     rules, fragments = Rules(scan.rules), []
     for angle in sorted({phrase.angle for phrase in scan.phrases}):
-        found = [_fragment(each, sizes, bold) for each in scan.phrases if each.angle == angle]
-        fragments += [each for row in rows_of(found) for each in _joined(row, rules.at(angle))]
-    return in_reading_order(in_cells(fragments, rules))
+        found = [_fragment(each, sizes[0], bold) for each in scan.phrases if each.angle == angle]
+        lefts = sorted(each.left for each in found)
+        fragments += [each for row in rows_of(found) for each in _joined(row, rules, lefts)]
+    stacks = _stacks(in_reading_order(in_cells(fragments, rules)))
+    return [each for stack in stacks for each in _in_one_size(stack, sizes)]
 
 
 def _common_sizes(phrases: Sequence[Phrase]) -> list[float]:
     """The commonest first."""
-    characters, sizes = Counter[float](), []
+    characters, sizes = Counter[float](), list[float]()
     for phrase in phrases:
         characters[max(round(phrase.size * 2) / 2, 1)] += len(phrase.text)
     for size, _ in characters.most_common():
@@ -60,25 +64,46 @@ def _ratio(size: float, other: float) -> float:
     return max(size / other, other / size)
 
 
-def _fragment(phrase: Phrase, sizes: Sequence[float], bold: float) -> Fragment:
-    reach = _SAME_SIZE if len(phrase.text) > _SHORT else _SAME_SIZE_IF_SHORT
-    size = next((each for each in sizes if _ratio(phrase.size, each) <= reach), phrase.size)
+def _fragment(phrase: Phrase, body_size: float, bold: float) -> Fragment:
     text = phrase.text
     if text[0] in _BULLETS:
         text = f"• {text[1:].strip()}".strip()
-    if not any(map(str.isalnum, text)):  # A mark tells nothing of its font.
-        size = sizes[0]
+    # A mark tells nothing of its font.
+    size = max(phrase.size, 1) if any(map(str.isalnum, text)) else body_size
     place = phrase.left, phrase.right, phrase.baseline
     return Fragment(text, *place, size, phrase.angle, bold=phrase.weight > bold, by_ocr=True)
 
 
-def _joined(row: Sequence[Fragment], rules: Rules) -> Iterator[Fragment]:
-    """OCR may break a line at any wide space."""
-    last = row[0]
+def _stacks(fragments: Sequence[Fragment]) -> list[list[Fragment]]:
+    """Lines of about one size, each just below the last."""
+    stacks = [[fragment] for fragment in fragments[:1]]
+    for above, fragment in pairwise(fragments):
+        is_below = 0 < above.baseline - fragment.baseline < _LEADING * fragment.size
+        if not (is_below and _ratio(above.size, fragment.size) < _SAME_SIZE):
+            stacks.append([])
+        stacks[-1].append(fragment)
+    return stacks
+
+
+def _in_one_size(stack: Sequence[Fragment], sizes: Sequence[float]) -> list[Fragment]:
+    measured = median(each.size for each in stack)
+    is_short = all(len(each.text) <= _SHORT for each in stack)
+    reach = _SAME_SIZE_IF_SHORT if is_short else _SAME_SIZE
+    size = next((each for each in sizes if _ratio(measured, each) <= reach), measured)
+    return [replace(each, size=size) for each in stack]
+
+
+def _joined(row: Sequence[Fragment], rules: Rules, lefts: Sequence[float]) -> Iterator[Fragment]:
+    """OCR may break a line at any wide space. Where other lines begin too, that is a column."""
+    last, rules = row[0], rules.at(row[0].angle)
     for fragment in row[1:]:
-        is_near = fragment.left - last.right < _CELL_GAP * max(last.size, fragment.size)
+        gap = (fragment.left - last.right) / max(last.size, fragment.size)
+        aligned = bisect(lefts, fragment.left + 1) - bisect(lefts, fragment.left - 1)
+        is_near = gap < (_COLUMN_GAP if aligned > 2 else _CELL_GAP)
         height = fragment.baseline + MID_HEIGHT * fragment.size
-        if is_near and not rules.divide(last.right, fragment.left, height):
+        if last.text == "•" and fragment.text[0] == "•":  # It was both read and seen.
+            last = fragment
+        elif is_near and not rules.divide(last.right, fragment.left, height):
             longer = max(last, fragment, key=lambda each: len(each.text))
             text = f"{last.text} {fragment.text}"
             last = replace(longer, text=text, left=last.left, right=fragment.right)

@@ -18,7 +18,7 @@ from .forms import fields_of
 from .fragments import fragments_of
 from .glyphs import glyphs_of
 from .paths import strokes_of
-from .pictures import is_empty, is_garbled, is_stamp, picture_of, unread_area
+from .pictures import is_empty, is_garbled, is_stamped_scan, picture_of, unread_area
 from .rules import Rules
 
 
@@ -45,7 +45,7 @@ def _content(pdf: Any, page: Any) -> dict[str, Any]:
         return {"fragments": [], "fields": []} | _by_ocr(page, with_text=True)
     content = {"fragments": list(map(vars, fragments)), "fields": list(map(vars, fields))}
     if (area := unread_area(page)) and _has_print_in_pictures(page):
-        if is_stamp(fragments, area):
+        if is_stamped_scan(page, fragments, area):
             return content | _by_ocr(page, with_text=False)
         return content | {"has_unread_print": True}
     return content

@@ -13,12 +13,13 @@ from .paths import onto_page
 Bounds = tuple[float, float, float, float]  # Left, bottom, right and top.
 
 _SCALE = 200 / 72  # Pixels to a point.
-_MIN_PIXELS, _MAX_PIXELS = 2_000_000, 12_000_000
+_MIN_PIXELS, _MAX_PIXELS = 250_000, 12_000_000
 _NOTABLE = 0.1  # Of the page. Smaller pictures are logos and icons.
+_SCANNED = 0.25  # Of the page.
 _STAMP = 0.1  # The most room that its letters take, against that of the pictures.
 _GARBLED = 0.1  # Of the letters.
 _MIN_GARBLED = 10
-_UNKNOWN = re.compile("[\ufffd\ue000-\uefff]")
+_UNKNOWN = re.compile("\ufffd|[\ue000-\uf8ff](?=[\ue000-\uf8ff])")  # One alone is a symbol.
 
 
 def is_garbled(fragments: Sequence[Fragment]) -> bool:
@@ -38,8 +39,10 @@ def unread_area(page: Any) -> float:
     return min(area, _overlap(whole, whole))
 
 
-def is_stamp(fragments: Sequence[Fragment], area: float) -> bool:
-    return sum((each.right - each.left) * each.size for each in fragments) < _STAMP * area
+def is_stamped_scan(page: Any, fragments: Sequence[Fragment], area: float) -> bool:
+    """Given the area of its pictures."""
+    written = sum((each.right - each.left) * each.size for each in fragments)
+    return area > _SCANNED * page.get_width() * page.get_height() and written < _STAMP * area
 
 
 def is_empty(page: Any) -> bool:

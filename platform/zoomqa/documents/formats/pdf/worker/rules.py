@@ -39,21 +39,31 @@ class Rules:
 
     def divide(self, left: float, right: float, height: float) -> bool:
         rule = _next(self._upright, left, height, 1)
-        return rule is not None and rule <= right
+        return rule is not None and rule[0] <= right
 
     def cell(self, left: float, right: float, height: float) -> Box | None:
         middle = (left + right) / 2
-        sides = _next(self._upright, middle, height, -1), _next(self._upright, middle, height, 1)
         top, bottom = _next(self._level, height, middle, 1), _next(self._level, height, middle, -1)
-        if sides[0] is None or sides[1] is None or top is None or bottom is None:
+        if top is None or bottom is None:
             return None
-        return sides[0], sides[1], top
+        before, after = (_next(self._upright, middle, height, way) for way in (-1, 1))
+        if before and after:
+            return before[0], after[0], top[0]
+        # A table may be open at its sides, if it has several columns that go on in the next row.
+        inner, way = (after, 1) if after else (before, -1)
+        further = inner and _next(self._upright, inner[0] + way * _THIN, height, way)
+        if not (inner and further and top[1] < further[0] < top[2]):
+            return None
+        for beyond in (top[0] + 2 * _THIN, bottom[0] - 2 * _THIN):
+            if all(self.divide(x - 1, x + 1, beyond) for x in (inner[0], further[0])):
+                return (top[1], inner[0], top[0]) if after else (inner[0], top[2], top[0])
+        return None
 
 
-def _next(rules: list[Rule], position: float, along: float, direction: int) -> float | None:
+def _next(rules: list[Rule], position: float, along: float, direction: int) -> Rule | None:
     """The nearest rule in one direction that passes `along`."""
     first = bisect_left(rules, (position,))
     for number in range(first, len(rules)) if direction > 0 else range(first - 1, -1, -1):
         if rules[number][1] <= along <= rules[number][2]:
-            return rules[number][0]
+            return rules[number]
     return None
