@@ -51,7 +51,9 @@ def _goes_on_heading(above: TableRow, row: TableRow, below: Sequence[TableRow]) 
     if _has_figures(row):
         if has_no_label:
             return spans_columns and below[0].cells[0] not in ("", row.cells[0])
-        return distinct == 1 and not above.cells[0] and is_scale(row, below)
+        numbers = _numbers(row)
+        divides = _has_merged_cells(above) and len(numbers) > 1 and _is_round_and_rising(numbers)
+        return distinct == 1 and not above.cells[0] and (divides or is_scale(row, below))
     if any(map(_has_figures, below)):
         return not row.cells[0] or spans_columns
     return spans_columns and (has_no_label or (not above.cells[0] and _has_merged_cells(above)))
@@ -142,12 +144,13 @@ def column_names(rows: Sequence[TableRow], depth: int) -> tuple[str, ...]:
 
 
 def _is_true_of_every_column(row: TableRow, last: TableRow, width: int) -> bool:
-    """As a title is, or "Year ended". It is kept where it says what a row of numbers counts."""
+    """As a title is, or "Year ended" over years. Other names need what stands over them."""
     labels = set(row.cells[1:]) - {""}
     if not labels or labels == {row.cells[0]}:
         return row is not last
-    is_needed = _has_merged_cells(row) or (row is not last and _has_figures(last))
-    return len(labels) == 1 and width > 2 and not is_needed
+    is_over_dates = not _has_figures(last) and any(map(str.isdigit, "".join(last.cells[1:])))
+    is_needless = (row is last or is_over_dates) and not _has_merged_cells(row)
+    return len(labels) == 1 and width > 2 and is_needless
 
 
 def _with_scale_named(names: list[str]) -> list[str]:

@@ -1,10 +1,10 @@
 """Telling a sheet's tables apart, from each other and from the text around them."""
 
-from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from zoomqa.documents.formats.sheets.gaps import side_by_side
 from zoomqa.documents.formats.sheets.grid import Cell, Row
 from zoomqa.documents.formats.sheets.tabular import (
     columns_of,
@@ -15,7 +15,7 @@ from zoomqa.documents.formats.sheets.tabular import (
     table_row,
 )
 from zoomqa.documents.headers import is_scale
-from zoomqa.documents.tables import is_amount, is_figure, is_placeholder
+from zoomqa.documents.tables import is_amount, is_placeholder
 
 _SAMPLE_ROWS = 8
 _LONG_CHARACTERS = 50  # For a column's name.
@@ -28,7 +28,7 @@ class Section(NamedTuple):
 
 def sections(rows: Sequence[Row]) -> Iterator[Section]:
     for lines, table in _stacked(rows):
-        parts = _side_by_side(table)
+        parts = side_by_side(table)
         if len(parts) < 2:
             yield Section(lines, table)
             continue
@@ -95,11 +95,9 @@ def _goes_on(table: list[Row], lines: list[Row], row: Row, below: Sequence[Row])
 
 
 def _could_be_header(row: Row, below: Sequence[Row]) -> bool:
-    label = row.cells[min(row.cells)]
-    is_full_of_names = is_full(row, columns_of([row, *below])) and _is_brief(row)
-    return is_full_of_names and (
-        min(row.cells) > min(columns_of([row, *below])) or not is_amount(label.text)
-    )
+    columns = columns_of([row, *below])
+    is_numbered = is_amount(row.cells.get(columns[0], Cell("")).text)
+    return is_full(row, columns) and _is_brief(row) and not is_numbered
 
 
 def _is_brief(row: Row) -> bool:
@@ -171,47 +169,3 @@ def _is_like_body(row: Row, head: Row, body: Sequence[Row], below: Sequence[Row]
 def _form(text: str) -> tuple[bool, ...]:
     has_digits, is_long = any(map(str.isdigit, text)), len(text) > _LONG_CHARACTERS
     return has_digits, is_long, "@" in text, " " in text and text.istitle(), text.islower()
-
-
-def _side_by_side(table: list[Row]) -> list[list[Row]]:
-    """An empty column divides tables, unless it only spaces the figures of one."""
-    groups: list[dict[int, list[tuple[int, Cell]]]] = []
-    columns: dict[int, list[tuple[int, Cell]]] = {}
-    for row in table:
-        for column, cell in row.cells.items():
-            columns.setdefault(column, []).append((row.number, cell))
-    end = -1
-    alone = {row.number for row in table if len(row.cells) == 1}
-    for column in sorted(columns):
-        if column > end:
-            groups.append({})
-        groups[-1][column] = columns[column]
-        widths = (cell.columns for number, cell in columns[column] if number not in alone)
-        end = max(end, column + max(widths, default=1))
-    starts = [min(b) for a, b in pairwise(groups) if _stands_alone(b, a, groups[0])]
-    parts: list[dict[int, Row]] = [{} for _ in range(len(starts) + 1)]
-    for row in table if starts else ():
-        for column, cell in row.cells.items():
-            part = parts[bisect_right(starts, column)]
-            part.setdefault(row.number, row._replace(cells={})).cells[column] = cell
-    return [[row for row in part.values() if not _is_carried(row)] for part in parts]
-
-
-def _is_carried(row: Row) -> bool:
-    return all(cell.is_carried for cell in row.cells.values())
-
-
-_Group = dict[int, list[tuple[int, Cell]]]  # By column, each cell with its row's number.
-
-
-def _stands_alone(group: _Group, left: _Group, first: _Group) -> bool:
-    (_, head), *cells = group[min(group)]
-    if len(group) == 1:  # A note at the side.
-        return bool(cells) and all(cell.is_carried for _, cell in cells)
-    if len(left) == 1 and len(first) == 1:
-        return False
-    words = sum(cell.value is None and not is_figure(cell.text, None) for _, cell in cells)
-    if 2 * words > len(cells) or head.text == first[min(first)][0][1].text:
-        return True
-    own, beside = ({n for cells in each.values() for n, _ in cells} for each in (group, left))
-    return not own <= beside or max(own) < max(beside) - 1

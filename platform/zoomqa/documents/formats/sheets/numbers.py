@@ -44,6 +44,7 @@ def shown(value: float | str, code: str, is_1904: bool = False) -> str:
     return _shown_number(float(f"{value:.{_DIGITS}g}"), _format(code), is_1904)
 
 
+@lru_cache(maxsize=4096)
 def _shown_number(number: float, form: _Format, is_1904: bool) -> str:
     sections, sign = form.sections, ""
     if number < 0 and any(map(_CONDITION.search, sections)):

@@ -1,6 +1,7 @@
 """OpenDocument spreadsheets, through lxml. A cell is saved with the text that it shows."""
 
 import math
+import posixpath
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -11,11 +12,11 @@ from openpyxl.utils.datetime import to_excel
 
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.documents.formats.drawings.parts import Element, tag_of
+from zoomqa.documents.formats.opendocument.charts import add_chart
 from zoomqa.documents.formats.sheets.grid import Area, Book, Cell, Drawing, Font, Place, Sheet
 from zoomqa.documents.formats.sheets.numbers import DAY_SECONDS, GENERAL, SHORT_DATE
 from zoomqa.documents.formats.sheets.ods_styles import Styles, settings_of
 from zoomqa.documents.formats.sheets.package import Package
-from zoomqa.documents.formats.writer import Marks, Writer
 
 _CALCULATES = re.compile(rb"generator>[^<]*(?:Office|Collabora|Gnumeric|Calligra)")
 _DURATION = re.compile(r"(-?)P(?:(\d+)D)?T?(?:(\d+)H)?(?:(\d+)M)?(?:([\d.]+)S)?")
@@ -62,7 +63,6 @@ class _Loader:
         for row, settings, numbers in _runs(table.iter("{*}table-row"), "rows"):
             if settings.get("visibility", "visible") != "visible":
                 self._hide(self._sheet.hidden_rows, numbers[:_LONG_RUN])
-                numbers = numbers[:_LONG_RUN]
             self._sheet.book.count(len(row) + 1)
             for cell, own, columns in _runs(iter(row), "columns"):
                 if len(cell) or own.keys() & {"value-type", "formula"}:
@@ -111,33 +111,23 @@ class _Loader:
         sheet, display = self._sheet, settings_of(shape).get("display")
         if display == "none" or (tag_of(shape) == "annotation" and display != "true"):
             return
-        if paragraphs := self._paragraphs(shape):
+        texts = (self._text(each, Font()).strip() for each in shape.iter(*_PARAGRAPHS))
+        if paragraphs := list(filter(None, texts)):
             sheet.drawings.append(Drawing.of_text(row, paragraphs))
-        for inner in shape.iter("{*}object"):
-            path = (
-                settings_of(inner).get("href", "").removeprefix("./").rstrip("/") + "/content.xml"
-            )
-            chart = (
-                self._package.root(path).find("{*}body/{*}chart") if path in self._package else None
-            )
-            if chart is not None:
-                sheet.drawings.append(Drawing(row, partial(self._add_chart, chart)))
-                return
-        if (
-            next(shape.iter("{*}image", "{*}object", "{*}object-ole", "{*}control"), None)
-            is not None
-        ):
-            sheet.warn(f"left out a picture or other object at row {row or 1}")
+        for frame in shape.iter("{*}frame", "{*}control"):
+            if (chart := self._chart(frame)) is not None:
+                sheet.drawings.append(Drawing(row, partial(add_chart, chart)))
+            elif frame.find("{*}text-box") is None:
+                where = f" at row {row}" if row else ""
+                sheet.warn(f"left out a picture or other object{where}")
 
-    def _paragraphs(self, element: Element) -> list[str]:
-        texts = (self._text(each, Font()).strip() for each in element.iter(*_PARAGRAPHS))
-        return list(filter(None, texts))
-
-    def _add_chart(self, chart: Element, writer: Writer, marks: Marks) -> None:
-        """Its figures are those of the sheets, and are read there."""
-        for title in chart.iter("{*}title", "{*}subtitle"):
-            writer.add("paragraph", " ".join(self._paragraphs(title)), marks)
-        self._sheet.warn("read only the titles of a chart")
+    def _chart(self, frame: Element) -> Element | None:
+        for holder in frame.iterchildren("{*}object"):
+            path = posixpath.normpath(f"{settings_of(holder).get('href')}/content.xml")
+            content = self._package.root(path) if path in self._package else None
+            if content is not None and content.find("{*}body/{*}chart") is not None:
+                return content
+        return None
 
 
 def _runs(

@@ -37,14 +37,12 @@ class Styles:
 
     def font(self, name: str | None, outer: Font) -> Font:
         settings = self.settings(name)
-        weight, line, position = (
-            settings.get(each)
-            for each in ("font-weight", "text-line-through-style", "text-position")
-        )
+        weight, position = settings.get("font-weight"), settings.get("text-position")
+        lines = {settings.get(f"text-line-through-{each}") for each in ("style", "type")} - {None}
         return Font(
             settings.get("font-name", outer.name),
             weight in ("bold", "600", "700", "800", "900") if weight else outer.is_bold,
-            line != "none" if line else outer.is_struck,
+            "none" not in lines if lines else outer.is_struck,
             bool(re.match("super|[1-9]", position)) if position else outer.is_raised,
         )
 

@@ -60,7 +60,8 @@ def _cell(line: Row) -> Cell:
 
 def _is_column_of_values(lines: Sequence[Row]) -> bool:
     is_column = len(lines) > 1 and len({min(line.cells) for line in lines}) == 1
-    return is_column and all(_cell(line).value is not None for line in lines[1:])
+    texts = [line for line in lines if _cell(line).value is None]
+    return is_column and texts == lines[:1]
 
 
 def _titles(lines: Sequence[Row], table: Sequence[Row]) -> set[int]:

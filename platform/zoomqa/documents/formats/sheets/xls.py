@@ -59,6 +59,8 @@ def _load(sheet: Sheet, source: Any) -> None:
     sheet.merges = [
         Area(c + 1, r + 1, right, bottom) for r, bottom, c, right in source.merged_cells
     ]
+    notes = (note for note in source.cell_note_map.values() if note.show)
+    sheet.drawings += [Drawing.of_text(note.rowx + 1, [note.text]) for note in notes]
     for row in range(source.nrows):
         sheet.book.count(source.row_len(row))
         for column, cell in enumerate(source.row(row)):

@@ -9,7 +9,7 @@ from zoomqa.documents.formats.sheets.grid import Place
 _SHEET, _FORMULA, _CALCULATED, _CHART = 0x85, 0x06, 0x1C1, 0x1002
 _OBJECT, _TEXT, _CONTINUE = 0x5D, 0x1B6, 0x3C
 _UNREAD_OBJECTS = {8: "pictures", **dict.fromkeys((11, 12, 18), "controls")}
-_SHAPES = (2, 3, 6, 9, 14, 30)  # The kinds of object whose text is always shown.
+_SHAPES = (2, 3, 6, 7, 9, 14, 30)  # The kinds of object whose text is always shown.
 _PLACEHOLDERS = (bytes(8), b"\x03\0\0\0\0\0\xff\xff")  # Zero, and empty text.
 
 
