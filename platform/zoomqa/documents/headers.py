@@ -156,6 +156,7 @@ def _is_true_of_every_column(row: TableRow, last: TableRow, width: int) -> bool:
 def _with_scale_named(names: list[str]) -> list[str]:
     """In "Size, 38, 40" the first cell says what the numbers are, and not what stands under it."""
     corner, *others = names
-    if len(others) < 2 or not corner or is_amount(corner) or not all(map(is_amount, others[:2])):
+    numbers = [name for name in others[:2] if is_amount(name) and _NUMBER.fullmatch(name)]
+    if len(numbers) < 2 or not corner or is_amount(corner):
         return names
     return ["", *(f"{corner} {name}" if _NUMBER.fullmatch(name) else name for name in others)]

@@ -89,9 +89,10 @@ class _Calculation:
         chosen = {formula[:3] for formula in trusted}
         for formula in self._formulas:
             self._filled.update(formula.places)
-            place, text = formula[:3], f"={formula.text}"
+            place, text = formula.places[0], f"={formula.text}"
             if place in chosen and formula.size:
-                self._model.set_user_array_formula(*place, *reversed(formula.size), text)
+                height, width = formula.size
+                self._model.set_user_array_formula(*place, width, height, text)
             elif place in chosen:
                 self._model.update_cell_with_formula(*place, text)
             else:

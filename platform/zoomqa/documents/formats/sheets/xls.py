@@ -69,7 +69,7 @@ def _load(sheet: Sheet, source: Any) -> None:
             style, content = workbook.xf_list[cell.xf_index], _content(cell)
             font, code = fonts[style.font_index], _code(workbook, style.format_key)
             if runs := source.rich_text_runlist_map.get((row, column)):
-                edges = pairwise([(0, style.font_index), *runs, (None, None)])
+                edges = pairwise([(0, style.font_index), *runs, (len(cell.value), 0)])
                 content = "".join(fonts[n].shown(cell.value[a:b]) for (a, n), (b, _) in edges)
                 font = Font(is_bold=font.is_bold)
             if source.show_zero_values or content is False or content != 0:
