@@ -2,6 +2,7 @@
 
 import logging
 import re
+from typing import TypeAlias
 
 from lxml import etree
 
@@ -9,7 +10,7 @@ from zoomqa.documents.formats.writer import Marks, Writer
 
 logger = logging.getLogger(__name__)
 
-Element = etree._Element
+Element: TypeAlias = etree._Element
 
 POINT = 12_700  # Lengths are in English Metric Units.
 _UNITS = {"cm": 360_000, "mm": 36_000, "in": 914_400, "pt": POINT, "pc": 152_400, "px": 9_525}
