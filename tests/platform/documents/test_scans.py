@@ -203,3 +203,35 @@ def test_columns_whose_lines_are_not_level_are_read_downwards():
     ]
     document = laid_out("a", [Page(scan=Scan(phrases, []))]).document()
     assert document.text.split() == " ".join(left + right).split()
+
+
+def found(*lines):
+    """The cells of each block, given what OCR found: a baseline, and a text for each column."""
+    phrases = [
+        Phrase(text, 50 + 150 * column, 50 + 150 * column + 5 * len(text), baseline, 10, 0, 0.08)
+        for baseline, *texts in lines
+        for column, text in enumerate(texts)
+        if text
+    ]
+    document = laid_out("a", [Page(scan=Scan(phrases, []))]).document()
+    return [block.cells for block in document.structure.blocks]
+
+
+def test_rows_that_only_space_parts_keep_their_wrapped_cells():
+    assert found(
+        (700, "Form", "When"),
+        (676, "Budget for", "With the application or else"),
+        (664, "Building", "before the award."),
+        (640, "", "After the award is made by"),
+        (634, "Lobbying", ""),
+        (628, "", "Congress."),
+    )[1:] == [
+        ("Budget for Building", "With the application or else before the award."),
+        ("Lobbying", "After the award is made by Congress."),
+    ]
+
+
+def test_rows_that_are_set_close_stay_apart():
+    rows = [("Help", "print these words"), ("Quiet", "print far less"), ("Loud", "print much more")]
+    lines = [(676 - 12 * number, *row) for number, row in enumerate(rows)]
+    assert found((700, "Key", "Effect"), *lines)[1:] == rows

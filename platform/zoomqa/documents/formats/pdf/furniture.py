@@ -22,9 +22,12 @@ _TITLE_SIZE = 1.3  # Slides repeat their titles, which are larger than this.
 def furniture_of(pages: Pages, body_size: float) -> set[Line]:
     slots: dict[tuple[int, int], list[Line]] = defaultdict(list)
     set_off: set[Line] = set()
+    counts = Counter(text for lines in pages for text in {line.text for line in lines})
     for lines in pages:
         for side, line, is_set_off in _edge_lines(lines):
-            if line.main.size <= _TITLE_SIZE * body_size and not (line.is_field or line.is_ruled):
+            is_everywhere = counts[line.text] > max(0.8 * len(pages), 3)
+            is_title = line.main.size > _TITLE_SIZE * body_size and not is_everywhere
+            if not (is_title or line.is_field or line.is_ruled):
                 slots[
                     side, round(line.baseline / (_SCAN_SLOT if line.main.by_ocr else _SLOT))
                 ].append(line)

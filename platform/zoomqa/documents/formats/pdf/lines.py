@@ -11,9 +11,7 @@ from zoomqa.documents.formats.pdf.worker.cells import Fragment, main_angle
 from zoomqa.documents.formats.writer import superscript
 
 _RAISED = re.compile("\x0e(.*?)\x0f")
-_MARKER = re.compile(
-    r"[^\w\s]|o|\(?(?:[\d.]{1,8}[.)]|[a-zA-Z][.)]|[ivx]{1,4}[.)]|[\dA-Z]+\.[\d.]+)"
-)
+MARKER = re.compile(r"[^\w\s]|o|\(?(?:[\d.]{1,8}[.)]|[a-zA-Z][.)]|[ivx]{1,4}[.)]|[\dA-Z]+\.[\d.]+)")
 _MAX_FIELDS_MATCHED = 2000
 
 
@@ -88,7 +86,7 @@ def _lines(page: int, fragments: Sequence[Fragment]) -> list[Line]:
                 placed.add(row)
                 lines.append(row)
         elif last and _is_beside(last, fragment):
-            if len(lines[-1].fragments) == 1 and _MARKER.fullmatch(last.text):
+            if len(lines[-1].fragments) == 1 and MARKER.fullmatch(last.text):
                 text = f"{last.text} {fragment.text}"
                 lines[-1].fragments = [replace(fragment, text=text, left=last.left)]
             else:

@@ -4,19 +4,20 @@ from bisect import bisect
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import groupby, pairwise
 from statistics import median
 
-from zoomqa.documents.formats.ocr.scan import Phrase, Scan
+from zoomqa.documents.formats.ocr.scan import Phrase, Scan, Stroke
+from zoomqa.documents.formats.pdf.grids import in_unruled_cells
 from zoomqa.documents.formats.pdf.order import in_reading_order, rows_of
 from zoomqa.documents.formats.pdf.worker.cells import MID_HEIGHT, Fragment, in_cells
 from zoomqa.documents.formats.pdf.worker.rules import Rules
 
 _SAME_SIZE = 1.14  # Sizes are measured to a pixel or two.
-_SAME_SIZE_IF_SHORT = 1.35
+_ABOUT_SAME_SIZE = 1.35  # For a short word, or within a sentence.
 _SHORT = 5  # Characters.
 _BOLD = 1.18  # Times the usual weight.
-_CELL_GAP, _COLUMN_GAP, _LEADING = 1.1, 0.5, 1.7  # Ems.
+_CELL_GAP, _COLUMN_GAP, _BULLET_GAP, _LEADING = 1.1, 0.5, 2.5, 1.7  # Ems.
 _BULLETS = set("●•·○◦■▪。")
 
 
@@ -40,13 +41,28 @@ def fragments_of_scans(scans: Mapping[int, Scan]) -> dict[int, list[Fragment]]:
 
 
 def _fragments(scan: Scan, sizes: Sequence[float], bold: float) -> list[Fragment]:
-    rules, fragments = Rules(scan.rules), []
+    rules, fragments = (
+        Rules(each for each in scan.rules if not _is_underline(each, scan.phrases)),
+        [],
+    )
     for angle in sorted({phrase.angle for phrase in scan.phrases}):
         found = [_fragment(each, sizes[0], bold) for each in scan.phrases if each.angle == angle]
         lefts = sorted(each.left for each in found)
         fragments += [each for row in rows_of(found) for each in _joined(row, rules, lefts)]
-    stacks = _stacks(in_reading_order(in_cells(fragments, rules)))
+    by_angle = groupby(in_cells(fragments, rules), lambda each: each.angle)
+    fragments = [each for _, group in by_angle for each in in_unruled_cells(list(group))]
+    stacks = _stacks(in_reading_order(fragments))
     return [each for stack in stacks for each in _in_one_size(stack, sizes)]
+
+
+def _is_underline(rule: Stroke, phrases: Sequence[Phrase]) -> bool:
+    (start, height), (end, other) = rule
+    return height == other and any(
+        abs(each.baseline - height) < MID_HEIGHT * each.size
+        and each.left - each.size < start < end < each.right + each.size
+        for each in phrases
+        if not each.angle
+    )
 
 
 def _common_sizes(phrases: Sequence[Phrase]) -> list[float]:
@@ -79,7 +95,8 @@ def _stacks(fragments: Sequence[Fragment]) -> list[list[Fragment]]:
     stacks = [[fragment] for fragment in fragments[:1]]
     for above, fragment in pairwise(fragments):
         is_below = 0 < above.baseline - fragment.baseline < _LEADING * fragment.size
-        if not (is_below and _ratio(above.size, fragment.size) < _SAME_SIZE):
+        reach = _ABOUT_SAME_SIZE if fragment.text[0].islower() else _SAME_SIZE
+        if not (is_below and _ratio(above.size, fragment.size) < reach):
             stacks.append([])
         stacks[-1].append(fragment)
     return stacks
@@ -88,7 +105,7 @@ def _stacks(fragments: Sequence[Fragment]) -> list[list[Fragment]]:
 def _in_one_size(stack: Sequence[Fragment], sizes: Sequence[float]) -> list[Fragment]:
     measured = median(each.size for each in stack)
     is_short = all(len(each.text) <= _SHORT for each in stack)
-    reach = _SAME_SIZE_IF_SHORT if is_short else _SAME_SIZE
+    reach = _ABOUT_SAME_SIZE if is_short else _SAME_SIZE
     size = next((each for each in sizes if _ratio(measured, each) <= reach), measured)
     return [replace(each, size=size) for each in stack]
 
@@ -101,7 +118,7 @@ def _joined(row: Sequence[Fragment], rules: Rules, lefts: Sequence[float]) -> It
         aligned = bisect(lefts, fragment.left + 1) - bisect(lefts, fragment.left - 1)
         is_near = gap < (_COLUMN_GAP if aligned > 2 else _CELL_GAP)
         height = fragment.baseline + MID_HEIGHT * fragment.size
-        if last.text == "•" and fragment.text[0] == "•":  # It was both read and seen.
+        if last.text in "•oO0" and fragment.text[0] == "•" and gap < _BULLET_GAP:  # Found twice.
             last = fragment
         elif is_near and not rules.divide(last.right, fragment.left, height):
             longer = max(last, fragment, key=lambda each: len(each.text))

@@ -26,7 +26,7 @@ class Rules:
                 upright.add((round((x0 + x1) / 2, 1), min(y0, y1), max(y0, y1)))
             elif abs(y1 - y0) < _THIN < abs(x1 - x0):
                 level.add((round((y0 + y1) / 2, 1), min(x0, x1), max(x0, x1)))
-        self._upright, self._level = sorted(upright), sorted(level)
+        self._upright, self._level = _whole(upright), _whole(level)
         self._turned = {0: self}
 
     def at(self, angle: int) -> "Rules":
@@ -58,6 +58,17 @@ class Rules:
             if all(self.divide(x - 1, x + 1, beyond) for x in (inner[0], further[0])):
                 return (top[1], inner[0], top[0]) if after else (inner[0], top[2], top[0])
         return None
+
+
+def _whole(pieces: Iterable[Rule]) -> list[Rule]:
+    """In order. Many programs draw a rule cell by cell."""
+    rules: list[Rule] = []
+    for position, start, end in sorted(pieces):
+        if rules and rules[-1][0] == position and start <= rules[-1][2] + 1:
+            _, start, earlier_end = rules.pop()
+            end = max(end, earlier_end)
+        rules.append((position, start, end))
+    return rules
 
 
 def _next(rules: list[Rule], position: float, along: float, direction: int) -> Rule | None:
