@@ -235,3 +235,16 @@ def test_rows_that_are_set_close_stay_apart():
     rows = [("Help", "print these words"), ("Quiet", "print far less"), ("Loud", "print much more")]
     lines = [(676 - 12 * number, *row) for number, row in enumerate(rows)]
     assert found((700, "Key", "Effect"), *lines)[1:] == rows
+
+
+def test_a_title_in_a_side_panel_stays_out_of_the_text_beside_it():
+    prose = [
+        "The logo may be used",
+        "by all of our partners",
+        "if they have asked us",
+        "at least a week before.",
+    ]
+    phrases = [Phrase(text, 250, 400, 700 - 13 * n, 10, 0, 0.08) for n, text in enumerate(prose)]
+    phrases += [Phrase(text, 40, 150, y, 24, 0, 0.08) for text, y in (("Our", 695), ("Logo", 667))]
+    document = laid_out("a", [Page(scan=Scan(phrases, []))]).document()
+    assert document.text == "Our Logo\n\n" + " ".join(prose)

@@ -34,6 +34,15 @@ def strip_of(picture: np.ndarray, box: np.ndarray) -> np.ndarray:
     )
 
 
+def is_of_a_letter(rule: Stroke, boxes: Sequence[np.ndarray]) -> bool:
+    """The stem of a large, light letter looks like an upright rule, but stays within its line."""
+    (x, top), (other_x, bottom) = rule
+    (lefts, tops), (rights, bottoms) = np.min(boxes, axis=1).T, np.max(boxes, axis=1).T
+    slack = (bottom - top) / 5
+    is_within = (lefts < x) & (x < rights) & (tops < top + slack) & (bottom - slack < bottoms)
+    return x == other_x and bool(is_within.any())
+
+
 def crossings(box: np.ndarray, rules: Sequence[Stroke]) -> list[float]:
     """How far along it upright rules cross it."""
     (left, top), (right, bottom), margin = box.min(0), box.max(0), sides(box)[1] / 2

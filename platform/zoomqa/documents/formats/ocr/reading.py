@@ -9,7 +9,15 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from zoomqa.documents.formats.ocr.boxes import crossings, cut, sides, slope, strip_of, turned
+from zoomqa.documents.formats.ocr.boxes import (
+    crossings,
+    cut,
+    is_of_a_letter,
+    sides,
+    slope,
+    strip_of,
+    turned,
+)
 from zoomqa.documents.formats.ocr.engine import MAX_LINES, find_lines, read_lines
 from zoomqa.documents.formats.ocr.ink import has_bullet, rules_of, type_of, wide_gaps
 from zoomqa.documents.formats.ocr.scan import Phrase, Scan, Stroke
@@ -46,7 +54,7 @@ def scan_of(image: Image.Image) -> Scan:
     if not boxes:
         return Scan([], [])
     line_height = median(min(sides(box)) for box in boxes)
-    rules = rules_of(picture, line_height)
+    rules = [rule for rule in rules_of(picture, line_height) if not is_of_a_letter(rule, boxes)]
     upright, sideways = _by_direction(boxes, line_height)
     boxes = list(_cells_apart(picture, upright, rules))
     boxes += _right_way_up(picture, [turned(box, 1) for box in sideways])

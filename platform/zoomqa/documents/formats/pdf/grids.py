@@ -9,11 +9,10 @@ from itertools import chain, pairwise
 from statistics import median
 
 from zoomqa.documents.formats.pdf.lines import MARKER
-from zoomqa.documents.formats.pdf.order import is_prose, rows_of
+from zoomqa.documents.formats.pdf.order import Column, columns_in, is_prose, merged, rows_of
 from zoomqa.documents.formats.pdf.worker.cells import Fragment
 
 Band = list[Fragment]  # Lines with no more than the usual space between them.
-Column = tuple[float, float]
 
 _BAND_GAP, _TABLE_GAP = 1.7, 5  # Ems from one baseline to the next.
 _WRAPPED_WORDS = 3
@@ -23,7 +22,7 @@ def in_unruled_cells(fragments: Sequence[Fragment]) -> list[Fragment]:
     """They must all be at one angle."""
     placed = [each for each in fragments if each.cell]
     for bands in _aligned(_bands(each for each in fragments if not each.cell)):
-        columns = _columns(chain(*bands))
+        columns = columns_in(chain(*bands))
         is_table = _is_table(bands, columns)
         for band in bands:
             for column in columns:
@@ -50,8 +49,8 @@ def _aligned(bands: Sequence[Band]) -> Iterator[list[Band]]:
     run: list[Band] = []
     columns: list[Column] = []
     for band in bands:
-        own = _columns(band)
-        both = _merged([*columns, *own])
+        own = columns_in(band)
+        both = merged([*columns, *own])
         fits = len(columns) > 1 and len(both) >= max(len(columns), len(own))
         goes_on = fits and _drop(run[-1], band) < _TABLE_GAP
         if goes_on and own[0][0] > both[0][1]:
@@ -62,20 +61,6 @@ def _aligned(bands: Sequence[Band]) -> Iterator[list[Band]]:
             yield run
             run, columns = [band], own
     yield run
-
-
-def _columns(fragments: Iterable[Fragment]) -> list[Column]:
-    return _merged((each.left, each.right) for each in fragments)
-
-
-def _merged(spans: Iterable[Column]) -> list[Column]:
-    merged: list[Column] = []
-    for left, right in sorted(spans):
-        if merged and left <= merged[-1][1]:
-            merged[-1] = merged[-1][0], max(merged[-1][1], right)
-        else:
-            merged.append((left, right))
-    return merged
 
 
 def _within(fragments: Iterable[Fragment], column: Column) -> list[Fragment]:

@@ -8,6 +8,8 @@ from statistics import median
 
 from zoomqa.documents.formats.pdf.worker.cells import Fragment
 
+Column = tuple[float, float]  # Its left and right.
+
 SAME_LINE = 0.4  # Ems.
 
 _PROSE_WORDS = 4
@@ -31,12 +33,26 @@ def rows_of(fragments: Iterable[Fragment]) -> list[list[Fragment]]:
     rows: list[list[Fragment]] = []
     for fragment in sorted(fragments, key=lambda each: -each.baseline):
         first = rows[-1][0] if rows else None
-        reach = SAME_LINE * max(first.size, fragment.size) if first else 0
+        reach = SAME_LINE * min(first.size, fragment.size) if first else 0
         if first and first.baseline - fragment.baseline < reach:
             rows[-1].append(fragment)
         else:
             rows.append([fragment])
     return [sorted(row, key=lambda each: each.left) for row in rows]
+
+
+def columns_in(fragments: Iterable[Fragment]) -> list[Column]:
+    return merged((each.left, each.right) for each in fragments)
+
+
+def merged(spans: Iterable[Column]) -> list[Column]:
+    columns: list[Column] = []
+    for left, right in sorted(spans):
+        if columns and left <= columns[-1][1]:
+            columns[-1] = columns[-1][0], max(columns[-1][1], right)
+        else:
+            columns.append((left, right))
+    return columns
 
 
 def is_prose(column: Sequence[Fragment]) -> bool:

@@ -1,5 +1,6 @@
 """From what OCR found to fragments, like those of a page of real text."""
 
+import re
 from bisect import bisect
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -10,6 +11,7 @@ from statistics import median
 from zoomqa.documents.formats.ocr.scan import Phrase, Scan, Stroke
 from zoomqa.documents.formats.pdf.grids import in_unruled_cells
 from zoomqa.documents.formats.pdf.order import in_reading_order, rows_of
+from zoomqa.documents.formats.pdf.panels import panels_of
 from zoomqa.documents.formats.pdf.worker.cells import MID_HEIGHT, Fragment, in_cells
 from zoomqa.documents.formats.pdf.worker.rules import Rules
 
@@ -18,6 +20,7 @@ _ABOUT_SAME_SIZE = 1.35  # For a short word, or within a sentence.
 _SHORT = 5  # Characters.
 _BOLD = 1.18  # Times the usual weight.
 _CELL_GAP, _COLUMN_GAP, _BULLET_GAP, _LEADING = 1.1, 0.5, 2.5, 1.7  # Ems.
+_ITEM_NUMBER = re.compile(r"\(?(?:\d{1,2}|[a-z]|[ivx]{1,4})[.)]")
 _BULLETS = set("●•·○◦■▪。")
 
 
@@ -50,8 +53,10 @@ def _fragments(scan: Scan, sizes: Sequence[float], bold: float) -> list[Fragment
         lefts = sorted(each.left for each in found)
         fragments += [each for row in rows_of(found) for each in _joined(row, rules, lefts)]
     by_angle = groupby(in_cells(fragments, rules), lambda each: each.angle)
-    fragments = [each for _, group in by_angle for each in in_unruled_cells(list(group))]
-    stacks = _stacks(in_reading_order(fragments))
+    panels = [panel for _, group in by_angle for panel in panels_of(list(group))]
+    stacks = _stacks(
+        [each for panel in panels for each in in_reading_order(in_unruled_cells(panel))]
+    )
     return [each for stack in stacks for each in _in_one_size(stack, sizes)]
 
 
@@ -114,9 +119,10 @@ def _joined(row: Sequence[Fragment], rules: Rules, lefts: Sequence[float]) -> It
     """OCR may break a line at any wide space. Where other lines begin too, that is a column."""
     last, rules = row[0], rules.at(row[0].angle)
     for fragment in row[1:]:
-        gap = (fragment.left - last.right) / max(last.size, fragment.size)
+        gap = (fragment.left - last.right) / min(last.size, fragment.size)
         aligned = bisect(lefts, fragment.left + 1) - bisect(lefts, fragment.left - 1)
         is_near = gap < (_COLUMN_GAP if aligned > 2 else _CELL_GAP)
+        is_near = is_near or (gap < _BULLET_GAP and bool(_ITEM_NUMBER.fullmatch(last.text)))
         height = fragment.baseline + MID_HEIGHT * fragment.size
         if last.text in "•oO0" and fragment.text[0] == "•" and gap < _BULLET_GAP:  # Found twice.
             last = fragment
