@@ -54,7 +54,10 @@ def _edge_lines(lines: list[Line]) -> Iterator[tuple[int, Line, bool]]:
     upright.sort(key=lambda line: line.baseline)
     for side, inward in enumerate((upright, upright[::-1])):
         edge = inward[: _EDGE_LINES + 1]
-        gaps = [abs(a.baseline - b.baseline) > _SET_OFF * a.main.size for a, b in pairwise(edge)]
+        gaps = [
+            abs(a.baseline - b.baseline) > _SET_OFF * min(a.main.size, b.main.size)
+            for a, b in pairwise(edge)
+        ]
         depth = gaps.index(True) + 1 if any(gaps) else 0
         for number, line in enumerate(edge[: max(depth, 1)]):
             yield side, line, number < depth
