@@ -54,13 +54,16 @@ def _edge_lines(lines: list[Line]) -> Iterator[tuple[int, Line, bool]]:
     upright.sort(key=lambda line: line.baseline)
     for side, inward in enumerate((upright, upright[::-1])):
         edge = inward[: _EDGE_LINES + 1]
-        gaps = [
-            abs(a.baseline - b.baseline) > _SET_OFF * min(a.main.size, b.main.size)
-            for a, b in pairwise(edge)
-        ]
+        gaps = [_are_apart(outer, inner) for outer, inner in pairwise(edge)]
         depth = gaps.index(True) + 1 if any(gaps) else 0
         for number, line in enumerate(edge[: max(depth, 1)]):
             yield side, line, number < depth
+
+
+def _are_apart(outer: Line, inner: Line) -> bool:
+    # OCR reads a logo as very large letters.
+    size = min(outer.main.size, inner.main.size) if outer.main.by_ocr else outer.main.size
+    return abs(outer.baseline - inner.baseline) > _SET_OFF * size
 
 
 def _running(slot: list[Line], set_off: set[Line], pages: int) -> list[Line]:
