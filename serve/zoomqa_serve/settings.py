@@ -75,7 +75,7 @@ class ServiceSettings(Settings):
     bulk_characters: int = Field(default=30_000, ge=0)
     """Longer documents go to `bulk`, where they hold up no small request."""
 
-    extraction_timeout_s: float = Field(default=60, gt=0)
+    extraction_timeout_s: float = Field(default=240, gt=0)
     extraction_memory_mb: int = Field(default=2048, ge=256)
     uploads: str | None = None
     """The folder in which extracted documents are kept. By default, a temporary one."""

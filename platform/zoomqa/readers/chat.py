@@ -16,6 +16,7 @@ from zoomqa.settings import CHAT
 
 REFUSED = Reading("", 0, doubt=1)
 
+_VERDICT = regex.compile(r"\A(Yes|No)(?:[;:]| [-–—]) ")  # Programs compare the first word.
 _WORD = regex.compile(r"[^\s(\[\"“'‘](?:\S*[^\s.,;:!?)\]\"”'’])?")
 _DASH = regex.compile(r"[\p{Pd}−]")
 _ACCENT = regex.compile(r"(?<=\p{Latin})\p{M}+")
@@ -34,7 +35,8 @@ def reading_of(reply: str, context: str, log_probabilities: Sequence[float]) -> 
     if is_refusal(reply, context) or not reply.strip():
         return REFUSED
     confidence = math.exp(fmean(log_probabilities or [0]))
-    return Reading(respelt(reply.strip(), context), confidence, 0, tuple(log_probabilities))
+    text = _VERDICT.sub(r"\1, ", reply.strip())
+    return Reading(respelt(text, context), confidence, 0, tuple(log_probabilities))
 
 
 def respelt(answer: str, context: str) -> str:

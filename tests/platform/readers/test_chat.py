@@ -134,3 +134,8 @@ def test_a_long_context_is_read_in_windows_and_an_overlong_question_refused(read
     assert together == max(alone, key=lambda each: each.confidence * (1 - each.doubt))
     with pytest.raises(ZoomQAError, match="over the reader's limit"):
         reader.read(["Why? " * 5000], lines[:1])
+
+
+@pytest.mark.parametrize("mark", [",", ";", ":", " –"])
+def test_a_verdict_is_followed_by_a_comma(mark):
+    assert reading_of(f"Yes{mark} hail is covered", "", []).text == "Yes, hail is covered"
