@@ -11,7 +11,7 @@ from zoomqa.text.words import content_terms
 _WORD = regex.compile(r"[\p{L}\p{N}]+")
 # A word with a capital that doesn't begin the question, with the "at" before it or the "'s" after.
 _NAME = regex.compile(
-    r"\s(?:(?:at|in|for|of|from|with|to|on|by) )?(?P<name>[\p{Lu}\d]\w*\p{L}\w*)(?:['’]s)?"
+    r"\s(?:(?:at|in|for|of|from|with|to|on|by) )?(?P<name>[\p{Lu}\d]\w*\p{L}\w*(?:[-./]\w+)*)(?:['’]s)?"
 )
 
 
@@ -23,8 +23,10 @@ def without_document_name(query: Query) -> Query:
     ids = {passage.document_id for passage in query.passages}
     if len(ids) != 1:
         return query
-    names = set(_WORD.findall(PurePath(ids.pop()).stem.casefold()))
-    rest = _NAME.sub(
-        lambda word: "" if word["name"].casefold() in names else word[0], query.question
-    )
+    names = _words(PurePath(ids.pop()).stem)
+    rest = _NAME.sub(lambda word: "" if _words(word["name"]) <= names else word[0], query.question)
     return replace(query, question=rest) if content_terms(rest) else query
+
+
+def _words(text: str) -> set[str]:
+    return set(_WORD.findall(text.casefold()))

@@ -14,6 +14,7 @@ def sought(question, *ids):
     [
         ("When is payday at Acme?", "When is payday?"),
         ("What is ACME's leave policy in Leeds?", "What is leave policy in Leeds?"),
+        ("Who runs Acme-Labs?", "Who runs Acme-Labs?"),  # Another name.
         ("Who wrote the handbook?", "Who wrote the handbook?"),  # Not a name.
         ("What is Acme?", "What is Acme?"),  # Nothing else would be left to look for.
     ],
