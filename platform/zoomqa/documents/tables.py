@@ -9,6 +9,7 @@ from zoomqa.documents.structure import Value
 from zoomqa.text.regions import Span
 
 CELL_SEPARATOR = " | "
+_MAX_REPEATED_CHARACTERS = 200
 _MAX_TITLE_ROWS = 20
 _MAX_AMOUNT_CHARACTERS = 40
 _AMOUNT = re.compile(r"(?!(?:19|20)\d\d\b)[^\w]{0,6}\d[\d.,\s]*[^\w]{0,4}")  # But not a year.
@@ -54,6 +55,11 @@ def is_placeholder(cell: str) -> bool:
 def is_subheading(row: TableRow, columns: Sequence[str]) -> bool:
     """A row of one cell, such as "Current assets:", which those below it belong to."""
     return max(len(columns), len(row.cells)) > 1 and not any(row.cells[1:])
+
+
+def repeated(text: str) -> str:
+    """A merged cell in its later rows and columns. The whole of it stands in the first."""
+    return text if len(text) <= _MAX_REPEATED_CHARACTERS else f"{text[:_MAX_REPEATED_CHARACTERS]}…"
 
 
 def tidy(cells: Sequence[str]) -> tuple[str, ...]:

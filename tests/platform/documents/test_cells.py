@@ -202,7 +202,8 @@ def open_document(path, rows):
             "content.xml",
             f'<o:document-content {spaces}><o:automatic-styles><n:number-style s:name="N">'
             '<n:number n:decimal-places="1" n:min-integer-digits="1"/><n:text> kg</n:text>'
-            '</n:number-style><s:style s:name="C" s:data-style-name="N"/></o:automatic-styles>'
+            '</n:number-style><s:style s:name="C" s:family="table-cell" s:data-style-name="N"/>'
+            "</o:automatic-styles>"
             f'<o:body><o:spreadsheet><t:table t:name="S">{rows}</t:table></o:spreadsheet></o:body>'
             "</o:document-content>",
         )

@@ -9,13 +9,14 @@ from pptx.enum.chart import XL_CHART_TYPE as TYPE
 from zoomqa.documents.excerpts import excerpts_of
 from zoomqa.documents.formats.drawings.charts import add_chart
 from zoomqa.documents.formats.drawings.diagrams import add_diagram
+from zoomqa.documents.formats.office.elements import parse
 from zoomqa.documents.formats.writer import Writer
 from zoomqa.documents.passage import Passage
 
 
 def lines(xml, add=add_chart):
     writer = Writer("1")
-    add(writer, xml if isinstance(xml, bytes) else xml.encode(), [(0, ", slide 2")])
+    add(writer, parse(xml if isinstance(xml, bytes) else xml.encode()), [(0, ", slide 2")])
     writer.add("paragraph", "After.", [])
     regions = Passage.whole(writer.document()).regions()
     assert regions[-1].block.headings == ()
@@ -125,7 +126,7 @@ def test_smartart_keeps_its_hierarchy_and_its_order():
     links = "".join(f'<cxn srcId="{a}" destId="{b}" srcOrd="{n}"/>' for a, b, n in pairs)
     writer = Writer("1")
     xml = f'<m><ptLst><pt modelId="doc" type="doc"/>{points}</ptLst><cxnLst>{links}</cxnLst></m>'
-    add_diagram(writer, xml.encode(), [])
+    add_diagram(writer, parse(xml.encode()), [])
     document = writer.document()
     assert document.text.split() == ["Board", "Works", "Ravi", "Sales", "Ines"]
     assert document.structure.blocks[-1].headings == ("Board", "Sales")

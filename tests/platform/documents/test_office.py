@@ -10,7 +10,7 @@ from docx.oxml.ns import nsdecls
 
 from files import read_aloud, saved, write_sheet, write_word
 from zoomqa import ZoomQAError, read_documents
-from zoomqa.documents.formats import office
+from zoomqa.documents.formats.office import package
 from zoomqa.documents.formats.sheets import grid
 
 
@@ -64,7 +64,7 @@ def test_a_cell_is_read_as_it_is_displayed(tmp_path, value, style, shown):
 def test_what_unpacks_past_a_limit_is_refused(tmp_path, monkeypatch):
     path = write_word(tmp_path / "a.docx", "Title", [], [["a"]])
     with zipfile.ZipFile(path, "a", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        archive.writestr("word/more.xml", b" " * office.MAX_XML_BYTES)
+        archive.writestr("word/more.xml", b" " * package.MAX_XML_BYTES)
     with pytest.raises(ZoomQAError, match="unpacks to over the limit"):
         read_documents(path)
     monkeypatch.setattr(grid, "MAX_CELLS", 10_000)

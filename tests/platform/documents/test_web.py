@@ -9,8 +9,8 @@ import pytest
 
 from files import regions_of, saved
 from zoomqa import ZoomQAError, read_documents
-from zoomqa.documents.formats import epub
 from zoomqa.documents.formats.html.source import parsed
+from zoomqa.documents.formats.office import package as office
 
 
 def seen(path):
@@ -234,7 +234,7 @@ def test_a_locked_or_huge_book_is_refused(tmp_path, monkeypatch):
     locked = book(encryption=encrypting("OPS/z.xhtml"), rights="<rights/>")
     with pytest.raises(ZoomQAError, match=r"a.epub: .*DRM \(Adobe"):
         read_documents(saved(tmp_path / "a.epub", locked))
-    monkeypatch.setattr(epub, "MAX_READ_BYTES", 600)
+    monkeypatch.setattr(office, "MAX_XML_BYTES", 600)
     with pytest.raises(ZoomQAError, match="over the limit"):
         read_documents(saved(tmp_path / "a.epub", book()))
 

@@ -7,6 +7,7 @@ import pytest
 
 from zoomqa import ZoomQAError, read_documents
 from zoomqa.documents.excerpts import excerpts_of
+from zoomqa.documents.formats.office.package import MAX_ELEMENTS
 from zoomqa.documents.formats.word import package
 from zoomqa.documents.passage import Passage
 
@@ -420,7 +421,7 @@ def test_empty_paragraphs_are_quick_and_too_many_are_refused(word, monkeypatch):
     start = time.process_time()
     assert word(p("End."), edit=padded((1 << 20) // 6)).text == "End."
     with pytest.raises(ZoomQAError, match="over the limit of 3,000,000 XML elements"):
-        word(p("End."), edit=padded(package.MAX_ELEMENTS))
+        word(p("End."), edit=padded(MAX_ELEMENTS))
     assert time.process_time() - start < 5
     monkeypatch.setattr(package, "MAX_PARAGRAPHS", 10)
     with pytest.raises(ZoomQAError, match="over the limit of 10 paragraphs"):

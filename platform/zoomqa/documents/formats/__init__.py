@@ -35,6 +35,7 @@ FORMATS = (
     Format("mail", ("eml", "msg")),
     Format("epub", ("epub",)),
 )
+COMPOUND_FILE = b"\xd0\xcf\x11\xe0"  # How .xls, .msg and Office files with passwords begin.
 KINDS_OF_FILE = ".txt, .md, .rst, HTML, PDF, office, e-mail, EPUB, picture or .jsonl"
 
 

@@ -7,9 +7,14 @@ import filetype
 
 from zoomqa.core.errors import ZoomQAError, first_line
 from zoomqa.documents.document import Document
-from zoomqa.documents.formats import PLAIN_TEXT, Format, format_with, read_as, suffix_of
-
-COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
+from zoomqa.documents.formats import (
+    COMPOUND_FILE,
+    PLAIN_TEXT,
+    Format,
+    format_with,
+    read_as,
+    suffix_of,
+)
 
 _WORD, _EXCEL, _SLIDES = "save it as .docx", "save it as .xlsx", "save it as .pptx"
 _ANY = "save it as PDF, Word or text"

@@ -1,7 +1,8 @@
 """Builds a document's text, for the formats whose files are not text themselves."""
 
+import logging
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.documents.document import Document
@@ -10,9 +11,14 @@ from zoomqa.documents.structure import Kind, Value
 from zoomqa.documents.tables import CELL_SEPARATOR, TableRow, tidy
 from zoomqa.text.regions import Span
 
+logger = logging.getLogger(__name__)
+
 MAX_CHARACTERS = 50_000_000
+PICTURE = "a picture, and any text in it"
+LARGE_PICTURE = 216 * 144  # In square points. Less is taken for a logo or an icon.
 
 Marks = Sequence[tuple[int, str]]  # Landmarks within a block, less the file's name.
+Adder = Callable[["Writer", Marks], None]  # Writes something, such as a chart, in its turn.
 
 _RAISED = str.maketrans("0123456789+-−–=()n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾ⁿ")
 _READ_IN_LINE = re.compile(r"st|nd|rd|th|e|er|re|[oa]|TM|SM|\W*")
@@ -36,6 +42,7 @@ class Writer:
         self._pieces: list[str] = []
         self._length = 0
         self._landmarks: list[tuple[int, str]] = []
+        self._left_out: dict[str, list[str]] = {}  # The places of each kind of thing.
 
     def add(self, kind: Kind, text: str, marks: Marks, level: int = 1) -> None:
         if text.strip():
@@ -55,6 +62,10 @@ class Writer:
         span = self.place(CELL_SEPARATOR.join(cells).strip(), marks)
         return TableRow(span, cells, is_header, values)
 
+    def leave_out(self, what: str, marks: Marks) -> None:
+        """Each kind of thing gets one warning, when the document is finished."""
+        self._left_out.setdefault(what, []).append(marks[0][1] if marks else "")
+
     def place(self, text: str, marks: Marks) -> Span:
         if self._pieces:
             self._pieces.append("\n\n")
@@ -72,6 +83,9 @@ class Writer:
         return start, self._length
 
     def document(self, **meta: object) -> Document:
+        for what, (first, *others) in self._left_out.items():
+            more = f", and {len(others):,} more after it" if others else ""
+            logger.warning("%s%s: left out %s%s", self.name, first, what, more)
         text = "".join(self._pieces)
         return Document(
             self.name,

@@ -4,22 +4,19 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from zoomqa.documents.formats.drawings.newer_series import newer_series_of
-from zoomqa.documents.formats.drawings.parts import parse, warn
 from zoomqa.documents.formats.drawings.points import Column, Series, text_in
 from zoomqa.documents.formats.drawings.series import series_of
 from zoomqa.documents.formats.drawings.text import paragraphs_of
+from zoomqa.documents.formats.office.elements import Element
 from zoomqa.documents.formats.writer import Marks, Writer
 from zoomqa.documents.outline import MINOR_LEVEL
 
 _TITLE_LEVEL = MINOR_LEVEL + 1
 
 
-def add_chart(writer: Writer, xml: bytes, marks: Marks, shapes: bytes | None = None) -> None:
-    """`shapes` is the part with the text boxes that are drawn on it, if it has one."""
-    space = parse(xml)
-    notes = paragraphs_of(parse(shapes)) if shapes else []
-    if not shapes and space.find("{*}userShapes") is not None:
-        warn(writer, marks, "any text boxes that are drawn on a chart")
+def add_chart(writer: Writer, space: Element, marks: Marks, shapes: Element | None = None) -> None:
+    """`shapes` has the text boxes that are drawn on it."""
+    notes = [] if shapes is None else paragraphs_of(shapes)
     series = [*series_of(space), *newer_series_of(space)]
     add_series(writer, text_in(space.find("{*}chart/{*}title")), series, marks, notes)
 
@@ -31,10 +28,10 @@ def add_series(
     chart = f'the chart "{title}"' if title else "a chart"
     saved = [each for each in series if each.columns[0].cells]
     if not series:
-        warn(writer, marks, f"{chart}, which is empty or of an unknown kind")
+        writer.leave_out(f"{chart}, which is empty or of an unknown kind", marks)
     elif len(saved) < len(series):
         what = f"some series of {chart}" if saved else chart
-        warn(writer, marks, f"{what}, as the values weren't saved with it")
+        writer.leave_out(f"{what}, as the values weren't saved with it", marks)
     writer.add("heading", title, marks, _TITLE_LEVEL)
     for categories, group in groupby(saved, lambda each: each.categories):
         _add_table(writer, categories, [column for each in group for column in each.columns], marks)

@@ -2,17 +2,16 @@
 
 from collections import defaultdict
 
-from zoomqa.documents.formats.drawings.parts import Element, parse
 from zoomqa.documents.formats.drawings.text import paragraphs_of
+from zoomqa.documents.formats.office.elements import Element
 from zoomqa.documents.formats.writer import Marks, Writer
 from zoomqa.documents.outline import MINOR_LEVEL
 
 _MAX_LABEL_CHARACTERS = 100
 
 
-def add_diagram(writer: Writer, xml: bytes, marks: Marks) -> None:
+def add_diagram(writer: Writer, model: Element, marks: Marks) -> None:
     """A point with others under it is their heading, so that each is read with its parents."""
-    model = parse(xml)
     points = {point.get("modelId"): point for point in model.iterfind("{*}ptLst/{*}pt")}
     links: dict[str | None, list[Element]] = defaultdict(list)
     for link in sorted(model.iterfind("{*}cxnLst/{*}cxn"), key=lambda c: int(c.get("srcOrd", 0))):

@@ -4,7 +4,6 @@ waterfalls, funnels, treemaps, sunbursts, histograms, box plots and maps."""
 from collections import defaultdict
 from collections.abc import Iterator
 
-from zoomqa.documents.formats.drawings.parts import Element, is_on
 from zoomqa.documents.formats.drawings.points import (
     LEVEL_SEPARATOR,
     Column,
@@ -16,6 +15,7 @@ from zoomqa.documents.formats.drawings.points import (
     points_of,
     text_in,
 )
+from zoomqa.documents.formats.office.elements import Element, is_on
 
 
 def newer_series_of(space: Element) -> Iterator[Series]:
@@ -28,10 +28,8 @@ def newer_series_of(space: Element) -> Iterator[Series]:
         # Taken out, so that one source can't be multiplied by any number of series.
         if (data := sources.pop(source.get("val"), None)) is None:
             continue
-        name, style = (
-            column_name(text_in(series), up),
-            Style(own_format(series.find("{*}dataLabels"))),
-        )
+        name = column_name(text_in(series), up)
+        style = Style(own_format(series.find("{*}dataLabels")))
         values = [figures_of(level, style) for level in data.iterfind("{*}numDim/{*}lvl")]
         values += map(points_of, data.iterfind("{*}strDim[@type='colorStr']/{*}lvl"))
         names = defaultdict(list)

@@ -5,8 +5,8 @@ import re
 from contextlib import suppress
 from typing import NamedTuple
 
-from zoomqa.documents.formats.drawings.parts import Element
 from zoomqa.documents.formats.drawings.text import paragraphs_of
+from zoomqa.documents.formats.office.elements import Element
 from zoomqa.documents.formats.sheets import numbers
 from zoomqa.documents.formats.sheets.numbers import GENERAL
 

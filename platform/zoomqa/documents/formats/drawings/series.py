@@ -3,7 +3,6 @@
 from bisect import bisect_right
 from collections.abc import Iterator
 
-from zoomqa.documents.formats.drawings.parts import Element, is_on, tag_of
 from zoomqa.documents.formats.drawings.points import (
     LEVEL_SEPARATOR,
     Column,
@@ -18,6 +17,7 @@ from zoomqa.documents.formats.drawings.points import (
     shown,
     text_in,
 )
+from zoomqa.documents.formats.office.elements import Element, is_on, tag_of
 
 _UNITS = {
     "hundreds": 1e2,

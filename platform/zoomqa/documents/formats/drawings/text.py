@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from zoomqa.documents.formats.drawings.parts import Element, is_on, tag_of
 from zoomqa.documents.formats.equations import linear
 from zoomqa.documents.formats.numerals import numeral
+from zoomqa.documents.formats.office.elements import Element, is_on, tag_of
 from zoomqa.documents.formats.symbols import in_unicode
 from zoomqa.documents.formats.writer import superscript
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborNode
 
 from zoomqa.documents.formats.writer import Marks
+from zoomqa.documents.tables import repeated
 
 _MAX_COLUMNS_SPANNED = 50
-_MAX_CARRIED_CHARACTERS = 200
 
 
 class Cell(NamedTuple):
@@ -60,7 +60,7 @@ def grid_of(rows: Sequence[Sequence[Cell]]) -> Iterator[tuple[list[str], Marks, 
             for part in range(cell.columns):
                 text = cell.text if part == 0 or (is_header and len(row) > 1) else ""
                 if cell.rows > 1:
-                    carried[len(texts)] = text[:_MAX_CARRIED_CHARACTERS], number + cell.rows - 1
+                    carried[len(texts)] = repeated(text), number + cell.rows - 1
                 texts.append(text)
         _fill_from_above(texts, carried, number)
         yield texts, next((cell.marks for cell in row if cell.marks), []), is_header

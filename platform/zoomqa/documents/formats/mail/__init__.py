@@ -7,12 +7,13 @@ from dataclasses import replace
 
 from zoomqa.core.errors import ZoomQAError, first_line
 from zoomqa.documents.document import Document
+from zoomqa.documents.formats import COMPOUND_FILE
 from zoomqa.documents.formats.charsets import decoded, mail_codec_of
 from zoomqa.documents.formats.mail import mime, outlook
 from zoomqa.documents.formats.mail.bodies import document_of
 from zoomqa.documents.formats.mail.message import Attachment, Body, Message
 from zoomqa.documents.formats.mail.pieces import Headings, Pieces
-from zoomqa.documents.formats.recognition import COMPOUND_FILE, read_file_bytes, true_suffix
+from zoomqa.documents.formats.recognition import read_file_bytes, true_suffix
 from zoomqa.documents.formats.writer import Writer
 from zoomqa.documents.outline import MAX_HEADING_CHARACTERS
 

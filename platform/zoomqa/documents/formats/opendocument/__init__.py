@@ -4,21 +4,18 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from zoomqa.documents.document import Document
-from zoomqa.documents.formats.drawings.parts import Element, tag_of
-from zoomqa.documents.formats.flows import write_flow
-from zoomqa.documents.formats.opendocument.charts import add_chart
+from zoomqa.documents.formats.office.elements import Element, attributes_of, tag_of
+from zoomqa.documents.formats.office.package import Package
 from zoomqa.documents.formats.opendocument.file import File
 from zoomqa.documents.formats.opendocument.numbering import Numbering
 from zoomqa.documents.formats.opendocument.presentation import Presentation
 from zoomqa.documents.formats.opendocument.story import Story
-from zoomqa.documents.formats.sheets.ods_styles import settings_of
 from zoomqa.documents.formats.slides.writing import SlideWriter
-from zoomqa.documents.formats.word.blocks import Embedded
-from zoomqa.documents.formats.word.writing import CountingWriter
+from zoomqa.documents.formats.word.writing import CountingWriter, write_flow
 
 
 def read(data: bytes, name: str) -> Document:
-    file = File(data, name)
+    file = File(Package(data, name))
     if tag_of(file.body) == "text":
         return _text(file, CountingWriter(name))
     if tag_of(file.body) != "presentation":
@@ -34,23 +31,19 @@ def _text(file: File, writer: CountingWriter) -> Document:
     body = list(story.blocks(file.body))
     margin = replace(story, styles=file.master_styles, is_running=True)
     parts = [part for master in _used_masters(file) for part in master]
-    shown = [part for part in parts if settings_of(part).get("display") != "false"]
+    shown = [part for part in parts if attributes_of(part).get("display") != "false"]
     running = {
         kind: [b for part in shown if tag_of(part).startswith(kind) for b in margin.blocks(part)]
         for kind in ("header", "footer")
     }
-
-    def embed(chart: Embedded, place: str) -> None:
-        add_chart(story.charts[int(chart.path)], writer, [(0, place)])
-
-    write_flow(writer, body, running, embed)
+    write_flow(writer, body, running)
     return writer.document(title=file.title())
 
 
 def _used_masters(file: File) -> Iterator[Element]:
     """A template has styles for pages, with headers, that a document may never use."""
     pages = (each for each in file.masters if tag_of(each) == "master-page")
-    masters = {settings_of(page).get("name", ""): page for page in pages}
+    masters = {attributes_of(page).get("name", ""): page for page in pages}
     names = [
         file.styles.of(each, "table" if tag_of(each) == "table" else "paragraph").get(
             "master-page-name", ""
@@ -61,4 +54,4 @@ def _used_masters(file: File) -> Iterator[Element]:
     for name in names if names and names[0] else [usual, *names]:
         while (master := masters.pop(name, None)) is not None:
             yield master
-            name = settings_of(master).get("next-style-name", "")
+            name = attributes_of(master).get("next-style-name", "")

@@ -2,17 +2,30 @@
 
 import posixpath
 import re
+from functools import partial
 
 from zoomqa.core.errors import ZoomQAError
-from zoomqa.documents.formats.drawings.parts import Element, parse, tag_of
-from zoomqa.documents.formats.flows import MAX_CELLS
+from zoomqa.documents.formats.office.elements import (
+    POINT,
+    Element,
+    attributes_of,
+    length_of,
+    tag_of,
+)
+from zoomqa.documents.formats.office.package import Package
+from zoomqa.documents.formats.opendocument.charts import add_chart
 from zoomqa.documents.formats.opendocument.styles import Styles
-from zoomqa.documents.formats.sheets.ods_styles import settings_of
-from zoomqa.documents.formats.word.package import Package, Size
+from zoomqa.documents.formats.writer import LARGE_PICTURE, Adder
 
 _DRAWING = "{urn:oasis:names:tc:opendocument:xmlns:drawing:1.0}"
 _MATH_WORDS = {"over": "/", "times": "×", "cdot": "⋅", "sqrt": "√", "{": "(", "}": ")"}
 _MATH_WORD = re.compile(r"\b(?:over|times|cdot|sqrt)\b|[{}]")
+
+
+def is_large_picture(frame: Element) -> bool:
+    """A picture that comes after an object or a table only stands in for that."""
+    width, height = (length_of(attributes_of(frame).get(s)) / POINT for s in ("width", "height"))
+    return len(frame) > 0 and tag_of(frame[0]) == "image" and width * height >= LARGE_PICTURE
 
 
 def is_drawn(element: Element) -> bool:
@@ -20,36 +33,27 @@ def is_drawn(element: Element) -> bool:
 
 
 class File:
-    def __init__(self, data: bytes, name: str) -> None:
-        self._name, self._package = name, Package(data, name, Size())
-        manifest = self._package.read("META-INF/manifest.xml") or b""
-        if b"encryption-data" in manifest:
-            raise ZoomQAError(f"{name}: needs a password; save a plain copy")
-        content = self.root("content.xml")
+    def __init__(self, package: Package) -> None:
+        self.package = package
+        if b"encryption-data" in package.read("META-INF/manifest.xml"):
+            raise ZoomQAError(f"{package.name}: needs a password; save a plain copy")
+        content = package.root("content.xml")
         if content is None or (body := content.find("{*}body/*")) is None:
             raise ValueError("it holds no document")
-        self.body, shared = body, self.root("styles.xml")
+        self.body, shared = body, self.package.root("styles.xml")
         roots = [] if shared is None else [shared]
         self.styles, self.master_styles = Styles([*roots, content]), Styles(roots)
         self.masters = [each for root in roots for each in root.iterfind("{*}master-styles/*")]
         regions = body.iterfind("{*}tracked-changes/{*}changed-region[{*}deletion]")
-        self._deletions = {settings_of(region).get("id") for region in regions}
+        self._deletions = {attributes_of(region).get("id") for region in regions}
         self._open_deletions: set[str | None] = set()
-        self._controls = {settings_of(c).get("id"): c for c in body.iterfind("{*}forms//{*}form/*")}
-        self._cells = 0
-
-    def root(self, path: str) -> Element | None:
-        xml = self._package.read(path)
-        return parse(xml) if xml else None
+        self._controls = {
+            attributes_of(c).get("id"): c for c in body.iterfind("{*}forms//{*}form/*")
+        }
 
     def title(self) -> str:
-        meta = self.root("meta.xml")
+        meta = self.package.root("meta.xml")
         return "" if meta is None else meta.findtext("{*}meta/{*}title", "")
-
-    def count_cells(self, count: int) -> None:
-        self._cells += count
-        if self._cells > MAX_CELLS:
-            raise ZoomQAError(f"{self._name}: over the limit of {MAX_CELLS:,} cells; split it")
 
     @property
     def is_deleting(self) -> bool:
@@ -61,25 +65,35 @@ class File:
         tag = tag_of(element)
         if tag not in ("change-start", "change-end"):
             return False
-        key = settings_of(element).get("change-id")
+        key = attributes_of(element).get("change-id")
         if tag == "change-start" and key in self._deletions:
             self._open_deletions.add(key)
         else:
             self._open_deletions.discard(key)
         return True
 
-    def embedded(self, holder: Element) -> Element | None:
-        """The content of a `draw:object`."""
-        path = settings_of(holder).get("href")
-        return self.root(posixpath.join(path, "content.xml")) if path else next(iter(holder), None)
+    def chart(self, holder: Element) -> Adder | None:
+        """What writes a `draw:object`, if it is one."""
+        content = self._embedded(holder)
+        if content is None or content.find(".//{*}chart/{*}chart") is None:
+            return None
+        return partial(add_chart, content)
+
+    def _embedded(self, holder: Element) -> Element | None:
+        path = attributes_of(holder).get("href")
+        return (
+            self.package.root(posixpath.join(path, "content.xml"))
+            if path
+            else next(iter(holder), None)
+        )
 
     def in_line(self, shape: Element) -> str | None:
         """The text of an equation or of a form's control, which are part of their sentence."""
         if tag_of(shape) == "control":
-            control = self._controls.get(settings_of(shape).get("control", ""))
+            control = self._controls.get(attributes_of(shape).get("control", ""))
             return None if control is None else _control_text(control)
         holder = shape.find("{*}object")
-        content = None if holder is None else self.embedded(holder)
+        content = None if holder is None else self._embedded(holder)
         if content is None or tag_of(content) != "math":
             return None
         # As it was typed into the editor, which is close to how a person would write it.
@@ -88,12 +102,12 @@ class File:
 
 
 def _control_text(control: Element) -> str:
-    own = settings_of(control)
+    own = attributes_of(control)
     if tag_of(control) in ("checkbox", "radio"):
         is_ticked = own.get("current-state", own.get("state")) == "checked"
         is_ticked |= own.get("current-selected", own.get("selected")) == "true"
         return f" {'☒' if is_ticked else '☐'} {own.get('label', '')} "
-    options = [settings_of(option) for option in control.iterfind("{*}option")]
+    options = [attributes_of(option) for option in control.iterfind("{*}option")]
     chosen = [
         option.get("label", "") for option in options if option.get("current-selected") == "true"
     ]

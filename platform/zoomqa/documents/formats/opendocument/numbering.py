@@ -3,11 +3,10 @@
 import re
 from dataclasses import dataclass, field
 
-from zoomqa.documents.formats.drawings.parts import Element
 from zoomqa.documents.formats.flows import Labels
 from zoomqa.documents.formats.numerals import numeral
+from zoomqa.documents.formats.office.elements import Element, attributes_of
 from zoomqa.documents.formats.opendocument.styles import Settings, Styles
-from zoomqa.documents.formats.sheets.ods_styles import settings_of
 from zoomqa.documents.formats.word.numbering import Label
 
 _LEVELS = 10
@@ -51,7 +50,7 @@ class Numbering:
 
     def _label(self, count: Count, style: Element | None, level: int, start: str | None) -> Label:
         level = min(max(level, 1), _LEVELS)
-        defined = [] if style is None else map(settings_of, style[:_LEVELS])
+        defined = [] if style is None else map(attributes_of, style[:_LEVELS])
         levels = {int(each.get("level", 1)): each for each in defined}
         numbers = {}
         for above in range(1, level + 1):  # A level that is skipped is counted all the same.
@@ -64,10 +63,8 @@ class Numbering:
             own = levels.get(place, {})
             if not own.get("num-format") or place not in numbers:
                 return ""
-            if own["num-format"].startswith("01"):
-                return f"{numbers[place]:02}"
             repeats = own.get("num-letter-sync") == "true"
-            return numeral(numbers[place], own["num-format"][0], repeats=repeats)
+            return numeral(numbers[place], own["num-format"].split(",")[0], repeats=repeats)
 
         own = levels.get(level, {})
         if "num-format" not in own:  # A bullet.

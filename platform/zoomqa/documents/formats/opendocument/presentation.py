@@ -6,14 +6,18 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache, partial
 
-from zoomqa.documents.formats.drawings.parts import POINT, Element, length_of, tag_of
 from zoomqa.documents.formats.drawings.text import Paragraph
-from zoomqa.documents.formats.opendocument.charts import add_chart
+from zoomqa.documents.formats.office.elements import (
+    POINT,
+    Element,
+    attributes_of,
+    length_of,
+    tag_of,
+)
 from zoomqa.documents.formats.opendocument.file import File, is_drawn
 from zoomqa.documents.formats.opendocument.numbering import Numbering
 from zoomqa.documents.formats.opendocument.story import Story
 from zoomqa.documents.formats.opendocument.styles import Settings
-from zoomqa.documents.formats.sheets.ods_styles import settings_of
 from zoomqa.documents.formats.slides.boxes import NO_BOUNDS, Area, Box
 from zoomqa.documents.formats.slides.writing import Slide, add_table
 from zoomqa.documents.formats.word import blocks
@@ -29,10 +33,10 @@ class Presentation:
     def __init__(self, file: File) -> None:
         self._file = file
         self._story = Story(file, file.styles, Numbering(file.styles), is_running=True)
-        self._masters = {settings_of(master).get("name"): master for master in file.masters}
-        layers = [settings_of(each) for m in file.masters for each in m.iterfind("{*}layer")]
+        self._masters = {attributes_of(master).get("name"): master for master in file.masters}
+        layers = [attributes_of(each) for m in file.masters for each in m.iterfind("{*}layer")]
         self._hidden_layers = {own.get("name") for own in layers if own.get("display") in _UNSHOWN}
-        self._declared = {settings_of(each).get("name"): each.text or "" for each in file.body}
+        self._declared = {attributes_of(each).get("name"): each.text or "" for each in file.body}
         self._design = cache(self._read_design)
 
     def slides(self) -> Iterator[Slide]:
@@ -42,7 +46,7 @@ class Presentation:
                 yield self._slide(number, page, settings)
 
     def _slide(self, number: int, page: Element, settings: Settings) -> Slide:
-        own = settings_of(page)
+        own = attributes_of(page)
         area, background = self._design(own.get("master-page-name"))
         slide = Slide(number, area)
         for shape in self._shapes(page):
@@ -57,7 +61,7 @@ class Presentation:
         return slide
 
     def _add_shape(self, slide: Slide, shape: Element) -> None:
-        area, role = _area(shape), settings_of(shape).get("class")
+        area, role = _area(shape), attributes_of(shape).get("class")
         if area.is_outside(slide.area) or role == "page-number":
             return
         styles = self._file.styles
@@ -71,8 +75,7 @@ class Presentation:
             elif isinstance(block, blocks.Table):
                 slide.boxes.append(Box(area, add=partial(add_table, block)))
             elif isinstance(block, blocks.Embedded):
-                chart = self._story.charts[int(block.path)]
-                slide.boxes.append(Box(area, add=partial(add_chart, chart)))
+                slide.boxes.append(Box(area, add=block.add))
             else:
                 slide.unread.append(block.what)
         if paragraphs := [paragraph for paragraph in paragraphs if paragraph.text]:
@@ -98,16 +101,16 @@ class Presentation:
         master, styles = self._masters.get(name), self._file.master_styles
         if master is None:
             return NO_BOUNDS, []
-        layout = styles.settings("page-layout", settings_of(master).get("page-layout-name", ""))
+        layout = styles.settings("page-layout", attributes_of(master).get("page-layout-name", ""))
         width, height = (length_of(layout.get(f"page-{side}")) for side in ("width", "height"))
         area = Area(0, 0, width, height) if width and height else NO_BOUNDS
-        shapes = (s for s in self._shapes(master) if "class" not in settings_of(s))
+        shapes = (s for s in self._shapes(master) if "class" not in attributes_of(s))
         shown = (shape for shape in shapes if not _area(shape).is_outside(area))
         return area, _texts(replace(self._story, styles=styles), shown)
 
     def _shapes(self, parent: Element) -> Iterator[Element]:
         for shape in filter(is_drawn, parent):
-            own = settings_of(shape)
+            own = attributes_of(shape)
             is_hidden = (
                 own.get("display") in _UNSHOWN or own.get("layer", "") in self._hidden_layers
             )
@@ -123,7 +126,7 @@ def _blocks(story: Story, shape: Element) -> list[blocks.Block]:
 
 
 def _texts(story: Story, shapes: Iterator[Element]) -> list[str]:
-    own = (s for s in shapes if settings_of(s).get("class") not in (*_FURNITURE, "page-number"))
+    own = (s for s in shapes if attributes_of(s).get("class") not in (*_FURNITURE, "page-number"))
     return [_text(block) for shape in own for block in _blocks(story, shape)]
 
 
@@ -134,7 +137,7 @@ def _text(block: blocks.Block) -> str:
 
 
 def _area(shape: Element) -> Area:
-    own = settings_of(shape)
+    own = attributes_of(shape)
 
     def point(across: str, down: str) -> complex:
         return complex(length_of(own.get(across)), length_of(own.get(down)))
@@ -145,8 +148,8 @@ def _area(shape: Element) -> Area:
     corners = [origin + each for each in (0, size.real, size.imag * 1j, size)]
     for step, arguments in _STEP.findall(own.get("transform", "")):
         first, second, *_ = *map(length_of, arguments.replace(",", " ").split()), 0, 0
-        turn, shift = (
-            (cmath.rect(1, -first), 0j) if step == "rotate" else (1, complex(first, second))
-        )
-        corners = [corner * turn + shift for corner in corners]
+        if step == "rotate":
+            corners = [corner * cmath.rect(1, -first) for corner in corners]
+        else:
+            corners = [corner + complex(first, second) for corner in corners]
     return Area.around(corners)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from zoomqa.documents.formats.drawings.parts import Element, tag_of
+from zoomqa.documents.formats.office.elements import Element, attributes_of, tag_of
 from zoomqa.documents.formats.opendocument.file import File, is_drawn
 from zoomqa.documents.formats.opendocument.styles import (
     Settings,
@@ -13,7 +13,6 @@ from zoomqa.documents.formats.opendocument.styles import (
     is_seen,
     shown,
 )
-from zoomqa.documents.formats.sheets.ods_styles import settings_of
 from zoomqa.documents.formats.word.blocks import NOTE, PAGE_NUMBER
 
 _WHITE_SPACE = re.compile(r"[ \t\r\n]+")
@@ -32,7 +31,7 @@ class Runs:
         self._file, self._styles, self._is_running = file, styles, is_running
 
     def read(self, paragraph: Element, settings: Settings) -> str:
-        if any(is_hidden(settings_of(f)) for f in paragraph.iterfind(".//{*}hidden-paragraph")):
+        if any(is_hidden(attributes_of(f)) for f in paragraph.iterfind(".//{*}hidden-paragraph")):
             return ""
         return "".join(self._content(paragraph, settings))
 
@@ -49,7 +48,7 @@ class Runs:
         if tag == "span":
             yield from self._content(element, settings | self._styles.of(element, "text"))
             return
-        own = settings_of(element)
+        own = attributes_of(element)
         if self._file.is_deleting or not is_seen(settings):
             if tag in ("a", "meta", "content-control"):  # A deletion may end inside it.
                 yield from self._content(element, settings)
@@ -85,8 +84,8 @@ class Runs:
 
 def _form_field(mark: Element) -> str:
     """A tick box or a drop-down list that came from Word."""
-    pairs = [(own.get("name"), own.get("value", "")) for own in map(settings_of, mark)]
-    if settings_of(mark).get("type", "").endswith("FORMCHECKBOX"):
+    pairs = [(own.get("name"), own.get("value", "")) for own in map(attributes_of, mark)]
+    if attributes_of(mark).get("type", "").endswith("FORMCHECKBOX"):
         return "☒" if ("Checkbox_Checked", "true") in pairs else "☐"
     entries = [value for name, value in pairs if name == "Dropdown_ListEntry"]
     chosen = int(dict(pairs).get("Dropdown_Selected", 0))

@@ -3,24 +3,27 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from zoomqa.documents.formats.drawings.parts import POINT, Element, length_of, tag_of
 from zoomqa.documents.formats.flows import (
-    LARGE_PICTURE,
+    MAX_CELLS,
     PAGE,
-    PICTURE,
-    Spanning,
-    note_of,
+    SpanningCell,
     paragraphs,
     table_of,
 )
-from zoomqa.documents.formats.opendocument.file import File, is_drawn
+from zoomqa.documents.formats.office.elements import (
+    Element,
+    attributes_of,
+    tag_of,
+)
+from zoomqa.documents.formats.opendocument.file import File, is_drawn, is_large_picture
 from zoomqa.documents.formats.opendocument.numbering import Count, Numbering
 from zoomqa.documents.formats.opendocument.runs import Runs
 from zoomqa.documents.formats.opendocument.styles import Settings, Styles, is_hidden, kind_of
-from zoomqa.documents.formats.sheets.ods_styles import settings_of
 from zoomqa.documents.formats.word.blocks import Block, Embedded, Table, Unread
+from zoomqa.documents.formats.word.notes import note_text
 from zoomqa.documents.formats.word.numbering import Label
 from zoomqa.documents.formats.word.tables import besides_text
+from zoomqa.documents.formats.writer import PICTURE
 
 _UNSEEN = ("tracked-changes", "annotation", "forms", "title", "desc")
 _ROW_GROUPS = ("table-header-rows", "table-rows", "table-row-group")
@@ -32,7 +35,6 @@ class Story:
     file: File
     styles: Styles
     numbering: Numbering
-    charts: list[Element] = field(default_factory=list)  # An Embedded's path is its place here.
     inherited: Settings = field(default_factory=dict)  # From the shape that it is in.
     is_running: bool = False  # In a header or a footer.
     is_matter: bool = False
@@ -42,7 +44,7 @@ class Story:
             yield from self.blocks_of(element)
 
     def blocks_of(self, element: Element) -> Iterator[Block]:
-        tag, own = tag_of(element), settings_of(element)
+        tag, own = tag_of(element), attributes_of(element)
         if self.file.follows_change(element) or tag in _UNSEEN or is_hidden(own):
             return
         if tag in ("p", "h"):
@@ -60,10 +62,11 @@ class Story:
             for body in element.iterfind("{*}index-body"):
                 yield from replace(self, is_matter=True).blocks(body)
         elif is_drawn(element) and tag == "object":
-            yield self._object(element)
+            chart = self.file.chart(element)
+            yield Embedded(chart, PAGE) if chart else Unread("an embedded object", PAGE)
         elif is_drawn(element) and tag in _OBJECTS:
             yield Unread(_OBJECTS[tag], PAGE)
-        elif is_drawn(element) and tag == "frame" and _is_large_picture(element):
+        elif is_drawn(element) and tag == "frame" and is_large_picture(element):
             yield Unread(PICTURE, PAGE)
             yield from self.blocks(element)
         elif is_drawn(element) and (text := self.file.in_line(element)) is not None:
@@ -73,10 +76,10 @@ class Story:
 
     def _items(self, items: list[Element], count: Count, style: str, level: int) -> Iterator[Block]:
         for item in items:
-            own, is_counted = settings_of(item), tag_of(item) == "list-header"
+            own, is_counted = attributes_of(item), tag_of(item) == "list-header"
             for element in item:
                 if tag_of(element) == "list":
-                    inner = settings_of(element).get("style-name", style)
+                    inner = attributes_of(element).get("style-name", style)
                     yield from self._items(list(element), count, inner, level + 1)
                     is_counted = True
                 elif tag_of(element) in ("p", "h") and not is_counted:
@@ -89,7 +92,7 @@ class Story:
                     yield from self.blocks_of(element)
 
     def _paragraph(self, element: Element, label: Label | None) -> Iterator[Block]:
-        settings, own = self.styles.of(element, "paragraph"), settings_of(element)
+        settings, own = self.styles.of(element, "paragraph"), attributes_of(element)
         kind, level = kind_of(settings)
         if tag_of(element) == "h":
             kind, level = "heading", int(own.get("outline-level", 1))
@@ -105,7 +108,7 @@ class Story:
             level,
             label=label,
             is_bold=runs.is_bold,
-            notes=[note_of(_name_of(note), blocks) for note, blocks in notes],
+            notes=[note_text(_name_of(note), blocks) for note, blocks in notes],
         )
         for _, blocks in notes:
             yield from besides_text(blocks)
@@ -116,30 +119,23 @@ class Story:
         for body in note.iterfind("{*}note-body"):
             yield from self.blocks(body)
 
-    def _object(self, holder: Element) -> Block:
-        content = self.file.embedded(holder)
-        if content is None or content.find(".//{*}chart/{*}chart") is None:
-            return Unread("an embedded object", PAGE)
-        self.charts.append(content)
-        return Embedded("chart", str(len(self.charts) - 1), PAGE)
-
     def _table(self, table: Element) -> Table:
-        rows: list[list[Spanning]] = []
-        header_rows = int(settings_of(table).get("use-first-row-styles") == "true")
+        rows: list[list[SpanningCell]] = []
+        header_rows = int(attributes_of(table).get("use-first-row-styles") == "true")
         for row in _rows(table):
-            own, cells = settings_of(row), list[Spanning]()
+            own, cells = attributes_of(row), list[SpanningCell]()
             for element in row.iterfind("{*}table-cell"):
-                settings = settings_of(element)
+                settings = attributes_of(element)
                 spans = (int(settings.get(f"number-{n}-spanned", 1)) for n in ("columns", "rows"))
-                cell = Spanning(list(self.blocks(element)), *spans)
+                cell = SpanningCell(list(self.blocks(element)), *spans)
                 repeats = int(settings.get("number-columns-repeated", 1))
-                if cell == Spanning([]) and element.getnext() is None:  # They fill the row out.
+                if cell == SpanningCell([]) and element.getnext() is None:  # They fill the row out.
                     repeats = 1
-                self.file.count_cells(repeats)
+                self.file.package.count(repeats, "cells", MAX_CELLS)
                 cells += [cell] * repeats
             repeats = int(own.get("number-rows-repeated", 1))
             repeats = repeats if any(cell.blocks for cell in cells) else 1
-            self.file.count_cells((repeats - 1) * len(cells))
+            self.file.package.count((repeats - 1) * len(cells), "cells", MAX_CELLS)
             if own.get("visibility", "visible") == "visible":
                 rows += [cells] * repeats
             if tag_of(row.getparent()) == "table-header-rows":
@@ -151,16 +147,10 @@ def _rows(parent: Element) -> Iterator[Element]:
     for element in parent:
         if tag_of(element) == "table-row":
             yield element
-        elif tag_of(element) in _ROW_GROUPS and settings_of(element).get("display") != "false":
+        elif tag_of(element) in _ROW_GROUPS and attributes_of(element).get("display") != "false":
             yield from _rows(element)
 
 
-def _is_large_picture(frame: Element) -> bool:
-    """A picture that comes after an object or a table only stands in for that."""
-    width, height = (length_of(settings_of(frame).get(s)) / POINT for s in ("width", "height"))
-    return len(frame) > 0 and tag_of(frame[0]) == "image" and width * height >= LARGE_PICTURE
-
-
 def _name_of(note: Element) -> str:
-    kind = settings_of(note).get("note-class", "footnote")
+    kind = attributes_of(note).get("note-class", "footnote")
     return f"{kind} {note.findtext('{*}note-citation', '')}".strip()

@@ -4,13 +4,13 @@ import re
 from collections.abc import Sequence
 from functools import cache
 
-from zoomqa.documents.formats.drawings.parts import Element, tag_of
-from zoomqa.documents.formats.sheets.ods_styles import settings_of
+from zoomqa.documents.formats.office.elements import Element, attributes_of, tag_of
 from zoomqa.documents.formats.symbols import in_unicode
 from zoomqa.documents.formats.writer import superscript
 from zoomqa.documents.structure import Kind
 
 _MAX_ANCESTORS = 20
+_DATA_STYLE = re.compile(r"(?:number|currency|percentage|date|time|boolean|text)-style")
 _KINDS: dict[str, Kind] = {"Title": "heading", "Preformatted_20_Text": "code"}
 _HEADING = re.compile(r"Heading(?:_20_| )?(\d{1,2})")
 _RAISED = re.compile(r"super|[1-9]")
@@ -24,9 +24,10 @@ class Styles:
         sections = ("{*}styles", "{*}automatic-styles", "{*}font-face-decls")
         self._elements: dict[tuple[str, str], Element] = {}
         for element in (e for root in roots for part in root.iterchildren(*sections) for e in part):
-            own, tag = settings_of(element), tag_of(element)
+            own, tag = attributes_of(element), tag_of(element)
             name = "" if tag == "outline-style" else own.get("name", "")
-            self._elements[own.get("family", tag), name] = element
+            family = "data-style" if _DATA_STYLE.fullmatch(tag) else own.get("family", tag)
+            self._elements[family, name] = element
         self.settings = cache(self._settings)
 
     def element(self, family: str, name: str) -> Element | None:
@@ -34,7 +35,7 @@ class Styles:
         return self._elements.get((family, name))
 
     def of(self, element: Element, family: str) -> Settings:
-        own = settings_of(element)
+        own = attributes_of(element)
         settings: Settings = {}
         for name in [*own.get("class-names", "").split(), own.get("style-name", "")]:
             settings = settings | self.settings(family, name) if name else settings
@@ -49,13 +50,13 @@ class Styles:
             if not name or (style := self.element(family, name)) is None:
                 break
             for element in (style, *style):
-                own = settings_of(element)
+                own = attributes_of(element)
                 if (face := self.element("font-face", own.get("font-name", ""))) is not None:
-                    own["font-family"] = settings_of(face).get("font-family", own["font-name"])
+                    own["font-family"] = attributes_of(face).get("font-family", own["font-name"])
                 elif "font-name" in own:
                     own["font-family"] = own["font-name"]
                 settings = own | settings
-            name = settings_of(style).get("parent-style-name", "")
+            name = attributes_of(style).get("parent-style-name", "")
         return settings
 
 

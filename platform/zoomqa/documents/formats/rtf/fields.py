@@ -4,13 +4,13 @@ import re
 
 from lxml import etree
 
-from zoomqa.documents.formats.drawings.parts import Element
 from zoomqa.documents.formats.equations import linear
-from zoomqa.documents.formats.flows import LARGE_PICTURE
+from zoomqa.documents.formats.office.elements import Element
 from zoomqa.documents.formats.rtf.fonts import Declarations
 from zoomqa.documents.formats.rtf.groups import Group, Word
 from zoomqa.documents.formats.symbols import in_unicode
 from zoomqa.documents.formats.word.blocks import PAGE_NUMBER
+from zoomqa.documents.formats.writer import LARGE_PICTURE
 
 _SYMBOL = re.compile(r'SYMBOL\s+(\d{1,4})(?:\s+\\f\s*"?([^"\\]*))?', re.IGNORECASE)
 _PAGE_NUMBERS = re.compile(r"(?:PAGE|NUMPAGES|SECTIONPAGES)\b", re.IGNORECASE)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from operator import itemgetter
 
-from zoomqa.documents.formats.flows import BULLET, PAGE, PICTURE, Labels, note_of, paragraphs
+from zoomqa.documents.formats.flows import BULLET, PAGE, Labels, paragraphs
 from zoomqa.documents.formats.rtf import words
 from zoomqa.documents.formats.rtf.fields import equation_text, field_text, is_large, lacks_result
 from zoomqa.documents.formats.rtf.fonts import Declarations
@@ -13,8 +13,9 @@ from zoomqa.documents.formats.rtf.groups import Group, Word
 from zoomqa.documents.formats.rtf.tables import Nesting, RowFormat
 from zoomqa.documents.formats.rtf.words import State
 from zoomqa.documents.formats.word.blocks import NOTE, PAGE_NUMBER, Block, Unread
+from zoomqa.documents.formats.word.notes import note_text
 from zoomqa.documents.formats.word.tables import besides_text, one_line
-from zoomqa.documents.formats.writer import superscript
+from zoomqa.documents.formats.writer import PICTURE, superscript
 
 _BODY_TEXT = 9  # The outline level of what is not a heading.
 
@@ -98,7 +99,7 @@ class Story:
         if group.name == "footnote":
             kind, own = "endnote" if "ftnalt" in group.words() else "footnote", blocks(group)
             self._note_counts[kind] += 1
-            draft.notes.append(note_of(f"{kind} {self._note_counts[kind]}", own))
+            draft.notes.append(note_text(f"{kind} {self._note_counts[kind]}", own))
             draft.after += besides_text(own)
             draft.pieces.append((NOTE, False))
         elif group.name in ("listtext", "pntext"):  # Saved for readers that can't count.

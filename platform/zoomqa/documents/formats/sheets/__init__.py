@@ -10,13 +10,13 @@ from collections.abc import Iterable, Iterator
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
+from zoomqa.documents.formats import COMPOUND_FILE
+
 if TYPE_CHECKING:
     from zoomqa.documents.document import Document
     from zoomqa.documents.formats.sheets.grid import Sheet
 
 SheetRows = list[tuple[int, list[str]]]  # The rows that aren't empty, with their numbers.
-
-_COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 
 
 def read(data: bytes, name: str) -> "Document":
@@ -32,13 +32,13 @@ def read_sheets(data: bytes, name: str) -> Iterator[tuple[str, SheetRows]]:
         rows: dict[int, list[str]] = {}
         for (number, column), cell in sorted(sheet.cells.items()):
             row = rows.setdefault(number, [])
-            sheet.book.count(column - len(row))
+            sheet.book.count_cells(column - len(row))
             row += [""] * (column - len(row) - 1) + [cell.text]
         yield sheet.title, list(rows.items())
 
 
 def _visible_sheets(data: bytes, name: str) -> "Iterable[Sheet]":
-    if data.startswith(_COMPOUND_FILE):
+    if data.startswith(COMPOUND_FILE):
         module = "xls"
     else:
         module = "ods" if "content.xml" in zipfile.ZipFile(io.BytesIO(data)).namelist() else "xlsx"

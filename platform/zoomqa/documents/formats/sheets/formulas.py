@@ -10,9 +10,9 @@ from openpyxl.formula.translate import Translator
 from openpyxl.utils import get_column_letter, quote_sheetname
 
 from zoomqa.core.limits import Child, Limits
-from zoomqa.documents.formats.drawings.parts import Element
+from zoomqa.documents.formats.office.elements import Element
 from zoomqa.documents.formats.sheets.grid import Place
-from zoomqa.documents.formats.sheets.worksheet import Error, Formula, Saved, Worksheet
+from zoomqa.documents.formats.sheets.worksheet import Error, Formula, Worksheet, plain
 
 LIMITS = Limits(memory=1 << 30, seconds=20)
 
@@ -69,14 +69,14 @@ def _job(
             worksheet.saved[each] = worksheet.saved.get(each) or None  # Any other can stand.
         pending.update(filled)
         size = [b - a + 1 for a, b in zip(place, filled[-1], strict=True)] if formula.area else None
-        formulas.append((*place, text, size, _plain(worksheet.saved[place])))
+        formulas.append((*place, text, size, plain(worksheet.saved[place])))
     cells = []
     for place, saved in worksheet.saved.items():
         if place not in pending:
             if isinstance(saved, Error):
                 formulas.append((*place, saved, None, None))
             else:
-                cells.append((*place, _plain(saved)))
+                cells.append((*place, plain(saved)))
     sheet = worksheet.sheet
     return {
         "title": sheet.title,
@@ -90,12 +90,8 @@ def _filled(place: Place, formula: Formula, worksheet: Worksheet) -> Iterator[Pl
     top, left = place
     bottom, right = (formula.area.bottom, formula.area.right) if formula.area else place
     rows, columns = range(top, max(top, bottom) + 1), range(left, max(left, right) + 1)
-    worksheet.sheet.book.count(len(rows) * len(columns))
+    worksheet.sheet.book.count_cells(len(rows) * len(columns))
     return ((row, column) for row in rows for column in columns)
-
-
-def _plain(saved: Saved) -> float | bool | str | None:
-    return "".join(run.text for run in saved) if isinstance(saved, tuple) else saved
 
 
 def _name(place: Place) -> str:

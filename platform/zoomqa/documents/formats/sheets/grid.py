@@ -4,7 +4,7 @@ import logging
 import math
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from openpyxl.utils import get_column_letter
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.documents.formats.sheets.numbers import GENERAL, shown, value_of
 from zoomqa.documents.formats.symbols import in_unicode
-from zoomqa.documents.formats.writer import Marks, Writer, superscript
+from zoomqa.documents.formats.writer import Adder, Marks, Writer, superscript
 from zoomqa.documents.structure import Value
 
 logger = logging.getLogger(__name__)
@@ -66,7 +66,7 @@ class Row(NamedTuple):
 
 class Drawing(NamedTuple):
     row: int | None
-    add: Callable[[Writer, Marks], None]
+    add: Adder
 
     @classmethod
     def of_text(cls, row: int | None, paragraphs: Sequence[str]) -> "Drawing":
@@ -76,6 +76,10 @@ class Drawing(NamedTuple):
 
         return cls(row, add)
 
+    @classmethod
+    def left_out(cls, row: int | None, what: str) -> "Drawing":
+        return cls(row, lambda writer, marks: writer.leave_out(what, marks))
+
 
 @dataclass
 class Book:
@@ -83,7 +87,7 @@ class Book:
     is_1904: bool = False
     cells: int = 0
 
-    def count(self, cells: int) -> None:
+    def count_cells(self, cells: int) -> None:
         self.cells += cells
         if self.cells > MAX_CELLS:
             raise ZoomQAError(f"{self.name}: over the limit of {MAX_CELLS:,} cells; split it")
@@ -163,7 +167,7 @@ def visible_rows(sheet: Sheet) -> list[Row]:
     for area, cell in merged:
         carried = cell._replace(value=None, is_carried=True)  # So that a sum counts it once.
         for number in _within(numbers, area.top, area.bottom):
-            sheet.book.count(1)
+            sheet.book.count_cells(1)
             row = rows[number]
             row.cells.setdefault(across.place(area.left), carried)
             rows[number] = row._replace(bottom=max(row.bottom, down.place(area.bottom)))
@@ -186,7 +190,7 @@ class _Axis:
 
 def _covered(area: Area, rows: list[int], columns: list[int], book: Book) -> Iterator[Place]:
     rows, columns = _within(rows, area.top, area.bottom), _within(columns, area.left, area.right)
-    book.count((len(rows) + 1) * (len(columns) + 1) // 2)
+    book.count_cells((len(rows) + 1) * (len(columns) + 1) // 2)
     return ((row, column) for row in rows for column in columns)
 
 

@@ -1,20 +1,18 @@
 """What floats over an .xlsx sheet: text boxes, charts, SmartArt, tick boxes and open notes."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from collections.abc import Iterator, Sequence
 
 from lxml import etree
 
-from zoomqa.documents.formats.drawings.charts import add_chart
-from zoomqa.documents.formats.drawings.diagrams import add_diagram
-from zoomqa.documents.formats.drawings.parts import Element, is_on, tag_of
+from zoomqa.documents.formats.drawings.graphics import graphic_in
 from zoomqa.documents.formats.drawings.text import paragraphs_of
+from zoomqa.documents.formats.office.elements import Element, is_on, parse, tag_of
+from zoomqa.documents.formats.office.package import Link, Package, Part, paths_of
 from zoomqa.documents.formats.sheets.grid import Drawing, Sheet
-from zoomqa.documents.formats.sheets.package import Link, Package, link_id, paths_of
 from zoomqa.documents.formats.sheets.styles import Style, text_of
-from zoomqa.documents.formats.sheets.worksheet import Worksheet, area_of
-from zoomqa.documents.formats.writer import Marks, Writer
+from zoomqa.documents.formats.sheets.worksheet import Worksheet, area_of, plain
+from zoomqa.documents.formats.writer import PICTURE
 
 _RANGE = re.compile(r"(?:'(.+)'|([^'!]+))!(\$?[A-Z]{1,3}\$?\d{1,7}(?::\$?[A-Z]{1,3}\$?\d{1,7})?)")
 
@@ -32,37 +30,31 @@ class Shapes:
 
     def of(self, sheet: Sheet, path: str) -> list[Drawing]:
         links, drawings = self._package.links(path), list[Drawing]()
-        for part in paths_of(links, "drawing"):
-            drawings += self._drawings(sheet, self._package.root(part), self._package.links(part))
+        for part in self._parts(links, "drawing"):
+            drawings += self._drawings(sheet, part)
         drawings += self._controls(sheet, links)
         return sorted(drawings, key=lambda drawing: drawing.row or 0)
 
-    def _drawings(
-        self, sheet: Sheet, root: Element, links: dict[str | None, Link]
-    ) -> Iterator[Drawing]:
-        pictures = 0
-        for shape, row in _shown(root, sheet):
+    def _parts(self, links: dict[str, Link], kind: str) -> Iterator[Part]:
+        return filter(None, map(self._package.part, paths_of(links, kind)))
+
+    def _drawings(self, sheet: Sheet, part: Part) -> Iterator[Drawing]:
+        for shape, row in _shown(part.root, sheet):
             if tag_of(shape) == "pic":
-                pictures += 1
+                yield Drawing.left_out(row, PICTURE)
             elif tag_of(shape) != "graphicFrame":
                 if paragraphs := paragraphs_of(shape):
                     yield Drawing.of_text(row, paragraphs)
-            elif link := _linked(shape, links, "chart", "id"):
-                yield Drawing(row, partial(_add, add_chart, self._chart(link.path)))
-            elif link := _linked(shape, links, "relIds", "dm"):
-                yield Drawing(row, partial(_add, add_diagram, self._package.read(link.path)))
+            elif graphic := graphic_in(shape, part):
+                yield Drawing(row, graphic._replace(refresh=self._refresh_chart).add)
             else:
-                sheet.warn(f"left out a slicer or other object at row {row or 1}")
-        if pictures:
-            sheet.warn(f"left out {'a picture' if pictures == 1 else f'{pictures:,} pictures'}")
+                yield Drawing.left_out(row, "a slicer or other object")
 
-    def _chart(self, path: str) -> bytes:
+    def _refresh_chart(self, chart: Element) -> None:
         """Programs save one with no values, or with those of formulas they didn't calculate."""
-        root = self._package.root(path)
-        for reference in list(root.iter("{*}numRef", "{*}strRef")):
+        for reference in list(chart.iter("{*}numRef", "{*}strRef")):
             if self._was_stale or reference.find(".//{*}pt") is None:
                 self._refresh(reference)
-        return etree.tostring(root)
 
     def _refresh(self, reference: Element) -> None:
         found = _RANGE.fullmatch(reference.findtext("{*}f") or "")
@@ -70,7 +62,7 @@ class Shapes:
         if not found or not source:
             return
         left, top, right, bottom = area_of(found[3])
-        source.sheet.book.count((bottom - top + 1) * (right - left + 1))
+        source.sheet.book.count_cells((bottom - top + 1) * (right - left + 1))
         cells = (
             (row, column) for row in range(top, bottom + 1) for column in range(left, right + 1)
         )
@@ -82,24 +74,21 @@ class Shapes:
         for number, place in enumerate(places):
             if (saved := source.saved.get(place)) is not None:
                 point = etree.SubElement(cache, f"{space}pt", idx=str(number))
-                text = "".join(run.text for run in saved) if isinstance(saved, tuple) else saved
-                etree.SubElement(point, f"{space}v").text = " ".join(str(text).split())
+                text = f"{saved:.15g}" if isinstance(saved, float) else str(plain(saved))
+                etree.SubElement(point, f"{space}v").text = " ".join(text.split())
                 if isinstance(saved, float):
-                    style = source.styles.get(place, 0)
-                    point[0].text = f"{saved:.15g}"
-                    point.set("formatCode", [*self._styles[style : style + 1], Style()][0].code)
+                    point.set("formatCode", source.style_at(place, self._styles).code)
 
-    def _controls(self, sheet: Sheet, links: dict[str | None, Link]) -> Iterator[Drawing]:
+    def _controls(self, sheet: Sheet, links: dict[str, Link]) -> Iterator[Drawing]:
         """These are still saved in VML, which Excel writes too loosely for a strict parser."""
-        parser = etree.XMLParser(resolve_entities=False, recover=True)
         notes = {
             area_of(note.get("ref", ""))[:2]: text_of(text)
-            for part in paths_of(links, "comments")
-            for note in self._package.root(part).iter("{*}comment")
+            for part in self._parts(links, "comments")
+            for note in part.root.iter("{*}comment")
             for text in note.iterchildren("{*}text")
         }
-        for part in paths_of(links, "vmlDrawing"):
-            root = etree.fromstring(self._package.read(part), parser)
+        for xml in filter(None, map(self._package.read, paths_of(links, "vmlDrawing"))):
+            root = parse(xml, recover=True)
             for control in root.iter("{*}ClientData") if root is not None else ():
                 shape, kind = control.getparent(), control.get("ObjectType")
                 anchor = re.findall(r"\d+", control.findtext("{*}Anchor") or "")
@@ -111,25 +100,14 @@ class Shapes:
                     column, row = (
                         int(control.findtext(f"{{*}}{n}") or 0) + 1 for n in ("Column", "Row")
                     )
-                    note = notes.get((column, row), "")
-                    text = note if isinstance(note, str) else "".join(run.text for run in note)
+                    text = str(plain(notes.get((column, row), "")))
                 elif kind in ("Checkbox", "Radio"):
                     is_ticked = (control.findtext("{*}Checked") or "").strip() == "1"
                     text = f"{'☒' if is_ticked else '☐'} {text}"
                 elif kind in ("Drop", "List", "Pict"):
-                    sheet.warn(f"left out a list box or an embedded object at row {row or 1}")
+                    yield Drawing.left_out(row, "a list box or an embedded object")
                 if text and row not in sheet.hidden_rows:
                     yield Drawing.of_text(row, [text])
-
-
-def _add(
-    add: Callable[[Writer, bytes, Marks], None], xml: bytes, writer: Writer, marks: Marks
-) -> None:
-    add(writer, xml, marks)
-
-
-def _linked(frame: Element, links: dict[str | None, Link], tag: str, name: str) -> Link | None:
-    return next((links.get(link_id(each, name)) for each in frame.iter(f"{{*}}{tag}")), None)
 
 
 def _shown(
@@ -155,10 +133,8 @@ def _is_squeezed_out(anchor: Element, sheet: Sheet) -> bool:
     """A shape that is sized with its cells is hidden with them."""
     for axis, hidden in (("row", sheet.hidden_rows), ("col", sheet.hidden_columns)):
         first, last = (anchor.findtext(f"{{*}}{end}/{{*}}{axis}") for end in ("from", "to"))
-        if (
-            first
-            and last
-            and all(n + 1 in hidden for n in range(int(first), max(int(last), int(first) + 1)))
-        ):
-            return True
+        if first and last:
+            covered = range(int(first) + 1, max(int(last), int(first) + 1) + 1)
+            if all(number in hidden for number in covered):
+                return True
     return False

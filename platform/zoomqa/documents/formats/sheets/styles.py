@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from openpyxl.styles.numbers import BUILTIN_FORMATS
 
-from zoomqa.documents.formats.drawings.parts import Element, is_on
+from zoomqa.documents.formats.office.elements import Element, is_on, tag_of
 from zoomqa.documents.formats.sheets.grid import Font
 from zoomqa.documents.formats.sheets.numbers import GENERAL, SHORT_DATE, SHORT_DATE_AND_TIME
 
@@ -56,7 +56,7 @@ def conditional_styles(root: Element) -> set[str]:
 
 
 def _font(element: Element) -> Font:
-    settings = {str(each.tag).rpartition("}")[2]: each.get("val", "1") for each in element}
+    settings = {tag_of(each): each.get("val", "1") for each in element}
     return Font(
         settings.get("name") or settings.get("rFont"),
         is_on(settings.get("b")),

@@ -5,10 +5,9 @@ from collections.abc import Iterator, Sequence
 
 from zoomqa.documents.formats.sheets.grid import Cell, Row
 from zoomqa.documents.headers import header_depth
-from zoomqa.documents.tables import TableRow, is_figure, title_depth
+from zoomqa.documents.tables import TableRow, is_figure, repeated, title_depth
 
 _TOP_ROWS = 30  # Enough to hold titles, a header and some of what it names.
-_MAX_REPEATED_CHARACTERS = 200
 _NOWHERE = (0, 0)
 
 
@@ -83,17 +82,13 @@ def table_row(row: Row, columns: list[int], spreads: bool = True) -> TableRow:
     cells: dict[int, Cell] = {}
     for column, cell in row.cells.items():
         first, *others = _spanned(column, cell, columns)
-        cells[first] = _repeated(cell) if cell.is_carried else cell
+        cells[first] = Cell(repeated(cell.text)) if cell.is_carried else cell
         # A label, such as "Total", and a note across the row are said once.
         if others and spreads and (first or (cell.is_bold and not figure_columns(row))):
-            cells |= dict.fromkeys(others if len(row.cells) > 1 or first else (), _repeated(cell))
+            cells |= dict.fromkeys(
+                others if len(row.cells) > 1 or first else (), Cell(repeated(cell.text))
+            )
     filled = [cells.get(number, Cell("")) for number in range(max(cells) + 1)]
     values = tuple(cell.value for cell in filled)
     has_values = any(value is not None for value in values)
     return TableRow(_NOWHERE, tuple(c.text for c in filled), None, values if has_values else ())
-
-
-def _repeated(cell: Cell) -> Cell:
-    """The whole of it stands where it begins."""
-    is_long = len(cell.text) > _MAX_REPEATED_CHARACTERS
-    return Cell(f"{cell.text[:_MAX_REPEATED_CHARACTERS]}…" if is_long else cell.text)

@@ -13,9 +13,9 @@ from lxml import etree
 from openpyxl.utils.cell import column_index_from_string, range_boundaries
 from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, to_excel
 
-from zoomqa.documents.formats.drawings.parts import Element, is_on, tag_of
+from zoomqa.documents.formats.office.elements import Element, is_on, tag_of
 from zoomqa.documents.formats.sheets.grid import Area, Place, Sheet
-from zoomqa.documents.formats.sheets.styles import Text, text_of, unescaped
+from zoomqa.documents.formats.sheets.styles import Style, Text, text_of, unescaped
 
 _LAST_COLUMN, _LAST_ROW = 16_384, 1_048_576
 _WANTED = ("row", "col", "mergeCell", "sheetView", "autoFilter", "cfRule")
@@ -26,6 +26,11 @@ class Error(str):
 
 
 Saved = float | bool | Text | None
+
+
+def plain(saved: Saved) -> float | bool | str | None:
+    """Text without its fonts."""
+    return "".join(run.text for run in saved) if isinstance(saved, tuple) else saved
 
 
 class Formula(NamedTuple):
@@ -68,6 +73,10 @@ class Worksheet:
             elif tag_of(parent) != "customSheetView":
                 self._load_setting(element)
 
+    def style_at(self, place: Place, styles: Sequence[Style]) -> Style:
+        number = self.styles.get(place, 0)
+        return styles[number] if number < len(styles) else Style()
+
     def add_table(self, root: Element) -> None:
         columns = [unescaped(each.get("name", "")) for each in root.iter("{*}tableColumn")]
         counts = int(root.get("headerRowCount", 1)), int(root.get("totalsRowCount", 0))
@@ -81,7 +90,7 @@ class Worksheet:
             case "col" if _is_hidden(element, "width"):
                 first, last = int(element.get("min", 1)), int(element.get("max", 1))
                 columns = range(max(first, 1), min(last, _LAST_COLUMN) + 1)
-                self.sheet.book.count(len(columns) // 100)
+                self.sheet.book.count_cells(len(columns) // 100)
                 self.sheet.hidden_columns.update(columns)
             case "mergeCell":
                 self.sheet.merges.append(area_of(element.get("ref", "")))
@@ -93,7 +102,7 @@ class Worksheet:
                 self.conditional_styles.add(element.get("dxfId"))
 
     def _load_row(self, row: Element, number: int, strings: Sequence[Text]) -> None:
-        self.sheet.book.count(len(row) + 1)
+        self.sheet.book.count_cells(len(row) + 1)
         if _is_hidden(row, "ht"):
             self.sheet.hidden_rows.add(number)
         column = 0

@@ -47,7 +47,7 @@ def _add_section(writer: Writer, sheet: Sheet, section: Section, is_first: bool)
             writer.add("paragraph", text, marks)
     written = []
     for row, cells in zip(table, table_rows(table), strict=True):
-        sheet.book.count(cells.cells.count(""))
+        sheet.book.count_cells(cells.cells.count(""))
         marks = _marks(sheet, row.number)
         written.append(writer.row(cells.cells, marks, cells.is_header, cells.values))
     writer.outline.table(written)

@@ -62,7 +62,7 @@ def _load(sheet: Sheet, source: Any) -> None:
     notes = (note for note in source.cell_note_map.values() if note.show)
     sheet.drawings += [Drawing.of_text(note.rowx + 1, [note.text]) for note in notes]
     for row in range(source.nrows):
-        sheet.book.count(source.row_len(row))
+        sheet.book.count_cells(source.row_len(row))
         for column, cell in enumerate(source.row(row)):
             if cell.ctype in (xlrd.XL_CELL_EMPTY, xlrd.XL_CELL_BLANK):
                 continue

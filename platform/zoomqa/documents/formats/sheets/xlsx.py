@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from zoomqa.documents.formats.drawings.parts import Element, is_on
+from zoomqa.documents.formats.office.elements import Element, is_on
+from zoomqa.documents.formats.office.package import Package, paths_of
 from zoomqa.documents.formats.sheets.formulas import calculate
 from zoomqa.documents.formats.sheets.grid import Book, Font, Sheet
-from zoomqa.documents.formats.sheets.package import Package, link_id, paths_of
 from zoomqa.documents.formats.sheets.shapes import Shapes
 from zoomqa.documents.formats.sheets.styles import (
     Style,
@@ -18,27 +18,27 @@ from zoomqa.documents.formats.sheets.worksheet import Worksheet
 
 
 def visible_sheets(data: bytes, name: str) -> Iterator[Sheet]:
-    package = Package(data, name)
-    path = next(iter(paths_of(package.links(""), "officeDocument")), "xl/workbook.xml")
-    root, links = package.root(path), package.links(path)
+    package = Package(data, name, limits_elements=False)
+    workbook = package.main("xl/workbook.xml")
+    root = workbook.root
     book = Book(name, _is_set(root, "workbookPr", "date1904"))
-    shared = map(package.root, paths_of(links, "sharedStrings"))
-    strings = [text_of(each) for part in shared for each in part.iterchildren("{*}si")]
-    looks = [package.root(each) for each in paths_of(links, "styles")]
-    styles = [style for part in looks for style in cell_styles(part)]
-    conditional = {style for part in looks for style in conditional_styles(part)}
+    shared, looks = workbook.root_of("sharedStrings"), workbook.root_of("styles")
+    strings = [] if shared is None else [text_of(each) for each in shared.iterchildren("{*}si")]
+    styles = [] if looks is None else cell_styles(looks)
+    conditional = set() if looks is None else conditional_styles(looks)
     worksheets, paths = [], []
     for entry in root.iterfind("{*}sheets/{*}sheet"):
         sheet = Sheet(book, unescaped(entry.get("name", "")))
         worksheet = Worksheet(sheet, entry.get("state", "visible") == "visible")
-        if link := links.get(link_id(entry)):
-            worksheet.load(package.read(link.path), strings)
-            for table in paths_of(package.links(link.path), "table"):
-                worksheet.add_table(package.root(table))
+        path = workbook.path_of(entry)
+        if xml := package.read(path):
+            worksheet.load(xml, strings)
+            for table in filter(None, map(package.part, paths_of(package.links(path), "table"))):
+                worksheet.add_table(table.root)
         elif worksheet.is_visible:
             sheet.warn("left out this sheet, which is missing from the file")
         worksheets.append(worksheet)
-        paths.append(link and link.path)
+        paths.append(path if xml else "")
     was_stale = calculate(worksheets, root, _is_set(root, "calcPr", "fullCalcOnLoad"))
     shapes = Shapes(package, worksheets, styles, was_stale)
     for worksheet, own in zip(worksheets, paths, strict=True):
@@ -57,19 +57,18 @@ def _is_set(root: Element, tag: str, setting: str) -> bool:
 def _show(worksheet: Worksheet, styles: Sequence[Style]) -> None:
     sheet = worksheet.sheet
     for place, saved in worksheet.saved.items():
-        number = worksheet.styles.get(place, 0)
-        code, font = styles[number] if number < len(styles) else Style()
+        code, font = worksheet.style_at(place, styles)
         if saved is None:
             sheet.put_unknown(place)
         elif isinstance(saved, tuple):
             runs = [(run.text, run.font or font) for run in saved if run.text]
-            sheet.book.count(len(runs))
+            sheet.book.count_cells(len(runs))
             text = "".join(own.shown(text) for text, own in runs)
             sheet.put(place, text, code, Font(is_bold=all(own.is_bold for _, own in runs)))
         elif worksheet.shows_zeros or saved is False or saved != 0 or code.count(";") > 1:
             sheet.put(place, saved, code, font)
     for area in worksheet.headers:
-        sheet.book.count((area.right - area.left) // 10)
+        sheet.book.count_cells((area.right - area.left) // 10)
         for column in range(area.left, area.right + 1):
             if cell := sheet.cells.get((area.top, column)):
                 sheet.cells[area.top, column] = cell._replace(is_bold=True)

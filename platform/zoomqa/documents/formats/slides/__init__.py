@@ -3,32 +3,23 @@
 import re
 from collections.abc import Iterator
 from functools import cache
-from typing import NamedTuple
 
 from zoomqa.documents.document import Document
-from zoomqa.documents.formats.drawings.parts import Element, length_of, parse, tag_of
 from zoomqa.documents.formats.drawings.text import Paragraph, paragraphs_of, styled_paragraphs
+from zoomqa.documents.formats.office.elements import Element, length_of, tag_of
+from zoomqa.documents.formats.office.package import Package, Part, paths_of
 from zoomqa.documents.formats.slides.boxes import NO_BOUNDS, Area, Box
-from zoomqa.documents.formats.slides.frames import content_of, linked
+from zoomqa.documents.formats.slides.frames import content_of
 from zoomqa.documents.formats.slides.masters import FURNITURE, TITLES, Masters, role_of
 from zoomqa.documents.formats.slides.shapes import Shape, shown_shapes
 from zoomqa.documents.formats.slides.writing import Slide, SlideWriter
-from zoomqa.documents.formats.word.package import Link, Package, Size
 
 _OFF = ("0", "false")
 _PAGE_NUMBER = re.compile(r"\W*(?:(?:slide|page)\W*)?(?:\d+|‹#›)(?:\W+(?:of )?\d+)?\W*", re.I)
 
 
-class _Part(NamedTuple):
-    root: Element
-    links: dict[str, Link]
-
-    def path_to(self, kind: str) -> str:
-        return next((link.path for link in self.links.values() if link.kind == kind), "")
-
-
 def read(data: bytes, name: str) -> Document:
-    deck, writer = _Deck(Package(data, name, Size())), SlideWriter(name)
+    deck, writer = _Deck(Package(data, name)), SlideWriter(name)
     for slide in deck.slides():
         writer.add_slide(slide)
     return writer.document(title=deck.title())
@@ -37,36 +28,35 @@ def read(data: bytes, name: str) -> Document:
 class _Deck:
     def __init__(self, package: Package) -> None:
         self._package = package
-        self._paths = {link.kind: link.path for link in package.links("").values()}
-        main = self._part(self._paths.get("officeDocument", ""))
-        if main is None or tag_of(main.root) != "presentation":
+        main = package.main("ppt/presentation.xml")
+        if tag_of(main.root) != "presentation":
             raise ValueError("it holds no presentation")
         self._main, size = main, main.root.find("{*}sldSz")
         self._area = NO_BOUNDS
         if size is not None:
             self._area = Area(0, 0, length_of(size.get("cx")), length_of(size.get("cy")))
-        self._shared_part, self._design = cache(self._part), cache(self._read_design)
+        self._shared_part, self._design = cache(package.part), cache(self._read_design)
 
     def title(self) -> str:
-        properties = self._part(self._paths.get("core-properties", ""))
-        return properties.root.findtext("{*}title", "") if properties else ""
+        roots = map(self._package.root, paths_of(self._package.links(""), "core-properties"))
+        return next((root.findtext("{*}title", "") for root in roots if root is not None), "")
 
     def slides(self) -> Iterator[Slide]:
         for number, entry in enumerate(self._main.root.iterfind("{*}sldIdLst/{*}sldId"), start=1):
-            part = self._part(linked(entry, self._main.links))
+            part = self._package.part(self._main.path_of(entry))
             if part is None:
                 yield Slide(number, self._area, unread=["the slide, which the file lacks"])
             elif part.root.get("show") not in _OFF:
                 yield self._slide(number, part)
 
-    def _slide(self, number: int, part: _Part) -> Slide:
+    def _slide(self, number: int, part: Part) -> Slide:
         slide = Slide(number, self._area)
         masters, background = self._design(part.path_to("slideLayout"))
         for shape in self._shapes(part, masters):
             self._add_shape(slide, shape, part)
         if part.root.get("showMasterSp") not in _OFF:
             slide.running += background
-        if notes := self._part(part.path_to("notesSlide")):
+        if notes := part.related("notesSlide"):
             plain = Masters(None, None, self._main.root)
             shapes = [shape.element for shape in self._shapes(notes, plain, NO_BOUNDS)]
             slide.notes = [
@@ -74,10 +64,10 @@ class _Deck:
             ]
         return slide
 
-    def _add_shape(self, slide: Slide, shape: Shape, part: _Part) -> None:
+    def _add_shape(self, slide: Slide, shape: Shape, part: Part) -> None:
         element, role = shape.element, role_of(shape.element)
         if tag_of(element) == "graphicFrame":
-            content = content_of(element, self._package, part.links)
+            content = content_of(element, part)
             if not isinstance(content, str):
                 slide.boxes.append(Box(shape.area, add=content))
             elif content:
@@ -107,13 +97,9 @@ class _Deck:
         shapes = [shape.element for part in parts for shape in self._shapes(part, masters)]
         return masters, [text for shape in shapes if not role_of(shape) for text in _texts(shape)]
 
-    def _shapes(self, part: _Part, masters: Masters, area: Area | None = None) -> Iterator[Shape]:
+    def _shapes(self, part: Part, masters: Masters, area: Area | None = None) -> Iterator[Shape]:
         for tree in part.root.iterfind("{*}cSld/{*}spTree"):
             yield from shown_shapes(tree, masters, area or self._area)
-
-    def _part(self, path: str) -> _Part | None:
-        xml = self._package.read(path)
-        return _Part(parse(xml), self._package.links(path)) if xml else None
 
 
 def _paragraphs(shape: Shape) -> list[Paragraph]:

@@ -1,17 +1,15 @@
 """What stands on a slide, whichever program made it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from zoomqa.documents.formats.drawings.text import Paragraph
 from zoomqa.documents.formats.ticks import in_words
-from zoomqa.documents.formats.writer import Marks, Writer
+from zoomqa.documents.formats.writer import Adder
 
 _MAX_LABEL_CHARACTERS = 80
 _LARGER = 1.05
-
-Adder = Callable[[Writer, Marks], None]
 
 
 class Area(NamedTuple):

@@ -15,11 +15,11 @@ _DIGIT = re.compile(r"\d")
 Band = list[Box]  # Boxes that stand side by side.
 
 
-class Strand(NamedTuple):
+class Lane(NamedTuple):
     """A column or a row, among others like it. Its first box may be its heading."""
 
-    parts: list["Part"]
-    is_led: bool  # The layout says so, whatever the type is like.
+    parts: list["Piece"]
+    has_heading: bool  # The layout says so, whatever the type is like.
 
 
 class Grid(NamedTuple):
@@ -28,10 +28,10 @@ class Grid(NamedTuple):
     rows: list[list[str]]
 
 
-Part = Box | Strand | Grid
+Piece = Box | Lane | Grid
 
 
-def in_reading_order(boxes: Sequence[Box], frames: Sequence[Area] = ()) -> list[Part]:
+def in_reading_order(boxes: Sequence[Box], frames: Sequence[Area] = ()) -> list[Piece]:
     """`frames` are the groups and the empty shapes, which may be the cards that boxes are on."""
     if len(boxes) > _MAX_BOXES:
         return [*sorted(boxes, key=_corner)]
@@ -42,14 +42,12 @@ def in_reading_order(boxes: Sequence[Box], frames: Sequence[Area] = ()) -> list[
     return list(_parts(list(boxes), cards))
 
 
-def _parts(boxes: list[Box], cards: dict[Box, Area]) -> Iterator[Part]:
+def _parts(boxes: list[Box], cards: dict[Box, Area]) -> Iterator[Piece]:
     waiting = _sections(_bands(boxes), cards)[::-1]
     while waiting:
         section = waiting.pop()
         columns = _columns(list(chain(*section)))
-        if (
-            len(columns) == 1
-        ):  # Nothing parts them: the first may be the shape that the rest are on.
+        if len(columns) == 1:  # The first may be the shape that the rest are on.
             first, *rest = sorted(columns[0], key=_corner)
             yield first
             waiting += _sections(_bands(rest), cards)[::-1]
@@ -58,15 +56,13 @@ def _parts(boxes: list[Box], cards: dict[Box, Area]) -> Iterator[Part]:
         elif _are_labelled(section):
             for band in section:
                 label, *rest = chain(*_columns(band))
-                yield Strand([label, *_parts(rest, cards)], is_led=True)
+                yield Lane([label, *_parts(rest, cards)], has_heading=True)
         else:
             heads = [min(column, key=_corner) for column in columns]
-            level = {box for box in heads if box in section[0]}
-            level = (
-                level if len(level) > 1 and all(box.opens_with_label for box in level) else set()
-            )
+            abreast = [box for box in heads if box in section[0]]
+            are_labels = len(abreast) > 1 and all(box.opens_with_label for box in abreast)
             for head, column in zip(heads, columns, strict=True):
-                yield Strand(list(_parts(column, cards)), is_led=head in level)
+                yield Lane(list(_parts(column, cards)), has_heading=are_labels and head in abreast)
 
 
 def _sections(bands: list[Band], cards: dict[Box, Area]) -> list[list[Band]]:

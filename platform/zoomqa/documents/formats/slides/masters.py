@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from zoomqa.documents.formats.drawings.parts import Element
+from zoomqa.documents.formats.office.elements import Element
 
 TITLES = ("title", "ctrTitle")
 FURNITURE = ("ftr", "hdr", "dt", "sldNum")

@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from zoomqa.documents.formats.drawings.parts import Element, is_on, length_of, tag_of
+from zoomqa.documents.formats.office.elements import Element, is_on, length_of, tag_of
 from zoomqa.documents.formats.slides.boxes import Area
 from zoomqa.documents.formats.slides.masters import Masters
 

@@ -7,13 +7,12 @@ from itertools import pairwise, zip_longest
 
 from zoomqa.documents.document import Document
 from zoomqa.documents.formats.drawings.text import Paragraph
-from zoomqa.documents.formats.flows import PICTURE, warn_of
 from zoomqa.documents.formats.slides.boxes import Area, Box, is_label, stands_out
-from zoomqa.documents.formats.slides.layout import Grid, Part, Strand, in_reading_order
+from zoomqa.documents.formats.slides.layout import Grid, Lane, Piece, in_reading_order
 from zoomqa.documents.formats.ticks import in_words
 from zoomqa.documents.formats.word.blocks import Table
 from zoomqa.documents.formats.word.tables import lines_of
-from zoomqa.documents.formats.writer import Marks, Writer
+from zoomqa.documents.formats.writer import PICTURE, Marks, Writer
 from zoomqa.documents.outline import MINOR_LEVEL
 
 _TITLE_LEVEL = 1
@@ -36,8 +35,7 @@ class Slide:
 class SlideWriter(Writer):
     def __init__(self, name: str) -> None:
         super().__init__(name)
-        self._said: set[str] = set()
-        self._unread: dict[str, list[str]] = {}
+        self._written: set[str] = set()
         self._marks: Marks = []
         self._uses: Counter[str] = Counter()
 
@@ -49,17 +47,16 @@ class SlideWriter(Writer):
         self._uses = Counter(paragraph.text for box in boxes for paragraph in box.paragraphs)
         self._add_parts(in_reading_order(boxes, slide.frames), [], _TITLE_LEVEL + 1)
         self.outline.close(_TITLE_LEVEL + 1)
-        fresh = [text for text in dict.fromkeys(slide.running) if text not in self._said]
-        self._said.update(fresh)
+        fresh = [text for text in dict.fromkeys(slide.running) if text not in self._written]
+        self._written.update(fresh)
         for text in [*slide.notes, *fresh]:
             self.add("paragraph", text, marks)
         covered = sum(picture.width * picture.height for picture in slide.pictures)
         is_pictured = covered > _LARGE_PICTURE * slide.area.width * slide.area.height
         for what in [*slide.unread, *([PICTURE] if is_pictured else [])]:
-            self._unread.setdefault(what, []).append(marks[0][1])
+            self.leave_out(what, marks)
 
     def document(self, **meta: object) -> Document:
-        warn_of(self._unread, self.name)
         document = super().document(**meta)
         assert document.structure
         # A slide that lists what later ones go through is no table of contents.
@@ -71,12 +68,12 @@ class SlideWriter(Writer):
         )
         return replace(document, structure=replace(document.structure, blocks=blocks))
 
-    def _add_parts(self, parts: Sequence[Part], headings: Sequence[Paragraph], level: int) -> None:
+    def _add_parts(self, parts: Sequence[Piece], headings: Sequence[Paragraph], level: int) -> None:
         """`headings` are among the boxes' paragraphs, and have this `level`."""
         chosen = set(map(id, headings))  # Another may have the same words.
         inner = level + bool(headings)
         for part, following in zip_longest(parts, parts[1:]):
-            if isinstance(part, Strand):
+            if isinstance(part, Lane):
                 self._add_parts(part.parts, self._headings(part), min(inner + 1, MINOR_LEVEL))
                 self.outline.close(inner + 1)
                 continue
@@ -94,12 +91,12 @@ class SlideWriter(Writer):
                 else:
                     self.add("item", in_words(own.text), self._marks, own.level)
 
-    def _headings(self, strand: Strand) -> list[Paragraph]:
+    def _headings(self, lane: Lane) -> list[Paragraph]:
         """Its first paragraph, if that heads the rest; and any later one that is set like it."""
-        head, *others = strand.parts
+        head, *others = lane.parts
         if not isinstance(head, Box) or not head.opens_with_label:
             return []
-        texts = [p for part in strand.parts if isinstance(part, Box) for p in part.paragraphs]
+        texts = [p for part in lane.parts if isinstance(part, Box) for p in part.paragraphs]
         first = texts[0]
         marked = [own for own, following in pairwise(texts) if _heads(own, following)]
         if marked and marked[0] is first:
@@ -110,16 +107,16 @@ class SlideWriter(Writer):
                 *(p for p in later if not (stands_out(first, p) or stands_out(p, first))),
             ]
         has_more = len(texts) > 1 or others
-        return [first] if has_more and (strand.is_led or len(texts) == 1) else []
+        return [first] if has_more and (lane.has_heading or len(texts) == 1) else []
 
 
 def add_table(table: Table, writer: Writer, marks: Marks) -> None:
     writer.outline.table([writer.row(row.cells, marks, row.is_header) for row in lines_of(table)])
 
 
-def _stands_over(box: Part, following: Part | None) -> bool:
+def _stands_over(box: Piece, following: Piece | None) -> bool:
     """Whether it is the heading of several columns."""
-    if not (isinstance(box, Box) and box.is_label and isinstance(following, Strand)):
+    if not (isinstance(box, Box) and box.is_label and isinstance(following, Lane)):
         return False
     head = following.parts[0]
     return isinstance(head, Box) and box.stands_out_from(head)

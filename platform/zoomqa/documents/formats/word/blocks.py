@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from zoomqa.documents.formats.word.numbering import Label
 from zoomqa.documents.formats.word.styles import ParagraphFormat
+from zoomqa.documents.formats.writer import Adder
 
 # These stand in a paragraph's text until it is written out. XML can't hold them.
 NEW_PAGE, NOTE, PAGE_NUMBER = "\f", "\x01", "\x02"
@@ -45,8 +46,7 @@ class Table(NamedTuple):
 class Embedded(NamedTuple):
     """A chart, a diagram, or a file that Word merges in."""
 
-    kind: str
-    path: str
+    add: Adder
     page: int
 
 

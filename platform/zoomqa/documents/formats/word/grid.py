@@ -3,8 +3,9 @@
 from collections.abc import Callable, Iterable
 from itertools import accumulate
 
+from zoomqa.documents.formats.office.elements import Element
 from zoomqa.documents.formats.word.blocks import Block, Cell, Paragraph, Row, Table
-from zoomqa.documents.formats.word.markup import Element, W, child, integer, is_on, value
+from zoomqa.documents.formats.word.markup import W, child, integer, is_on, value
 from zoomqa.documents.formats.word.pages import Pages, Position
 
 _MAX_COLUMNS = 63  # Word's. A cell past them has a column of its own, and spans no more.

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from zoomqa.documents.formats.office.elements import Element
+from zoomqa.documents.formats.office.package import Part
 from zoomqa.documents.formats.word.blocks import PAGE_NUMBER, Block, Paragraph, Table
-from zoomqa.documents.formats.word.markup import Element, W, is_on
-from zoomqa.documents.formats.word.package import Part
+from zoomqa.documents.formats.word.markup import W, is_on
 from zoomqa.documents.formats.word.tables import one_line
 
 _BESIDE = r"[ \t|•·–—-]{0,9}"
@@ -40,9 +41,9 @@ def remove_page_numbers(blocks: Sequence[Block]) -> bool:
     return found
 
 
-def without_repeats(blocks: Sequence[Block], said: set[object]) -> Iterator[Block]:
+def without_repeats(blocks: Sequence[Block], written: set[object]) -> Iterator[Block]:
     for block in blocks:
         key = one_line([block]) if isinstance(block, Paragraph | Table) else block
-        if key and key not in said:
-            said.add(key)
+        if key and key not in written:
+            written.add(key)
             yield block

@@ -1,6 +1,6 @@
 """WordprocessingML's namespaces, and its ways of giving a value."""
 
-from lxml.etree import _Element as Element
+from zoomqa.documents.formats.office.elements import Element
 
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 R = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"

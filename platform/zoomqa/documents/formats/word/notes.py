@@ -4,11 +4,13 @@ import re
 from bisect import bisect_left
 from collections.abc import Sequence
 
-from zoomqa.documents.formats.word.blocks import NEW_PAGE, NOTE
-from zoomqa.documents.formats.word.markup import OFF, Element, W, child, integer, value
+from zoomqa.documents.formats.office.elements import Element
+from zoomqa.documents.formats.office.package import Part
+from zoomqa.documents.formats.word.blocks import NEW_PAGE, NOTE, Block
+from zoomqa.documents.formats.word.markup import OFF, W, child, integer, value
 from zoomqa.documents.formats.word.number_formats import in_format
 from zoomqa.documents.formats.word.numbering import Counters, Lists, format_of
-from zoomqa.documents.formats.word.package import Part
+from zoomqa.documents.formats.word.tables import one_line
 from zoomqa.text.regions import split_regions
 
 _SHORT_CHARACTERS = 150  # A longer note waits for the end of its sentence.
@@ -41,6 +43,12 @@ class Notes:
         number = integer(value(settings, "numStart"), 1) + self._count - 1
         form = format_of(settings, "decimal" if self._kind == "footnote" else "lowerRoman")
         return f"{self._kind} {in_format(number, form) or number}"
+
+
+def note_text(name: str, blocks: Sequence[Block]) -> str:
+    """`name` is such as "footnote 3"."""
+    words = one_line(blocks).lstrip(".)").strip().removesuffix(".")
+    return words and f"{name}: {words}"
 
 
 def with_notes(text: str, notes: Sequence[str]) -> str:

@@ -4,9 +4,10 @@ import re
 from functools import cache
 from typing import NamedTuple
 
+from zoomqa.documents.formats.office.elements import Element
 from zoomqa.documents.formats.symbols import in_unicode
 from zoomqa.documents.formats.ticks import EMPTY, TICKED
-from zoomqa.documents.formats.word.markup import Element, W, child, integer, is_on, value
+from zoomqa.documents.formats.word.markup import W, child, integer, is_on, value
 from zoomqa.documents.formats.word.number_formats import in_format
 from zoomqa.documents.formats.word.styles import ParagraphFormat, Styles
 
@@ -46,6 +47,11 @@ def within(outer: str, inner: str) -> str:
     if _LETTERS.fullmatch(inner):
         return f"{outer}({inner})"
     return f"{outer}.{inner}" if inner[0].isdecimal() else f"{outer} {inner}"
+
+
+def without_punctuation(shown: str) -> str:
+    """Clause "a)" is cited as "a", and "(a)" as it is."""
+    return shown.rstrip(" .:-–—" if "(" in shown else " .:-–—)")
 
 
 class Lists:
@@ -138,8 +144,8 @@ class Counters:
         if not any(numerals.values()):
             return Label(shown if any(map(str.isalnum, shown)) else "", "", depth, own.sequence)
         above = [full for n, full in self._cited.get(own.sequence, {}).items() if n < min(numerals)]
-        bare = shown.rstrip(" .:-–—" if "(" in shown else " .:-–—)")
-        return Label(shown, within("".join(above[-1:]), bare), depth, own.sequence, unknown)
+        full = within("".join(above[-1:]), without_punctuation(shown))
+        return Label(shown, full, depth, own.sequence, unknown)
 
 
 def format_of(parent: Element | None, default: str) -> str:

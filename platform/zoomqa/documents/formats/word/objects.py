@@ -4,15 +4,15 @@ import re
 from collections.abc import Iterator
 from math import prod
 
-from zoomqa.documents.formats.drawings.parts import is_on, tag_of
+from zoomqa.documents.formats.drawings.graphics import graphic_in
+from zoomqa.documents.formats.office.elements import Element, area_of_extent, is_on, tag_of
+from zoomqa.documents.formats.office.package import Part
 from zoomqa.documents.formats.word.blocks import Embedded, Unread
-from zoomqa.documents.formats.word.markup import Element, integer
-from zoomqa.documents.formats.word.package import Part
+from zoomqa.documents.formats.word.markup import integer
+from zoomqa.documents.formats.writer import LARGE_PICTURE, PICTURE
 
 _LINE_HEIGHT = 180_000  # In EMU, of which there are 914,400 to the inch.
-_LEAST_PICTURE_AREA = 6 * 914_400**2  # Smaller ones are mostly logos and icons.
 _HIDDEN = re.compile(r"visibility\s*:\s*hidden")
-_POINT = 12_700
 _SIDE = re.compile(r"(?<![\w-])(?:width|height): ?(\d{1,6})[.\d]*pt")
 _UNREAD = {"control": "an ActiveX control", "contentPart": "handwriting", "subDoc": "a subdocument"}
 
@@ -28,15 +28,13 @@ def contents(
             yield element
         case "textpath":
             yield element.get("string", "")
-        case "chart":
-            yield Embedded("chart", part.path_of(element), page)
-        case "relIds":
-            yield Embedded("diagram", part.path_of(element, "dm"), page)
+        case "chart" | "relIds" if graphic := graphic_in(element, part):
+            yield Embedded(graphic.add, page)
         case "OLEObject" | "objectEmbed" | "objectLink":
             program = next((v for k, v in element.items() if k.lower().endswith("progid")), "")
             yield Unread(f"an embedded object ({program[:40] or 'of no named kind'})", page)
-        case "pic" | "imagedata" if _area(element) >= _LEAST_PICTURE_AREA:
-            yield Unread("a picture, and any text in it", page)
+        case "pic" | "imagedata" if _area(element) >= LARGE_PICTURE:
+            yield Unread(PICTURE, page)
         case "txBody":
             yield " ".join("".join(text.itertext()) for text in element.iterfind("{*}p"))
         case tag if tag in _UNREAD:
@@ -54,12 +52,13 @@ def height_in_lines(element: Element) -> float:
     return 1 if extent is None else integer(extent.get("cy"), 0) / _LINE_HEIGHT
 
 
-def _area(picture: Element) -> int:
+def _area(picture: Element) -> float:
+    """In square points."""
     if tag_of(picture) == "imagedata":  # In VML, which older files have.
         sides = _SIDE.findall(picture.getparent().get("style", ""))
-        return prod(int(side) * _POINT for side in sides[:2])
+        return prod(int(side) for side in sides[:2])
     size = picture.find("{*}spPr/{*}xfrm/{*}ext")
-    return 0 if size is None else integer(size.get("cx"), 0) * integer(size.get("cy"), 0)
+    return 0 if size is None else area_of_extent(size)
 
 
 def _is_hidden(element: Element) -> bool:

@@ -9,7 +9,8 @@ from collections.abc import Mapping, Sequence
 from statistics import median
 from typing import NamedTuple
 
-from zoomqa.documents.formats.word.markup import Element, W, child, integer, value
+from zoomqa.documents.formats.office.elements import Element
+from zoomqa.documents.formats.word.markup import W, child, integer, value
 from zoomqa.documents.formats.word.number_formats import in_format
 
 _LINE_CHARACTERS = 90

@@ -6,10 +6,11 @@ from itertools import groupby
 from operator import itemgetter
 
 from zoomqa.documents.formats.equations import linear
+from zoomqa.documents.formats.office.elements import Element
 from zoomqa.documents.formats.symbols import in_unicode
 from zoomqa.documents.formats.word.blocks import NEW_PAGE, NOTE, Paragraph
 from zoomqa.documents.formats.word.fields import Fields
-from zoomqa.documents.formats.word.markup import Element, M, R, W, child
+from zoomqa.documents.formats.word.markup import M, R, W, child
 from zoomqa.documents.formats.word.objects import height_in_lines
 from zoomqa.documents.formats.word.pages import Pages
 from zoomqa.documents.formats.word.styles import ParagraphFormat, RunFormat, Styles

@@ -4,7 +4,8 @@ from itertools import chain
 
 from lxml import etree
 
-from zoomqa.documents.formats.word.markup import OFF, Element, W, child, is_on
+from zoomqa.documents.formats.office.elements import Element
+from zoomqa.documents.formats.word.markup import OFF, W, child, is_on
 
 NOT_FILLED_IN = "(not filled in)"
 

@@ -1,8 +1,11 @@
 """Reads a story, which in Word is any flow of text: the body, a note, a header, a text box."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
 
+from zoomqa.documents.formats.office.elements import Element
+from zoomqa.documents.formats.office.package import Part
 from zoomqa.documents.formats.ticks import EMPTY, TICKED, in_words
 from zoomqa.documents.formats.word.blocks import (
     NEW_PAGE,
@@ -14,15 +17,15 @@ from zoomqa.documents.formats.word.blocks import (
 )
 from zoomqa.documents.formats.word.fields import Fields
 from zoomqa.documents.formats.word.grid import read_table
-from zoomqa.documents.formats.word.markup import Element, M, W, child
-from zoomqa.documents.formats.word.notes import Notes, with_notes
+from zoomqa.documents.formats.word.markup import M, W, child
+from zoomqa.documents.formats.word.notes import Notes, note_text, with_notes
 from zoomqa.documents.formats.word.numbering import Counters
 from zoomqa.documents.formats.word.objects import contents
-from zoomqa.documents.formats.word.package import Part
 from zoomqa.documents.formats.word.pages import Pages
 from zoomqa.documents.formats.word.runs import Runs
 from zoomqa.documents.formats.word.styles import ParagraphFormat, Styles
-from zoomqa.documents.formats.word.tables import besides_text, one_line
+from zoomqa.documents.formats.word.tables import besides_text
+from zoomqa.documents.formats.writer import Marks, Writer
 
 _MAX_REPEATED_CHARACTERS = 300  # Of a note that is referred to again.
 
@@ -32,6 +35,7 @@ class Story:
     part: Part
     styles: Styles
     counters: Counters
+    add_file: Callable[[str, Writer, Marks], None]  # One that is merged in, by its path.
     pages: Pages = field(default_factory=Pages)
     fields: Fields = field(default_factory=Fields)
     notes: dict[str, Notes] = field(default_factory=dict)  # By the tag of their references.
@@ -45,7 +49,9 @@ class Story:
             elif element.tag == f"{W}tbl":
                 yield read_table(element, self.blocks, self.pages)
             elif element.tag == f"{W}altChunk":
-                yield Embedded("file", self.part.path_of(element), self.pages.current)
+                yield Embedded(
+                    partial(self.add_file, self.part.path_of(element)), self.pages.current
+                )
                 self.pages.add_lines(float("inf"))
             elif element.tag in (f"{M}oMath", f"{M}oMathPara"):
                 yield from self._paragraph([element], None)
@@ -86,8 +92,7 @@ class Story:
             return "", [Unread("a note that the file lacks", self.pages.current)]
         name = notes.name(reference, self.pages.section, self.pages.current)
         blocks = list(self._aside(notes.part, notes.counters, self.pages.current).blocks(note))
-        words = one_line(blocks).lstrip(".)").strip().removesuffix(".")
-        text = words and f"{name}: {words}"
+        text = note_text(name, blocks)
         notes.given[key] = text if len(text) <= _MAX_REPEATED_CHARACTERS else f"see {name}"
         return text, list(besides_text(blocks))
 

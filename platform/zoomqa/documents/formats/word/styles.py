@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from functools import cache
 from typing import NamedTuple
 
-from zoomqa.documents.formats.word.markup import OFF, VAL, Element, W, child, integer, value
+from zoomqa.documents.formats.office.elements import Element
+from zoomqa.documents.formats.word.markup import OFF, VAL, W, child, integer, value
 from zoomqa.documents.structure import Kind
 
 Properties = Mapping[str, str]
@@ -23,14 +24,14 @@ _CODE = ("html preformatted", "source code")
 
 
 class ParagraphFormat(NamedTuple):
-    style: str
     kind: Kind
     level: int  # Of a heading, or of an item.
-    is_outlined: bool  # A heading only by its outline level, which clauses are given too.
-    is_caption: bool
-    starts_page: bool
-    list_id: str
-    list_level: int | None
+    style: str = ""
+    is_outlined: bool = False  # A heading only by its outline level, which clauses are given too.
+    is_caption: bool = False
+    starts_page: bool = False
+    list_id: str = ""
+    list_level: int | None = None
 
 
 class RunFormat(NamedTuple):

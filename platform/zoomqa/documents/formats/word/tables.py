@@ -17,9 +17,7 @@ from zoomqa.documents.formats.word.blocks import (
     opening,
 )
 from zoomqa.documents.headers import column_names, header_depth
-from zoomqa.documents.tables import TableRow, is_amount
-
-_MAX_CARRIED_CHARACTERS = 200
+from zoomqa.documents.tables import TableRow, is_amount, repeated
 
 
 class Line(NamedTuple):
@@ -78,14 +76,14 @@ def lines_of(table: Table) -> list[Line]:
         for cell in row.cells:
             texts += [""] * (cell.start - len(texts))
             if cell.continues and cell.start < len(above):  # Word doesn't show its own text.
-                text = _carried(above[cell.start])
+                text = repeated(above[cell.start])
             else:
                 text = one_line(cell.blocks)
             texts.append(text)
             # One that begins its row is a title, or a label such as "Total".
             spreads = cell.start > 0 or (number < len(headers) and len(row.cells) > 1)
             for column in range(len(texts), cell.end):
-                texts.append(_carried(text) if spreads and (is_header or column in named) else "")
+                texts.append(repeated(text) if spreads and (is_header or column in named) else "")
         if is_header and number and not row.is_repeated and _is_total(texts):
             is_header = False
         lines.append(Line(texts, is_header, row.page))
@@ -95,11 +93,6 @@ def lines_of(table: Table) -> list[Line]:
 
 def _is_total(texts: Sequence[str]) -> bool:
     return bool(texts[0]) and any(map(is_amount, texts[1:]))
-
-
-def _carried(text: str) -> str:
-    """The whole of it stands in the first row and column."""
-    return text if len(text) <= _MAX_CARRIED_CHARACTERS else f"{text[:_MAX_CARRIED_CHARACTERS]}…"
 
 
 def _header_rows(rows: Sequence[Row]) -> Sequence[Row]:

@@ -6,10 +6,10 @@ from dataclasses import replace
 from itertools import accumulate, groupby, zip_longest
 
 from zoomqa.documents.formats.ticks import passed_over
+from zoomqa.documents.formats.word import margins
 from zoomqa.documents.formats.word.blocks import (
     NEW_PAGE,
     Block,
-    Embedded,
     Paragraph,
     Table,
     Unread,
@@ -34,7 +34,6 @@ class CountingWriter(Writer):
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self.margin = ""  # Or "header" or "footer", while that is written. It has no paragraphs.
-        self.unread: dict[str, list[str]] = {}  # The places of each kind of thing.
         self._count = 0
 
     def place(self, text: str, marks: Marks) -> Span:
@@ -42,21 +41,32 @@ class CountingWriter(Writer):
         places = [(offset, self._numbered(place)) for offset, place in marks or [(0, "")]]
         return super().place(text, places)
 
-    def leave_out(self, what: str, place: str) -> None:
-        self.unread.setdefault(what, []).append(self._numbered(place))
+    def leave_out(self, what: str, marks: Marks) -> None:
+        super().leave_out(what, [(0, self._numbered(marks[0][1]))])
 
     def _numbered(self, place: str) -> str:
         return f", {self.margin}" if self.margin else f"{place}, paragraph {max(self._count, 1)}"
 
 
-class Writing:
-    def __init__(
-        self,
-        writer: CountingWriter,
-        page_place: Callable[[int], str],
-        embed: Callable[[Embedded, str], None],
-    ) -> None:
-        self._writer, self._page_place, self._embed = writer, page_place, embed
+def write_flow(
+    writer: CountingWriter,
+    body: Sequence[Block],
+    running: dict[str, list[Block]],
+    page_place: Callable[[int], str] = lambda page: "",
+) -> None:
+    """`running` has the blocks of every "header" and every "footer"."""
+    written: set[object] = {NOT_FILLED_IN}
+    for kind, blocks in running.items():
+        margins.remove_page_numbers(blocks)
+        writer.margin = kind
+        _BlockWriter(writer, page_place).write(list(margins.without_repeats(blocks, written)))
+        writer.margin = ""
+    _BlockWriter(writer, page_place).write(body)
+
+
+class _BlockWriter:
+    def __init__(self, writer: CountingWriter, page_place: Callable[[int], str]) -> None:
+        self._writer, self._page_place = writer, page_place
         self._sections = Sections()
 
     def write(self, blocks: Sequence[Block]) -> None:
@@ -68,9 +78,9 @@ class Writing:
             elif isinstance(block, Table):
                 self._table(block)
             elif isinstance(block, Unread):
-                self._writer.leave_out(block.what, self._place(block.page))
+                self._writer.leave_out(block.what, [(0, self._place(block.page))])
             else:
-                self._embed(block, self._place(block.page))
+                block.add(self._writer, [(0, self._place(block.page))])
 
     def _kind(self, paragraph: Paragraph, following: Block | None) -> Kind:
         form, label, text = paragraph.format, paragraph.label, paragraph.text.strip()

@@ -1,14 +1,9 @@
-"""What is needed to read any part of a drawing."""
+"""XML, by local names: a Strict file differs from others only in its namespaces."""
 
-import logging
 import re
 from typing import TypeAlias
 
 from lxml import etree
-
-from zoomqa.documents.formats.writer import Marks, Writer
-
-logger = logging.getLogger(__name__)
 
 Element: TypeAlias = etree._Element
 
@@ -17,14 +12,19 @@ _UNITS = {"cm": 360_000, "mm": 36_000, "in": 914_400, "pt": POINT, "pc": 152_400
 _LENGTH = re.compile(r"(-?[\d.]+(?:[eE]-?\d+)?)([a-z]*)")
 
 
-def parse(xml: bytes) -> Element:
-    return etree.fromstring(
-        xml, etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)
+def parse(xml: bytes, *, recover: bool = False) -> Element:
+    parser = etree.XMLParser(
+        resolve_entities=False, remove_comments=True, remove_pis=True, recover=recover
     )
+    return etree.fromstring(xml, parser)
 
 
 def tag_of(element: Element) -> str:
     return str(element.tag).rpartition("}")[2]
+
+
+def attributes_of(element: Element) -> dict[str, str]:
+    return {str(key).rpartition("}")[2]: str(value) for key, value in element.attrib.items()}
 
 
 def is_on(value: str | None) -> bool:
@@ -37,5 +37,6 @@ def length_of(text: str | None) -> float:
     return float(found[1]) * _UNITS.get(found[2], 1) if found else 0
 
 
-def warn(writer: Writer, marks: Marks, what: str) -> None:
-    logger.warning("%s%s: left out %s", writer.name, marks[0][1] if marks else "", what)
+def area_of_extent(extent: Element) -> float:
+    """In square points."""
+    return length_of(extent.get("cx")) * length_of(extent.get("cy")) / POINT**2

@@ -1,0 +1,1 @@
+"""What Office and OpenDocument files share: each is a ZIP archive of XML."""
