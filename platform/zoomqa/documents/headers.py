@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from zoomqa.documents.tables import TableRow, is_amount, is_figure, is_placeholder
 
@@ -11,12 +11,14 @@ _MAX_HEADER_ROWS = 5
 _MAX_NAME_CHARACTERS = 200
 _SAMPLE_ROWS = 20
 _NUMBER = re.compile(r"\W{0,6}?(-?\d[\d,]{0,20}(?:\.\d{1,20})?)\W{0,4}")
+_MEASURE = re.compile(r"\d[\d.,]* ?([a-z]{1,6})")
 _PLAIN = re.compile(r"-?9(?:[.,:]9)*")  # The form of a number with no currency or other sign.
 _ROUND = re.compile(r"\d{0,2}5?")  # Significant digits, as of 28, 500 or 0.125.
 
 
 def header_depth(rows: Sequence[TableRow]) -> int:
     """How many rows the header takes. It may be several deep."""
+    rows = _without_idle_marks(rows)
     limit = min(len(rows) - 1, _MAX_HEADER_ROWS)
     depth = 0
     while depth < limit and rows[depth].is_header:
@@ -28,6 +30,15 @@ def header_depth(rows: Sequence[TableRow]) -> int:
     return depth
 
 
+def _without_idle_marks(rows: Sequence[TableRow]) -> Sequence[TableRow]:
+    """Where more rows are bold than a header could have, as in a form, bold tells nothing."""
+    marked = list(takewhile(lambda row: row.is_header, rows))
+    are_pairs = all(len(row.cells) == 2 for row in marked)
+    if len(marked) > 2 and (are_pairs or len(marked) > min(len(rows) - 1, _MAX_HEADER_ROWS)):
+        return [*(row._replace(is_header=None) for row in marked), *rows[len(marked) :]]
+    return rows
+
+
 def _begins_with_header(rows: Sequence[TableRow]) -> bool:
     """Two columns are most often names with their values, unless the second holds only figures."""
     first, *rest = rows
@@ -36,7 +47,16 @@ def _begins_with_header(rows: Sequence[TableRow]) -> bool:
     is_form = [cell.endswith(":") for cell in first.cells[:3]] == [True, False, True]
     if first.is_header is False or is_form:
         return False
-    return len(first.cells) != 2 or all(_has_figures(row) or not any(row.cells[1:]) for row in rest)
+    if len(first.cells) != 2 or _are_measures(rest):
+        return True
+    return all(_has_figures(row) or not any(row.cells[1:]) for row in rest)
+
+
+def _are_measures(rows: Sequence[TableRow]) -> bool:
+    """Whether their second cells are numbers of one unit, as "2 kg" and "1.5 kg" are."""
+    measures = (_MEASURE.fullmatch("".join(row.cells[1:2])) for row in rows)
+    units = {measure and measure[1] for measure in measures}
+    return len(rows) > 1 and len(units) == 1 and None not in units
 
 
 def _goes_on_heading(above: TableRow, row: TableRow, below: Sequence[TableRow]) -> bool:

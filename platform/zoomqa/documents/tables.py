@@ -31,7 +31,11 @@ def title_depth(rows: Sequence[TableRow]) -> int:
     widths = [max(n for n, cell in enumerate(row.cells, start=1) if cell) for row in rows]
     widest_title = min(median(widths or [0]) - 1, 2)
     for number, row in enumerate(rows[:_MAX_TITLE_ROWS]):
-        if row.is_header or not row.cells[0] or widths[number] > widest_title:
+        # A title across the table is often set as its header, which then comes after it.
+        is_title = widths[number] == 1 and not any(
+            r.is_header for r in rows[number + 1 : number + 2]
+        )
+        if (row.is_header and not is_title) or not row.cells[0] or widths[number] > widest_title:
             return number
     return 0
 

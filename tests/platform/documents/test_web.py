@@ -85,7 +85,7 @@ def test_the_cascade_decides_what_is_seen(tmp_path, css, is_shown):
         ("<ol start=4><li><p>Pay<ol type=a><li>now<li hidden>no<li>later</ol><li value=9>Go</ol>",
          "4. Pay a. now b. later 9. Go"),
         ("<ol style='list-style: none'><li>Pay</ol>", "Pay"),
-        ("<input type=checkbox>Yes<input type=checkbox checked>No", "☐ Yes ☒ No"),
+        ("<input type=checkbox>Yes<input type=checkbox checked>No", "No (ticked)"),
         ("Plan<select><option>A<option selected>B</select>", "Plan B"),
         ("Fee<input value=7><input type=hidden value=8>", "Fee 7"),
         ("<svg><title>Icon</title><text>North</text><text>12</text></svg>", "North 12"),

@@ -431,3 +431,23 @@ def test_empty_paragraphs_are_quick_and_too_many_are_refused(word, monkeypatch):
 def test_an_entity_is_not_expanded(word):
     with pytest.raises(ZoomQAError, match="has a DTD"):
         word(p("A &more;"), edit=lambda text: f'<!DOCTYPE d [<!ENTITY more "B">]>{text}')
+
+
+def test_a_table_of_pairs_in_a_footer_has_no_header(word):
+    rows = (
+        f"<tr><tc>{p(a)}</tc><tc>{p(b)}</tc></tr>" for a, b in [("Owner", "Ida"), ("Issue", "3")]
+    )
+    body = p("Body.") + '<sectPr><footerReference r:id="footer"/></sectPr>'
+    assert context(word(body, footer=f"<tbl>{''.join(rows)}</tbl>"))[0] == "- Owner; Ida"
+
+
+def test_a_chart_has_the_text_boxes_that_are_drawn_on_it(word):
+    files = {
+        "chart.xml": "<chartSpace/>",
+        "_rels/chart.xml.rels": '<r><r Type="x/chartUserShapes" Target="drawn.xml"/></r>',
+        "drawn.xml": "<userShapes><p><r><t>Before tax.</t></r></p></userShapes>",
+    }
+    assert (
+        word('<p><r><drawing><c:chart r:id="chart"/></drawing></r></p>', files).text
+        == "Before tax."
+    )

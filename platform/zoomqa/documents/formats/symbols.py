@@ -2,6 +2,8 @@
 
 from functools import cache
 
+UNKNOWN_SYMBOL = "a symbol from a font that isn't known"
+
 _FIRST_CODE = 0x20
 _PRIVATE_USE = 0xF000  # Office stores a symbol either as its code, or as this much more.
 
@@ -57,8 +59,15 @@ _GLYPHS = {
 
 def in_unicode(text: str, font: str | None) -> str:
     """Text in any other font is unchanged."""
-    name = (font or "").lower().replace(" ", "").removesuffix("mt")
-    return text.translate(_translation(name)) if name in _GLYPHS else text
+    return text.translate(_translation(_key(font))) if is_symbol_font(font) else text
+
+
+def is_symbol_font(font: str | None) -> bool:
+    return _key(font) in _GLYPHS
+
+
+def _key(font: str | None) -> str:
+    return "".join((font or "").lower().split()).removesuffix("mt")
 
 
 @cache

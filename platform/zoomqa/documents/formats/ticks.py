@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import groupby, zip_longest
+from itertools import compress, groupby, zip_longest
+from operator import not_
 from typing import NamedTuple
 
 EMPTY, TICKED = ("☐",), ("☒", "☑")
@@ -14,6 +15,7 @@ _BOX = re.compile("([☐☒☑])")
 # These are bullets, blanks and footnote marks too, so they count only where a line has both kinds.
 _LIKE_EMPTY = re.compile(r"[☐□◻❑❒❏▢⬜○◯⚪]|\[[ \u00a0_]{1,3}\]|\([ \u00a0]{1,3}\)")
 _LIKE_TICKED = re.compile(r"[\[(] ?[xX✓✔✗✘√] ?[\])]|[☒☑■◼▣⊠⌧⬛✅✓✔✗✘●◉⦿⚫]")
+_ANY_BOX = re.compile(rf"[☒☑]|\[[xX]\]|{_LIKE_EMPTY.pattern}")
 _TYPED_AT_START = re.compile(r"^\s*\[([ xX])\](?=\s+[A-Z])")
 _REPLY = (
     r"(?i:yes|no|y|n|n/?a|not applicable|true|false|unknown|unsure|don['’]t know"
@@ -35,7 +37,17 @@ class _Option(NamedTuple):
 
 def in_words(text: str) -> str:
     """A text without tick boxes is unchanged."""
-    return "\n".join(map(_line_in_words, text.split("\n")))
+    if not _ANY_BOX.search(text):
+        return text
+    lines = list(map(_line_in_words, text.split("\n")))
+    return "\n".join(compress(lines, map(not_, passed_over(lines))))
+
+
+def in_table(rows: Sequence[Sequence[str]]) -> list[list[str]]:
+    """Each row's cells in words."""
+    worded = [list(map(in_words, row)) for row in rows]
+    top_row = next((row for row in worded if sum(map(bool, row)) > 1), [])
+    return [_in_row(row, top_row) if "ticked)" in "".join(row) else row for row in worded]
 
 
 def _is_reply(text: str) -> bool:
@@ -51,7 +63,7 @@ def passed_over(neighbours: Sequence[str]) -> Iterator[bool]:
         yield from (is_answered and reply == NO for reply in replies)
 
 
-def in_row(cells: list[str], top_row: Sequence[str]) -> list[str]:
+def _in_row(cells: list[str], top_row: Sequence[str]) -> list[str]:
     """Of cells in words. A box alone belongs to its column's name, or to the cell beside it."""
     if any(cell in _ALONE for cell in cells):
         if any(name in _ALONE for name in top_row) or any(map(_is_reply, cells)):

@@ -91,7 +91,7 @@ def _columns(
         code = ""
     # The axis of a chart that is stacked to 100% shows shares, which the values are not.
     is_shares = _setting(series.getparent(), "grouping") == "percentStacked"
-    own_style = Style(code, "" if is_shares else own_format(axis), unit, style.is_1904)
+    own_style = Style(code, "" if is_shares else _axis_format(axis), unit, style.is_1904)
     numbers = _values(series)
     values = {} if numbers is None else figures_of(numbers, own_style)
     yield Column(column_name(name, title, f"in units of {unit:,.0f}" if unit > 1 else ""), values)
@@ -99,6 +99,12 @@ def _columns(
         yield Column(column_name(name, "size"), figures_of(sizes, style))
     if labels is not None and (typed := _labels(series, labels, values)):
         yield Column(column_name(name, "label"), typed)
+
+
+def _axis_format(axis: Element | None) -> str:
+    """One that follows the cells of the first series is saved too, and holds for the others."""
+    code = None if axis is None else axis.find("{*}numFmt")
+    return "" if code is None else code.get("formatCode", "")
 
 
 def _labels(series: Element, labels: Element, values: Points) -> Points:

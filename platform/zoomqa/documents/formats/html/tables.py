@@ -52,18 +52,29 @@ def is_data_table(table: LexborNode) -> bool:
 def grid_of(rows: Sequence[Sequence[Cell]]) -> Iterator[tuple[list[str], Marks, bool | None]]:
     """Each row's cells, its landmark, and whether it is a header, if the page says."""
     carried: dict[int, tuple[str, int]] = {}  # From above: by column, a text and its last row.
+    names: list[str] = []
     for number, row in enumerate(rows):
         texts: list[str] = []
         is_header = _is_header(row)
         for cell in row:
             _fill_from_above(texts, carried, number)
-            for part in range(cell.columns):
-                text = cell.text if part == 0 or (is_header and len(row) > 1) else ""
+            start = len(texts)
+            for column in range(start, start + cell.columns):
+                text = cell.text
+                if column > start and not (is_header and len(row) > 1):
+                    # A label, such as "Total", is said once.
+                    text = repeated(text) if start and _is_named_apart(column, names) else ""
                 if cell.rows > 1:
-                    carried[len(texts)] = repeated(text), number + cell.rows - 1
+                    carried[column] = repeated(text), number + cell.rows - 1
                 texts.append(text)
         _fill_from_above(texts, carried, number)
+        if is_header:
+            names = texts
         yield texts, next((cell.marks for cell in row if cell.marks), []), is_header
+
+
+def _is_named_apart(column: int, names: Sequence[str]) -> bool:
+    return column < len(names) and names[column] not in ("", names[column - 1])
 
 
 def _fill_from_above(texts: list[str], carried: dict[int, tuple[str, int]], row: int) -> None:

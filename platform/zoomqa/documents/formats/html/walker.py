@@ -13,6 +13,7 @@ from zoomqa.documents.formats.html.generated import field_value
 from zoomqa.documents.formats.html.lines import SourceLines
 from zoomqa.documents.formats.html.scope import Scope, scope_within
 from zoomqa.documents.formats.html.tables import Cell, grid_of
+from zoomqa.documents.formats.ticks import in_table, in_words
 from zoomqa.documents.formats.writer import MAX_CHARACTERS, Writer, superscript
 from zoomqa.documents.outline import MINOR_LEVEL
 
@@ -103,9 +104,17 @@ class Walker:
         else:
             self._flush(scope)
             if tag == "table" and scope.rows is not None:
-                self._target.outline.table([self._target.row(*row) for row in grid_of(scope.rows)])
+                self._add_table(scope.rows)
             elif tag == "dl":
                 self._target.outline.close(MINOR_LEVEL + scope.terms)
+
+    def _add_table(self, cells: list[list[Cell]]) -> None:
+        grid, rows = list(grid_of(cells)), []
+        shown = [texts for texts, _, _ in grid]
+        worded = in_table(shown) if self._generates else shown
+        for (texts, marks, is_header), words in zip(grid, worded, strict=True):
+            rows.append(self._target.row(words, marks, is_header if words == texts else False))
+        self._target.outline.table(rows)
 
     def _styled(self, scope: Scope, tag: str, style: Mapping[str, str]) -> Scope:
         appearance = scope.appearance.of_child(tag, style, may_fade_in=self.has_script)
@@ -166,6 +175,9 @@ class Walker:
         shown, kind, level = "".join(text.pieces), scope.kind, scope.level
         if text.scopes and all(each.navigates(kind) for each in text.scopes):
             kind = "matter"
+        elif self._generates and kind != "code" and (worded := in_words(shown)) != shown:
+            kind, shown = "item", worded
+            del text.marks[1:]  # Their offsets no longer hold.
         elif kind == "paragraph" and text.scopes and _is_title(shown, text.scopes):
             kind, level = "heading", MINOR_LEVEL
         self._target.add(kind, shown, text.marks, level)

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from zoomqa.documents.formats.rtf.groups import Group, Word
-from zoomqa.documents.formats.symbols import in_unicode
+from zoomqa.documents.formats.symbols import in_unicode, is_symbol_font
 from zoomqa.documents.structure import Kind
 
 _SYMBOLS = 2
@@ -33,10 +33,12 @@ class Declarations:
         self.styles: dict[int, tuple[Kind, int]] = {}  # Those of headings and listings.
         for table in document.find("fonttbl", "stylesheet"):
             entries = [token for token in table if isinstance(token, Group)]
-            for entry in [table, *entries] if table.name == "fonttbl" else []:
-                self._add_fonts(entry)
-            for entry in entries if table.name == "stylesheet" else []:
-                self._add_style(entry)
+            if table.name == "fonttbl":
+                for entry in [table, *entries]:
+                    self._add_fonts(entry)
+            else:
+                for entry in entries:
+                    self._add_style(entry)
 
     def decoded(self, text: bytearray | str, font: int | None, wide_font: int | None = None) -> str:
         """`wide_font` is the one for characters of two bytes, while those are being written."""
@@ -51,6 +53,11 @@ class Declarations:
             return in_unicode(text.decode(codec, errors="replace"), own.name)
         except LookupError:
             return text.decode("ascii", errors="replace")
+
+    def is_unknown_symbols(self, font: int | None) -> bool:
+        """Whether it draws symbols, and it isn't known which."""
+        own = self._fonts.get(self._default if font is None else font, _Font())
+        return own.charset == _SYMBOLS and not is_symbol_font(own.name)
 
     def plain(self, group: Group) -> str:
         """The text of a title, a name or a field's code."""
@@ -71,8 +78,9 @@ class Declarations:
                     font = font._replace(charset=number, code_page=_CODE_PAGES.get(number))
                 case Word("cpg", number):
                     font = font._replace(code_page=number)
-                case bytearray() if token.strip():
-                    font = font._replace(name=(font.name + token.decode("latin-1")).strip(" ;"))
+                case bytearray() | str() if token.strip():
+                    text = token if isinstance(token, str) else token.decode("latin-1")
+                    font = font._replace(name=(font.name + text).strip().removesuffix(";"))
                     self._fonts[key] = font
 
     def _add_style(self, entry: Group) -> None:

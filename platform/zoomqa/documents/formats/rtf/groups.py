@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from zoomqa.core.errors import ZoomQAError
@@ -53,7 +54,7 @@ def parse(data: bytes, name: str) -> tuple[Group, bool]:
     if start < 0:
         raise ValueError("it doesn't begin as RTF does")
     opened, fallbacks = [Group()], [1]  # How many characters stand in for each in Unicode.
-    skipping = 0
+    skipping, is_utf8 = 0, _has_raw_utf8(data, start)
     for count, found in enumerate(_tokens(data, start + 1)):
         if count > MAX_TOKENS or len(opened) > MAX_DEPTH:
             limits = f"{MAX_TOKENS:,} control words, or of {MAX_DEPTH} groups in one another"
@@ -78,6 +79,10 @@ def parse(data: bytes, name: str) -> tuple[Group, bool]:
                 skipping -= 1
             else:
                 group.append(word)
+        elif is_utf8 and found["text"] and not found["text"].isascii():
+            letters = _bytes(found).decode()
+            group.append(letters[skipping:])
+            skipping = max(skipping - len(letters), 0)
         else:
             text = _bytes(found)
             text, skipping = text[skipping:], max(skipping - len(text), 0)
@@ -86,6 +91,17 @@ def parse(data: bytes, name: str) -> tuple[Group, bool]:
             elif text:
                 group.append(bytearray(text))
     return opened[0], False
+
+
+def _has_raw_utf8(data: bytes, start: int) -> bool:
+    """RTF is ASCII, or in its code page; but scripts paste UTF-8 into templates."""
+    if data.isascii():
+        return False
+    texts = (found["text"] or b"" for found in islice(_tokens(data, start), MAX_TOKENS))
+    try:
+        return not b" ".join(texts).decode().isascii()
+    except UnicodeDecodeError:
+        return False
 
 
 def _tokens(data: bytes, position: int) -> Iterator[re.Match[bytes]]:

@@ -12,6 +12,7 @@ from zoomqa.documents.formats.rtf.fonts import Declarations
 from zoomqa.documents.formats.rtf.groups import Group, Word
 from zoomqa.documents.formats.rtf.tables import Nesting, RowFormat
 from zoomqa.documents.formats.rtf.words import State
+from zoomqa.documents.formats.symbols import UNKNOWN_SYMBOL
 from zoomqa.documents.formats.word.blocks import NOTE, PAGE_NUMBER, Block, Unread
 from zoomqa.documents.formats.word.notes import note_text
 from zoomqa.documents.formats.word.tables import besides_text, one_line
@@ -50,12 +51,19 @@ class Story:
             if isinstance(token, Group):
                 self._group(token, state)
             elif not isinstance(token, Word):
-                wide_font = state.get("wide font") if state.get("dbch") else None
-                self._add(self._declared.decoded(token, state.get("f"), wide_font), state)
+                self._text(token, state)
             elif token.name in words.SETTINGS:
                 state = words.applied(token, state)
             else:
                 self._act(token, state)
+
+    def _text(self, text: bytearray | str, state: State) -> None:
+        font, wide_font = state.get("f"), state.get("wide font") if state.get("dbch") else None
+        is_code = isinstance(text, bytearray) and text.strip() and words.is_seen(state)
+        if is_code and self._declared.is_unknown_symbols(font):
+            self._draft.after.append(Unread(UNKNOWN_SYMBOL, PAGE))
+            text = " "  # As a letter, it would be misread.
+        self._add(self._declared.decoded(text, font, wide_font), state)
 
     def _group(self, group: Group, state: State) -> None:
         name = group.name
@@ -110,7 +118,8 @@ class Story:
             draft.after += [block for result in group.find("result") for block in blocks(result)]
         else:
             for text in group.find("shptxt", "dptxbxtext", "shprslt"):
-                draft.after += blocks(text) if text.name != "shprslt" else []
+                if text.name != "shprslt":  # The same again, for older programs.
+                    draft.after += blocks(text)
 
     def _act(self, word: Word, state: State) -> None:
         name, depth = word.name, state.get("itap") or state.get("intbl", 0)

@@ -13,6 +13,7 @@ from openpyxl.utils import get_column_letter
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.documents.formats.sheets.numbers import GENERAL, shown, value_of
 from zoomqa.documents.formats.symbols import in_unicode
+from zoomqa.documents.formats.ticks import in_words
 from zoomqa.documents.formats.writer import Adder, Marks, Writer, superscript
 from zoomqa.documents.structure import Value
 
@@ -20,6 +21,7 @@ logger = logging.getLogger(__name__)
 
 MAX_CELLS = 10_000_000
 UNKNOWN = "[formula with no saved value]"
+USUAL_CELL = 48 * 15  # In square points, for a picture whose size is given only in cells.
 _NAMED_CELLS = 5
 
 Place = tuple[int, int]  # A row and a column, each from 1.
@@ -72,7 +74,8 @@ class Drawing(NamedTuple):
     def of_text(cls, row: int | None, paragraphs: Sequence[str]) -> "Drawing":
         def add(writer: Writer, marks: Marks) -> None:
             for paragraph in paragraphs:
-                writer.add("paragraph", paragraph, marks)
+                worded = in_words(paragraph)
+                writer.add("paragraph" if worded == paragraph else "item", worded, marks)
 
         return cls(row, add)
 

@@ -27,17 +27,18 @@ class Section(NamedTuple):
 
 
 def sections(rows: Sequence[Row]) -> Iterator[Section]:
-    for lines, table in _stacked(rows):
+    for lines, table in stacked(rows):
         parts = side_by_side(table)
         if len(parts) < 2:
             yield Section(lines, table)
             continue
-        first, *others = (section for part in parts for section in _stacked(part))
+        first, *others = (section for part in parts for section in stacked(part))
         yield Section(lines + first.lines, first.table)
         yield from others
 
 
-def _stacked(rows: Sequence[Row]) -> Iterator[Section]:
+def stacked(rows: Sequence[Row]) -> Iterator[Section]:
+    """Those that stand one above another."""
     section, lines = Section([], []), list[Row]()
     for number, row in enumerate(rows):
         if len(row.cells) == 1:
@@ -78,20 +79,29 @@ def _ended(section: Section, lines: list[Row], following: Row | None) -> Section
 def _goes_on(table: list[Row], lines: list[Row], row: Row, below: Sequence[Row]) -> bool:
     """Whether the row belongs to the table above, which may have empty rows between its parts."""
     is_apart = any(b.is_apart_from(a) for a, b in pairwise([table[-1], *lines, row]))
-    if not is_apart and not is_bold(row):
+    is_led = bool(lines) or _first_text(row) == _first_text(table[0])
+    is_marked = is_bold(row) or (is_led and not figure_columns(row))
+    if not is_apart and not is_marked:
         return True
     sample = table[:2] + table[max(2, len(table) - _SAMPLE_ROWS) :]
     head, *body = (each for each in sample if len(each.cells) > 1)
     below = list(_touching(row, below))
     if not is_apart:
-        is_repeated = row.cells == head.cells
-        is_new = is_repeated or (_could_be_header(row, below) and _names_figures(row, body))
+        is_repeated = row.cells == head.cells and is_bold(row)
+        is_over_figures = is_bold(row) or _names_figures(row, below)
+        is_new = is_repeated or (
+            _could_be_header(row, below) and _names_figures(row, body) and is_over_figures
+        )
         return not (below and is_new)
     if not body and _is_spaced(head):  # The titles of tables that stand side by side.
         return True
     if not _fits(row, sample) or (lines and body and not has_header(table)):
         return False
     return not (_could_be_header(row, below) and _is_header(row, head, body, below))
+
+
+def _first_text(row: Row) -> str:
+    return row.cells[min(row.cells)].text
 
 
 def _could_be_header(row: Row, below: Sequence[Row]) -> bool:

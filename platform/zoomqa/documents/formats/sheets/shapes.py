@@ -7,12 +7,12 @@ from lxml import etree
 
 from zoomqa.documents.formats.drawings.graphics import graphic_in
 from zoomqa.documents.formats.drawings.text import paragraphs_of
-from zoomqa.documents.formats.office.elements import Element, is_on, parse, tag_of
+from zoomqa.documents.formats.office.elements import Element, area_of_extent, is_on, parse, tag_of
 from zoomqa.documents.formats.office.package import Link, Package, Part, paths_of
-from zoomqa.documents.formats.sheets.grid import Drawing, Sheet
+from zoomqa.documents.formats.sheets.grid import USUAL_CELL, Drawing, Sheet
 from zoomqa.documents.formats.sheets.styles import Style, text_of
 from zoomqa.documents.formats.sheets.worksheet import Worksheet, area_of, plain
-from zoomqa.documents.formats.writer import PICTURE
+from zoomqa.documents.formats.writer import LARGE_PICTURE, PICTURE
 
 _RANGE = re.compile(r"(?:'(.+)'|([^'!]+))!(\$?[A-Z]{1,3}\$?\d{1,7}(?::\$?[A-Z]{1,3}\$?\d{1,7})?)")
 
@@ -41,7 +41,8 @@ class Shapes:
     def _drawings(self, sheet: Sheet, part: Part) -> Iterator[Drawing]:
         for shape, row in _shown(part.root, sheet):
             if tag_of(shape) == "pic":
-                yield Drawing.left_out(row, PICTURE)
+                if _picture_area(shape) >= LARGE_PICTURE:
+                    yield Drawing.left_out(row, PICTURE)
             elif tag_of(shape) != "graphicFrame":
                 if paragraphs := paragraphs_of(shape):
                     yield Drawing.of_text(row, paragraphs)
@@ -129,12 +130,24 @@ def _shown(
             yield from _shown(child, sheet, row)
 
 
+def _picture_area(picture: Element) -> float:
+    """In square points."""
+    anchor = picture.getparent()
+    extents = [*anchor.iterfind("{*}ext"), *picture.iterfind("{*}spPr/{*}xfrm/{*}ext")]
+    area = next(filter(None, map(area_of_extent, extents)), 0)
+    return area or USUAL_CELL * len(_covered(anchor, "row")) * len(_covered(anchor, "col"))
+
+
+def _covered(anchor: Element, axis: str) -> range:
+    """The rows or the columns from a shape's one corner to the other, if it names both."""
+    first, last = (anchor.findtext(f"{{*}}{end}/{{*}}{axis}") for end in ("from", "to"))
+    return range(int(first) + 1, max(int(last), int(first) + 1) + 1) if first and last else range(0)
+
+
 def _is_squeezed_out(anchor: Element, sheet: Sheet) -> bool:
     """A shape that is sized with its cells is hidden with them."""
     for axis, hidden in (("row", sheet.hidden_rows), ("col", sheet.hidden_columns)):
-        first, last = (anchor.findtext(f"{{*}}{end}/{{*}}{axis}") for end in ("from", "to"))
-        if first and last:
-            covered = range(int(first) + 1, max(int(last), int(first) + 1) + 1)
-            if all(number in hidden for number in covered):
-                return True
+        covered = _covered(anchor, axis)
+        if covered and all(number in hidden for number in covered):
+            return True
     return False

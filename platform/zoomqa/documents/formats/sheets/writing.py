@@ -6,6 +6,7 @@ from zoomqa.documents.document import Document
 from zoomqa.documents.formats.sheets.grid import Cell, Row, Sheet, visible_rows
 from zoomqa.documents.formats.sheets.layout import Section, sections
 from zoomqa.documents.formats.sheets.tabular import has_header, table_rows
+from zoomqa.documents.formats.ticks import in_table, in_words
 from zoomqa.documents.formats.writer import Marks, Writer
 from zoomqa.documents.tables import is_figure
 
@@ -40,16 +41,18 @@ def _add_section(writer: Writer, sheet: Sheet, section: Section, is_first: bool)
     writer.outline.close(_TABLE_TITLE)
     for line in lines:
         text, marks = _cell(line).text, _marks(sheet, line.number)
-        if line.number in titles:
+        if (worded := in_words(text)) != text:
+            writer.add("item", worded, marks)
+        elif line.number in titles:
             is_over_all = is_first and line is lines[0] and len(titles) > 1
             writer.add("heading", text, marks, _SHEET_TITLE if is_over_all else _TABLE_TITLE)
         else:
             writer.add("paragraph", text, marks)
-    written = []
-    for row, cells in zip(table, table_rows(table), strict=True):
-        sheet.book.count_cells(cells.cells.count(""))
-        marks = _marks(sheet, row.number)
-        written.append(writer.row(cells.cells, marks, cells.is_header, cells.values))
+    rows, written = list(table_rows(table)), []
+    for row, own, cells in zip(table, rows, in_table([each.cells for each in rows]), strict=True):
+        sheet.book.count_cells(cells.count(""))
+        is_header = own.is_header if tuple(cells) == own.cells else False
+        written.append(writer.row(cells, _marks(sheet, row.number), is_header, own.values))
     writer.outline.table(written)
 
 

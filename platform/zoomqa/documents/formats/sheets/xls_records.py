@@ -4,11 +4,13 @@ import struct
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from zoomqa.documents.formats.sheets.grid import Place
+from zoomqa.documents.formats.sheets.grid import USUAL_CELL, Place
+from zoomqa.documents.formats.writer import LARGE_PICTURE
 
 _SHEET, _FORMULA, _CALCULATED, _CHART = 0x85, 0x06, 0x1C1, 0x1002
-_OBJECT, _TEXT, _CONTINUE = 0x5D, 0x1B6, 0x3C
-_UNREAD_OBJECTS = {8: "pictures", **dict.fromkeys((11, 12, 18), "controls")}
+_DRAWING, _OBJECT, _TEXT, _CONTINUE = 0xEC, 0x5D, 0x1B6, 0x3C
+_ANCHOR = b"\x10\xf0\x12\0\0\0"  # Inside a drawing, before the cells at its corners.
+_PICTURE, _CONTROLS = 8, (11, 12, 18)
 _SHAPES = (2, 3, 6, 7, 9, 14, 30)  # The kinds of object whose text is always shown.
 _PLACEHOLDERS = (bytes(8), b"\x03\0\0\0\0\0\xff\xff")  # Zero, and empty text.
 
@@ -25,7 +27,8 @@ class Extras:
 def extras_of(stream: bytes) -> list[Extras]:
     """For each sheet in turn, with those that hold only a chart."""
     sheets: dict[int, Extras] = {}
-    sheet, was_calculated, in_shape, wanted = Extras(False, False), False, False, 0
+    sheet, was_calculated = Extras(is_visible=False, is_worksheet=False), False
+    drawing, in_shape, wanted = b"", False, 0  # Of the last object, and of its text.
     for offset, kind, body in _records(stream):
         sheet = sheets.get(offset, sheet)
         if kind == _SHEET:
@@ -41,8 +44,12 @@ def extras_of(stream: bytes) -> list[Extras]:
         elif kind == _OBJECT:
             sort = int.from_bytes(body[4:6], "little")
             in_shape = sort in _SHAPES
-            if sort in _UNREAD_OBJECTS:
-                sheet.unread.add(_UNREAD_OBJECTS[sort])
+            if sort in _CONTROLS:
+                sheet.unread.add("controls")
+            elif sort == _PICTURE and not _is_small(drawing):
+                sheet.unread.add("pictures")
+        elif kind == _DRAWING:
+            drawing = body
         elif kind == _TEXT and in_shape:
             wanted = int.from_bytes(body[10:12], "little")
             sheet.texts.append("")
@@ -54,6 +61,14 @@ def extras_of(stream: bytes) -> list[Extras]:
         for sheet in sheets.values():
             sheet.uncalculated.clear()
     return list(sheets.values())
+
+
+def _is_small(drawing: bytes) -> bool:
+    corners = drawing.partition(_ANCHOR)[2][:18]
+    if len(corners) < 18:
+        return False
+    left, top, right, bottom = struct.unpack("<2x" + "H2x" * 4, corners)
+    return (right - left) * (bottom - top) * USUAL_CELL < LARGE_PICTURE
 
 
 def _records(stream: bytes) -> Iterator[tuple[int, int, bytes]]:

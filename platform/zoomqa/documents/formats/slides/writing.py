@@ -9,7 +9,7 @@ from zoomqa.documents.document import Document
 from zoomqa.documents.formats.drawings.text import Paragraph
 from zoomqa.documents.formats.slides.boxes import Area, Box, is_label, stands_out
 from zoomqa.documents.formats.slides.layout import Grid, Lane, Piece, in_reading_order
-from zoomqa.documents.formats.ticks import in_words
+from zoomqa.documents.formats.ticks import in_words, passed_over
 from zoomqa.documents.formats.word.blocks import Table
 from zoomqa.documents.formats.word.tables import lines_of
 from zoomqa.documents.formats.writer import PICTURE, Marks, Writer
@@ -81,15 +81,19 @@ class SlideWriter(Writer):
             if isinstance(part, Grid):
                 rows = [self.row(row, self._marks, not n) for n, row in enumerate(part.rows)]
                 self.outline.table(rows)
-            elif part.add:
+                continue
+            if part.add:
                 part.add(self, self._marks)
-            for own in part.paragraphs if isinstance(part, Box) else ():
+            texts = [in_words(own.text) for own in part.paragraphs]
+            for own, text, is_passed in zip(
+                part.paragraphs, texts, passed_over(texts), strict=True
+            ):
                 if id(own) in chosen:
-                    self.add("heading", own.text, self._marks, level)
+                    self.add("heading", text, self._marks, level)
                 elif _stands_over(part, following):
-                    self.add("heading", own.text, self._marks, inner)
-                else:
-                    self.add("item", in_words(own.text), self._marks, own.level)
+                    self.add("heading", text, self._marks, inner)
+                elif not is_passed:
+                    self.add("item", text, self._marks, own.level)
 
     def _headings(self, lane: Lane) -> list[Paragraph]:
         """Its first paragraph, if that heads the rest; and any later one that is set like it."""

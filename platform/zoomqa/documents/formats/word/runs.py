@@ -7,7 +7,7 @@ from operator import itemgetter
 
 from zoomqa.documents.formats.equations import linear
 from zoomqa.documents.formats.office.elements import Element
-from zoomqa.documents.formats.symbols import in_unicode
+from zoomqa.documents.formats.symbols import UNKNOWN_SYMBOL, in_unicode
 from zoomqa.documents.formats.word.blocks import NEW_PAGE, NOTE, Paragraph
 from zoomqa.documents.formats.word.fields import Fields
 from zoomqa.documents.formats.word.markup import M, R, W, child
@@ -142,7 +142,7 @@ class Runs:
             paragraph.is_bold &= run.is_bold
             paragraph.navigates &= is_link or self._fields.in_listing
         if not text.isascii() and _PRIVATE_USE.search(text):
-            self.unread.append("a symbol from a font that isn't known")
+            self.unread.append(UNKNOWN_SYMBOL)
         return True
 
 

@@ -87,8 +87,8 @@ def lines_of(table: Table) -> list[Line]:
         if is_header and number and not row.is_repeated and _is_total(texts):
             is_header = False
         lines.append(Line(texts, is_header, row.page))
-    names = next((line.cells for line in lines if sum(map(bool, line.cells)) > 1), [])
-    return [line._replace(cells=ticks.in_row(line.cells, names)) for line in lines]
+    worded = ticks.in_table([line.cells for line in lines])
+    return [line._replace(cells=cells) for line, cells in zip(lines, worded, strict=True)]
 
 
 def _is_total(texts: Sequence[str]) -> bool:

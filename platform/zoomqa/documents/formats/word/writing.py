@@ -131,13 +131,12 @@ class _BlockWriter:
             for cell in (cell for row in table.rows for cell in row.cells if not cell.continues):
                 self.write(cell.blocks)
             return
-        writer = self._writer
-        writer.outline.table(
-            [
-                writer.row(line.cells, [(0, self._place(line.page))], line.is_header)
-                for line in lines_of(table)
-            ]
-        )
+        writer, rows = self._writer, []
+        for cells, is_header, page in lines_of(table):
+            if writer.margin and len(cells) == 2:  # Such as "Owner, Ida" over "Version, 3".
+                is_header = False
+            rows.append(writer.row(cells, [(0, self._place(page))], is_header))
+        writer.outline.table(rows)
         self.write(list(besides_text([table])))
 
     def _place(self, page: int) -> str:
