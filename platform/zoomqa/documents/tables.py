@@ -32,9 +32,8 @@ def title_depth(rows: Sequence[TableRow]) -> int:
     widest_title = min(median(widths or [0]) - 1, 2)
     for number, row in enumerate(rows[:_MAX_TITLE_ROWS]):
         # A title across the table is often set as its header, which then comes after it.
-        is_title = widths[number] == 1 and not any(
-            r.is_header for r in rows[number + 1 : number + 2]
-        )
+        is_last = number + 1 == len(rows)
+        is_title = widths[number] == 1 and not is_last and rows[number + 1].is_header is None
         if (row.is_header and not is_title) or not row.cells[0] or widths[number] > widest_title:
             return number
     return 0

@@ -3,10 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from zoomqa.documents.formats.ticks import in_words
-from zoomqa.documents.formats.word.blocks import NOTE, Block, Cell, Paragraph, Row, Table
-from zoomqa.documents.formats.word.notes import with_notes
+from zoomqa.documents.formats.word.blocks import Block, Cell, Paragraph, Row, Table
 from zoomqa.documents.formats.word.numbering import Label, within, without_punctuation
+from zoomqa.documents.formats.word.story import finished
 from zoomqa.documents.formats.word.styles import ParagraphFormat
 from zoomqa.documents.structure import Kind
 
@@ -30,25 +29,12 @@ def paragraphs(
     label: Label | None = None,
     is_bold: bool = False,
     notes: Sequence[str] = (),
-) -> Iterator[Paragraph]:
-    """With a note in the place of each NOTE, and tick boxes in words. A title's notes follow it."""
-    after = [f"[{note}]" for note in notes if note] if kind == "heading" or is_bold else []
-    text = with_notes(text, notes) if notes and not after else text.replace(NOTE, "")
+) -> Iterator[Block]:
+    """`text` has a NOTE for each of its notes."""
     if text.strip():
-        form = ParagraphFormat(kind, level)
-        worded = in_words(text)
-        yield Paragraph(
-            form,
-            worded,
-            [PAGE],
-            label,
-            is_bold,
-            navigates=False,
-            has_letters=any(map(str.isalpha, text)),
-            has_boxes=worded != text,
-        )
-    for note in after:
-        yield from paragraphs(note)
+        paragraph = Paragraph(ParagraphFormat(kind, level), text, [PAGE], label, is_bold)
+        paragraph.navigates, paragraph.has_letters = False, any(map(str.isalpha, text))
+        yield from finished(paragraph, list(notes))
 
 
 def table_of(rows: Sequence[Sequence[SpanningCell]], header_rows: int) -> Table:

@@ -14,9 +14,9 @@ _QUOTE = re.compile(r"(?:> ?)*")
 
 def document_of(body: Body, place: str) -> Document:
     if body.form == "rtf":
-        from zoomqa.documents.formats import rtf
+        from zoomqa.documents.formats.rtf import read
 
-        return rtf.read(body.text.encode("latin-1"), place)
+        return read(body.text.encode("latin-1"), place)
     if body.form == "html":
         writer = Writer(place)
         add_html(body.text, writer)

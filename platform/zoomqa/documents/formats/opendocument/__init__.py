@@ -44,12 +44,11 @@ def _used_masters(file: File) -> Iterator[Element]:
     """A template has styles for pages, with headers, that a document may never use."""
     pages = (each for each in file.masters if tag_of(each) == "master-page")
     masters = {attributes_of(page).get("name", ""): page for page in pages}
-    names = [
-        file.styles.of(each, "table" if tag_of(each) == "table" else "paragraph").get(
-            "master-page-name", ""
-        )
+    styles = (
+        file.styles.of(each, "table" if tag_of(each) == "table" else "paragraph")
         for each in file.body.iter("{*}p", "{*}h", "{*}table")
-    ]
+    )
+    names = [style.get("master-page-name", "") for style in styles]
     usual = "Standard" if "Standard" in masters else next(iter(masters), "")
     for name in names if names and names[0] else [usual, *names]:
         while (master := masters.pop(name, None)) is not None:

@@ -8,13 +8,10 @@ from zoomqa.documents.formats.equations import linear
 from zoomqa.documents.formats.office.elements import Element
 from zoomqa.documents.formats.rtf.fonts import Declarations
 from zoomqa.documents.formats.rtf.groups import Group, Word
-from zoomqa.documents.formats.symbols import in_unicode
 from zoomqa.documents.formats.word.blocks import PAGE_NUMBER
+from zoomqa.documents.formats.word.fields import PAGE_FIELDS, WORKED_OUT, name_in, symbol_in
 from zoomqa.documents.formats.writer import LARGE_PICTURE
 
-_SYMBOL = re.compile(r'SYMBOL\s+(\d{1,4})(?:\s+\\f\s*"?([^"\\]*))?', re.IGNORECASE)
-_PAGE_NUMBERS = re.compile(r"(?:PAGE|NUMPAGES|SECTIONPAGES)\b", re.IGNORECASE)
-_WORKED_OUT = re.compile(r"\s*(?:=|(?:AUTONUM\w*|LISTNUM|EQ|DATE|TIME)\b)", re.IGNORECASE)
 _TWIPS = 20  # To a point.
 _UNSET = 25  # The result of a form's field that nobody has changed.
 _TICK_BOX, _DROP_DOWN = 1, 2
@@ -24,9 +21,9 @@ _UNPRINTED = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 def field_text(field: Group, declared: Declarations, is_running: bool) -> str | None:
     """None where it shows the result that was saved."""
     code = "".join(map(declared.plain, field.find("fldinst"))).strip()
-    if symbol := _SYMBOL.match(code):
-        return in_unicode(chr(max(int(symbol[1]), ord(" "))), (symbol[2] or "").strip())
-    if is_running and _PAGE_NUMBERS.match(code):
+    if symbol := symbol_in(code):
+        return symbol
+    if is_running and name_in(code) in PAGE_FIELDS:
         return PAGE_NUMBER
     for form in (form for code in field.find("fldinst") for form in code.find("formfield")):
         words = form.words()
@@ -44,7 +41,7 @@ def field_text(field: Group, declared: Declarations, is_running: bool) -> str | 
 def lacks_result(field: Group, declared: Declarations) -> bool:
     """Whether it shows something that a program works out as it opens the file."""
     code, result = ("".join(map(declared.plain, field.find(n))) for n in ("fldinst", "fldrslt"))
-    return not result.strip() and _WORKED_OUT.match(code) is not None
+    return not result.strip() and WORKED_OUT.fullmatch(name_in(code)) is not None
 
 
 def is_large(picture: Group) -> bool:

@@ -10,10 +10,10 @@ from zoomqa.documents.formats.word.markup import W, child, integer, is_on, value
 from zoomqa.documents.formats.word.simplify import NOT_FILLED_IN
 
 _LISTINGS = ("TOC", "INDEX", "TOA")
-_PAGE_NUMBERS = ("PAGE", "NUMPAGES", "SECTIONPAGES")
+PAGE_FIELDS = ("PAGE", "NUMPAGES", "SECTIONPAGES")
 _NEVER_SHOWN = ("SET", "ASK", "XE", "TC", "TA", "RD", "PRIVATE")
 # Word works these out as it opens the file, so one with no result still shows something.
-_WORKED_OUT = re.compile(r"AUTONUM\w*|LISTNUM|EQ|DATE|TIME|STYLEREF|\w*BARCODE|=.*")
+WORKED_OUT = re.compile(r"AUTONUM\w*|LISTNUM|EQ|DATE|TIME|STYLEREF|\w*BARCODE|=.*")
 _SYMBOL = re.compile(r"\s*SYMBOL\s+(0x[\da-f]{1,4}|\d{1,4})(?:.*\\f\s*(\"[^\"]*|\S+))?", re.I)
 
 
@@ -73,9 +73,9 @@ class Fields:
             self._open[-1].has_result = True
         if own.is_in_code or own.has_result:
             return "", ""
-        if name in _PAGE_NUMBERS and self.is_running:
+        if name in PAGE_FIELDS and self.is_running:
             return PAGE_NUMBER, ""
-        if _WORKED_OUT.fullmatch(name):
+        if WORKED_OUT.fullmatch(name):
             return "", f"a field with no saved value ({name[:20]})"
         return _shown(own, name), ""
 
@@ -85,11 +85,15 @@ class Fields:
         own = self._open[-1]
         if own.is_in_code or own.name is None or own.name in _NEVER_SHOWN:
             return True
-        return own.name == "FORMCHECKBOX" or (self.is_running and own.name in _PAGE_NUMBERS)
+        return own.name == "FORMCHECKBOX" or (self.is_running and own.name in PAGE_FIELDS)
 
 
 def _name(own: _Field) -> str:
-    return "".join("".join(own.code).split(maxsplit=1)[:1]).upper()
+    return name_in("".join(own.code))
+
+
+def name_in(code: str) -> str:
+    return "".join(code.split(maxsplit=1)[:1]).upper()
 
 
 def _shown(own: _Field, name: str) -> str:
@@ -105,6 +109,11 @@ def _shown(own: _Field, name: str) -> str:
         return NOT_FILLED_IN
     if name in ("MACROBUTTON", "GOTOBUTTON"):
         return "".join(code.split(maxsplit=2)[2:]).strip()
+    return symbol_in(code)
+
+
+def symbol_in(code: str) -> str:
+    """What a SYMBOL field shows; or nothing, for any other."""
     if symbol := _SYMBOL.match(code):
         number = int(symbol[1], 16 if "x" in symbol[1].lower() else 10)
         return in_unicode(chr(max(number, ord(" "))), (symbol[2] or "").strip('"'))

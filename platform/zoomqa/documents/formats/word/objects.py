@@ -11,7 +11,7 @@ from zoomqa.documents.formats.word.blocks import Embedded, Unread
 from zoomqa.documents.formats.word.markup import integer
 from zoomqa.documents.formats.writer import LARGE_PICTURE, PICTURE
 
-_LINE_HEIGHT = 180_000  # In EMU, of which there are 914,400 to the inch.
+_LINE_HEIGHT = 180_000  # In English Metric Units.
 _HIDDEN = re.compile(r"visibility\s*:\s*hidden")
 _SIDE = re.compile(r"(?<![\w-])(?:width|height): ?(\d{1,6})[.\d]*pt")
 _UNREAD = {"control": "an ActiveX control", "contentPart": "handwriting", "subDoc": "a subdocument"}

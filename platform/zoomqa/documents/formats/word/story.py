@@ -70,7 +70,7 @@ class Story:
         if paragraph.label and paragraph.label.shown and not paragraph.pages:
             paragraph.pages.append(page)
         notes = [self._note(reference) for reference in runs.references]
-        yield from _finished(paragraph, [text for text, _ in notes])
+        yield from finished(paragraph, [text for text, _ in notes])
         yield from (block for _, others in notes for block in others)
         yield from (Unread(what, page) for what in dict.fromkeys(runs.unread))
         for anchored, own_page in runs.objects:
@@ -112,7 +112,7 @@ class Story:
         return replace(self, part=part, counters=counters, pages=pages, fields=fields)
 
 
-def _finished(paragraph: Paragraph, notes: list[str]) -> Iterator[Block]:
+def finished(paragraph: Paragraph, notes: list[str]) -> Iterator[Block]:
     """With its notes in place and its tick boxes in words. A title's notes come after it."""
     label, text, after = paragraph.label, paragraph.text, []
     if notes and (paragraph.format.kind == "heading" or paragraph.is_bold):
