@@ -9,8 +9,8 @@ import pytest
 
 from files import regions_of, saved
 from zoomqa import ZoomQAError, read_documents
-from zoomqa.documents.formats import epub
 from zoomqa.documents.formats.html.source import parsed
+from zoomqa.documents.formats.office import package as office
 
 
 def seen(path):
@@ -85,7 +85,7 @@ def test_the_cascade_decides_what_is_seen(tmp_path, css, is_shown):
         ("<ol start=4><li><p>Pay<ol type=a><li>now<li hidden>no<li>later</ol><li value=9>Go</ol>",
          "4. Pay a. now b. later 9. Go"),
         ("<ol style='list-style: none'><li>Pay</ol>", "Pay"),
-        ("<input type=checkbox>Yes<input type=checkbox checked>No", "☐ Yes ☒ No"),
+        ("<input type=checkbox>Yes<input type=checkbox checked>No", "No (ticked)"),
         ("Plan<select><option>A<option selected>B</select>", "Plan B"),
         ("Fee<input value=7><input type=hidden value=8>", "Fee 7"),
         ("<svg><title>Icon</title><text>North</text><text>12</text></svg>", "North 12"),
@@ -234,7 +234,7 @@ def test_a_locked_or_huge_book_is_refused(tmp_path, monkeypatch):
     locked = book(encryption=encrypting("OPS/z.xhtml"), rights="<rights/>")
     with pytest.raises(ZoomQAError, match=r"a.epub: .*DRM \(Adobe"):
         read_documents(saved(tmp_path / "a.epub", locked))
-    monkeypatch.setattr(epub, "MAX_READ_BYTES", 600)
+    monkeypatch.setattr(office, "MAX_XML_BYTES", 600)
     with pytest.raises(ZoomQAError, match="over the limit"):
         read_documents(saved(tmp_path / "a.epub", book()))
 

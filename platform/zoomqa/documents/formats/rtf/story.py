@@ -5,16 +5,18 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from operator import itemgetter
 
-from zoomqa.documents.formats.flows import BULLET, PAGE, PICTURE, Labels, note_of, paragraphs
+from zoomqa.documents.formats.flows import BULLET, PAGE, Labels, paragraphs
 from zoomqa.documents.formats.rtf import words
 from zoomqa.documents.formats.rtf.fields import equation_text, field_text, is_large, lacks_result
 from zoomqa.documents.formats.rtf.fonts import Declarations
 from zoomqa.documents.formats.rtf.groups import Group, Word
 from zoomqa.documents.formats.rtf.tables import Nesting, RowFormat
 from zoomqa.documents.formats.rtf.words import State
+from zoomqa.documents.formats.symbols import UNKNOWN_SYMBOL
 from zoomqa.documents.formats.word.blocks import NOTE, PAGE_NUMBER, Block, Unread
+from zoomqa.documents.formats.word.notes import note_text
 from zoomqa.documents.formats.word.tables import besides_text, one_line
-from zoomqa.documents.formats.writer import superscript
+from zoomqa.documents.formats.writer import PICTURE, superscript
 
 _BODY_TEXT = 9  # The outline level of what is not a heading.
 
@@ -49,12 +51,19 @@ class Story:
             if isinstance(token, Group):
                 self._group(token, state)
             elif not isinstance(token, Word):
-                wide_font = state.get("wide font") if state.get("dbch") else None
-                self._add(self._declared.decoded(token, state.get("f"), wide_font), state)
+                self._text(token, state)
             elif token.name in words.SETTINGS:
                 state = words.applied(token, state)
             else:
                 self._act(token, state)
+
+    def _text(self, text: bytearray | str, state: State) -> None:
+        font, wide_font = state.get("f"), state.get("wide font") if state.get("dbch") else None
+        is_code = isinstance(text, bytearray) and text.strip() and words.is_seen(state)
+        if is_code and self._declared.is_unknown_symbols(font):
+            self._draft.after.append(Unread(UNKNOWN_SYMBOL, PAGE))
+            text = " "  # As a letter, it would be misread.
+        self._add(self._declared.decoded(text, font, wide_font), state)
 
     def _group(self, group: Group, state: State) -> None:
         name = group.name
@@ -98,7 +107,7 @@ class Story:
         if group.name == "footnote":
             kind, own = "endnote" if "ftnalt" in group.words() else "footnote", blocks(group)
             self._note_counts[kind] += 1
-            draft.notes.append(note_of(f"{kind} {self._note_counts[kind]}", own))
+            draft.notes.append(note_text(f"{kind} {self._note_counts[kind]}", own))
             draft.after += besides_text(own)
             draft.pieces.append((NOTE, False))
         elif group.name in ("listtext", "pntext"):  # Saved for readers that can't count.
@@ -109,7 +118,8 @@ class Story:
             draft.after += [block for result in group.find("result") for block in blocks(result)]
         else:
             for text in group.find("shptxt", "dptxbxtext", "shprslt"):
-                draft.after += blocks(text) if text.name != "shprslt" else []
+                if text.name != "shprslt":  # The same again, for older programs.
+                    draft.after += blocks(text)
 
     def _act(self, word: Word, state: State) -> None:
         name, depth = word.name, state.get("itap") or state.get("intbl", 0)
