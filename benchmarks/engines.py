@@ -23,7 +23,7 @@ from zoomqa.core.machine import available_cores
 from zoomqa.pretrained import hub
 
 MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
-PROMPT_TOKENS, WRITTEN_TOKENS, REPEATS = 450, 16, 3
+PROMPT_TOKENS, WRITTEN_TOKENS, REPEATS = 450, 16, 2
 
 Generate = Callable[[list[int], int], object]  # It is given a prompt, and how many tokens to write.
 
@@ -81,7 +81,9 @@ def llama_cpp(out: Path) -> Generate:
     from llama_cpp import Llama
 
     cores = available_cores()
-    model = Llama(str(_gguf(out)), n_ctx=1024, n_threads=cores, verbose=False)
+    model = Llama(
+        str(_gguf(out)), n_ctx=1024, n_threads=cores, n_threads_batch=cores, verbose=False
+    )
     return lambda prompt, count: list(zip(range(count), model.generate(prompt), strict=False))
 
 
@@ -128,16 +130,26 @@ def measure(name: str, out: Path) -> str:
     return f"| {name} | {PROMPT_TOKENS / reading:.0f} | {WRITTEN_TOKENS / writing:.1f} |"
 
 
-def floor() -> str:
-    """Bare int8 products of a layer's shape, and a pass over memory."""
-    import torch
+def floor(out: Path) -> str:
+    """Bare products of a layer's shape, and a pass over memory."""
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    import onnxruntime
 
-    weights = torch.randint(-127, 127, (48, 8192, 2048), dtype=torch.int8)
-    states = torch.randint(-127, 127, (PROMPT_TOKENS, 2048), dtype=torch.int8)
-    products = seconds(lambda: [torch._int_mm(states, each.T).shape for each in weights])
-    operations = 2 * PROMPT_TOKENS * weights.numel() / products
-    bandwidth = weights.numel() / seconds(lambda: weights.view(torch.int32).max())
-    return f"{operations / 1e9:.0f} billion int8 operations and {bandwidth / 1e9:.0f} GB a second"
+    from zoomqa.pretrained.t5.graph import Graph
+
+    random, graph = np.random.default_rng(0), Graph()
+    weights = random.standard_normal((8192, 2048), np.float32)
+    states = random.standard_normal((PROMPT_TOKENS, 2048), np.float32)
+    graph.save([graph.linear(graph.input("states"), weights)], out / "products.onnx")
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = available_cores()
+    session = onnxruntime.InferenceSession(out / "products.onnx", options)
+    billions, memory = 2 * PROMPT_TOKENS * weights.size / 1e9, np.ones(1 << 28, np.int32)
+    return (
+        f"{billions / seconds(lambda: states @ weights.T):.0f} billion operations a second in "
+        f"float32, {billions / seconds(lambda: session.run(None, {'states': states})):.0f} in "
+        f"int8, and {memory.nbytes / seconds(memory.max) / 1e9:.0f} GB a second on one core"
+    )
 
 
 def main() -> None:
@@ -150,7 +162,7 @@ def main() -> None:
     for name in options.engines:
         with ProcessPoolExecutor(1, get_context("spawn")) as process:
             print(process.submit(measure, name, options.out).result(), flush=True)
-    print(f"\nThe processor manages {floor()}.")
+    print(f"\nThe processor manages {floor(options.out)}.")
 
 
 if __name__ == "__main__":

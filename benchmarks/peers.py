@@ -91,7 +91,8 @@ def haystack_chat() -> System:
     if not (path := cache_folder() / "peer-q4_0.gguf").exists():
         with replacing(path) as scratch:
             write_gguf(hub.fetch(CHAT_MODEL), scratch, Kind.Q4_0)
-    model = Llama(str(path), n_ctx=8192, n_threads=available_cores(), verbose=False)
+    cores = available_cores()
+    model = Llama(str(path), n_ctx=8192, n_threads=cores, n_threads_batch=cores, verbose=False)
     splitter = DocumentSplitter(split_by="word", split_length=200)
     embedder = SentenceTransformer(ENGLISH_ENCODER)
 

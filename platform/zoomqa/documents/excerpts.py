@@ -6,6 +6,7 @@ from itertools import groupby, zip_longest
 from pathlib import PurePath
 
 from zoomqa.documents.context import statement
+from zoomqa.documents.formats.ticks import in_words
 from zoomqa.documents.regions import Region
 
 _GAP_CHARACTERS = 1  # Between two sentences of a paragraph.
@@ -32,11 +33,12 @@ def excerpts_of(regions: Sequence[Region]) -> str:
 def line_of(region: Region) -> str:
     block = region.block
     if block.kind == "row" and block.cells:
-        cells = zip_longest(block.columns, block.cells, fillvalue="")
+        cells = zip_longest(block.columns, map(in_words, block.cells), fillvalue="")
         return "- " + "; ".join(f"{name}: {cell}" if name else cell for name, cell in cells if cell)
     if block.kind == "code":
         return region.text.strip("\n")
-    return f"- {statement(region)}" if block.kind == "item" else statement(region)
+    text = in_words(statement(region))  # A text file's tick boxes are still as they were typed.
+    return f"- {text}" if block.kind == "item" else text
 
 
 def goes_on(before: Region, region: Region) -> bool:
@@ -53,7 +55,7 @@ def _lines(section: Sequence[Region]) -> Iterator[str]:
     line = ""
     for before, region in zip([None, *section], section, strict=False):
         if before and goes_on(before, region):
-            line += f" {region.plain}"
+            line += f" {in_words(region.plain)}"
             continue
         if line:
             yield line

@@ -372,7 +372,9 @@ def test_a_writer_reads_from_primaries_and_a_search_need_not(opensearch_location
     on_primaries = []
 
     def note(request, forward):
-        if request.command != "PUT" and any(w in request.path for w in ("search", "_count", "_doc")):
+        if request.command != "PUT" and any(
+            w in request.path for w in ("search", "_count", "_doc")
+        ):
             on_primaries.append(b"_primary" in request.path.encode() + (request.body or b""))
         return forward()
 

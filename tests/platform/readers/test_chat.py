@@ -139,3 +139,11 @@ def test_a_long_context_is_read_in_windows_and_an_overlong_question_refused(read
 @pytest.mark.parametrize("mark", [",", ";", ":", " –"])
 def test_a_verdict_is_followed_by_a_comma(mark):
     assert reading_of(f"Yes{mark} hail is covered", "", []).text == "Yes, hail is covered"
+
+
+@pytest.mark.parametrize(
+    "text", ["Smoker: ☐ Yes ☒ No", "| Name | Smoker |\n|-|-|\n| Ann | ☐ Yes ☒ No |"]
+)
+def test_typed_tick_boxes_are_put_into_words(text):
+    regions = Query.about("Smoker?", [Document("a.md", text)]).regions()
+    assert "Smoker: No (ticked)" in excerpts_of(regions[-1:])
