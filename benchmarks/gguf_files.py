@@ -20,6 +20,7 @@ def write_gguf(source: Path, path: Path, kind: Kind = Kind.F16) -> Path:
     config = json.loads((source / "config.json").read_text())
     architecture, splitter = _FAMILIES[config["model_type"]]
     writer = gguf.GGUFWriter(path, config["model_type"])
+    writer.add_file_type(kind)  # For these kinds, the two numberings agree.
     writer.add_context_length(config["max_position_embeddings"])
     writer.add_embedding_length(config["hidden_size"])
     writer.add_block_count(config["num_hidden_layers"])

@@ -107,7 +107,9 @@ def shown_text(document: Document) -> str:
 
 
 def words_of(text: str) -> list[str]:
-    return WORD.findall(unicodedata.normalize("NFKC", INVISIBLE.sub("", text)).casefold())
+    """A lone "o" is Word's second bullet, and the "04" of an ISO date is another's "4"."""
+    words = WORD.findall(unicodedata.normalize("NFKC", INVISIBLE.sub("", text)).casefold())
+    return [word.lstrip("0") or "0" for word in words if word != "o"]
 
 
 def lost_words(theirs: Sequence[str], ours: Sequence[str]) -> Counter[str]:

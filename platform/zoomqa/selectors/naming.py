@@ -11,7 +11,8 @@ from zoomqa.text.words import content_terms
 _WORD = regex.compile(r"[\p{L}\p{N}]+")
 # A word with a capital that doesn't begin the question, with the "at" before it or the "'s" after.
 _NAME = regex.compile(
-    r"\s(?:(?:at|in|for|of|from|with|to|on|by) )?(?P<name>[\p{Lu}\d]\w*\p{L}\w*(?:[-./]\w+)*)(?:['’]s)?"
+    r"\s(?:(?:at|in|for|of|from|with|to|on|by) )?"
+    r"(?P<name>[\p{Lu}\d]\w*\p{L}\w*(?:[-./]\w+)*)(?:['’]s)?"
 )
 
 

@@ -140,6 +140,7 @@ def test_bad_input_gets_one_line(refusal, arguments, cause):
     assert cause in refusal(*arguments)
 
 
+@pytest.mark.slow
 def test_an_unreachable_hub_gets_one_line(tmp_path):
     with socket.socket() as closed:  # Our own port, bound but not listening.
         closed.bind(("127.0.0.1", 0))
