@@ -9,6 +9,11 @@ from zoomqa.text.words import FUNCTION_WORDS, stems
 
 _NAME = regex.compile(r"(?<![\p{L}\p{N}])\p{Lu}[\p{L}\p{M}\p{N}]++")
 _ASKS_FOR_NAME = regex.compile(r"(?i)\b(?:who|whom|whose|where|which|called|named?)\b")
+# As in "Oct-25", "3/10/25" and "FY25".
+_SHORT_YEAR = regex.compile(
+    r"(?i)\b(?:(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[-/ ]['’]?"
+    r"|\d\d?[-/.]\d\d?[-/.]|fy ?)(\d\d)\b"
+)
 _BEGINS_SENTENCE = regex.compile(r"(?:^|[.!?:]\s)\W*$")
 
 
@@ -24,7 +29,8 @@ def is_grounded(answer: str, question: str, context: str) -> bool:
 def missing_codes(question: str, text: str) -> set[str]:
     """The codes and settings that are asked about, such as `KX-4419`, and that `text` lacks."""
     letters = _letters(text)
-    return {code for code in CODE.findall(question) if _letters(code) not in letters}
+    years = {century + year for year in _SHORT_YEAR.findall(text) for century in ("19", "20")}
+    return {code for code in CODE.findall(question) if _letters(code) not in letters} - years
 
 
 def _letters(text: str) -> str:

@@ -48,7 +48,7 @@ def load_writer(name: str, threads: int | None, *, for_batches: bool) -> Writer:
 
 
 def onnx_copy(name: str) -> Path:
-    return copy_of(name, "onnx-v1", _export)
+    return copy_of(name, "onnx-v2", _export)
 
 
 def _export(source: Path, folder: Path) -> None:

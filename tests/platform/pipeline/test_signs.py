@@ -24,6 +24,8 @@ def test_a_particular_that_the_evidence_lacks_is_invented(answer, expected):
         ("KX-4419", "KX-4410 is 4.", 1, 1),
         ("KX-4411", "KX-4410 is 4.", 0, 1),
         ("2025-0171", "2025-0117 is 4.", 1, 1),
+        *(("2025", f"{date} is 4.", 0, 0) for date in ("Oct-25", "3/10/25", "FY25")),
+        ("2025", "Oct-24 is 25.", 1, 1),
         ("the size", "KX-4410 is 4.", 0, 0),
     ],
 )

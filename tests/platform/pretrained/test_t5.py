@@ -13,6 +13,7 @@ from support import SMALL_READER
 from zoomqa.pretrained.search import beam_search
 from zoomqa.pretrained.t5 import SHAPE, T5
 from zoomqa.pretrained.t5.export import export
+from zoomqa.pretrained.t5.graph import Graph
 from zoomqa.readers.seq2seq import Seq2SeqReader
 
 TINY = {"vocab_size": 32128, "d_model": 32, "d_kv": 8, "d_ff": 48, "num_heads": 3, "num_layers": 2}
@@ -90,3 +91,14 @@ def test_onnx_runtime_keeps_no_telemetry(tmp_path):
     environment = inherited | {"HOME": str(home), "XDG_CACHE_HOME": str(home)}
     subprocess.run([sys.executable, "-c", script, tmp_path / "onnx"], env=environment, check=True)
     assert not list(home.iterdir())  # With telemetry, it makes itself a device id first of all.
+
+
+def test_unsigned_weights_give_exact_products_on_any_processor(tmp_path, monkeypatch):
+    monkeypatch.setenv("ORT_DISABLE_TELEMETRY", "1")
+    import onnxruntime
+
+    graph, weights = Graph(unsigned=True), np.array([[1] * 64, [-1] * 64], np.float32)
+    graph.save([graph.linear(graph.input("rows"), weights)], tmp_path / "a.onnx")
+    session = onnxruntime.InferenceSession(tmp_path / "a.onnx")
+    (products,) = session.run(None, {"rows": np.ones((1, 64), np.float32)})
+    assert products[0] == pytest.approx([64, -64])

@@ -15,6 +15,8 @@ from zoomqa.pretrained.search import Draft, Step, beam_search
 
 FORMAT_VERSION = 1
 ENCODER, STEP, SHAPE = "encoder.onnx", "step.onnx", "shape.json"
+# The probe adds up so many ones. A processor that gets that wrong takes the unsigned graphs.
+PROBE, PROBED, UNSIGNED = "probe.onnx", 64, "unsigned-"
 
 Memories = list[np.ndarray]  # The keys and the values that each layer of the decoder attends to.
 
@@ -27,17 +29,17 @@ class T5:
 
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
-        # Without VNNI, x86 sums pairs of int8 products in 16 bits, which overflow. On such a
-        # processor alone, this level and this entry give it weights of a type that can't.
-        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_EXTENDED
-        options.add_session_config_entry("session.x64quantprecision", "1")
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
         options.enable_mem_pattern = False  # It would keep a plan for every length of input.
         # Spinning threads make an answer far slower once another program takes a core.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        self._encoder, self._step = (
-            onnxruntime.InferenceSession(folder / name, options, ["CPUExecutionProvider"])
-            for name in (ENCODER, STEP)
-        )
+
+        def session(name: str) -> onnxruntime.InferenceSession:
+            return onnxruntime.InferenceSession(folder / name, options, ["CPUExecutionProvider"])
+
+        (total,) = session(PROBE).run(None, {"ones": np.ones((1, PROBED), np.float32)})
+        prefix = "" if round(total.item()) == PROBED else UNSIGNED
+        self._encoder, self._step = session(prefix + ENCODER), session(prefix + STEP)
         self._shape = read_versioned(folder / SHAPE, FORMAT_VERSION)
 
     def encode(self, tokens: list[int]) -> Memories:

@@ -9,7 +9,7 @@ from onnx import TensorProto
 
 from zoomqa.core.versions import write_versioned
 from zoomqa.pretrained.seq2seq import Seq2Seq, transformers
-from zoomqa.pretrained.t5 import ENCODER, FORMAT_VERSION, SHAPE, STEP
+from zoomqa.pretrained.t5 import ENCODER, FORMAT_VERSION, PROBE, PROBED, SHAPE, STEP, UNSIGNED
 from zoomqa.pretrained.t5.graph import Graph, Value, quantised
 
 
@@ -21,8 +21,14 @@ def export(source: Path, folder: Path) -> None:
     if config.model_type != "t5" or config.feed_forward_proj != "gated-gelu":
         return
     model = Seq2Seq.load(str(source)).model
-    _Stack(model.encoder).encode(model.decoder, folder / ENCODER)
-    _Stack(model.decoder).step(model.lm_head, folder / STEP)
+    # Both, as the copy may be used on another processor than this one.
+    for prefix, unsigned in (("", False), (UNSIGNED, True)):
+        _Stack(model.encoder, unsigned).encode(model.decoder, folder / f"{prefix}{ENCODER}")
+        _Stack(model.decoder, unsigned).step(model.lm_head, folder / f"{prefix}{STEP}")
+    probe = Graph()
+    probe.save(
+        [probe.linear(probe.input("ones"), np.ones((1, PROBED), np.float32))], folder / PROBE
+    )
     shape = {
         "layers": config.num_decoder_layers,
         "heads": config.num_heads,
@@ -37,8 +43,8 @@ def export(source: Path, folder: Path) -> None:
 class _Stack:
     """Rows are the tokens of one text in the encoder, and the drafts in the decoder."""
 
-    def __init__(self, stack: Any) -> None:
-        self._stack, self._config, self._graph = stack, stack.config, Graph()
+    def __init__(self, stack: Any, unsigned: bool) -> None:
+        self._stack, self._config, self._graph = stack, stack.config, Graph(unsigned=unsigned)
 
     def encode(self, decoder: Any, path: Path) -> None:
         """Gives the keys and the values that each of the decoder's layers attends to."""

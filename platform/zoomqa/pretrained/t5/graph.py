@@ -17,7 +17,10 @@ _ZERO = np.array(128, np.uint8)
 
 
 class Graph:
-    def __init__(self) -> None:
+    def __init__(self, *, unsigned: bool = False) -> None:
+        """Without VNNI, x86 sums pairs of products in 16 bits, which signed weights overflow.
+        `unsigned` ones take a kernel that is exact, and slower."""
+        self._unsigned = unsigned
         self._nodes: list[onnx.NodeProto] = []
         self._inputs: list[onnx.ValueInfoProto] = []
         self._constants: list[onnx.TensorProto] = []
@@ -43,7 +46,10 @@ class Graph:
         step = self("Div", self("Max", largest, np.float32(1e-12)), np.float32(_LARGEST))
         whole = self("QuantizeLinear", self("Div", rows, step), np.float32(1), _ZERO)
         matrix, scales = quantised(weights)
-        inputs = (whole, matrix.T, np.float32(1), scales, _ZERO)
+        inputs: tuple[Any, ...] = (whole, matrix.T, np.float32(1), scales, _ZERO)
+        if self._unsigned:
+            shifted = matrix.T.view(np.uint8) ^ _ZERO  # That adds 128.
+            inputs = (whole, shifted, np.float32(1), scales, _ZERO, _ZERO)
         return self("Mul", self("MatMulIntegerToFloat", *inputs, domain=_OWN_DOMAIN), step)
 
     def gelu(self, value: Value) -> Value:
