@@ -5,8 +5,9 @@ import math
 from zoomqa.core.answer import Reading
 from zoomqa.pipeline.confidence import BIAS, Signs
 from zoomqa.pipeline.grounding import is_grounded, missing_codes
+from zoomqa.text.languages import is_foreign
 from zoomqa.text.questions import asks_for_cause, is_yes_or_no, states_cause, verdict_of
-from zoomqa.text.words import content_terms
+from zoomqa.text.words import content_terms, is_japanese
 
 # Not every reader or selector gives these, so a calibration has a scorer without each group.
 OF_LIKELIHOOD = frozenset({"reader", "first_token", "least_token"})
@@ -42,6 +43,7 @@ def text_signs(question: str, answer: str, context: str, support: str) -> Signs:
     in_support = len(asked & near) / len(asked) if asked else 1.0
     echoed = len(said & asked) / len(said) if said else 0.0
     is_why, has_cause = asks_for_cause(question), states_cause(support)
+    knows_clues = is_japanese(context) or not is_foreign(context)  # Such as "because".
     return {
         BIAS: 1.0,
         "yes_or_no": float(is_yes_or_no(answer)),
@@ -56,7 +58,7 @@ def text_signs(question: str, answer: str, context: str, support: str) -> Signs:
         "invented": float(not is_grounded(answer, question, context)),
         "asked_code_missing": float(bool(missing_codes(question, context))),
         "asked_code_elsewhere": float(bool(missing_codes(question, support))),
-        "cause_unstated": float(is_why and not has_cause),
+        "cause_unstated": float(is_why and knows_clues and not has_cause),
         "cause_echoes_question": is_why * echoed,
         "cause_of_another": is_why * has_cause * (1 - in_support),
     }
