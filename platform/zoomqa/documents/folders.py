@@ -9,6 +9,7 @@ from typing import NamedTuple
 from zoomqa.core.errors import ZoomQAError
 
 _HIDDEN = (".", "~$")  # The second is Office's lock on an open file.
+_JUNCTION_TAG = 0xA0000003
 
 
 class Found(NamedTuple):
@@ -82,5 +83,5 @@ class Walker:
 
 
 def _is_junction(status: os.stat_result) -> bool:
-    """Windows' other kind of link."""
-    return bool(getattr(status, "st_reparse_tag", 0))
+    """Windows' other kind of link. OneDrive's files have a tag too, but another."""
+    return getattr(status, "st_reparse_tag", 0) == _JUNCTION_TAG

@@ -11,6 +11,7 @@ from typing import Literal
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.core.files import name_of
 from zoomqa.documents.scope import EVERYTHING, Scope
+from zoomqa.documents.sources import is_readable_kind
 from zoomqa.index.records import (
     document_source,
     file_tag,
@@ -103,7 +104,8 @@ class Holdings:
             return body["route"]
         # Earlier releases kept none. There, a link shows in a file that doesn't end as its id does.
         ending = [part for part in Path(os.path.normpath(id_)).parts if part != os.pardir]
-        is_linked = body["file"] and list(Path(body["file"]).parts[-len(ending) :]) != ending
+        is_path = body["file"] and is_readable_kind(Path(id_.partition(", line ")[0]))
+        is_linked = is_path and list(Path(body["file"]).parts[-len(ending) :]) != ending
         return os.path.abspath(id_) if is_linked else ""  # noqa: PTH100 (it must not follow links)
 
     def _read(self, scope: Scope) -> dict[str, Body]:
