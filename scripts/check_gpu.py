@@ -88,7 +88,7 @@ def training(recipe: str, figure: str, workers: int = 0, **changes: Any) -> Resu
 
 def selector(algorithm: str, workers: int) -> Result:
     options = {"algorithm": algorithm, "reward_reader": SMALL, "epochs": 4, "batch_size": 32}
-    return training("selector", "val_rougeL", workers, **options)
+    return training("selector", "val_rougeL", workers, reward="rouge", **options)
 
 
 def network(recipe: str, workers: int = 0) -> Result:
@@ -102,7 +102,6 @@ CHECKS: dict[str, tuple[Callable[[], Result], float]] = {
     "chat": (chatting, 0.08),
     "reinforce": (lambda: selector("reinforce", workers=0), 0.15),
     "runners": (lambda: selector("ppo", workers=2), 0.15),
-    "replay": (lambda: selector("replay", workers=0), 0.15),
     "reader": (lambda: training("reader", "val_perplexity", reader=SMALL), 0.1),
     "why": (lambda: network("why"), 0.2),
     "conznet": (lambda: network("conznet"), 0.2),

@@ -1,24 +1,24 @@
 """Makes the shipped model again, and puts it in the package. Run it again to resume.
 
-python scripts/default_model.py DATA OUT [--steps warm reader selector confidence chat large]
+python scripts/default_model.py DATA OUT [--steps warm reader picker confidence chat large]
 
 DATA holds covidqa, fairytaleqa, squad2-articles and tatqa, each with train and val; and
-office-corpus/files, with the documents that data/offices/sources.tsv lists.
+office-corpus/files, with the documents that sources.tsv lists in data/offices and data/staff.
 """
 
 import argparse
 import logging
-import pickle
 import shutil
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from safetensors.numpy import load_file, save_file
 
 from zoomqa import load_dataset
-from zoomqa.core.files import replacing
 from zoomqa.data.examples import Example, spread
 from zoomqa.pipeline.confidence import Scorer, load_calibration, save_calibration
 from zoomqa.pipeline.signs import OF_LIKELIHOOD
@@ -26,11 +26,13 @@ from zoomqa.readers import LARGE
 from zoomqa.readers.base import OTHER
 from zoomqa.recipes.confidence import fit_confidence
 from zoomqa.recipes.reader import ReaderRecipe
+from zoomqa.selectors.picker import with_picker
 from zoomqa.settings import CHAT, FAST, ConfidenceSettings, ReaderSettings, SelectorSettings
 from zoomqa.settings.saved import DEFAULT_MODEL, SHIPPED, SavedModel
 from zoomqa.text.languages import is_foreign
-from zoomqa_envs.questions import QuestionBank
 from zoomqa_envs.recipe import SelectorRecipe
+from zoomqa_tuning.search import SearchSettings
+from zoomqa_tuning.sweep import run_sweep
 
 BASE = "google/flan-t5-base"
 OWN_DATA = Path(__file__).parents[1] / "data"
@@ -55,13 +57,16 @@ READER_MIX = {
     "squad2-articles": (300, 250),
     "tatqa": (600, 0),
 }
-PICKER_MIX = {
-    "manuals": (200, 0),
-    "covidqa": (300, 0),
-    "fairytaleqa": (600, 0),
-    "squad2-articles": (300, 0),
-    "tatqa": (300, 0),
+PICKER_SETTINGS = {
+    "reader": CHAT,
+    "freeze_scorer": True,
+    "metric": "val_recall",
+    "warm_start": 6,
+    "epochs": 16,
+    "batch_size": 512,
+    "validate_every": 16_384,
 }
+PICKER_SPACE = {"word_price": [0.0001, 0.0002], "picker_layers": [0, 1], "max_passages": [8, 12]}
 CONFIDENCE_MIX = {
     "manuals": (200, 60),
     "covidqa": (80, 0),
@@ -90,12 +95,19 @@ class Data:
 
     def offices(self, scratch: Path) -> list[Example]:
         """Questions in the asker's own words, and the notes that tempt a reader to invent."""
-        folder = shutil.copytree(OWN_DATA / "offices", scratch / "offices", dirs_exist_ok=True)
-        files = self._folder / "office-corpus" / "files"
-        shutil.copytree(files, folder / "files", copy_function=shutil.copyfile, dirs_exist_ok=True)
-        examples = load_dataset(folder / "questions.jsonl", unanswerable=True)
+        examples = load_dataset(self.with_files("offices", scratch), unanswerable=True)
         notes = load_dataset(OWN_DATA / "notes", unanswerable=True)
         return [*sample(examples, *OFFICE_QUESTIONS), *notes]
+
+    def staff(self, split: str, scratch: Path) -> list[Example]:
+        return load_dataset(self.with_files(f"staff/{split}", scratch))
+
+    def with_files(self, name: str, scratch: Path) -> Path:
+        """One of the project's files of questions, with the documents beside it."""
+        folder = shutil.copytree(OWN_DATA / name, scratch / name, dirs_exist_ok=True)
+        files = self._folder / "office-corpus" / "files"
+        shutil.copytree(files, folder / "files", copy_function=shutil.copyfile, dirs_exist_ok=True)
+        return folder / "questions.jsonl"
 
     def val(self, answerable: int, unanswerable: int = 0) -> list[Example]:
         return [e for each in self._val.values() for e in sample(each, answerable, unanswerable)]
@@ -118,7 +130,7 @@ def warm(data: Data, out: Path) -> None:
 
 
 def train_policy(data: Data, out: Path) -> None:
-    """A first policy, from where the answers' words are, to pick what the reader learns from."""
+    """The scorer, from where the answers' words are, to pick what the reader learns from."""
     settings = SelectorSettings(
         reader=BASE, start="untrained", sample_size=6, stop_at=0.9, warm_start=8, epochs=0
     )
@@ -143,28 +155,22 @@ def reader(data: Data, out: Path) -> None:
     save_file({n: w.astype(np.float16) for n, w in load_file(adapter).items()}, adapter)
 
 
-def selector(data: Data, out: Path) -> None:
-    settings = SelectorSettings(
-        reader=BASE,
-        start=str(out.parent / "warm"),
-        sample_size=5,
-        baseline="question",
-        learning_rate=3e-4,
-        epochs=0.4,
-    )
-    SelectorRecipe(settings).fit(data.train(POLICY_MIX), data.val(50), out, resume=True)
+def picker(data: Data, out: Path) -> None:
+    """Ray Tune chooses among pickers that reinforcement learning made for the shipped scorer."""
+    fixed = picker_settings(out.parent).model_dump(include={*PICKER_SETTINGS, "start"})
+    search = SearchSettings(search="grid", early_stopping=False)
+    train, val = (data.staff(split, out.parent) for split in ("train", "val"))
+    options: dict[str, Any] = {"fixed": fixed, "search": search, "resume": out.exists()}
+    run_sweep("selector", train, val, out, space=PICKER_SPACE, **options)
     ship_policy(out)
 
 
-def picker_bank(data: Data, out: Path) -> QuestionBank:
-    """From the documents that the policy and the reader have not seen, as users' will be."""
-    kept = out / "picker-bank.pickle"
-    if not kept.exists():
-        bank = QuestionBank(data.train(PICKER_MIX, held_out=True), SelectorSettings())
-        bank.prepare()
-        with replacing(kept) as scratch:
-            scratch.write_bytes(pickle.dumps(bank))
-    return pickle.loads(kept.read_bytes())
+def picker_settings(scratch: Path) -> SelectorSettings:
+    """They start from the shipped scorer, without the picker that is shipped with it."""
+    shipped = SavedModel.load(None)
+    scorer = replace(shipped, folder=scratch.resolve() / "scorer")
+    scorer.write(with_picker(shipped.weights(), "passages", {}))
+    return SelectorSettings.for_training(PICKER_SETTINGS | {"start": str(scorer.folder)})
 
 
 def confidence(data: Data, out: Path) -> None:
@@ -206,7 +212,7 @@ def once(out: Path, make: Callable[[Path], object]) -> Path:
     return out
 
 
-STEPS = {step.__name__: step for step in (warm, reader, selector, confidence, chat, large)}
+STEPS = {step.__name__: step for step in (warm, reader, picker, confidence, chat, large)}
 
 
 def main() -> None:

@@ -1,94 +1,202 @@
-"""What reinforcement learning adds to the warm start, in several seeds. Run it again to resume.
+"""What reinforcement learning adds to the picker's warm start. Run it again to resume.
 
-python scripts/reinforcement.py DATA OUT [--seeds 0 1 2] [--only-train] [--more DATASET...]
+python scripts/reinforcement.py DATA OUT [--more QUESTIONS...]
 
-DATA is as for default_model.py, and has narrativeqa/val too. Every question has to be answered.
+DATA is as for default_model.py. It scores data/staff/val, and any other files of questions that
+have a `quote`. "Found" is the share whose picks hold four in five of the quote's words.
 """
 
 import argparse
-from collections.abc import Sequence
-from dataclasses import replace
+import json
+import re
+from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from default_model import PUBLIC, Data, picker_bank
-from picking import ROUNDS, RememberingReader, train_picker
+import torch
+from default_model import Data, picker_settings
+from matplotlib.figure import Figure
+from safetensors.numpy import load_file, save_file
 
-from zoomqa import Reader, ZoomQA, load_dataset
-from zoomqa.data.examples import Example, queries_of, spread
-from zoomqa.documents.context import context_of
+from zoomqa import load_dataset
+from zoomqa.cluster import ray_session
 from zoomqa.metrics.intervals import estimate
-from zoomqa.metrics.rouge import rouge
-from zoomqa.selectors.picking import PREFIX
+from zoomqa.selectors.base import Ranking
+from zoomqa.selectors.baselines import BM25Selector
+from zoomqa.selectors.picker import pick, relevance
+from zoomqa.selectors.widening import widened
+from zoomqa.settings import SelectorSettings
 from zoomqa.settings.saved import SavedModel
 from zoomqa_envs.picker import Picker
+from zoomqa_envs.questions import ShortlistBank
+from zoomqa_envs.recipe import SelectorRecipe
+from zoomqa_envs.rllib import algorithms
+from zoomqa_envs.warm_start import warm_picker
 
-QUESTIONS = 200  # Of each validation set.
+SEEDS = (0, 1, 2)
+VARIANTS: dict[str, dict[str, Any]] = {
+    **{f"seed {seed}": {"seed": seed} for seed in SEEDS},
+    "minibatch baseline": {"baseline": "minibatch"},
+    "KL penalty": {"kl_weight": 0.01},
+}
+BUDGETS = np.array([60, 90, 125, 160, 200, 240, 280, 330, 400])
+SHARES = 1 - np.geomspace(0.5, 0.005, 12)
+PRICE_FACTORS = np.geomspace(30, 0.2, 12)
+FOUND_SHARE = 0.8
 
-
-def baselines(out: Path) -> list[Path]:
-    """The scores alone, with their own rule for stopping; and with a picker that is untrained."""
-    shipped = SavedModel.load(None)
-    scores = {name: each for name, each in shipped.weights().items() if not name.startswith(PREFIX)}
-    replace(shipped, folder=out / "warm-start").write(scores)
-    replace(shipped, folder=out / "untrained-picker").write(scores | Picker().weights())
-    return [out / "warm-start", out / "untrained-picker"]
-
-
-def measure(models: Sequence[Path], examples: Sequence[Example], reader: Reader) -> np.ndarray:
-    """Shape: (models, questions, 2), for ROUGE-L and the words read."""
-    systems: list[Any] = [ZoomQA(model, reader=reader, min_confidence=0) for model in models]
-    for system in systems:  # They have the same scores, so they can share what is encoded.
-        system._selector._observers = systems[0]._selector._observers
-    figures = np.zeros((len(models), len(examples), 2))
-    for number, (example, query) in enumerate(zip(examples, queries_of(examples), strict=True)):
-        for own, system in zip(figures, systems, strict=True):
-            (selection,) = system._select([query])
-            (answer,) = system._answerer.read([selection])
-            words = context_of(selection.candidates[0].regions, query.question).split()
-            own[number] = rouge(answer.answer or "", example.answers)["rougeL"], len(words)
-    return figures
+Weights = Mapping[str, np.ndarray]
+Rule = Callable[[int, float], list[int]]  # From a question and a setting to regions.
 
 
-def report(title: str, models: Sequence[Path], figures: np.ndarray) -> None:
-    print(f"{title}, {figures.shape[1]:,} questions")
-    for model, own in zip(models, figures, strict=True):
-        (score, words), gain = own.mean(axis=0), estimate(own[:, 0] - figures[0, :, 0])
-        print(
-            f"  {model.name:<17} ROUGE-L {100 * score:.1f}, {gain.value:+.1f} [{gain.low:+.1f}, "
-            f"{gain.high:+.1f}]; {words:.0f} words, {words / figures[0, :, 1].mean() - 1:+.0%}",
-            flush=True,
-        )
+def trained(settings: SelectorSettings, bank: ShortlistBank, out: Path) -> tuple[Weights, Weights]:
+    """After the warm start, and at the very end, so that no validation question chooses it."""
+    torch.manual_seed(settings.seed)
+    picker = Picker(layers=settings.picker_layers)
+    picker.set_price(settings.word_price)
+    warm_picker(picker, bank, settings)
+    if not out.exists():
+        options = {"workers": 0, "seed": settings.seed}
+        with ray_session(None), algorithms.running_algorithm(settings, bank, "", **options) as rl:
+            algorithms.start(rl, picker.weights(), out)
+            for _ in range(round(settings.epochs * len(bank) / settings.batch_size)):
+                rl.train()
+            save_file(algorithms.picker_weights(rl), out)
+    return picker.weights(), load_file(out)
+
+
+class Trial:
+    """Ways of picking, on one set of questions."""
+
+    def __init__(self, bank: ShortlistBank, scorer: list[Ranking], file: Path, most: int) -> None:
+        self._bank, self._most = bank, most
+        self.rankings = {"the scorer alone": scorer, "BM25": BM25Selector(1).rank(bank.queries)}
+        rows = map(json.loads, file.read_text("utf-8").splitlines())
+        quotes = {row["id"]: row["quote"] for row in rows}
+        self._quotes = [words_of(quotes[example.id]) for example in bank.examples]
+
+    def by_ranking(self, name: str) -> np.ndarray:
+        """The best region's passage, and as many more as fit."""
+        rankings = self.rankings[name]
+
+        def rule(question: int, budget: float) -> list[int]:
+            return widened(rankings[question], rankings[question].best(1), int(budget))
+
+        return self._curve(rule, BUDGETS, rankings)
+
+    def by_budget(self, weights: Weights) -> np.ndarray:
+        def rule(question: int, budget: float) -> list[int]:
+            shortlist, picks = self._bank.shortlists[question], []
+            for candidate in np.argsort(-relevance(weights, shortlist.own, True)).tolist():
+                if not picks or shortlist.words[[*picks, candidate]].sum() <= budget:
+                    picks.append(candidate)
+            return shortlist.regions(picks)
+
+        return self._curve(rule, BUDGETS)
+
+    def by_probability(self, weights: Weights) -> np.ndarray:
+        def rule(question: int, share: float) -> list[int]:
+            shortlist = self._bank.shortlists[question]
+            likely = np.exp(relevance(weights, shortlist.own, True))
+            order = np.argsort(-likely)
+            count = min(1 + np.sum(likely[order].cumsum() < share), self._most)
+            return shortlist.regions(order[:count].tolist())
+
+        return self._curve(rule, SHARES)
+
+    def by_price(self, weights: Weights, factors: np.ndarray = PRICE_FACTORS) -> np.ndarray:
+        def rule(question: int, factor: float) -> list[int]:
+            priced = {**weights, "log_price": weights["log_price"] + np.log(factor)}
+            shortlist = self._bank.shortlists[question]
+            return shortlist.regions(pick(priced, shortlist, self._most))
+
+        return self._curve(rule, factors)
+
+    def _curve(
+        self, rule: Rule, settings: np.ndarray, rankings: list[Ranking] | None = None
+    ) -> np.ndarray:
+        """Whether it is found, and in how many words. Shape: (2, settings, questions)."""
+        curve = np.zeros((2, len(settings), len(self._bank)))
+        for question, quote in enumerate(self._quotes):
+            regions = rankings[question].regions if rankings else self._bank.regions[question]
+            for place, setting in enumerate(settings):
+                text = " ".join(regions[number].text for number in rule(question, setting))
+                held = set(words_of(text))
+                is_found = sum(word in held for word in quote) >= FOUND_SHARE * len(quote)
+                curve[:, place, question] = is_found, len(text.split())
+        return curve
+
+
+def words_of(text: str) -> list[str]:
+    return re.findall(r"\w+", text.lower())
+
+
+def found_at(curve: np.ndarray, words: float) -> np.ndarray:
+    """For each question, between the two settings whose mean words lie on either side."""
+    return np.apply_along_axis(partial(np.interp, words, curve[1].mean(axis=1)), 0, curve[0])
+
+
+def words_for(curve: np.ndarray, found: float) -> float:
+    shares, words = curve.mean(axis=2)
+    return float(np.interp(found, np.maximum.accumulate(shares), words, right=np.nan))
+
+
+def report(trial: Trial, pickers: Mapping[str, tuple[Weights, Weights]], chart: Path) -> None:
+    rules = {
+        "a fixed budget": trial.by_budget,
+        "a share of the probability": trial.by_probability,
+        "a price for each word": trial.by_price,
+    }
+    for name, (warm, learned) in pickers.items():
+        found, words = trial.by_price(learned, np.ones(1))[:, 0]
+        print(f"{name}: found {100 * found.mean():.1f} in {words.mean():.0f} words")
+        for rule, curve_of in rules.items():
+            curve = curve_of(warm)
+            gain = estimate(found - found_at(curve, words.mean()))
+            print(
+                f"  over the warm start with {rule}: {gain.value:+.1f} [{gain.low:+.1f}, "
+                f"{gain.high:+.1f}]; that needs {words_for(curve, found.mean()):.0f} words",
+                flush=True,
+            )
+    warm, learned = next(iter(pickers.values()))
+    curves = {name: trial.by_ranking(name) for name in trial.rankings}
+    curves |= {f"warm start, {rule}": curve_of(warm) for rule, curve_of in rules.items()}
+    draw(curves | {"reinforcement learning": trial.by_price(learned)}, chart)
+
+
+def draw(curves: Mapping[str, np.ndarray], chart: Path) -> None:
+    figure = Figure((7, 4.5), layout="constrained")
+    axes = figure.add_subplot(xlabel="mean words picked", ylabel="found, percent", xlim=(50, 400))
+    for name, curve in curves.items():
+        found, words = curve.mean(axis=2)
+        print(f"{name}: {100 * np.interp(250, words, found):.1f} in 250 words")
+        axes.plot(words, 100 * found, marker=".", label=name)
+    axes.grid(alpha=0.3)
+    axes.legend()
+    figure.savefig(chart, dpi=90)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("out", type=Path)
-    parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2])
-    parser.add_argument("--rounds", type=int, default=ROUNDS)
-    parser.add_argument("--sets", nargs="+", default=[*PUBLIC, "narrativeqa"])
-    parser.add_argument("--only-train", action="store_true")
-    parser.add_argument("--more", nargs="+", default=[], help="sets to report, but not to pool")
+    parser.add_argument("--more", nargs="+", type=Path, default=[])
     options = parser.parse_args()
-    reader, trained = RememberingReader(options.out / "judged"), []
-    bank = picker_bank(Data(options.data), options.out)
-    for seed in options.seeds:
-        trained.append(options.out / f"seed-{seed}")
-        train_picker(bank, reader, trained[-1], seed=seed, rounds=options.rounds)
-    if options.only_train:
-        return
-    models, pooled = [*baselines(options.out), *trained], []
-    for name in options.sets:
-        if not (kept := options.out / f"{name}-{len(models)}.npy").exists():
-            examples = spread(load_dataset(options.data / name / "val"), QUESTIONS)
-            np.save(kept, measure(models, examples, reader))
-        pooled.append(np.load(kept))
-        report(name, models, pooled[-1])
-    report("pooled", models, np.concatenate(pooled, axis=1))
-    for dataset in options.more:
-        report(dataset, models, measure(models, load_dataset(dataset), reader))
+    data, out, shipped = Data(options.data), options.out, SavedModel.load(None)
+    chosen = shipped.settings.model_dump(include={"word_price", "picker_layers", "max_passages"})
+    settings, train = picker_settings(out).but(**chosen), data.staff("train", out)
+    prepared = SelectorRecipe(settings).prepare(train, [], None)
+    bank = prepared.bank(train, settings)
+    pickers = {
+        name: trained(settings.but(**changes), bank, out / f"{name}.safetensors")
+        for name, changes in VARIANTS.items()
+    }
+    for number, file in enumerate([data.with_files("staff/val", out), *options.more]):
+        print(file)
+        own = prepared.bank(load_dataset(file), settings)
+        scorer = [prepared.shortlists[query][0] for query in own.queries]
+        report(Trial(own, scorer, file, settings.max_passages), pickers, out / f"{number}.png")
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ import numpy as np
 from gymnasium import spaces
 
 from zoomqa.core.errors import ZoomQAError
-from zoomqa_envs.questions import Deck, QuestionBank
+from zoomqa_envs.questions import Bank, Deck
 from zoomqa_envs.task import Episode, Observation, Task
 
 
@@ -16,41 +16,36 @@ class RegionSelectionEnv(gymnasium.Env[Observation, np.int64]):
     """Pick the few regions of a document from which a reader can answer a question.
 
     ## Action space
-    `Discrete(max_regions)`: the next region. One that is masked wastes the step, and sets
-    `info["invalid_action"]`.
+    `Discrete(max_regions + 1)`: the next region, or as the last action, stopping. One that is
+    masked wastes the step, and sets `info["invalid_action"]`.
 
     ## Observation space
     `features` has a row for each region, padded to `max_regions`. `present` marks the rows that
-    aren't padding, and `action_mask` those that can still be picked.
+    aren't padding, `picked` the picks so far, and `action_mask` the actions that can be taken.
 
     ## Rewards
     Zero until the last step. Then the mean of the ROUGE-1, -2 and -L F-scores of the reader's
-    answer from the picked regions, which it gets in document order. With `unanswerable`, the
-    reader may refuse, which earns 1 if the question has no answer and 0 if it has.
+    answer from the picked regions; or with `reward="recall"`, how much of the reference they hold.
+    Either is less `word_price` for each word. With `unanswerable`, the reader may refuse, which
+    earns 1 if the question has no answer and 0 if it has.
 
     ## Starting state
     The next question of a shuffled pass through the data set, or the one that
     `options={"question_id": ...}` names.
 
     ## Episode end
-    It terminates after `sample_size` steps, or as many as the document has regions.
+    It terminates when the agent stops, after `sample_size` steps, or when no region is left.
 
     ## Arguments
-    `dataset`, `reader`, `sample_size`, `chunk_words`, `encoder`, `index`, `theta`,
-    `unanswerable` and `max_regions`, which by default fits the longest document. One that doesn't
-    fit is an error.
-
-    ## Version history
-    `v1` has more features, and `picked`, which marks the picks so far. Its last action stops, once
-    there is a pick. Its reward is less `word_price` for each word that the reader gets, and plus
-    `likelihood_weight` times the reader's probability of the reference.
+    See `Task`. With `may_stop=False` there is no action that stops, as in the paper. With
+    `shortlist`, the rows are the shipped policy's best `"passages"` or `"sentences"`.
     """
 
     metadata = {"render_modes": ["ansi"], "render_fps": 1}  # noqa: RUF012 (Gymnasium's own type)
 
     def __init__(
         self,
-        dataset: str | PathLike[str] | QuestionBank,
+        dataset: str | PathLike[str] | Bank,
         render_mode: str | None = None,
         **task: Any,
     ) -> None:

@@ -1,6 +1,7 @@
 """What comes of an agent's picks: they go through the stages that answer a user's question."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,12 +11,12 @@ from zoomqa.core.answer import Cause, Reading
 from zoomqa.documents.query import Query
 from zoomqa.documents.regions import Region
 from zoomqa.pipeline.read import REFUSES_FROM, Answerer
-from zoomqa.pipeline.select import select
+from zoomqa.pipeline.select import Selection, select
 from zoomqa.readers.base import Case, Judged, Reader
 from zoomqa.selectors.base import Ranking, Selector
 from zoomqa.settings import SelectorSettings
 from zoomqa.settings.saved import SavedModel
-from zoomqa_envs.questions import QuestionBank
+from zoomqa_envs.questions import Bank
 
 _UNCALIBRATED = SavedModel(Path(), SelectorSettings())
 
@@ -30,7 +31,7 @@ class Outcome(NamedTuple):
 
 def outcomes_of(
     picked: Sequence[Picked],
-    bank: QuestionBank,
+    bank: Bank,
     reader: Reader,
     *,
     may_refuse: bool,
@@ -40,9 +41,17 @@ def outcomes_of(
         Ranking(bank.regions[number], np.ones(len(bank.regions[number])), picks=picks)
         for number, *picks in picked
     ]
-    selections = select(_Agent(rankings), [bank.queries[number] for number, *_ in picked])
-    examples = [bank.examples[number] for number, *_ in picked]
-    judge = _Judge(reader, ["".join(e.answers[:1]) if with_likelihood else "" for e in examples])
+    queries = [replace(bank.queries[number], words=0) for number, *_ in picked]
+    answers = (bank.examples[number].answers for number, *_ in picked)
+    references = ["".join(each[:1]) if with_likelihood else "" for each in answers]
+    return read(select(_Agent(rankings), queries), reader, references, may_refuse=may_refuse)
+
+
+def read(
+    selections: Sequence[Selection], reader: Reader, references: Sequence[str], *, may_refuse: bool
+) -> list[Outcome]:
+    """Nothing is withheld for low confidence. An empty reference is given no likelihood."""
+    judge = _Judge(reader, references)
     answers = Answerer(_UNCALIBRATED, judge, min_confidence=0).read(selections)
     outcomes = []
     for answer, (case, (reading, likelihood)) in zip(answers, judge.judged, strict=True):

@@ -1,7 +1,8 @@
 """The questions that episodes are played on, and the order in which they come."""
 
 import copy
-from collections.abc import Callable, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,20 +11,73 @@ from tqdm import tqdm
 
 from zoomqa.core.batches import batched
 from zoomqa.data.examples import Example, queries_of
+from zoomqa.documents.query import Query
 from zoomqa.documents.regions import Region
 from zoomqa.index.index import Index
 from zoomqa.pipeline.retrieve import Retriever
-from zoomqa.selectors.base import Ranking
-from zoomqa.selectors.features import Observation, all_features, cause_features
+from zoomqa.readers.chat import ChatReader
+from zoomqa.selectors.features import all_features, cause_features
 from zoomqa.selectors.lexical import RegionTable
 from zoomqa.selectors.observer import Observer
+from zoomqa.selectors.policy import PolicySelector
+from zoomqa.selectors.shortlist import FEATURES, Unit
 from zoomqa.settings import SelectorSettings
+from zoomqa_envs.recall import Recall
 
 _BATCH_QUESTIONS = 256
 
 
-class QuestionBank:
-    """Examples with their regions and features. Features are computed on first use, and kept."""
+class Bank(ABC):
+    """Questions, each with the candidates that an agent picks from."""
+
+    examples: Sequence[Example]
+    queries: list[Query]
+    regions: list[Sequence[Region]]
+    feature_names: tuple[str, ...]
+    _recalls: dict[int, Recall]
+
+    def __len__(self) -> int:
+        return len(self.examples)
+
+    @abstractmethod
+    def candidates(self, question: int) -> Sequence[range]:
+        """The numbers of each one's regions."""
+
+    @abstractmethod
+    def features(self, question: int, picks: Sequence[int] = ()) -> np.ndarray:
+        """A row for each candidate."""
+
+    def recall(self, question: int) -> Recall:
+        if question not in self._recalls:
+            regions = self.regions[question]
+            candidates = [regions[own.start : own.stop] for own in self.candidates(question)]
+            self._recalls[question] = Recall(self.examples[question].answers, candidates)
+        return self._recalls[question]
+
+
+class ShortlistBank(Bank):
+    """A policy's best candidates, as its picker sees them."""
+
+    feature_names = FEATURES
+
+    def __init__(
+        self, examples: Sequence[Example], queries: Sequence[Query], policy: PolicySelector
+    ) -> None:
+        self.examples, self.queries, self._recalls = examples, list(queries), {}
+        progress = tqdm(queries, "shortlisting", unit="question", disable=None, leave=False)
+        made = [policy.shortlist(query) for query in progress]
+        self.regions = [ranking.regions for ranking, _ in made]
+        self.shortlists = [shortlist for _, shortlist in made]
+
+    def candidates(self, question: int) -> Sequence[range]:
+        return self.shortlists[question].candidates
+
+    def features(self, question: int, picks: Sequence[int] = ()) -> np.ndarray:
+        return self.shortlists[question].features(picks)
+
+
+class QuestionBank(Bank):
+    """Every region, as the scorer sees it. Features are computed on first use, and kept."""
 
     def __init__(
         self,
@@ -33,26 +87,26 @@ class QuestionBank:
         feature_names: Sequence[str] = (),
     ) -> None:
         self.feature_names = tuple(feature_names or all_features())
-        self.examples = examples
+        self.examples, self._recalls = examples, {}
         self.queries = queries_of(examples)
         self.chunk_words = settings.chunk_words
         regions = {
             passages: RegionTable(passages, self.chunk_words).regions
             for passages in dict.fromkeys(query.passages for query in self.queries)
         }
-        self.regions: list[list[Region]] = [regions[query.passages] for query in self.queries]
+        self.regions = [regions[query.passages] for query in self.queries]
         self._settings = settings
         self._retriever = Retriever(settings, index)
         self._observer: Observer | None = None
         self._features: dict[int, np.ndarray] = {}
 
-    def __len__(self) -> int:
-        return len(self.examples)
-
     def __getstate__(self) -> dict[str, Any]:
         return {**self.__dict__, "_observer": None}
 
-    def features(self, question: int) -> np.ndarray:
+    def candidates(self, question: int) -> Sequence[range]:
+        return [range(number, number + 1) for number in range(len(self.regions[question]))]
+
+    def features(self, question: int, picks: Sequence[int] = ()) -> np.ndarray:
         if question not in self._features:
             self._observe([question])
         return self._features[question]
@@ -60,19 +114,12 @@ class QuestionBank:
     def column(self, question: int, name: str) -> np.ndarray:
         return self.features(question)[:, self.feature_names.index(name)]
 
-    def seen(self, question: int) -> Observation:
-        columns = dict(zip(self.feature_names, self.features(question).T, strict=True))
-        return Observation(self.regions[question], columns)
-
-    def ranking(self, question: int, policy: Callable[[np.ndarray], np.ndarray]) -> Ranking:
-        return Ranking(self.regions[question], policy(self.features(question)))
-
     def narrowed(self, questions: Sequence[int], theta: float) -> "QuestionBank":
         """Some of the questions, at this or a higher θ, with nothing encoded or retrieved again."""
         bank = copy.copy(self)
         bank.examples = [self.examples[question] for question in questions]
         bank.regions = [self.regions[question] for question in questions]
-        bank.queries, bank._features = [], {}
+        bank.queries, bank._features, bank._recalls = [], {}, {}
         for number, question in enumerate(questions):
             features, query = self.features(question), self.queries[question]
             if (causes := tuple(c for c in query.causes if c.score > theta)) != query.causes:
@@ -85,7 +132,7 @@ class QuestionBank:
         return bank
 
     def prepare(self) -> None:
-        """Computes all features now, so that workers who get a copy need no encoder."""
+        """Computes all features now, so that trials that get a copy need no encoder."""
         missing = [question for question in range(len(self)) if question not in self._features]
         with tqdm(
             total=len(missing), desc="encoding", unit="question", disable=None, leave=False
@@ -102,6 +149,15 @@ class QuestionBank:
         for question, query, observation in zip(questions, queries, observations, strict=True):
             self.queries[question] = query
             self._features[question] = observation.features(self.feature_names)
+
+
+def retrieved(
+    examples: Sequence[Example], settings: SelectorSettings, index: Index | None, unit: Unit
+) -> list[Query]:
+    """As they reach the selector in answering, for a reader that takes this unit."""
+    words = ChatReader.context_words if unit == "passages" else 0
+    queries = [replace(query, words=words) for query in queries_of(examples)]
+    return Retriever(settings, index).retrieve(queries)
 
 
 class Deck:

@@ -3,7 +3,6 @@
 import logging
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import ClassVar
 
 from zoomqa.cluster.shares import Share
@@ -19,20 +18,18 @@ from zoomqa.recipes.model import ModelRecipe, Starting
 from zoomqa.settings import SelectorSettings
 from zoomqa.training.run import Row, Run, best_row
 from zoomqa_envs.questions import QuestionBank
-from zoomqa_envs.trainer import Trainer, first_policy
+from zoomqa_envs.recall import can_be_found
+from zoomqa_envs.trainer import (
+    Prepared,
+    Trainer,
+    first_scorer,
+    unit_for,
+)
 
 logger = logging.getLogger("zoomqa.train")
 
-_MAX_BATCH_BYTES = 2 << 30
 
-
-@dataclass(frozen=True)
-class Banks:
-    train: QuestionBank
-    val: QuestionBank
-
-
-class SelectorRecipe(ModelRecipe[SelectorSettings, Banks]):
+class SelectorRecipe(ModelRecipe[SelectorSettings, Prepared]):
     options: ClassVar = ("workers", "resume", "address", "index", "unanswerable")
     default_workers = 0
     reserves_workers = False  # RLlib's runners go inside the trial's reservation.
@@ -40,58 +37,66 @@ class SelectorRecipe(ModelRecipe[SelectorSettings, Banks]):
 
     @property
     def always_on_ray(self) -> bool:
-        return self.settings.algorithm != "replay"
+        return self.settings.epochs > 0
 
     def train(self, order: Order, starting: Starting | None = None) -> str:
+        if not self.settings.needs_reader:
+            return super().train(order)
         gain = Gain(order.index, self.settings.reader)
         return f"{super().train(order, gain.begin)}\n{gain.of(order.out)}"
 
     def check(self, train: Sequence[Example], workers: int, gpus: float | None) -> None:
-        size, unit = self.settings.batch_size, self.settings.episodes_in_step(workers)
-        if size % unit:
+        size = self.settings.batch_size
+        if workers and size % workers:
             raise ZoomQAError(
                 f"batch_size={size} can't be shared by {workers} workers; "
-                f"try --set batch_size={math.ceil(size / unit) * unit}"
+                f"try --set batch_size={math.ceil(size / workers) * workers}"
             )
-        first_policy(self.settings)
-        _with_a_choice(QuestionBank(train, self.settings), self.settings)
+        first_scorer(self.settings)
+        _instructive(QuestionBank(train, self.settings), self.settings)
 
     def share(self, workers: int, gpus: float | None) -> Share:
         return reading_share(f"--workers {workers}", workers, cpus=1)
 
     def prepare(
         self, train: Sequence[Example], val: Sequence[Example], index: Index | None
-    ) -> Banks:
+    ) -> Prepared:
         settings = self.settings
-        check_language(load_reader(settings.judge, threads=1), [*train, *val])
-        banks = Banks(QuestionBank(train, settings, index), QuestionBank(val, settings, index))
-        banks.train.prepare()
-        banks.val.prepare()
-        return banks
+        if settings.needs_reader:
+            check_language(load_reader(settings.judge, threads=1), [*train, *val])
+        prepared = Prepared(QuestionBank(train, settings, index), val, index)
+        if settings.freeze_scorer:
+            prepared.bank([*train, *val], settings)
+        elif settings.warm_start:
+            prepared.train.prepare()
+        return prepared
 
     def validations(
-        self, prepared: Banks, run: Run, *, workers: int, share: Share | None
+        self, prepared: Prepared, run: Run, *, workers: int, share: Share | None
     ) -> Iterator[Row]:
-        settings = self.settings
-        bank = prepared.train.narrowed(_with_a_choice(prepared.train, settings), settings.theta)
-        if len(bank) < len(prepared.train):
+        questions = _instructive(prepared.train, self.settings)
+        if left_out := len(prepared.train) - len(questions):
             logger.warning(
-                "left out %d training questions whose documents have no more than %d regions",
-                len(prepared.train) - len(bank),
-                settings.sample_size,
+                "left out %d training questions, whose documents have no more than %d regions, or "
+                "whose answers have no words to look for",
+                left_out,
+                self.settings.sample_size,
             )
-        val = prepared.val.narrowed(range(len(prepared.val)), settings.theta)
-        trainer = Trainer(settings, val, run, share)
+        trainer = Trainer(self.settings, prepared, run, share)
         run.begin()
-        yield from trainer.begin(bank)
-        yield from trainer.reinforce(bank, workers)
+        yield from trainer.train(questions, workers)
 
     def summary(self, history: Sequence[Row]) -> str:
         first, last, best = history[0], history[-1], best_row(history, self.settings.metric)
+        if self.settings.needs_reader:
+            name, subject = "val_rougeL", "The reader's own words had a ROUGE-L"
+        else:
+            name, subject = "val_recall", "The picks had a recall"
         return (
-            f"The reader's own words had a ROUGE-L of {first['val_rougeL']:.1f} at the start, and "
-            f"{last['val_rougeL']:.1f} after {last['step']:,} episodes.\n"
-            f"The best policy ({best['val_rougeL']:.1f}, at episode {best['step']:,}) is saved"
+            f"{subject} of {first[name]:.1f} at the start, and "
+            f"{last[name]:.1f} after {last['step']:,} episodes.\n"
+            f"The best policy ({best[name]:.1f}, in {best['val_words']:.0f} words, "
+            f"at episode {best['step']:,}) is saved"
         )
 
     def inert_settings(self) -> set[str]:
@@ -100,22 +105,21 @@ class SelectorRecipe(ModelRecipe[SelectorSettings, Banks]):
             inert.add("theta")
         if self.settings.start != "untrained":  # Trained weights fit one depth only.
             inert.add("layers")
+        if unit_for(self.settings) == "passages":
+            inert.add("sample_size")
         return inert
 
 
-def _with_a_choice(bank: QuestionBank, settings: SelectorSettings) -> list[int]:
-    """The questions that leave the policy a choice."""
-    sizes = [len(regions) for regions in bank.regions]
-    kept = [question for question, size in enumerate(sizes) if size > settings.sample_size]
+def _instructive(bank: QuestionBank, settings: SelectorSettings) -> list[int]:
+    """The questions that leave the policy a choice, and whose reward depends on it."""
+    kept = [n for n, regions in enumerate(bank.regions) if len(regions) > settings.sample_size]
     if not kept:
         raise ZoomQAError(
             f"no training document has more than sample_size={settings.sample_size} regions, "
             "so there is nothing to choose; use longer documents or a smaller sample_size"
         )
-    episode_bytes = (settings.sample_size + 1) * max(sizes) * len(bank.feature_names) * 4
-    if settings.algorithm != "replay" and settings.batch_size * episode_bytes > _MAX_BATCH_BYTES:
-        raise ZoomQAError(
-            f"a document has {max(sizes):,} regions, too many for this batch_size; "
-            f"set it to {_MAX_BATCH_BYTES // episode_bytes} or less, or set chunk_words"
-        )
+    if settings.reward == "recall":
+        kept = [question for question in kept if can_be_found(bank.examples[question].answers)]
+    if not kept:
+        raise ZoomQAError("no answer has words to look for in its document; add --set reward=rouge")
     return kept

@@ -1,9 +1,9 @@
 """The rules of the game, shared by the single and the vector environment."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from os import PathLike
-from typing import Any
+from typing import Any, Literal, get_args
 
 import numpy as np
 from cachetools import LRUCache
@@ -11,14 +11,19 @@ from gymnasium import spaces
 
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.data.datasets import load_dataset
-from zoomqa.index.index import open_index
-from zoomqa.metrics.rouge import reward
+from zoomqa.data.examples import Example
+from zoomqa.index.index import Index, open_index
+from zoomqa.metrics import rouge
 from zoomqa.readers import load_reader
 from zoomqa.readers.base import Reader, check_language
-from zoomqa.selectors.first_features import FIRST_FEATURES, SECOND_FEATURES
+from zoomqa.selectors.base import SelectorOptions
+from zoomqa.selectors.first_features import SECOND_FEATURES
+from zoomqa.selectors.policy import PolicySelector
+from zoomqa.selectors.shortlist import Unit
 from zoomqa.settings import DEFAULT, FAST, SelectorSettings
+from zoomqa.settings.saved import SavedModel
 from zoomqa_envs.outcomes import Outcome, Picked, outcomes_of
-from zoomqa_envs.questions import QuestionBank
+from zoomqa_envs.questions import Bank, QuestionBank, ShortlistBank, retrieved
 
 _DEFAULTS = SelectorSettings()
 _REMEMBERED_SELECTIONS = 500_000
@@ -35,6 +40,7 @@ class Episode:
     answer: str | None = None
     answer_reward: float = 0  # Before the price of its words, and the reference's likelihood.
     words: int = 0  # That the reader was given.
+    likelihood: float = 0
 
     @property
     def done(self) -> bool:
@@ -44,9 +50,11 @@ class Episode:
 class Task:
     def __init__(
         self,
-        dataset: str | PathLike[str] | QuestionBank,
+        dataset: str | PathLike[str] | Bank,
         *,
+        reward: Literal["rouge", "recall"] = "rouge",
         reader: str | Reader = _DEFAULTS.reader,
+        shortlist: Unit | None = None,
         sample_size: int = _DEFAULTS.sample_size,
         chunk_words: int = _DEFAULTS.chunk_words,
         encoder: str = _DEFAULTS.encoder,
@@ -54,25 +62,30 @@ class Task:
         theta: float = _DEFAULTS.theta,
         max_regions: int | None = None,
         unanswerable: bool = False,
-        word_price: float = 0,
+        word_price: float = 0.001,
         likelihood_weight: float = 0,
-        may_stop: bool = False,
+        may_stop: bool = True,
     ) -> None:
-        self.may_stop = may_stop
+        self.may_stop, self.sample_size = may_stop, sample_size
         self._word_price, self._likelihood_weight = word_price, likelihood_weight
         settings = _DEFAULTS.but(
-            sample_size=sample_size, chunk_words=chunk_words, encoder=encoder, theta=theta
+            reward=reward,
+            sample_size=sample_size,
+            chunk_words=chunk_words,
+            encoder=encoder,
+            theta=theta,
         )
-        if not isinstance(dataset, QuestionBank):
+        if not isinstance(dataset, Bank):
             examples = load_dataset(dataset, unanswerable=unanswerable)
-            names = SECOND_FEATURES if may_stop else FIRST_FEATURES
-            dataset = QuestionBank(examples, settings, open_index(index), names)
+            dataset = _bank(examples, settings, open_index(index), shortlist)
         self.bank = dataset
         self._may_refuse = not all(example.answers for example in self.bank.examples)
-        self.sample_size = sample_size
+        self._sizes = [len(self.bank.candidates(question)) for question in range(len(self.bank))]
         self.max_regions = self._fit_longest_document(max_regions)
-        self._reader = load_reader(FAST if reader == DEFAULT else reader)
-        check_language(self._reader, self.bank.examples)
+        self._reader = None
+        if reward == "rouge":
+            self._reader = load_reader(FAST if reader == DEFAULT else reader)
+            check_language(self._reader, self.bank.examples)
         self._outcomes: LRUCache[Picked, Outcome] = LRUCache(_REMEMBERED_SELECTIONS)
 
     @property
@@ -80,81 +93,100 @@ class Task:
         return self.max_regions + self.may_stop
 
     def observation_space(self) -> spaces.Dict:
-        sizes = {"present": self.max_regions, "action_mask": self.actions}
-        if self.may_stop:
-            sizes["picked"] = self.max_regions
+        rows = self.max_regions
+        sizes = {"present": rows, "picked": rows, "action_mask": self.actions}
         flags = {name: spaces.Box(0, 1, (size,), np.int8) for name, size in sizes.items()}
-        features = spaces.Box(-1, 1, (self.max_regions, len(self.bank.feature_names)), np.float32)
+        features = spaces.Box(-1, 1, (rows, len(self.bank.feature_names)), np.float32)
         return spaces.Dict({"features": features, **flags})
 
     def begin(self, question: int) -> Episode:
-        return Episode(question, min(self.sample_size, len(self.bank.regions[question])))
+        return Episode(question, min(self.sample_size, self._sizes[question]))
 
     def pick(self, episode: Episode, action: int) -> None:
         if self.may_stop and action == self.max_regions and episode.picks:
             episode.invalid_action, episode.steps_left = False, 0
             return
-        regions = len(self.bank.regions[episode.question])
-        episode.invalid_action = action in episode.picks or not 0 <= action < regions
+        size = self._sizes[episode.question]
+        episode.invalid_action = action in episode.picks or not 0 <= action < size
         if not episode.invalid_action:
             episode.picks.append(action)
         episode.steps_left -= 1
 
     def observe(self, episode: Episode) -> Observation:
-        features = self.bank.features(episode.question)
-        present = (np.arange(self.max_regions) < len(features)).astype(np.int8)
-        action_mask = present.copy()
-        action_mask[episode.picks] = 0
-        padded = np.pad(features, ((0, self.max_regions - len(features)), (0, 0)))
-        observation = {"features": padded, "present": present, "action_mask": action_mask}
-        if self.may_stop:
-            observation["picked"] = present - action_mask
-            observation["action_mask"] = np.append(action_mask, bool(episode.picks))
-        return observation
+        size = self._sizes[episode.question]
+        features = np.zeros((self.max_regions, len(self.bank.feature_names)), np.float32)
+        features[:size] = self.bank.features(episode.question, episode.picks)
+        present, picked = np.zeros((2, self.max_regions), np.int8)
+        present[:size], picked[episode.picks] = 1, 1
+        mask = np.full(self.actions, bool(episode.picks), np.int8)
+        mask[: self.max_regions] = present - picked
+        return {"features": features, "present": present, "picked": picked, "action_mask": mask}
 
     def info(self, episode: Episode) -> dict[str, Any]:
         example = self.bank.examples[episode.question]
-        answer: dict[str, Any] = {} if episode.answer is None else {"answer": episode.answer}
-        if answer and self.may_stop:
-            answer |= {"words": episode.words, "answer_reward": episode.answer_reward}
-        return {"question_id": example.id, "invalid_action": episode.invalid_action, **answer}
+        info: dict[str, Any] = {"question_id": example.id, "invalid_action": episode.invalid_action}
+        if episode.done:
+            info |= {"words": episode.words, "answer_reward": episode.answer_reward}
+        return info if episode.answer is None else info | {"answer": episode.answer}
 
     def judge(self, episodes: Sequence[Episode]) -> list[float]:
-        """Answers and rewards, from one call of the reader for the selections it hasn't seen."""
-        keys = [(episode.question, *sorted(episode.picks)) for episode in episodes]
+        if self._reader:
+            self._read(episodes, self._reader)
+        else:
+            for episode in episodes:
+                recall = self.bank.recall(episode.question)
+                episode.answer_reward = recall.of(episode.picks)
+                episode.words = int(recall.words[episode.picks].sum())
+        likelihood, price = self._likelihood_weight, self._word_price
+        return [e.answer_reward + likelihood * e.likelihood - price * e.words for e in episodes]
+
+    def _read(self, episodes: Sequence[Episode], reader: Reader) -> None:
+        """In one call of the reader, for the selections that it hasn't seen."""
+        keys = [(episode.question, *sorted(self._regions(episode))) for episode in episodes]
         outcomes = {key: self._outcomes[key] for key in keys if key in self._outcomes}
         if new := [key for key in dict.fromkeys(keys) if key not in outcomes and key[1:]]:
             options = {
                 "may_refuse": self._may_refuse,
                 "with_likelihood": self._likelihood_weight > 0,
             }
-            read = outcomes_of(new, self.bank, self._reader, **options)
+            read = outcomes_of(new, self.bank, reader, **options)
             for key, outcome in zip(new, read, strict=True):
                 outcomes[key] = self._outcomes[key] = outcome
-        rewards = []
         for episode, key in zip(episodes, keys, strict=True):
             # If no region was picked, nothing was read.
-            episode.answer, episode.words, likelihood = outcomes.get(key, Outcome())
-            episode.answer_reward = reward(
-                episode.answer, self.bank.examples[episode.question].answers
-            )
-            shaping = self._likelihood_weight * likelihood - self._word_price * episode.words
-            rewards.append(episode.answer_reward + shaping)
-        return rewards
+            episode.answer, episode.words, episode.likelihood = outcomes.get(key, Outcome())
+            references = self.bank.examples[episode.question].answers
+            episode.answer_reward = rouge.reward(episode.answer, references)
+
+    def _regions(self, episode: Episode) -> list[int]:
+        candidates = self.bank.candidates(episode.question)
+        return [number for pick in episode.picks for number in candidates[pick]]
 
     def render(self, episode: Episode) -> str:
         example, regions = self.bank.examples[episode.question], self.bank.regions[episode.question]
         lines = [f"Question: {example.question}"]
-        lines += [f"  [{pick}] {regions[pick].plain}" for pick in episode.picks]
+        lines += [f"  [{number}] {regions[number].plain}" for number in self._regions(episode)]
         if episode.answer is not None:
             lines += [f"Answer: {episode.answer}", f"Reference: {' | '.join(example.answers)}"]
         return "\n".join(lines) + "\n"
 
     def _fit_longest_document(self, max_regions: int | None) -> int:
-        longest = max(self.bank.regions, key=len)
-        if max_regions is not None and max_regions < len(longest):
-            raise ZoomQAError(
-                f"{longest[0].document_id}: has {len(longest)} regions, "
-                f"more than max_regions={max_regions}"
-            )
-        return max_regions or len(longest)
+        longest = max(self._sizes)
+        if max_regions is not None and max_regions < longest:
+            name = self.bank.regions[self._sizes.index(longest)][0].document_id
+            raise ZoomQAError(f"{name}: has {longest} regions, more than max_regions={max_regions}")
+        return max_regions or longest
+
+
+def _bank(
+    examples: Sequence[Example],
+    settings: SelectorSettings,
+    index: Index | None,
+    shortlist: Unit | None,
+) -> Bank:
+    if shortlist is None:
+        return QuestionBank(examples, settings, index, SECOND_FEATURES)
+    if shortlist not in get_args(Unit):
+        raise ZoomQAError(f'shortlist is "passages" or "sentences", not "{shortlist}"')
+    policy = PolicySelector(replace(SavedModel.load(DEFAULT), settings=settings), SelectorOptions())
+    return ShortlistBank(examples, retrieved(examples, settings, index, shortlist), policy)

@@ -1,175 +1,194 @@
-"""One run of the `selector` recipe: a warm start, reinforcement learning, and validations."""
+"""One run of the `selector` recipe: two warm starts, reinforcement learning, and validations."""
 
 import math
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import fmean
-from typing import NamedTuple
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import torch
 from tqdm import tqdm
 
 from zoomqa.cluster.shares import Share
-from zoomqa.core.batches import batched
-from zoomqa.metrics.rouge import rouge
-from zoomqa.readers import load_reader
-from zoomqa.selectors.features import all_features, features_of
-from zoomqa.selectors.picking import Shortlist, has_picker, pick
+from zoomqa.data.examples import Example
+from zoomqa.documents.query import Query
+from zoomqa.index.index import Index
+from zoomqa.readers import class_of
+from zoomqa.selectors.base import SelectorOptions
+from zoomqa.selectors.features import all_features
+from zoomqa.selectors.picker import picker_in, with_picker
+from zoomqa.selectors.policy import PolicySelector, Shortlists
+from zoomqa.selectors.shortlist import Unit
 from zoomqa.settings import SelectorSettings
 from zoomqa.settings.saved import SavedModel
 from zoomqa.training.run import Row, Run
-from zoomqa_envs.judges import judges
 from zoomqa_envs.picker import Picker
-from zoomqa_envs.policy import Policy
-from zoomqa_envs.questions import QuestionBank
-from zoomqa_envs.replay import Replay, priced_task
-from zoomqa_envs.task import Episode, Task
-from zoomqa_envs.warm_start import warm_start
+from zoomqa_envs.questions import QuestionBank, ShortlistBank, retrieved
+from zoomqa_envs.scorer import Scorer
+from zoomqa_envs.validation import Validation
+from zoomqa_envs.warm_start import warm_picker, warm_scorer
 
-_VALIDATION_BATCH = 64
+Weights = Mapping[str, np.ndarray]
 
 
-class Learning(NamedTuple):
-    """An algorithm at work."""
+@dataclass(frozen=True)
+class Prepared:
+    """What a sweep's trials share."""
 
-    update: Callable[[], float]  # Plays a batch and learns from it. Gives the mean reward.
-    save: Callable[[Path], object]
+    train: QuestionBank
+    val: Sequence[Example]
+    index: Index | None
+    shortlists: Shortlists = field(default_factory=dict)  # Made by a scorer that is frozen.
+    retrieved: dict[tuple[Example, Unit, float], Query] = field(default_factory=dict)
+
+    def queries(self, examples: Sequence[Example], settings: SelectorSettings) -> list[Query]:
+        unit, theta = unit_for(settings), settings.theta
+        new = [example for example in examples if (example, unit, theta) not in self.retrieved]
+        for example, query in zip(new, retrieved(new, settings, self.index, unit), strict=True):
+            self.retrieved[example, unit, theta] = query
+        return [self.retrieved[example, unit, theta] for example in examples]
+
+    def bank(self, examples: Sequence[Example], settings: SelectorSettings) -> ShortlistBank:
+        """By the scorer that training starts from."""
+        policy = selector_with(first_weights(settings), settings, self.shortlists)
+        return ShortlistBank(examples, self.queries(examples, settings), policy)
 
 
 class Trainer:
     def __init__(
-        self, settings: SelectorSettings, val: QuestionBank, run: Run, share: Share | None
+        self, settings: SelectorSettings, prepared: Prepared, run: Run, share: Share | None
     ) -> None:
-        self._settings, self._run, self._share = settings, run, share
-        self.policy, self.picker = first_policy(settings), Picker()
-        self._has_picker = False  # Until it has one, it picks by `stop_at`.
-        if settings.start != "untrained":
-            self._start_from(SavedModel.load(settings.start))
-        self._reader = load_reader(settings.judge, share.threads if share else None)
-        self._val = Task(val, reader=self._reader, sample_size=settings.sample_size)
+        self._settings, self._prepared, self._run, self._share = settings, prepared, run, share
+        self._unit, self._threads = unit_for(settings), share.threads if share else None
+        self._shortlists = prepared.shortlists if settings.freeze_scorer else {}
+        queries = prepared.queries(prepared.val, settings)
+        self._validation = Validation(settings, prepared.val, queries, self._threads)
 
-    def begin(self, bank: QuestionBank) -> Iterator[Row]:
-        """A trained start is validated first, so that it is kept if the warm start harms it."""
+    def train(self, questions: Sequence[int], workers: int) -> Iterator[Row]:
+        """Each stage is validated, so that what it started from is kept if it does harm."""
         settings, history = self._settings, self._run.history
-        first_rows = 2 if settings.warm_start and settings.start != "untrained" else 1
-        if len(history) < first_rows - 1:
-            yield self._validate(episodes=0)
-        if len(history) < first_rows and not self._run.step:
-            if settings.warm_start:
-                warm_start(self.policy, bank, settings)
-            yield self._validate(episodes=0)
+        trains_scorer = bool(settings.warm_start) and not settings.freeze_scorer
+        if not history:
+            yield self._validate(first_weights(settings))
+        if trains_scorer and len(history) == 1:
+            yield self._validate(self._with_warm_scorer(questions))
+        if not settings.epochs:
+            return
+        weights = self._best_weights()
+        bank = self._bank(questions, weights)
+        picker = self._first_picker(weights, bank)
+        if len(history) == 1 + trains_scorer and not self._run.step:
+            yield self._validate(with_picker(weights, self._unit, picker.weights()))
+        yield from self._reinforce(weights, picker, bank, workers)
 
-    def reinforce(self, bank: QuestionBank, workers: int) -> Iterator[Row]:
+    def _with_warm_scorer(self, questions: Sequence[int]) -> Weights:
+        bank = self._prepared.train.narrowed(questions, self._settings.theta)
+        warm_scorer(scorer := first_scorer(self._settings), bank, self._settings)
+        self._shortlists.clear()
+        return {**first_weights(self._settings), **scorer.weights()}
+
+    def _best_weights(self) -> Weights:
+        if not self._settings.freeze_scorer:
+            self._shortlists.clear()
+        return first_weights(self._settings.but(start=str(self._run.folder)))
+
+    def _bank(self, questions: Sequence[int], weights: Weights) -> ShortlistBank:
+        examples = [self._prepared.train.examples[question] for question in questions]
+        queries = self._prepared.queries(examples, self._settings)
+        return ShortlistBank(examples, queries, self._selector(weights))
+
+    def _first_picker(self, weights: Weights, bank: ShortlistBank) -> Picker:
+        settings = self._settings
+        torch.manual_seed(settings.seed)
+        picker, own = Picker(layers=settings.picker_layers), picker_in(weights, self._unit)
+        if picker.fits(own) and self._run.step:
+            picker.load(own)
+            return picker
+        if picker.fits(inherited := own or picker_in(weights, "passages")):
+            picker.load(inherited)
+        picker.set_price(settings.word_price)
+        warm_picker(picker, bank, settings)
+        return picker
+
+    def _reinforce(
+        self, weights: Weights, picker: Picker, bank: ShortlistBank, workers: int
+    ) -> Iterator[Row]:
+        from zoomqa_envs.rllib import algorithms
+
         settings, run = self._settings, self._run
         remaining = round(settings.epochs * len(bank)) - run.step
         if remaining <= 0:
             return
-        updates = math.ceil(remaining / settings.batch_size)
-        unit = settings.episodes_in_step(workers)
-        size = math.ceil(remaining / updates / unit) * unit
+        updates, shares = math.ceil(remaining / settings.batch_size), max(workers, 1)
+        size = max(math.ceil(remaining / updates / shares) * shares, 2)
         total, rewards = run.step + updates * size, []
-        # A resumed run must not replay the questions that it began with.
-        own = settings.but(batch_size=max(size, 2), seed=(settings.seed + run.step) % 2**31)
-        algorithm = self._replay if settings.algorithm == "replay" else self._rllib
+        running = algorithms.running_algorithm(
+            settings.but(batch_size=size),
+            bank,
+            settings.judge,
+            workers=workers,
+            seed=(settings.seed + run.step) % 2**31,  # Or a resumed run would repeat its questions.
+            share=self._share,
+        )
         progress = tqdm(
             total=total, initial=run.step, desc="training", unit="episode", disable=None
         )
-        with algorithm(own, bank, workers) as learning, progress:
+        with running as algorithm, progress:
+            algorithms.start(algorithm, picker.weights(), run.checkpoint)
             for episodes in range(run.step + size, total + 1, size):
-                rewards.append(100 * learning.update())
+                rewards.append(100 * algorithms.mean_reward_of_an_update(algorithm))
                 progress.set_postfix(reward=f"{fmean(rewards):.1f}", refresh=False)
                 progress.update(size)
                 if episodes - run.step >= settings.validate_every or episodes == total:
-                    yield self._validate(episodes, learning.save, train_reward=fmean(rewards))
+                    learned = with_picker(weights, self._unit, algorithms.picker_weights(algorithm))
+                    save = algorithms.checkpointer(algorithm)
+                    yield self._validate(learned, episodes, save, train_reward=fmean(rewards))
                     rewards = []
-
-    @contextmanager
-    def _replay(
-        self, settings: SelectorSettings, bank: QuestionBank, workers: int
-    ) -> Iterator[Learning]:
-        self._start_from(SavedModel.load(self._run.folder))
-        self._has_picker = True
-        panel: AbstractContextManager = nullcontext(self._reader)
-        if workers and self._share:
-            panel = judges(settings.judge, workers, self._share)
-        with panel as reader:
-            replay = Replay(priced_task(bank, reader, settings), self.policy, self.picker, settings)
-            if self._run.checkpoint.exists():
-                replay.restore(self._run.checkpoint)
-            yield Learning(lambda: replay.round(settings.batch_size), replay.save)
-
-    @contextmanager
-    def _rllib(
-        self, settings: SelectorSettings, bank: QuestionBank, workers: int
-    ) -> Iterator[Learning]:
-        from zoomqa_envs.rllib import algorithms
-
-        run, best = self._run, SavedModel.load(self._run.folder)
-        self._has_picker = False  # Its episodes have `sample_size` picks, and train the scores.
-        with algorithms.running_algorithm(
-            settings, bank, settings.judge, workers=workers, seed=settings.seed, share=self._share
-        ) as algorithm:
-            # A checkpoint from before a feature was added has another shape.
-            if run.checkpoint.exists() and features_of(best) == self.policy.features:
-                algorithm.learner_group.restore_from_path(str(run.checkpoint.resolve()))
-                algorithms.share_weights(algorithm)
-            else:
-                self.policy.start_from(best)
-                algorithms.set_policy_weights(algorithm, self.policy.weights())
-
-            def update() -> float:
-                reward = algorithms.mean_reward_of_an_update(algorithm)
-                self.policy.load(algorithms.policy_weights(algorithm))
-                return reward
-
-            yield Learning(update, algorithm.learner_group.save_to_path)
-
-    def _start_from(self, model: SavedModel) -> None:
-        self.policy.start_from(model)
-        self._has_picker = has_picker(weights := model.weights())
-        if self._has_picker:
-            self.picker.load(weights)
 
     def _validate(
         self,
-        episodes: int,
+        weights: Weights,
+        episodes: int = 0,
         save_checkpoint: Callable[[Path], object] | None = None,
         **figures: float,
     ) -> Row:
-        """Scores the reader's own words on the policy's picks, and keeps the policy if it leads."""
-        task, bank, metric = self._val, self._val.bank, self._settings.metric
-        picker = self.picker.weights() if self._has_picker else {}
-        played = [Episode(q, 0, self._picks(q, picker)) for q in range(len(bank))]
-        # In pieces, to show progress and because Ctrl-C can't interrupt a call of the reader.
-        batches = batched(played, _VALIDATION_BATCH)
-        progress = tqdm(batches, desc="validating", unit="batch", disable=None, leave=False)
-        rewards = [reward for batch in progress for reward in task.judge(batch)]
-        pairs = zip(played, bank.examples, strict=True)
-        scores = {
-            "val_rougeL": [rouge(e.answer or "", asked.answers)["rougeL"] for e, asked in pairs],
-            "val_reward": rewards,
-        }
-        means = {name: 100 * fmean(each) for name, each in scores.items()}
+        """Keeps the policy if it leads."""
+        scores, metric = self._validation.scores(self._selector(weights)), self._settings.metric
+        means = {name: 100 * float(each.mean()) for name, each in scores.items()}
         if self._run.is_best(metric, means[metric]):
-            model = SavedModel(self._run.folder, self._settings, self.policy.features)
-            model.write(self.policy.weights() | picker)
-            self._run.keep_scores(scores[metric])
-        words = {"val_words": fmean(episode.words for episode in played)}
+            SavedModel(self._run.folder, self._settings, all_features()).write(weights)
+            self._run.keep_scores(scores[metric].tolist())
+        words = {"val_words": float(scores["val_words"].mean())}
         return self._run.record(episodes, means | words | figures, save_checkpoint)
 
-    def _picks(self, question: int, picker: dict[str, np.ndarray]) -> list[int]:
-        bank, most = self._val.bank, self._settings.sample_size
-        ranking = bank.ranking(question, self.policy.probabilities)
-        if not picker:
-            return ranking.decided(most, self._settings.stop_at)
-        return ranking.completed(pick(picker, Shortlist.of(bank.seen(question), ranking), most))
+    def _selector(self, weights: Weights) -> PolicySelector:
+        return selector_with(weights, self._settings, self._shortlists, self._threads)
 
 
-def first_policy(settings: SelectorSettings) -> Policy:
+def selector_with(
+    weights: Weights, settings: SelectorSettings, shortlists: Shortlists, threads: int | None = None
+) -> PolicySelector:
+    with TemporaryDirectory() as folder:
+        model = SavedModel(Path(folder), settings, all_features())
+        model.write(weights)
+        return PolicySelector(model, SelectorOptions(threads=threads), shortlists)
+
+
+def unit_for(settings: SelectorSettings) -> Unit:
+    return "passages" if class_of(settings.reader).context_words else "sentences"
+
+
+def first_scorer(settings: SelectorSettings) -> Scorer:
     torch.manual_seed(settings.seed)
-    policy = Policy(features=all_features(), width=settings.width, layers=settings.layers)
+    scorer = Scorer(features=all_features(), width=settings.width, layers=settings.layers)
     if settings.start != "untrained":
-        policy.start_from(SavedModel.load(settings.start))
-    return policy
+        scorer.start_from(SavedModel.load(settings.start))
+    return scorer
+
+
+def first_weights(settings: SelectorSettings) -> Weights:
+    """With the pickers of the model that it starts from."""
+    start = {} if settings.start == "untrained" else SavedModel.load(settings.start).weights()
+    return start | first_scorer(settings).weights()

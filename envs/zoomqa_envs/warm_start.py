@@ -5,20 +5,22 @@ from collections.abc import Sequence
 
 import numpy as np
 import torch
-from torch.nn.functional import cross_entropy
+from torch.nn.functional import cross_entropy, normalize
 from torch.nn.utils.rnn import pad_sequence
 from tqdm import tqdm
 
+from zoomqa.core.batches import batched
 from zoomqa.selectors.lexical import RegionTable, distinct, idf
 from zoomqa.settings import SelectorSettings
 from zoomqa.text.questions import is_yes_or_no
 from zoomqa.text.words import content_terms
-from zoomqa_envs.policy import Policy
-from zoomqa_envs.questions import QuestionBank
+from zoomqa_envs.picker import Picker
+from zoomqa_envs.questions import QuestionBank, ShortlistBank
+from zoomqa_envs.scorer import Scorer
 
 _BATCH_QUESTIONS = 32
 _LEARNING_RATE = 3e-3
-_ADAPTING_RATE = 1e-3  # For a policy that has learned already.
+_ADAPTING_RATE = 1e-3  # For a scorer that has learned already.
 _LENGTH_JITTER = 0.15
 _LEAST_OVERLAP = 0.2  # With less, the answer's words are not in the document.
 _NEARNESS_SHARPNESS = 4
@@ -27,23 +29,50 @@ _ANCHOR_SHARPNESS = 10
 _ANCHOR_REACH = 3  # Regions on either side of the answer.
 _FAR_ANCHOR_WEIGHT = 0.02
 _ANCHOR_SHARE = 0.3
+_PICKER_RATE = 5e-3
+_LEAST_RECALL = 0.4  # With less, the answer is not on the shortlist.
+_RECALL_SHARPNESS = 6
 
 
-def warm_start(policy: Policy, bank: QuestionBank, settings: SelectorSettings) -> None:
-    """Minimises the cross-entropy between the policy's first pick and `target`."""
+def warm_scorer(scorer: Scorer, bank: QuestionBank, settings: SelectorSettings) -> None:
+    """Minimises the cross-entropy between the scorer's first pick and `target`."""
     generator, passes = np.random.default_rng(settings.seed), settings.warm_start
     targets = [target(bank, question) for question in range(len(bank))]
     batches = _batches_of_like_length([len(each) for each in targets], generator)
     steps = np.concatenate([generator.permutation(len(batches)) for _ in range(passes)])
     rate = _LEARNING_RATE if settings.start == "untrained" else _ADAPTING_RATE
-    optimizer = torch.optim.AdamW(policy.parameters(), rate)
+    optimizer = torch.optim.AdamW(scorer.parameters(), rate)
     schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimizer, len(steps))
     for step in tqdm(steps, desc="warm start", unit="batch", disable=None, leave=False):
         batch = batches[step]
         features = _padded([bank.features(question) for question in batch])
         present = _padded([np.ones(len(targets[question]), dtype=bool) for question in batch])
-        logits, _ = policy(features, present)
+        logits = scorer(features, present)
         loss = cross_entropy(logits, _padded([targets[question] for question in batch]))
+        optimizer.zero_grad()
+        loss.backward()
+        optimizer.step()
+        schedule.step()
+
+
+def warm_picker(picker: Picker, bank: ShortlistBank, settings: SelectorSettings) -> None:
+    """Minimises the cross-entropy between its relevances and each candidate's recall, sharpened."""
+    generator = np.random.default_rng(settings.seed)
+    recalls = _padded([bank.recall(question).each() for question in range(len(bank))])
+    features = _padded([bank.features(question) for question in range(len(bank))])
+    present = _padded([np.ones(len(bank.candidates(q)), bool) for q in range(len(bank))])
+    found = np.flatnonzero(recalls.amax(dim=1) >= _LEAST_RECALL)
+    targets = normalize(recalls**_RECALL_SHARPNESS, p=1)
+    batches = [
+        list(batch)
+        for _ in range(settings.warm_start)
+        for batch in batched(generator.permutation(found).tolist(), _BATCH_QUESTIONS)
+    ]
+    optimizer = torch.optim.AdamW(picker.parameters(), _PICKER_RATE, weight_decay=0)
+    schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimizer, len(batches))
+    for batch in batches:
+        log_probabilities = picker.log_probabilities(features[batch], present[batch])
+        loss = -(targets[batch] * log_probabilities).sum(dim=1).mean()
         optimizer.zero_grad()
         loss.backward()
         optimizer.step()

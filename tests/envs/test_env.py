@@ -10,8 +10,10 @@ from zoomqa import Document, Index, ZoomQA, ZoomQAError
 from zoomqa.readers.chat import ChatReader
 from zoomqa.readers.seq2seq import Seq2SeqReader
 from zoomqa.selectors.first_features import FIRST_FEATURES
+from zoomqa.selectors.shortlist import FEATURES
 
-ENV = "zoomqa_envs:RegionSelection-v0"
+ENV = "zoomqa_envs:RegionSelection-v1"
+PAPER = {"may_stop": False, "word_price": 0}
 CONTEXT = "Rain fell. The red fox ran. Hens sat. Night came."
 
 
@@ -26,7 +28,7 @@ def dataset(tmp_path):
 
 def make(dataset, **options):
     return gymnasium.make(
-        ENV, dataset=dataset, **{"reader": EchoReader(), "sample_size": 2} | options
+        ENV, dataset=dataset, **PAPER | {"reader": EchoReader(), "sample_size": 2} | options
     )
 
 
@@ -124,7 +126,12 @@ def test_the_vector_form_reads_once_a_step_and_remembers(tmp_path):
     row = {"question": "Who ran?", "context": CONTEXT, "answer": "the red fox ran"}
     reader = EchoReader()
     envs = gymnasium.make_vec(
-        ENV, 3, dataset=write_lines(tmp_path / "t.jsonl", [row]), reader=reader, sample_size=1
+        ENV,
+        3,
+        dataset=write_lines(tmp_path / "t.jsonl", [row]),
+        reader=reader,
+        sample_size=1,
+        **PAPER,
     )
     assert envs.reset(seed=0)[0] in envs.observation_space
     assert envs.step(np.array([1, 0, 1]))[1].tolist() == [1, 0, 1]
@@ -156,10 +163,8 @@ def test_an_index_and_theta_reach_the_observation(dataset, tmp_path):
     assert marked(theta=1.5) == [False] * 4
 
 
-def test_version_1_sees_its_picks_and_may_stop_at_a_price_for_each_word(dataset):
-    env = gymnasium.make(
-        ENV[:-1] + "1", dataset=dataset, reader=Says("the red fox"), word_price=0.1
-    )
+def test_an_agent_sees_its_picks_and_may_stop_at_a_price_for_each_word(dataset):
+    env = gymnasium.make(ENV, dataset=dataset, reader=Says("the red fox"), word_price=0.1)
     check_env(env.unwrapped, skip_render_check=True)
     stop = env.action_space.n - 1
     observation, _ = env.reset(options={"question_id": "long"})
@@ -178,9 +183,50 @@ def test_version_1_sees_its_picks_and_may_stop_at_a_price_for_each_word(dataset)
 def test_the_references_likelihood_is_higher_from_the_right_sentence(dataset, drafts):
     reader = Seq2SeqReader(SMALL_READER, drafts=drafts)
     options = {"sample_size": 1, "word_price": 0, "likelihood_weight": 1}
-    env, likelihoods = gymnasium.make(ENV[:-1] + "1", dataset=dataset, reader=reader, **options), []
+    env, likelihoods = gymnasium.make(ENV, dataset=dataset, reader=reader, **options), []
     for region in (1, 3):
         env.reset(options={"question_id": "long"})
         _, reward, _, _, info = env.step(region)
         likelihoods.append(reward - info["answer_reward"])
     assert 1 > likelihoods[0] > 0.3 > 0.1 > likelihoods[1] > 0
+
+
+def test_recall_needs_no_reader_and_judges_the_picks_together(tmp_path):
+    row = {"question": "Who did what?", "context": CONTEXT, "answer": "Yes, red fox; hens sat"}
+    table = write_lines(tmp_path / "table.jsonl", [row])
+    env = gymnasium.make(ENV, dataset=table, reward="recall", reader="no such", word_price=0.01)
+
+    def reward(*picks):
+        env.reset()
+        return [env.step(action)[1] for action in (*picks, 4)][-1]
+
+    # The reference has four words and three pairs. "Yes" is not looked for.
+    assert reward(0) == pytest.approx(-0.02)
+    assert reward(1) == pytest.approx((2 / 4 + 1 / 3) / 2 - 0.04)
+    assert reward(1, 2) == pytest.approx((1 + 2 / 3) / 2 - 0.06)
+
+
+def test_a_shortlist_offers_whole_passages_and_shows_what_a_pick_has_covered(tmp_path):
+    context = "Rain fell. It was cold.\n\nThe red fox ran. It hid.\n\nNight came."
+    row = {"question": "Where did the fox go?", "context": context, "answer": "It hid"}
+    table = write_lines(tmp_path / "table.jsonl", [row])
+    env = gymnasium.make(ENV, dataset=table, reward="recall", shortlist="passages", word_price=0)
+    check_env(env.unwrapped, skip_render_check=True)
+    new_terms = FEATURES.index("new_terms")
+    before = env.reset()[0]["features"]
+    assert len(before) == 3
+    assert before[0, new_terms] > 0
+    assert not env.step(0)[0]["features"][:, new_terms].any()
+    _, reward, _, _, info = env.step(3)
+    assert (reward, info["words"]) == (1, 6)
+
+
+def test_without_autoreset_an_ended_episode_waits_and_is_paid_once(dataset):
+    options = {"reward": "recall", "word_price": 1, "autoreset": False, "draws": 2}
+    envs = gymnasium.make_vec(ENV, 4, dataset=dataset, **options)
+    is_short = envs.reset(seed=0)[1]["question_id"] == "short"
+    _, first, ended, *_ = envs.step(np.zeros(4, int))
+    assert ended.tolist() == (first != 0).tolist() == is_short.tolist()
+    _, second, ended, *_ = envs.step(np.full(4, 4))
+    assert ended.all()
+    assert (second != 0).tolist() == (~is_short).tolist()

@@ -2,6 +2,7 @@
 
 import random
 from dataclasses import replace
+from pathlib import Path
 from statistics import fmean
 
 import numpy as np
@@ -13,87 +14,136 @@ from ray.rllib.env.single_agent_episode import SingleAgentEpisode
 
 from support import FEATURES, EchoReader
 from zoomqa import Document
-from zoomqa.data.examples import Example
-from zoomqa.selectors.base import Ranking
+from zoomqa.data.examples import Example, queries_of
+from zoomqa.selectors.picker import action_logits, pick, relevance
 from zoomqa.settings import SelectorSettings
 from zoomqa.training.reinforce import advantages
-from zoomqa_envs.policy import Policy
-from zoomqa_envs.questions import QuestionBank
+from zoomqa_envs.picker import Picker
+from zoomqa_envs.questions import QuestionBank, ShortlistBank
 from zoomqa_envs.rllib import algorithms
 from zoomqa_envs.rllib.reinforce import AddAdvantages, ReinforceConfig, ReinforceLearner
-from zoomqa_envs.warm_start import target, warm_start
+from zoomqa_envs.scorer import Scorer
+from zoomqa_envs.trainer import first_weights, selector_with
+from zoomqa_envs.warm_start import target, warm_picker, warm_scorer
 
 ANIMALS = ["fox", "hen", "owl", "pig", "cow", "elk", "ram", "bee"]
 REASONS = ["Rain fell", "Bells rang", "Smoke rose", "Ice broke", "Wind blew", "Night came"]
+UNTRAINED = SelectorSettings(start="untrained")
+UPDATES = 40
 
 
-def make_bank(seed, size):
+def make_examples(seed, size):
     generator, examples = random.Random(seed), []
     for number in range(size):
         pairs = list(zip(generator.sample(ANIMALS, 4), generator.sample(REASONS, 4), strict=True))
         text = " ".join(f"The {animal} left. {reason}." for animal, reason in pairs)
         animal, reason = generator.choice(pairs)
-        examples.append(
-            Example(
-                str(number), f"Why is the {animal} gone?", Document(str(number), text), (reason,)
-            )
-        )
-    bank = QuestionBank(examples, SelectorSettings())
-    bank.prepare()
-    return bank
+        document = Document(str(number), text)
+        examples.append(Example(str(number), f"Why is the {animal} gone?", document, (reason,)))
+    return examples
 
 
 @pytest.fixture(scope="module")
 def train():
-    return make_bank(seed=0, size=64)
+    return QuestionBank(make_examples(seed=0, size=64), UNTRAINED)
 
 
 @pytest.fixture(scope="module")
-def unseen():
-    return make_bank(seed=1, size=32)
+def shortlists():
+    """To train on, and unseen. The scorer is BM25."""
+    policy = selector_with(first_weights(UNTRAINED), UNTRAINED, {})
+    sets = make_examples(seed=0, size=48), make_examples(seed=1, size=24)
+    return [ShortlistBank(each, queries_of(each), policy) for each in sets]
 
 
-def accuracy(policy, bank):
-    """How often the answer is among the two picks, which is what is rewarded."""
-    rankings = (
-        Ranking(bank.regions[q], policy.probabilities(bank.features(q))) for q in range(len(bank))
-    )
-    return fmean(
-        any(example.answers[0] in region.text for region in ranking.evidence(ranking.best(2)))
-        for example, ranking in zip(bank.examples, rankings, strict=True)
-    )
+def outcome(weights, bank):
+    """How often the picks hold the answer, and how many they are."""
+    picks = [pick(weights, shortlist, most=3) for shortlist in bank.shortlists]
+    return fmean(bank.recall(n).of(own) for n, own in enumerate(picks)), fmean(map(len, picks))
 
 
-@pytest.mark.parametrize("choice", [{}, {"baseline": "question"}, {"algorithm": "ppo"}], ids=str)
-def test_reward_alone_teaches_what_an_untrained_policy_fails(ray_cluster, train, unseen, choice):
-    settings = SelectorSettings(sample_size=2, width=16, layers=1, learning_rate=0.01, **choice)
-    policy = Policy(features=FEATURES, width=16, layers=1)
+@pytest.mark.parametrize(
+    "choice",
+    [{}, {"baseline": "minibatch", "reward": "rouge", "word_price": 0}, {"algorithm": "ppo"}],
+    ids=str,
+)
+def test_reward_alone_teaches_what_to_pick_and_when_to_stop(ray_cluster, shortlists, choice):
+    (train, unseen), picker = shortlists, Picker(layers=1)
+    picker.set_price(0.05)
+    options = {"sample_size": 3, "batch_size": 96, "learning_rate": 0.02, "word_price": 0.05}
+    settings = UNTRAINED.but(**options | choice)
+    assert outcome(picker.weights(), unseen)[0] < 0.5
     with algorithms.running_algorithm(
         settings, train, EchoReader(), workers=0, seed=0
     ) as algorithm:
-        policy.load(algorithms.policy_weights(algorithm))
-        assert accuracy(policy, unseen) < 0.4
-        for _ in range(100):
+        algorithms.start(algorithm, picker.weights(), Path("no checkpoint"))
+        for _ in range(UPDATES):
             algorithm.train()
-        policy.load(algorithms.policy_weights(algorithm))
-    assert accuracy(policy, unseen) > 0.9
+        found, picks = outcome(algorithms.picker_weights(algorithm), unseen)
+    assert found > 0.9
+    assert picks < 1.5
 
 
-def test_each_iteration_plays_whole_episodes_of_new_questions(ray_cluster, train):
-    settings = SelectorSettings(sample_size=3, batch_size=32)
-    with algorithms.running_algorithm(
-        settings, train, EchoReader(), workers=0, seed=0
-    ) as algorithm:
+def test_the_kl_penalty_keeps_it_near_its_start(ray_cluster, shortlists):
+    def distance(kl_weight):
+        settings = UNTRAINED.but(batch_size=48, learning_rate=0.01, kl_weight=kl_weight)
+        with algorithms.running_algorithm(
+            settings, shortlists[0], "", workers=0, seed=0
+        ) as algorithm:
+            algorithms.start(algorithm, start.weights(), Path("no checkpoint"))
+            for _ in range(12):
+                algorithm.train()
+            learned = algorithms.picker_weights(algorithm)
+        own = np.stack([each.own for each in shortlists[0].shortlists])
+        before, after = (np.exp(relevance(each, own, True)) for each in (start.weights(), learned))
+        return np.abs(after - before).sum(axis=1).mean()
+
+    start = Picker(layers=1)
+    start.set_price(0.05)
+    assert distance(kl_weight=100) < distance(kl_weight=0) / 2
+
+
+def test_each_iteration_plays_whole_episodes_of_new_questions(ray_cluster, shortlists):
+    settings = UNTRAINED.but(sample_size=3, batch_size=48, draws=2)
+    with algorithms.running_algorithm(settings, shortlists[0], "", workers=0, seed=0) as algorithm:
         episodes = algorithm.env_runner.sample() + algorithm.env_runner.sample()
-    assert all(e.is_terminated and len(set(e.get_actions())) == 3 for e in episodes)
-    assert len({episode.get_infos(0)["question_id"] for episode in episodes}) == len(episodes) == 64
+    stop = 8
+    assert all(e.is_terminated and (len(e) == 3 or e.get_actions(-1) == stop) for e in episodes)
+    assert {len(episode) for episode in episodes} == {2, 3}
+    questions = [episode.get_infos(0)["question_id"] for episode in episodes]
+    assert questions[::2] == questions[1::2]
+    assert len(set(questions)) == 48
 
 
-def test_the_warm_start_learns_it_too(train, unseen):
+def test_the_scorers_warm_start_learns_it_too(train):
     torch.manual_seed(0)
-    policy = Policy(features=FEATURES, width=16, layers=1)
-    warm_start(policy, train, SelectorSettings(warm_start=100, start="untrained"))
-    assert accuracy(policy, unseen) > 0.9
+    scorer = Scorer(features=FEATURES, width=16, layers=1)
+    warm_scorer(scorer, train, UNTRAINED.but(warm_start=100))
+    unseen = QuestionBank(make_examples(seed=1, size=32), UNTRAINED)
+    best = (np.argsort(-scorer.probabilities(unseen.features(n)))[:2] for n in range(len(unseen)))
+    rows = zip(unseen.examples, unseen.regions, best, strict=True)
+    assert fmean(any(e.answers[0] in own[n].text for n in two) for e, own, two in rows) > 0.9
+
+
+def test_and_so_does_the_pickers(shortlists):
+    torch.manual_seed(0)
+    (train, unseen), picker = shortlists, Picker(layers=1)
+    picker.set_price(0.1)
+    warm_picker(picker, train, UNTRAINED.but(warm_start=60))
+    found, picks = outcome(picker.weights(), unseen)
+    assert found > 0.9
+    assert picks < 1.5
+
+
+def test_the_picker_is_the_same_in_numpy_and_in_torch(shortlists):
+    torch.manual_seed(0)
+    picker, features = Picker(layers=2), shortlists[0].features(0, [1, 4])[None]
+    for parameter in picker.parameters():
+        torch.nn.init.normal_(parameter, std=0.2)
+    masks = np.array([[1] * 7 + [0]], bool), np.array([[0, 1, 0, 0, 1, 0, 0, 0]], bool)
+    in_torch = picker(*map(torch.tensor, (features, *masks))).detach().numpy()
+    np.testing.assert_allclose(action_logits(picker.weights(), features, *masks), in_torch, 1e-3)
+    assert (in_torch[0] < -1e6).tolist() == [0, 1, 0, 0, 1, 0, 0, 1, 0]
 
 
 def test_the_warm_start_ignores_evidence_labels(train):

@@ -14,14 +14,11 @@ import pytest
 
 from support import EXAMPLES, SMALL_READER, STORY, ZOOMQA, addresses_used, survivors
 from zoomqa import ZoomQA
-from zoomqa.cluster.shares import Share
-from zoomqa.readers.base import Case
 from zoomqa.training.run import saved_scores
-from zoomqa_envs.judges import judges
 
 TRAIN = ["train", "selector", "--train", EXAMPLES / "train.csv", "--val", EXAMPLES / "val.csv"]
 QUICK = ["--set", f"reader={SMALL_READER}", "sample_size=2", "batch_size=16", "validate_every=16"]
-RLLIB = "algorithm=reinforce"
+QUICK += ["warm_start=0"]
 
 
 def history(out):
@@ -31,19 +28,19 @@ def history(out):
 
 def stop_midway(out, how):
     """Signals a long run after its first checkpoint. Gives its status, stderr and processes."""
-    command = [*ZOOMQA, *TRAIN, "--out", out, *QUICK, "epochs=500", RLLIB]
+    command = [*ZOOMQA, *TRAIN, "--out", out, *QUICK, "epochs=500"]
     # A test run in the background inherits an ignored SIGINT, and would pass that on.
     hear_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
     with psutil.Popen(
         command, stderr=subprocess.PIPE, text=True, preexec_fn=hear_ctrl_c
     ) as process:
         deadline = time.monotonic() + 180
-        while len(history(out)) < 2 and process.poll() is None and time.monotonic() < deadline:
+        while len(history(out)) < 3 and process.poll() is None and time.monotonic() < deadline:
             time.sleep(0.1)
         children = process.children(recursive=True)
         process.send_signal(how)
         errors = process.communicate(timeout=60)[1]
-    assert len(history(out)) >= 2, errors
+    assert len(history(out)) >= 3, errors
     assert len(children) > 2  # Ray's own.
     return process.returncode, errors, children
 
@@ -52,9 +49,9 @@ def stop_midway(out, how):
 def test_remote_workers_train_a_model_and_ray_stays_on_loopback(tmp_path):
     ZoomQA(reader=SMALL_READER)  # Downloads the models, which is not Ray's traffic.
     out = tmp_path / "model"
-    command = [*ZOOMQA, *TRAIN, "--out", out, "--workers", "2", *QUICK, "epochs=1", RLLIB]
+    command = [*ZOOMQA, *TRAIN, "--out", out, "--workers", "2", *QUICK, "epochs=1"]
     assert addresses_used(command, tmp_path) == {"loopback"}
-    assert [row["step"] for row in history(out)] == [0, 24, 36]  # Of 33 questions.
+    assert [row["step"] for row in history(out)] == [0, 0, 24, 36]  # Of 33 questions.
     assert (out / "learning-curve.png").read_bytes().startswith(b"\x89PNG")
     assert any(b"val_rougeL" in log.read_bytes() for log in (out / "tensorboard").iterdir())
     assert not list(out.rglob("*.pkl"))
@@ -67,22 +64,13 @@ def test_by_default_it_plays_one_epoch_exactly_and_begins_with_evals_figure(tmp_
         *TRAIN, "--out", tmp_path, "--set", f"reader={SMALL_READER}", "epochs=1"
     )
     assert status == 0
-    assert [row["step"] for row in history(tmp_path)] == [0, 0, 33]
+    assert [row["step"] for row in history(tmp_path)] == [0, 0, 0, 33]
     report = json.loads(zoomqa("eval", EXAMPLES / "val.csv", "--reader", SMALL_READER, "--json")[1])
     first = float(err.splitlines()[0].split()[-1])
     assert first == pytest.approx(report["metrics"]["rougeL"]["value"], abs=0.06)
     assert "noise" in out
     assert zoomqa(*TRAIN, "--out", tmp_path, "--resume", "--set", "epochs=1.5")[0] == 0
     assert history(tmp_path)[-1]["step"] == 50
-
-
-def test_judges_on_ray_read_as_one_reader_does(ray_cluster, small_reader):
-    cases = [Case("Who ran?", f"{name} ran.", reference=name) for name in ["Tom", "Ann", "Joe"] * 3]
-    with judges(SMALL_READER, 2, Share()) as panel:
-        results = panel.judge(cases)
-    assert [each.reading.text for each in results] == [case.reference for case in cases]
-    likelihoods = [each.likelihood for each in small_reader.judge(cases)]
-    assert [each.likelihood for each in results] == pytest.approx(likelihoods, abs=0.05)
 
 
 @pytest.mark.slow

@@ -1,4 +1,4 @@
-"""Today's models and `RegionSelection-v0` outlive a new policy feature."""
+"""Today's models and `RegionSelection-v1` outlive a new policy feature."""
 
 import json
 import shutil
@@ -15,7 +15,7 @@ from zoomqa.selectors import features
 from zoomqa.selectors.lexical import split_passage
 from zoomqa.selectors.observer import Observer
 from zoomqa.settings.saved import SavedModel
-from zoomqa_envs.policy import Policy
+from zoomqa_envs.scorer import Scorer
 
 MODEL = Path(__file__).with_name("v1") / "model"
 QUESTION = "Why did the first train arrive late?"
@@ -23,22 +23,22 @@ QUESTION = "Why did the first train arrive late?"
 
 def first_observation():
     options = {"dataset": EXAMPLES / "val.csv", "reader": EchoReader()}
-    return gymnasium.make("zoomqa_envs:RegionSelection-v0", **options).reset(seed=0)[0]["features"]
+    return gymnasium.make("zoomqa_envs:RegionSelection-v1", **options).reset(seed=0)[0]["features"]
 
 
-def test_a_new_feature_changes_neither_an_old_models_picks_nor_v0(monkeypatch, tmp_path):
+def test_a_new_feature_changes_no_old_models_picks_and_no_observation(monkeypatch, tmp_path):
     picks, observation = EvidenceSelector(MODEL).select(QUESTION, STORY), first_observation()
     monkeypatch.setitem(features.REGION_CUES, "comma", ",")
     split_passage.cache_clear()
     names = features.all_features()
     assert 0 < names.index("comma") < len(names) - 1  # It moves the columns after it.
     assert EvidenceSelector(MODEL).select(QUESTION, STORY) == picks
-    assert observation.shape[1] == 47
+    assert observation.shape[1] == 76
     np.testing.assert_array_equal(first_observation(), observation)
 
     # Training goes on from the old model, sees the new feature, and saves its name.
     old = SavedModel.load(MODEL)
-    policy = Policy(features=names, width=old.settings.width, layers=old.settings.layers)
+    policy = Scorer(features=names, width=old.settings.width, layers=old.settings.layers)
     policy.start_from(old)
     SavedModel(tmp_path, old.settings, policy.features).write(policy.weights())
     (seen,) = Observer(old.settings).observe([Query.about(QUESTION, read_documents(STORY))])

@@ -19,7 +19,7 @@ class Standing:
 
 
 def metric_of(sweep: Sweep) -> str:
-    return settings_class(sweep.plan["recipe"]).of(sweep.plan["settings"]).metric
+    return settings_class(sweep.plan["recipe"]).as_saved(sweep.plan["settings"]).metric
 
 
 def ranked(sweep: Sweep) -> list[Standing]:

@@ -60,7 +60,7 @@ def run_sweep(
     """
     started = time.monotonic()
     fixed, search = fixed or {}, search or SearchSettings()
-    settings = settings_class(recipe).of(fixed)
+    settings = settings_class(recipe).for_training(fixed)
     opened, data = open_index(index), fingerprint(train, val)
     # As validated, with paths made absolute: a trial runs in a folder of its own.
     fixed = {name: settings.model_dump()[name] for name in fixed}
@@ -104,7 +104,7 @@ def _space(
         return checked(space, kind, fixed, "the space")
     if space not in PRESETS:
         return checked(read_space(Path(space)), kind, fixed, str(space))
-    settings = kind.of(fixed)
+    settings = kind.for_training(fixed)
     offered = preset(str(space), settings, lambda: relation_scores(settings, train, index))
     if not (free := {name: values for name, values in offered.items() if name not in fixed}):
         raise ZoomQAError(f"every setting of the {space} space is fixed, so none is left to sweep")

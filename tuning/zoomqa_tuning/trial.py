@@ -58,7 +58,7 @@ class Trial(tune.Trainable):
         if begun := saved_settings(trial_folder(orders.folder, choice)):
             settings = orders.recipe.as_saved(begun)
         else:
-            settings = orders.recipe.of({**orders.fixed, **choice})
+            settings = orders.recipe.for_training({**orders.fixed, **choice})
         node = ray.get_runtime_context().get_node_id()[:8]
         result: dict[str, Any] = {MERIT: -float("inf"), VALIDATION: 0, "node": node}
         with closing(self._rows(settings, choice)) as rows:

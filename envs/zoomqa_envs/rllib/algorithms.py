@@ -2,8 +2,9 @@
 
 import logging
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from ray.rllib.algorithms.algorithm_config import AlgorithmConfig
 from ray.rllib.algorithms.ppo import PPOConfig
 from ray.rllib.core import DEFAULT_MODULE_ID
 from ray.rllib.core.rl_module.rl_module import RLModuleSpec
+from ray.rllib.env.env_context import EnvContext
 from ray.tune.trainable import trainable
 
 from zoomqa.cluster.shares import Share
@@ -20,27 +22,34 @@ from zoomqa.core.errors import ZoomQAError
 from zoomqa.pretrained.devices import torch_device
 from zoomqa.readers import load_reader
 from zoomqa.readers.base import Reader
+from zoomqa.selectors.policy import unit_of
 from zoomqa.settings import SelectorSettings
-from zoomqa_envs.questions import QuestionBank
-from zoomqa_envs.rllib.module import SelectorModule
+from zoomqa_envs.questions import ShortlistBank
+from zoomqa_envs.rllib.module import PickerModule
 from zoomqa_envs.rllib.reinforce import AddAdvantages, ReinforceConfig
+from zoomqa_envs.rllib.runner import WholeEpisodeRunner
 from zoomqa_envs.vector import RegionSelectionVectorEnv
 
 _MAX_RESTARTS = 2
-_POLICY_PREFIX = "policy."
+_LEARNERS = "picker"  # In a checkpoint. Those of an earlier release have none.
+_PICKER, _REFERENCE = "picker.", "reference."
 
 
 class _RunnerEnv(RegionSelectionVectorEnv):
     """RLlib hands an environment class one dictionary."""
 
-    def __init__(self, context: Mapping[str, Any]) -> None:
+    def __init__(self, context: EnvContext) -> None:
+        rules = context["rules"]
+        if rules["reward"] == "rouge":
+            rules = rules | {"reader": load_reader(context["reader"], context["threads"])}
         super().__init__(
             ray.get(ray.cloudpickle.loads(context["bank"])),
             num_envs=context["num_envs"],
             draws=context["draws"],
-            reader=load_reader(context["reader"], context["threads"]),
-            sample_size=context["sample_size"],
+            autoreset=False,
+            **rules,
         )
+        self.reset(seed=context["seed"] + context.worker_index)
 
 
 class _RestartLimit:
@@ -62,19 +71,16 @@ class _RestartLimit:
 @contextmanager
 def running_algorithm(
     settings: SelectorSettings,
-    bank: QuestionBank,
+    bank: ShortlistBank,
     reader: str | Reader,
     *,
     workers: int,
     seed: int,
     share: Share | None = None,
 ) -> Iterator[Algorithm]:
-    """Each `train()` of the algorithm plays `batch_size` whole episodes and learns from them.
-
-    Every document in `bank` must have at least `sample_size` regions, so that episodes keep in
-    step. RLlib's own mode for whole episodes would reseed the environment at each iteration,
-    and so play the same questions for ever.
-    """
+    """Each `train()` of the algorithm plays `batch_size` whole episodes and learns from them."""
+    is_grouped = settings.algorithm == "reinforce" and settings.baseline == "question"
+    rules = settings.model_dump(include={"reward", "word_price", "may_stop"})
     logging.getLogger("ray.rllib").setLevel(logging.ERROR)
     config = (
         _algorithm_config(settings)
@@ -86,43 +92,36 @@ def running_algorithm(
                 "bank": ray.cloudpickle.dumps(ray.put(bank)),
                 "reader": reader,
                 "threads": share.threads if share else None,
-                "draws": settings.episodes_in_step(workers=1),
-                "sample_size": settings.sample_size,
+                "draws": settings.draws if is_grouped else 1,
+                "rules": rules | {"sample_size": settings.most_picks(unit_of(bank.queries[0]))},
+                "seed": seed,
             },
         )
         .env_runners(
+            env_runner_cls=WholeEpisodeRunner,
             num_env_runners=workers,
             num_envs_per_env_runner=settings.batch_size // max(workers, 1),
             num_cpus_per_env_runner=share.cpus if share else 1,
             num_gpus_per_env_runner=share.gpus if share and workers else 0,
             gym_env_vectorize_mode="vector_entry_point",
-            rollout_fragment_length=settings.sample_size,
-            batch_mode="truncate_episodes",
+            batch_mode="complete_episodes",
             sample_timeout_s=None,
         )
         .learners(num_gpus_per_learner=int(torch_device().type == "cuda"))
         .training(
-            train_batch_size_per_learner=settings.batch_size * settings.sample_size,
+            train_batch_size_per_learner=settings.batch_size,  # In steps, so one round is enough.
             lr=settings.learning_rate,
             gamma=1.0,
             grad_clip=1.0,
         )
         .rl_module(
             rl_module_spec=RLModuleSpec(
-                SelectorModule,
-                model_config={
-                    "features": bank.feature_names,
-                    "width": settings.width,
-                    "layers": settings.layers,
-                },
+                PickerModule, model_config={"layers": settings.picker_layers}
             )
         )
         .callbacks(on_env_runners_recreated=_RestartLimit())
         .fault_tolerance(delay_between_env_runner_restarts_s=1)
-        .reporting(
-            metrics_num_episodes_for_smoothing=settings.batch_size,
-            min_sample_timesteps_per_iteration=1,  # Or an update ends empty when a runner dies.
-        )
+        .reporting(min_sample_timesteps_per_iteration=1)  # Or an update is empty if a runner dies.
         .debugging(seed=seed, log_level="ERROR", log_sys_usage=False)
     )
     with tempfile.TemporaryDirectory() as logs:
@@ -146,22 +145,26 @@ def mean_reward_of_an_update(algorithm: Algorithm) -> float:
     return algorithm.train()["env_runners"]["episode_return_mean"]
 
 
-def policy_weights(algorithm: Algorithm) -> dict[str, np.ndarray]:
+def picker_weights(algorithm: Algorithm) -> dict[str, np.ndarray]:
     weights = algorithm.learner_group.get_weights()[DEFAULT_MODULE_ID]
     return {
-        name.removeprefix(_POLICY_PREFIX): array.copy()
+        name.removeprefix(_PICKER): array.copy()
         for name, array in weights.items()
-        if name.startswith(_POLICY_PREFIX)
+        if name.startswith(_PICKER)
     }
 
 
-def set_policy_weights(algorithm: Algorithm, weights: Mapping[str, np.ndarray]) -> None:
-    module = {_POLICY_PREFIX + name: array for name, array in weights.items()}
-    algorithm.learner_group.set_weights({DEFAULT_MODULE_ID: module})
-    share_weights(algorithm)
+def checkpointer(algorithm: Algorithm) -> Callable[[Path], object]:
+    return lambda folder: algorithm.learner_group.save_to_path(folder / _LEARNERS)
 
 
-def share_weights(algorithm: Algorithm) -> None:
+def start(algorithm: Algorithm, weights: Mapping[str, np.ndarray], checkpoint: Path) -> None:
+    """From the checkpoint if there is one, and else from the picker's `weights`."""
+    if (checkpoint / _LEARNERS).exists():
+        algorithm.learner_group.restore_from_path(str(checkpoint.resolve() / _LEARNERS))
+    else:
+        module = {part + name: weights[name] for part in (_PICKER, _REFERENCE) for name in weights}
+        algorithm.learner_group.set_weights({DEFAULT_MODULE_ID: module})
     algorithm.env_runner_group.sync_weights(
         from_worker_or_learner_group=algorithm.learner_group, inference_only=True
     )
@@ -173,11 +176,13 @@ def _algorithm_config(settings: SelectorSettings) -> AlgorithmConfig:
             entropy_coeff=settings.entropy,
             lambda_=1.0,
             num_epochs=2,
-            minibatch_size=settings.batch_size * settings.sample_size // 2,
+            minibatch_size=settings.batch_size,
             use_kl_loss=False,
         )
     per_question = settings.baseline == "question"
-    config = ReinforceConfig().update_from_dict({"entropy_coeff": settings.entropy})
+    config = ReinforceConfig().update_from_dict(
+        {"entropy_coeff": settings.entropy, "kl_weight": settings.kl_weight}
+    )
     return config.learners(
         learner_connector=lambda *spaces: AddAdvantages(per_question=per_question)
     )

@@ -1,4 +1,4 @@
-"""The policy as an RLlib module."""
+"""The picker as an RLlib module."""
 
 from typing import Any
 
@@ -8,44 +8,38 @@ from ray.rllib.core.rl_module.apis import ValueFunctionAPI
 from ray.rllib.core.rl_module.torch import TorchRLModule
 from torch import Tensor, nn
 
-from zoomqa_envs.policy import MASKED_LOGIT, Policy
+from zoomqa.selectors.picker import MASKED_LOGIT, STATE_SIZE, state_of
+from zoomqa_envs.picker import Picker
+
+_CRITIC_WIDTH = 32
 
 
-class SelectorModule(TorchRLModule, ValueFunctionAPI):
-    """Scores don't depend on earlier picks, so an episode is one Plackett-Luce draw."""
-
+class PickerModule(TorchRLModule, ValueFunctionAPI):
     def setup(self) -> None:
-        config, width = self.model_config, self.model_config["width"]
-        self.policy = Policy(features=config["features"], width=width, layers=config["layers"])
-        self.critic = nn.Linear(width + 1, 1)  # Only PPO uses it.
-        nn.init.zeros_(self.critic.weight)
-        nn.init.zeros_(self.critic.bias)
+        self.picker = Picker(layers=self.model_config["layers"])
+        # The picker as it began, which the KL penalty measures from.
+        self.reference = Picker(layers=self.model_config["layers"]).requires_grad_(False)
+        self.critic = nn.Sequential(  # Only PPO uses it.
+            nn.Linear(STATE_SIZE, _CRITIC_WIDTH), nn.ReLU(), nn.Linear(_CRITIC_WIDTH, 1)
+        )
 
     def _forward(self, batch: dict[str, Any], **kwargs: Any) -> dict[str, Tensor]:
-        observation = batch[Columns.OBS]
-        present, available = observation["present"].bool(), observation["action_mask"].bool()
-        logits, expected_state = self._score(observation["features"], present)
-        return {
-            Columns.ACTION_DIST_INPUTS: logits.masked_fill(~available, MASKED_LOGIT),
-            Columns.EMBEDDINGS: _summary(logits, expected_state, picked=present & ~available),
-        }
+        return {Columns.ACTION_DIST_INPUTS: _logits(self.picker, batch[Columns.OBS])}
+
+    def reference_logits(self, batch: dict[str, Any]) -> Tensor:
+        return _logits(self.reference, batch[Columns.OBS])
 
     def compute_values(self, batch: dict[str, Any], embeddings: Tensor | None = None) -> Tensor:
-        if embeddings is None:
-            embeddings = self._forward(batch)[Columns.EMBEDDINGS]
-        return self.critic(embeddings).squeeze(-1)
-
-    def _score(self, features: Tensor, present: Tensor) -> tuple[Tensor, Tensor]:
-        """Runs the policy once for each run of equal rows, such as the steps of an episode."""
-        is_new = torch.ones(len(features), dtype=torch.bool, device=features.device)
-        is_new[1:] = (features[1:] != features[:-1]).flatten(1).any(dim=1)
-        logits, states = self.policy(features[is_new], present[is_new])
-        expected_state = torch.einsum("br,brw->bw", logits.softmax(-1), states).detach()
-        source = is_new.cumsum(0) - 1
-        return logits[source], expected_state[source]
+        features, present, picked = _parts(batch[Columns.OBS])
+        with torch.no_grad():
+            probabilities = self.picker.log_probabilities(features, present).exp()
+        return self.critic(state_of(features, probabilities, picked, torch)).squeeze(-1)
 
 
-def _summary(logits: Tensor, expected_state: Tensor, *, picked: Tensor) -> Tensor:
-    """For the critic: what the policy expects to pick, and how much of that it already holds."""
-    held = (logits.detach().softmax(-1) * picked).sum(-1, keepdim=True)
-    return torch.cat([expected_state, held], dim=-1)
+def _logits(picker: Picker, observation: dict[str, Tensor]) -> Tensor:
+    allowed = observation["action_mask"].bool()  # With no column for stopping, if it may not.
+    return picker(*_parts(observation))[:, : allowed.shape[1]].masked_fill(~allowed, MASKED_LOGIT)
+
+
+def _parts(observation: dict[str, Tensor]) -> tuple[Tensor, Tensor, Tensor]:
+    return observation["features"], observation["present"].bool(), observation["picked"].bool()

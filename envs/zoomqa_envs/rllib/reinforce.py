@@ -12,10 +12,10 @@ from ray.rllib.core.rl_module.rl_module import RLModuleSpec
 from ray.rllib.execution.rollout_ops import synchronous_parallel_sample
 from ray.rllib.utils.metrics import ENV_RUNNER_RESULTS, LEARNER_RESULTS
 from torch import Tensor
-from torch.distributions import Categorical
+from torch.distributions import Categorical, kl_divergence
 
 from zoomqa.training.reinforce import advantages, reinforce_loss
-from zoomqa_envs.rllib.module import SelectorModule
+from zoomqa_envs.rllib.module import PickerModule
 
 
 class AddAdvantages(ConnectorV2):
@@ -52,19 +52,22 @@ class ReinforceLearner(TorchLearner):
             batch[Columns.ADVANTAGES],
             episodes=int(batch[Columns.TERMINATEDS].sum()),
         )
+        if config.kl_weight:
+            reference = Categorical(logits=self.module[module_id].reference_logits(batch))
+            loss = loss + config.kl_weight * kl_divergence(choice, reference).mean()
         return loss - config.entropy_coeff * choice.entropy().mean()
 
 
 class ReinforceConfig(AlgorithmConfig):
     def __init__(self, algo_class: type | None = None) -> None:
         super().__init__(algo_class=algo_class or Reinforce)
-        self.entropy_coeff = 0.0
+        self.entropy_coeff, self.kl_weight = 0.0, 0.0
 
     def get_default_learner_class(self) -> type:
         return ReinforceLearner
 
     def get_default_rl_module_spec(self) -> RLModuleSpec:
-        return RLModuleSpec(module_class=SelectorModule)
+        return RLModuleSpec(module_class=PickerModule)
 
 
 class Reinforce(Algorithm):

@@ -13,6 +13,7 @@ from zoomqa.core.tables import parse_json
 from zoomqa.core.versions import write_versioned
 from zoomqa.pretrained import hub, int8
 from zoomqa.pretrained.copies import copies_of
+from zoomqa.pretrained.relevance import CROSS_ENCODER, RETRIEVAL_ENCODER, classifier_file
 from zoomqa.pretrained.vectors import word_vectors
 from zoomqa.pretrained.writers import onnx_copy
 from zoomqa.readers import is_endpoint, is_large, is_saved_model, large, load_reader, locate_reader
@@ -42,7 +43,9 @@ def _prepared(readers: Sequence[str]) -> Iterator[str]:
     trained = (SavedModel.load(name).settings for name in readers if is_saved_model(name))
     own_encoders = [getattr(settings, "encoder", ENGLISH_ENCODER) for settings in trained]
     word_vectors(ENGLISH_ENCODER)
-    for encoder in (ENGLISH_ENCODER, MULTILINGUAL_ENCODER, *own_encoders):
+    classifier_file()
+    judges = (RETRIEVAL_ENCODER, CROSS_ENCODER)
+    for encoder in (ENGLISH_ENCODER, MULTILINGUAL_ENCODER, *judges, *own_encoders):
         int8.converted(encoder)
         yield encoder
     for name in map(locate_reader, readers):

@@ -10,7 +10,6 @@ from zoomqa.documents.regions import Region
 from zoomqa.pipeline.causes import Chain
 from zoomqa.pipeline.confidence import Signs
 from zoomqa.selectors.base import Ranking, Selector
-from zoomqa.selectors.naming import without_document_name
 from zoomqa.selectors.widening import widened, without_lookalikes
 
 _TRIES_PER_ALTERNATIVE = 4
@@ -49,16 +48,14 @@ def select(selector: Selector, queries: Sequence[Query]) -> list[Selection]:
     """A query for which a search found no passage gets no candidates, and so no answer."""
     selections = [Selection(q.question, [], list(q.causes), reasons=q.reasons) for q in queries]
     numbers = [number for number, query in enumerate(queries) if query.passages]
-    sought = (queries[number] for number in numbers)
-    # Other readers were trained and calibrated on picks for the whole question.
-    rankings = selector.rank([without_document_name(q) if q.words else q for q in sought])
+    rankings = selector.rank([queries[number] for number in numbers])
     for number, ranking in zip(numbers, rankings, strict=True):
         query = queries[number]
         if len(ranking.scores) != len(ranking.regions):
             raise ZoomQAError("the selector must give one score for each region")
         picks = ranking.best(query.sentences) if query.sentences else selector.picks(ranking)
         if query.words and not query.sentences:
-            picks = widened(ranking, picks, query.words)
+            picks = picks if ranking.has_passages else widened(ranking, picks, query.words)
             picks = without_lookalikes(ranking, picks, query.question)
         candidates = _candidates(ranking, picks, query.top)
         selections[number] = replace(

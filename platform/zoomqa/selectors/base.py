@@ -29,6 +29,7 @@ class Ranking:
     # Signs that the question is about these regions at all, for `confidence`.
     support: Mapping[str, float] = field(default_factory=dict)
     picks: Sequence[int] = ()  # Where the selector has made them as it scored.
+    has_passages: bool = False  # Whether those picks are whole passages, and all that is needed.
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "scores", np.asarray(self.scores))  # A list will do.

@@ -111,9 +111,9 @@ def meaning_features(asked: Asked, likeness: Likeness, continuity: np.ndarray) -
         **columns,
         "cosine": cosine,
         "cosine_gap": 2 * (cosine - cosine.max()),
-        "cosine_rank": _reciprocal_rank(cosine),
+        "cosine_rank": reciprocal_rank(cosine),
         "match_gap": 2 * (match - match.max()),
-        "match_rank": _reciprocal_rank(match),
+        "match_rank": reciprocal_rank(match),
         "match_around_gap": 2 * (around - around.max()),
         "main_clause_match": _shares(weights * ~in_last_clause) @ best,
         "last_clause_match": _shares(weights * in_last_clause) @ best,
@@ -156,7 +156,7 @@ def _joined(parts: Sequence[Columns]) -> Columns:
     return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 
-def _reciprocal_rank(scores: np.ndarray) -> np.ndarray:
+def reciprocal_rank(scores: np.ndarray) -> np.ndarray:
     return 1 / (1 + np.argsort(np.argsort(-scores, kind="stable")))
 
 

@@ -1,5 +1,6 @@
-"""The features of `RegionSelection-v0`, and of a saved policy that names none, for good."""
+"""Lists of features that never change."""
 
+# Those of a saved policy that names none.
 FIRST_FEATURES = (
     "bm25", "coverage", "coverage_behind", "coverage_ahead", "coverage_around", "bigrams",
     "novelty", "cosine", "match", "match_gap", "match_rank", "match_behind", "match_ahead",
@@ -12,7 +13,7 @@ FIRST_FEATURES = (
     "question_before",
 )  # fmt: skip
 
-# Those of `RegionSelection-v1`.
+# Those of `RegionSelection-v1`, which a picker sees too.
 SECOND_FEATURES = (
     *FIRST_FEATURES,
     "cosine_gap", "cosine_rank", "defines", "default", "purpose", "enumerates", "question_how_to",

@@ -1,65 +1,51 @@
-"""The learned selector. It runs in NumPy, because importing torch takes longer than answering."""
+"""The learned selector: a scorer looks at every region, and a picker at the best of them."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import MutableMapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import cast
 
 import numpy as np
-from scipy.special import ndtr, softmax
 
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.documents.query import Query
+from zoomqa.selectors import first_picker, picker
 from zoomqa.selectors.base import Ranking, Selector, SelectorOptions
 from zoomqa.selectors.features import Observation, features_of
+from zoomqa.selectors.naming import Naming, as_sought
 from zoomqa.selectors.narrowing import narrowed
 from zoomqa.selectors.observer import Observer
-from zoomqa.selectors.picking import Shortlist, has_picker, pick
+from zoomqa.selectors.passages import can_be_read_whole
+from zoomqa.selectors.relevance import Relevance
+from zoomqa.selectors.scorer import probabilities
+from zoomqa.selectors.shortlist import Shortlist, Unit
+from zoomqa.selectors.shortlisting import Scored, Scorings, shortlist_of
 from zoomqa.settings import SelectorSettings
 from zoomqa.settings.saved import SavedModel
 from zoomqa.settings.selector import ENGLISH_ENCODER, MULTILINGUAL_ENCODER
 from zoomqa.text.languages import is_foreign
+from zoomqa.text.questions import parts_of
 
-PRIOR_FEATURE, PRIOR_WEIGHT = "bm25", 6.0
-FEATURE_GAIN = 3.0  # Most features vary by a few tenths; this brings them near unit variance.
 _SUPPORT = ("match", "match_around", "cosine", "coverage_around", "bigrams")
+_UNNAMED_ODDS = 0.02  # Of a document, for each name that it lacks and another bears.
+_PASSED_OVER = 1e-3  # What is left of the score of a region that is not on the shortlist.
 
-Weights = Mapping[str, np.ndarray]
-
-
-def dilations(layers: int) -> list[int]:
-    return [2 ** max(layer - 1, 0) for layer in range(layers)]  # 1, 1, 2, 4, ...
+Shortlists = MutableMapping[Query, tuple[Ranking, Shortlist]]
 
 
-def probabilities(weights: Weights, features: np.ndarray, names: Sequence[str]) -> np.ndarray:
-    """Of each region of one query being picked first. `names` are those of the columns."""
-    states = _gelu(FEATURE_GAIN * features @ weights["embed.weight"].T + weights["embed.bias"])
-    layers = sum(name.startswith("convolutions.") and name.endswith(".bias") for name in weights)
-    for layer, dilation in enumerate(dilations(layers)):
-        kernel, bias = (
-            weights[f"convolutions.{layer}.weight"],
-            weights[f"convolutions.{layer}.bias"],
-        )
-        states = states + _gelu(_convolve(states, kernel, dilation) + bias)
-    prior = PRIOR_WEIGHT * features[:, names.index(PRIOR_FEATURE)]
-    return softmax((prior + states @ weights["head.weight"][0]).astype(np.float64))
-
-
-def _convolve(states: np.ndarray, kernel: np.ndarray, dilation: int) -> np.ndarray:
-    """Shapes: (regions, width) and (width, width, taps)."""
-    padded = np.pad(states, ((dilation, dilation), (0, 0)))
-    before, after = padded[: len(states)], padded[2 * dilation :]
-    return before @ kernel[..., 0].T + states @ kernel[..., 1].T + after @ kernel[..., 2].T
-
-
-def _gelu(values: np.ndarray) -> np.ndarray:
-    return values * ndtr(values)
+def unit_of(query: Query) -> Unit:
+    return "passages" if query.words else "sentences"
 
 
 class PolicySelector(Selector):
+    """Training keeps the `shortlists`, which don't depend on the picker."""
+
     sample_size: int
 
-    def __init__(self, model: SavedModel, options: SelectorOptions) -> None:
+    def __init__(
+        self, model: SavedModel, options: SelectorOptions, shortlists: Shortlists | None = None
+    ) -> None:
         self._settings, self._options = cast(SelectorSettings, model.settings), options
         self.sample_size = options.sample_size(model)
         # A number that the user gave, or that a reader was trained with, is kept to.
@@ -69,25 +55,82 @@ class PolicySelector(Selector):
             probabilities(self._weights, np.zeros((1, len(self._features))), self._features)
         except (KeyError, ValueError) as error:
             raise ZoomQAError(f"{model.folder}: the model is damaged (not a policy)") from error
+        self._shortlists = shortlists
         self._observers: dict[str, Observer] = {}
         self._observer(self._settings.encoder)  # A wrong name fails now.
 
     def rank(self, queries: Sequence[Query]) -> list[Ranking]:
-        by_encoder = defaultdict(list)
+        by_encoder, rankings = defaultdict(list), {}
         for number, query in enumerate(queries):
-            by_encoder[self._encoder_for(query)].append(number)
-        rankings = {}
+            if self._is_for_picker(query):
+                rankings[number] = self._picked(query)
+            else:
+                by_encoder[self._encoder_for(query)].append(number)
         for encoder, numbers in by_encoder.items():
-            own = [narrowed(queries[number]) for number in numbers]
+            own = [narrowed(as_sought(queries[number])) for number in numbers]
             observations = self._observer(encoder).observe(own, self._probabilities)
             for number, observation in zip(numbers, observations, strict=True):
                 rankings[number] = self._ranking(observation)
         return [rankings[number] for number in range(len(queries))]
 
     def picks(self, ranking: Ranking) -> list[int]:
+        if ranking.has_passages:
+            return list(ranking.picks)
         if ranking.picks:
             return ranking.completed(ranking.picks)
         return ranking.decided(self.sample_size, self._stop_at)
+
+    def shortlist(self, query: Query) -> tuple[Ranking, Shortlist]:
+        """With the scorer's ranking, that it was made from."""
+        if self._shortlists is None:
+            return self._shortlist(query)
+        if query not in self._shortlists:
+            self._shortlists[query] = self._shortlist(query)
+        return self._shortlists[query]
+
+    def _shortlist(self, query: Query) -> tuple[Ranking, Shortlist]:
+        naming, query = Naming.of(query), narrowed(query)
+        parts = parts_of(naming.rest)
+        wordings = list(dict.fromkeys([naming.rest, query.question, *parts]))
+        observations = self._observer(self._settings.encoder).observe(
+            [replace(query, question=wording) for wording in wordings], self._probabilities
+        )
+        seen = dict(zip(wordings, observations, strict=True))
+        mentions = [naming.mentions[region.document_id] for region in seen[naming.rest].regions]
+        odds = _UNNAMED_ODDS ** (max(mentions) - np.array(mentions))
+
+        def scored(wording: str) -> Scored:
+            scores = odds * self._probabilities(seen[wording])
+            return Scored(wording, scores / scores.sum())
+
+        scorings = Scorings(
+            seen[naming.rest], scored(naming.rest), scored(query.question), [*map(scored, parts)]
+        )
+        ranking = replace(self._ranking(seen[query.question]), scores=scorings.sought.scores)
+        return ranking, shortlist_of(scorings, unit_of(query), self._relevance)
+
+    def _is_for_picker(self, query: Query) -> bool:
+        if self._options.sentences or query.sentences or can_be_read_whole(query):
+            return False
+        has_picker = bool(picker.picker_in(self._weights, unit_of(query)))
+        return has_picker and self._encoder_for(query) == self._settings.encoder
+
+    def _picked(self, query: Query) -> Ranking:
+        ranking, shortlist = self.shortlist(query)
+        weights = picker.picker_in(self._weights, unit_of(query))
+        most = self._settings.most_picks(unit_of(query))
+        picks = picker.pick(weights, shortlist, most, may_stop=self._settings.may_stop)
+        likely = np.exp(picker.relevance(weights, shortlist.own, True))
+        scores = _PASSED_OVER * ranking.scores
+        for own, probability in zip(shortlist.candidates, likely, strict=True):
+            scores[own] = probability * ranking.scores[own] / ranking.scores[own].sum()
+        return replace(
+            ranking, scores=scores, picks=shortlist.regions(picks), has_passages=bool(query.words)
+        )
+
+    @cached_property
+    def _relevance(self) -> Relevance:
+        return Relevance(self._options.threads)
 
     def _encoder_for(self, query: Query) -> str:
         texts = [query.question, *(passage.text for passage in query.passages)]
@@ -111,7 +154,7 @@ class PolicySelector(Selector):
         ranking = Ranking(
             observation.regions, scores, support | {"best_score": float(scores.max())}
         )
-        if self._options.sentences or not has_picker(self._weights):
+        if self._options.sentences or not first_picker.has_picker(self._weights):
             return ranking
-        shortlist = Shortlist.of(observation, ranking)
-        return replace(ranking, picks=pick(self._weights, shortlist, self.sample_size))
+        shortlist = first_picker.Shortlist.of(observation, ranking)
+        return replace(ranking, picks=first_picker.pick(self._weights, shortlist, self.sample_size))

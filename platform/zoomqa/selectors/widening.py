@@ -1,33 +1,31 @@
 """Widens a selector's picks to whole passages, for a reader that can take in more."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
-from zoomqa.documents.excerpts import goes_on, line_of
-from zoomqa.documents.regions import Region
+from zoomqa.documents.excerpts import line_of
 from zoomqa.selectors.base import Ranking
+from zoomqa.selectors.passages import passage_around, words_in
 from zoomqa.text.literals import CODE
 
-_PASSAGE_WORDS = 80
 _CANDIDATES = 40  # The best regions, whose passages are tried.
 _SEARCHED = 2000  # The best regions, in which a code is looked for.
 _MOST_EXACT = 3
-_BYTES_IN_WORD = 6.3  # Bytes follow a reader's tokens in any script, spaced or not.
 
 
 def widened(ranking: Ranking, picks: Sequence[int], words: int) -> list[int]:
     """The picks, and the best passages that fit beside them in so many `words`."""
     regions, chosen = ranking.regions, set(picks)
-    room = words - _words(regions, picks)
+    room = words - words_in(regions, picks)
     passages: list[range] = []
     for number in ranking.best(_CANDIDATES):
         if not any(number in passage for passage in passages):
-            passages.append(next(p for p in _passages_around(regions, number) if number in p))
+            passages.append(passage_around(regions, number))
     passages.sort(key=lambda passage: -ranking.scores[passage].sum())
     for passage in passages:
         new = [number for number in passage if number not in chosen]
-        if (cost := _words(regions, new)) <= room:
+        if (cost := words_in(regions, new)) <= room:
             chosen.update(new)
             room -= cost
     return sorted(chosen)
@@ -59,36 +57,3 @@ def _is_identifier(code: str) -> bool:
 
 def _shape(code: str) -> str:
     return "".join("9" if c.isdigit() else "A" if c.isalpha() else c for c in code)
-
-
-def _passages_around(regions: Sequence[Region], number: int) -> Iterator[range]:
-    """Its paragraph or list, in pieces if that is long."""
-    start = end = number
-    while start and _belong_together(regions[start - 1], regions[start]):
-        start -= 1
-    while end + 1 < len(regions) and _belong_together(regions[end], regions[end + 1]):
-        end += 1
-    size = 0.0
-    for at in range(start, end + 1):
-        own = _words(regions, [at])
-        if size and size + own > _PASSAGE_WORDS:
-            yield range(start, at)
-            start, size = at, 0
-        size += own
-    yield range(start, end + 1)
-
-
-def _belong_together(before: Region, region: Region) -> bool:
-    """A table's rows stand alone."""
-    one, other = before.block, region.block
-    if (before.document_id, one.headings) != (region.document_id, other.headings) or other.cells:
-        return False
-    is_list = one.kind == other.kind == "item" and one.lead == other.lead
-    return is_list or goes_on(before, region) or other.lead == before.plain
-
-
-def _words(regions: Sequence[Region], numbers: Sequence[int]) -> float:
-    return (
-        sum(len(line_of(regions[number]).encode(errors="replace")) for number in numbers)
-        / _BYTES_IN_WORD
-    )

@@ -64,7 +64,12 @@ class RecipeSettings(Settings):
     @classmethod
     def as_saved(cls, saved: Mapping[str, Any]) -> Self:
         """Of a model or a run, which may be from an earlier release."""
-        return cls.of({**cls.formerly, **saved})
+        return cls.of({**cls.formerly, **cls.migrated(saved)})
+
+    @classmethod
+    def migrated(cls, saved: Mapping[str, Any]) -> Mapping[str, Any]:
+        """Saved settings, under the names and values that they have now."""
+        return saved
 
     @classmethod
     def for_training(cls, given: Mapping[str, Any]) -> Self:

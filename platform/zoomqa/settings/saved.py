@@ -16,7 +16,7 @@ from zoomqa.core.registry import RECIPES
 from zoomqa.core.versions import read_versioned, write_versioned
 from zoomqa.settings import DEFAULT, ModelSettings, settings_class
 
-FORMAT_VERSION = 2  # 2 names a policy's features.
+FORMAT_VERSION = 3  # 2 names a policy's features, and 3 has pickers of passages and of sentences.
 SHIPPED = Path(__file__).parents[1] / "weights"
 DEFAULT_MODEL = SHIPPED / "selector"
 MANIFEST = "model.json"

@@ -17,6 +17,11 @@ _ASKS_FOR_CAUSE = re.compile(
     r"(?i)\bwhy\b|\bwhat\b.*\b(?:caus(?:es?|ed|ing)|reasons?|le(?:d|ads) to|drove|triggered)\b"
     r"|なぜ|何故|どうして|理由|原因"
 )
+_NEXT_PART = re.compile(
+    r"(?i)(?:(?<=\?) +|[,;] +(?:and|also|plus)\b|; | and(?= (?:wh|how\b)))(?: *(?:and|also),?\b)* *"
+    rf"(?=(?:\w+ )?(?:wh(?:at|ich|o|om|ose|y|en|ere)|how)\b|(?:{_VERBS}|if)\b)"
+)
+_MOST_PARTS = 3
 _VERDICT = re.compile(r"(?i)^\W*(yes|no)(?:[,.;:!]| [-–—]|$)")
 _STATES_CAUSE = re.compile(
     r"(?i)\b(?:because|since|as|so|after|due|owing|therefore|thus|hence|caus\w+|reasons?|why"
@@ -32,6 +37,12 @@ def asks_yes_or_no(question: str) -> bool:
     if _QUESTION_WORD.search(question) or _ASKS_POLITELY.search(question):
         return False
     return not _OFFERS_CHOICE.search(question) or bool(_ASKS_LEAVE.search(question))
+
+
+def parts_of(question: str) -> list[str]:
+    """The questions that are joined in it, as by ", and how". Nothing if there is only one."""
+    parts = _NEXT_PART.split(question, _MOST_PARTS - 1)
+    return parts if len(parts) > 1 and all(len(part.split()) > 1 for part in parts) else []
 
 
 def asks_why(question: str) -> bool:

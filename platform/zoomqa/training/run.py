@@ -13,7 +13,7 @@ from zoomqa.core.errors import ZoomQAError
 from zoomqa.core.files import exclusive
 from zoomqa.core.versions import read_versioned, write_versioned
 from zoomqa.data.examples import Example
-from zoomqa.settings import Settings
+from zoomqa.settings import RecipeSettings
 
 logger = logging.getLogger(__name__)
 
@@ -73,16 +73,18 @@ def fingerprint(*datasets: Sequence[Example]) -> str:
 class Run:
     """`run.json` is replaced last at each step, so what it says is always on disk."""
 
-    def __init__(self, folder: Path, settings: Settings, data: str) -> None:
+    def __init__(self, folder: Path, settings: RecipeSettings, data: str) -> None:
         self.folder = folder
         self.history: list[Row] = []
         self.draws_curve = True
-        self._started = time.monotonic()
+        self._started, self._kind = time.monotonic(), type(settings)
         self._identity: dict[str, Any] = {"settings": settings.model_dump(), "data": data}
 
     @classmethod
     @contextmanager
-    def open(cls, folder: Path, settings: Settings, data: str, *, resume: bool) -> Iterator["Run"]:
+    def open(
+        cls, folder: Path, settings: RecipeSettings, data: str, *, resume: bool
+    ) -> Iterator["Run"]:
         with exclusive(folder):
             run = cls(folder, settings, data)
             if resume and (folder / _RECORD).exists():
@@ -144,7 +146,7 @@ class Run:
         record = read_versioned(self.folder / _RECORD, FORMAT_VERSION)
         if record["data"] != self._identity["data"]:
             raise ZoomQAError(f"{self.folder}: can't resume, as that run had other data")
-        for name, before in record["settings"].items():
+        for name, before in self._kind.migrated(record["settings"]).items():
             if name not in _MAY_CHANGE_ON_RESUME and self._identity["settings"].get(name) != before:
                 raise ZoomQAError(f"{self.folder}: can't resume, as that run had {name}={before}")
         self.history = record["history"]

@@ -33,7 +33,7 @@ def test_it_answers_and_rewards(chat_server, tmp_path):
     assert "Biscuit" in ZoomQA(reader=reader).ask("What was the dog's name?", NOTE).answer
     table = tmp_path / "table.csv"
     table.write_text(f"question,context,answer\nWhat was the dog's name?,{NOTE.text},Biscuit\n")
-    env = gymnasium.make("zoomqa_envs:RegionSelection-v0", dataset=table, reader=reader)
+    env = gymnasium.make("zoomqa_envs:RegionSelection-v1", dataset=table, reader=reader)
     env.reset(seed=0)
     assert [env.step(pick)[1] > 0 for pick in (0, 1)] == [False, True]
 
@@ -231,7 +231,7 @@ def test_a_failed_call_is_an_error_and_not_a_reward_of_zero(answer, cause, monke
         monkeypatch.setenv(f"ZOOMQA_READER_{name}", value)
     with fake(answer) as address:
         options = {"dataset": EXAMPLES / "val.csv", "reader": f"{address}#m", "sample_size": 1}
-        env = gymnasium.make("zoomqa_envs:RegionSelection-v0", **options)
+        env = gymnasium.make("zoomqa_envs:RegionSelection-v1", **options)
         env.reset(seed=0)
         with pytest.raises(ZoomQAError, match=cause):
             env.step(0)
@@ -239,8 +239,10 @@ def test_a_failed_call_is_an_error_and_not_a_reward_of_zero(answer, cause, monke
 
 def test_training_on_workers_ends_when_the_server_goes(ray_cluster, tmp_path):
     examples = load_dataset(EXAMPLES / "val.csv")
-    with fake(lambda: (400, {}) if saved_history(tmp_path) else (200, COMPLETION)) as address:
-        settings = SelectorSettings(reader=f"{address}#m", batch_size=4)
+    with fake(lambda: (400, {}) if saved_history(tmp_path)[1:] else (200, COMPLETION)) as address:
+        settings = SelectorSettings(
+            reader=f"{address}#m", reward="rouge", warm_start=0, max_passages=1, batch_size=4
+        )
         with pytest.raises(ZoomQAError, match="env runners keep failing"):
             train_model(settings, examples, examples, tmp_path, workers=1)
     assert [row["step"] for row in saved_history(tmp_path)] == [0]

@@ -1,18 +1,18 @@
 import pytest
 
 from zoomqa import Document, Query
-from zoomqa.selectors.naming import without_document_name
+from zoomqa.selectors.naming import Naming, as_sought
 
-
-def sought(question, *ids):
-    documents = [Document(id_, "Pay is on Friday.") for id_ in ids]
-    return without_document_name(Query.about(question, documents)).question
+TEXT = "Bolt Ltd staff guide. Pay is on Friday. " + "Work hard. " * 20 + "We at Acme like Leeds."
 
 
 @pytest.mark.parametrize(
     ("question", "rest"),
     [
         ("When is payday at Acme?", "When is payday?"),
+        ("when is payday at acme", "when is payday"),  # The text shows that it is a name.
+        ("Acme: when is payday?", "when is payday?"),
+        ("When does Bolt pay?", "When does pay?"),  # From the title.
         ("What is ACME's leave policy in Leeds?", "What is leave policy in Leeds?"),
         ("Who runs Acme-Labs?", "Who runs Acme-Labs?"),  # Another name.
         ("Who wrote the handbook?", "Who wrote the handbook?"),  # Not a name.
@@ -20,8 +20,12 @@ def sought(question, *ids):
     ],
 )
 def test_the_documents_name_is_not_looked_for_in_it(question, rest):
-    assert sought(question, "leeds/acme_handbook.pdf") == rest
+    query = Query.about(question, [Document("leeds/acme_handbook.pdf", TEXT)], words=100)
+    assert as_sought(query).question == rest
 
 
-def test_among_several_documents_it_is():
-    assert sought("When is payday at Acme?", "acme.md", "bolt.md") == "When is payday at Acme?"
+def test_among_several_documents_it_chooses_one():
+    documents = [Document(id_, "Pay is on Friday.") for id_ in ("acme.md", "bolt.md")]
+    query = Query.about("When is payday at Acme?", documents, words=100)
+    assert Naming.of(query).mentions == {"acme.md": 1}
+    assert as_sought(query) == query

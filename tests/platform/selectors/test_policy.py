@@ -12,7 +12,7 @@ from zoomqa.selectors.base import Ranking
 from zoomqa.selectors.baselines import BM25Selector
 from zoomqa.selectors.observer import Observer
 from zoomqa.settings import SelectorSettings
-from zoomqa_envs.policy import Policy
+from zoomqa_envs.scorer import Scorer
 
 
 @pytest.fixture(scope="module")
@@ -23,22 +23,22 @@ def observer():
 @pytest.fixture
 def policy():
     torch.manual_seed(0)
-    policy = Policy(features=FEATURES, width=8, layers=3)
+    policy = Scorer(features=FEATURES, width=8, layers=3)
     torch.nn.init.normal_(policy.head.weight)
     return policy
 
 
 def test_padding_changes_no_score(policy):
     features = torch.rand(1, 12, len(FEATURES))
-    alone, _ = policy(features[:, :7], torch.ones(1, 7, dtype=torch.bool))
-    padded, _ = policy(features, torch.arange(12)[None] < 7)
+    alone = policy(features[:, :7], torch.ones(1, 7, dtype=torch.bool))
+    padded = policy(features, torch.arange(12)[None] < 7)
     torch.testing.assert_close(padded[:, :7], alone)
     assert padded.softmax(-1)[0, 7:].sum() == 0
 
 
 def test_a_score_depends_on_the_regions_around_it(policy):
     features = torch.rand(1, 21, len(FEATURES), requires_grad=True)
-    policy(features, torch.ones(1, 21, dtype=torch.bool))[0][0, 10].backward()
+    policy(features, torch.ones(1, 21, dtype=torch.bool))[0, 10].backward()
     assert features.grad[0].abs().sum(-1).nonzero().flatten().tolist() == list(range(6, 15))
 
 
@@ -47,7 +47,7 @@ def test_an_untrained_policy_is_bm25(observer):
     (seen,) = observer.observe(queries)
     untrained = Ranking(
         seen.regions,
-        Policy(features=FEATURES, width=8, layers=2).probabilities(seen.features(FEATURES)),
+        Scorer(features=FEATURES, width=8, layers=2).probabilities(seen.features(FEATURES)),
     )
     assert untrained.best(5) == BM25Selector(5).rank(queries)[0].best(5)
 
@@ -55,7 +55,7 @@ def test_an_untrained_policy_is_bm25(observer):
 @pytest.mark.parametrize("regions", [1, 2, 30])
 def test_numpy_runs_the_policy_as_torch_does(policy, regions):
     features = torch.rand(1, regions, len(FEATURES))
-    logits, _ = policy(features, torch.ones(1, regions, dtype=torch.bool))
+    logits = policy(features, torch.ones(1, regions, dtype=torch.bool))
     expected = logits[0].softmax(-1).detach()
     np.testing.assert_allclose(policy.probabilities(features[0].numpy()), expected, atol=1e-5)
 

@@ -1,6 +1,6 @@
 import pytest
 
-from zoomqa.text.questions import asks_yes_or_no
+from zoomqa.text.questions import asks_yes_or_no, parts_of
 
 
 @pytest.mark.parametrize(
@@ -20,3 +20,18 @@ from zoomqa.text.questions import asks_yes_or_no
 )
 def test_questions_of_yes_or_no(question, expected):
     assert asks_yes_or_no(question) == expected
+
+
+@pytest.mark.parametrize(
+    ("question", "parts"),
+    [
+        ("Who signs it, and by when is it due?", ["Who signs it", "by when is it due?"]),
+        ("Who signs it and how long is it?", ["Who signs it", "how long is it?"]),
+        ("Who signs it? Also, can I appeal?", ["Who signs it?", "can I appeal?"]),
+        ("Who signs the terms and conditions?", []),
+        ("When and where is it?", []),
+        ("I moved house. Who do I tell?", []),
+    ],
+)
+def test_a_question_with_two_parts_is_split(question, parts):
+    assert parts_of(question) == parts

@@ -33,9 +33,8 @@ def test_one_document_needs_a_val_and_so_does_any_other_recipe(refusal, tmp_path
 def test_a_trained_selector_picks_as_its_start_does_unless_told_otherwise():
     shipped, settings = SavedModel.load(None).settings, SelectorSettings.for_training({})
     assert (settings.sample_size, settings.stop_at) == (shipped.sample_size, shipped.stop_at)
-    assert settings.algorithm == "replay"
     settings = SelectorSettings.for_training({"baseline": "question", "stop_at": 1})
-    assert (settings.algorithm, settings.warm_start, settings.stop_at) == ("reinforce", 0, 1)
+    assert (settings.sample_size, settings.stop_at) == (shipped.sample_size, 1)
 
 
 @pytest.mark.slow

@@ -41,7 +41,7 @@ def test_a_trained_network_works_in_eval_and_as_the_environments_reader(tmp_path
     assert report["metrics"]["rougeL"]["value"] == 100
     assert {path.suffix for path in model.glob("*.*")} <= {".json", ".safetensors", ".png", ""}
 
-    env = gymnasium.make("zoomqa_envs:RegionSelection-v0", dataset=table, reader=str(model))
+    env = gymnasium.make("zoomqa_envs:RegionSelection-v1", dataset=table, reader=str(model))
     observation, _ = env.reset(seed=0)
     rewards = [env.step(pick)[1] for pick in np.flatnonzero(observation["action_mask"])]
     assert rewards[-1] > 0

@@ -1,7 +1,4 @@
-"""Picking from the policy's best regions one by one, each in view of the earlier ones, or stopping.
-
-A saved picker's weights fix the meaning and the order of what it sees here.
-"""
+"""The picker that a model of version 2 may hold, so that it still answers. None is trained now."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""The policy network in torch, for training. `selectors.policy` runs its weights without torch."""
+"""The scorer in torch, for training. `selectors.scorer` runs its weights without torch."""
 
 from collections.abc import Mapping, Sequence
 
@@ -8,8 +8,8 @@ from torch import Tensor, nn
 
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.selectors.features import features_of
-from zoomqa.selectors.picking import PREFIX
-from zoomqa.selectors.policy import (
+from zoomqa.selectors.picker import MASKED_LOGIT
+from zoomqa.selectors.scorer import (
     FEATURE_GAIN,
     PRIOR_FEATURE,
     PRIOR_WEIGHT,
@@ -18,14 +18,13 @@ from zoomqa.selectors.policy import (
 )
 from zoomqa.settings.saved import SavedModel
 
-# Not minus infinity, which would make the entropy of a masked distribution NaN.
-MASKED_LOGIT = -1e9
+_PARTS = ("embed.", "convolutions.", "head.")  # A model's other weights are its pickers'.
 
 
-class Policy(nn.Module):
+class Scorer(nn.Module):
     """Scores each region from its features and, through dilated convolutions, its neighbours'.
 
-    The network adds to a BM25 prior and starts at zero, so an untrained policy is BM25.
+    The network adds to a BM25 prior and starts at zero, so an untrained scorer is BM25.
     """
 
     def __init__(self, *, features: Sequence[str], width: int, layers: int) -> None:
@@ -38,10 +37,10 @@ class Policy(nn.Module):
         self.head = nn.Linear(width, 1, bias=False)
         nn.init.zeros_(self.head.weight)
 
-    def forward(self, features: Tensor, present: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(self, features: Tensor, present: Tensor) -> Tensor:
         """Takes (batch, regions, features) and a mask of the regions that aren't padding.
 
-        Returns logits of shape (batch, regions) and states of shape (batch, regions, width).
+        Returns logits of shape (batch, regions).
         """
         # Padding is zeroed at every layer, so that it looks like the edge of the document.
         mask = present.unsqueeze(1)
@@ -51,7 +50,7 @@ class Policy(nn.Module):
         states = states.transpose(1, 2)
         prior = PRIOR_WEIGHT * features[..., self.features.index(PRIOR_FEATURE)]
         logits = prior + self.head(states).squeeze(-1)
-        return logits.masked_fill(~present, MASKED_LOGIT), states
+        return logits.masked_fill(~present, MASKED_LOGIT)
 
     def probabilities(self, features: np.ndarray) -> np.ndarray:
         return probabilities(self.weights(), features, self.features)
@@ -61,7 +60,7 @@ class Policy(nn.Module):
 
     def start_from(self, model: SavedModel) -> None:
         """A feature that the model lacks starts with no weight, so the picks are the same."""
-        weights = {n: each for n, each in model.weights().items() if not n.startswith(PREFIX)}
+        weights = {n: each for n, each in model.weights().items() if n.startswith(_PARTS)}
         known = features_of(model)
         if "embed.weight" in weights:
             columns = dict(zip(known, weights["embed.weight"].T, strict=False))

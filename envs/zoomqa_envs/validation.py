@@ -1,0 +1,60 @@
+"""How a policy does on the validation questions, through the stages that answer a user."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from tqdm import tqdm
+
+from zoomqa.core.batches import batched
+from zoomqa.data.examples import Example
+from zoomqa.documents.query import Query
+from zoomqa.metrics.rouge import reward, rouge
+from zoomqa.pipeline.select import Selection, select
+from zoomqa.readers import load_reader
+from zoomqa.selectors.base import Selector
+from zoomqa.settings import SelectorSettings
+from zoomqa_envs.outcomes import read
+from zoomqa_envs.recall import Recall
+
+# In pieces, to show progress and because Ctrl-C can't interrupt a call of the reader.
+_BATCH_QUESTIONS = 64
+
+
+class Validation:
+    def __init__(
+        self,
+        settings: SelectorSettings,
+        examples: Sequence[Example],
+        queries: Sequence[Query],
+        threads: int | None = None,
+    ) -> None:
+        self._settings, self._examples, self._queries = settings, examples, queries
+        self._reader = load_reader(settings.judge, threads) if settings.needs_reader else None
+
+    def scores(self, selector: Selector) -> dict[str, np.ndarray]:
+        """For each question. All but the words are from 0 to 1."""
+        settings, selections = self._settings, select(selector, self._queries)
+        recalls = [
+            Recall(example.answers, [selection.candidates[0].regions])
+            for example, selection in zip(self._examples, selections, strict=True)
+        ]
+        words = np.array([recall.words[0] for recall in recalls])
+        rewards = np.array([recall.of([0]) for recall in recalls])
+        scores = {"val_recall": rewards * min(1, settings.word_budget / words.mean())}
+        if self._reader:
+            references = (example.answers for example in self._examples)
+            pairs = list(zip(self._answers(selections), references, strict=True))
+            scores["val_rougeL"] = np.array([rouge(*pair)["rougeL"] for pair in pairs])
+            if settings.reward == "rouge":
+                rewards = np.array([reward(*pair) for pair in pairs])
+        return scores | {"val_reward": rewards - settings.word_price * words, "val_words": words}
+
+    def _answers(self, selections: Sequence[Selection]) -> list[str]:
+        assert self._reader
+        may_refuse = not all(example.answers for example in self._examples)
+        batches = batched(selections, _BATCH_QUESTIONS)
+        return [
+            outcome.answer
+            for batch in tqdm(batches, "validating", unit="batch", disable=None, leave=False)
+            for outcome in read(batch, self._reader, [""] * len(batch), may_refuse=may_refuse)
+        ]

@@ -1,0 +1,54 @@
+"""The candidates that a picker chooses among, and what it observes of them.
+
+A saved picker's weights fix the meaning and the order of the features here.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from zoomqa.selectors.first_features import SECOND_FEATURES
+
+Unit = Literal["passages", "sentences"]  # What a candidate is. It depends on the reader.
+
+SIZE = 16  # The most candidates.
+
+POOLED = ("match", "cosine", "coverage", "bm25", "number", "name", "cause_clue", "purpose")
+# These don't depend on the picks.
+OWN_FEATURES = (
+    *("log_score", "log_score_as_asked", "log_score_of_part", "score_rank", "log_best_region"),
+    *("retrieval", "retrieval_gap", "retrieval_rank", "retrieval_gap_of_part"),
+    *("cross", "cross_gap", "cross_rank", "cross_gap_of_part", "best_cross"),
+    *("cross_gap_before", "cross_gap_after", "cross_gap_in_section", "log_score_in_section"),
+    *("terms", "terms_with_headings", "log_words", "log_regions", "has_parts"),
+    *(f"most_{name}" for name in POOLED),
+    *SECOND_FEATURES,  # Of its best region.
+)
+TIES = ("follows_a_pick", "precedes_a_pick", "in_a_picks_section", "in_a_picks_list", "repeats")
+FEATURES = (*OWN_FEATURES, *TIES, "new_terms", "new_part")
+LOG_SCALE = 6  # Divides logarithms, to bring them within -1 and 1.
+
+
+@dataclass(frozen=True)
+class Shortlist:
+    candidates: list[range]  # Each one's regions. The likeliest is first.
+    words: np.ndarray  # Shape: (candidates,).
+    own: np.ndarray  # Shape: (candidates, OWN_FEATURES).
+    ties: np.ndarray  # How each stands to each other. Shape: (candidates, candidates, TIES).
+    terms: np.ndarray  # The weight of each term of the question that it holds, or else 0.
+    parts: np.ndarray  # How likely it is to answer each part. Shape: (candidates, parts).
+
+    def features(self, picks: Sequence[int]) -> np.ndarray:
+        """Once those candidates have been picked. Shape: (candidates, FEATURES)."""
+        picks = list(picks)
+        features = np.empty((len(self.own), len(FEATURES)), np.float32)
+        features[:, : len(OWN_FEATURES)] = self.own
+        features[:, len(OWN_FEATURES) : -2] = self.ties[:, picks].max(axis=1, initial=0)
+        features[:, -2] = self.terms @ ~self.terms[picks].any(axis=0)
+        features[:, -1] = (self.parts * (1 - self.parts[picks].sum(axis=0))).max(axis=1)
+        return features
+
+    def regions(self, picks: Sequence[int]) -> list[int]:
+        return sorted(number for pick in picks for number in self.candidates[pick])
