@@ -13,11 +13,10 @@ from zoomqa.core.caches import CACHED_CHARACTERS, ENTRY_CHARACTERS, bounded_cach
 from zoomqa.core.stopping import while_wanted
 from zoomqa.documents.passage import Passage
 from zoomqa.documents.scope import EVERYTHING, Scope
+from zoomqa.index.ranking import likeliest_documents
 from zoomqa.index.records import document_source, passage_of, source_tag
 from zoomqa.index.store import FORMAT_VERSION, Body, Hit, IndexChangedError, Store
 
-_MOST_DOCUMENTS = 4
-_LEAST_SHARE = 0.5  # Of the best window's score, for another document to be taken whole too.
 _MOST_WINDOWS = 1000  # About 50,000 words.
 
 
@@ -41,14 +40,15 @@ class Widener:
         other._store = store
         return other
 
-    def widened(self, hits: Sequence[Hit]) -> list[Passage]:
+    def widened(self, hits: Sequence[Hit], limit: int) -> list[Passage]:
+        """All the hits choose the documents. Of the others, only the best `limit` are kept."""
         if not hits or self._store.version() != FORMAT_VERSION:
-            return excerpts(hits)
-        passages = []
-        for rank, (document_id, own) in enumerate(_by_document(hits).items()):
-            is_likely = rank < _MOST_DOCUMENTS and own[0].score >= _LEAST_SHARE * hits[0].score
-            passages += (is_likely and self._whole(document_id)) or excerpts(own)
-        return passages
+            return excerpts(hits[:limit])
+        passages, rest = [], _by_document(hits[:limit])
+        for document_id in likeliest_documents(hits)[:limit]:
+            own = rest.pop(document_id, [])
+            passages += self._whole(document_id) or excerpts(own)
+        return passages + [passage for own in rest.values() for passage in excerpts(own)]
 
     def _whole(self, document_id: str) -> list[Passage]:
         """Nothing if it is too long, or has just been changed."""

@@ -22,6 +22,7 @@ from zoomqa.index.embedded import EmbeddedStore
 from zoomqa.index.excerpts import Widener, excerpts
 from zoomqa.index.extraction import Extractor, extract, extract_here
 from zoomqa.index.holdings import Entry, Holdings
+from zoomqa.index.ranking import CANDIDATES, named_first
 from zoomqa.index.records import document_source, id_of
 from zoomqa.index.restricted import RestrictedStore
 from zoomqa.index.scoring import query_terms
@@ -29,6 +30,7 @@ from zoomqa.index.store import FORMAT_VERSION, Hit, Kind, Record, Search, Store
 from zoomqa.index.update import Update
 from zoomqa.index.upgrading import kept_records
 from zoomqa.settings import anchored
+from zoomqa.text.wordings import wordings
 
 
 class Index:
@@ -200,19 +202,30 @@ class Index:
     def _places_to_look(
         self, queries: Sequence[Query], limit: int, *, whole: bool
     ) -> list[list[Passage]]:
-        results = self._search("passage", queries, limit, 0)
-        return list(map(self._widener.widened if whole else excerpts, results))
+        results = self._search("passage", queries, max(limit, CANDIDATES), 0)
+        ranked = map(named_first, (query.question for query in queries), results)
+        if whole:
+            return [self._widener.widened(hits, limit) for hits in ranked]
+        return [excerpts(hits[:limit]) for hits in ranked]
 
     def _search(
         self, kind: Kind, queries: Sequence[Query], limit: int, theta: float
     ) -> list[list[Hit]]:
-        searches = [Search(query_terms(query.question), query.scope) for query in queries]
+        searches = [self._search_for(kind, query) for query in queries]
         results = self._store.search(kind, searches, limit, theta)
         # A misspelt filter would otherwise look like a question with no answer.
         for scope in {q.scope for q, hits in zip(queries, results, strict=True) if not hits}:
             if scope and not self._store.count("source", scope):
                 raise ZoomQAError(f"the index holds no document {scope.description}")
         return results
+
+    def _search_for(self, kind: Kind, query: Query) -> Search:
+        """Relations are sought by the question's own words, which is what θ is a bound on."""
+        terms = query_terms(query.question)
+        if kind == "relation":
+            return Search(terms, query.scope)
+        stand_ins = wordings(query.question, terms, self._store.holders)
+        return Search(list(stand_ins), query.scope, stand_ins=stand_ins)
 
 
 def open_index(index: Index | str | PathLike[str] | None) -> Index | None:

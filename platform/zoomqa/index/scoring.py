@@ -8,11 +8,11 @@ import logging
 import math
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
-from zoomqa.index.store import Kind, Record
+from zoomqa.index.store import Kind, Record, Search
 from zoomqa.text.words import content_terms
 
 logger = logging.getLogger(__name__)
@@ -30,6 +30,8 @@ _MAX_TERM_CHARACTERS = 100  # Its whitespace analyzer would split a much longer 
 # One for each record that holds a term.
 POSTING = np.dtype([("number", "<u4"), ("impact", "<f4"), ("key", "<i8")])
 RANKED = np.dtype([("number", "<i8"), ("score", "<f4"), ("key", "<i8")])
+
+Weighted = tuple[np.float32, np.ndarray]  # A term's weight and its postings.
 
 
 def index_terms(text: str) -> list[str]:
@@ -54,6 +56,26 @@ def weight(kind: Kind, holders: int, total: int) -> np.float32:
     return np.float32(math.log((total + 1) / (holders + 1)) + 1)
 
 
+def weights(
+    kind: Kind, search: Search, holders: Mapping[str, int], total: int
+) -> list[dict[str, np.float32]]:
+    """For each term, its weight and its stand-ins', of those that any record holds.
+
+    A record scores by the best that it has of each such group.
+    """
+    groups = []
+    for term in search.terms:
+        worths = {term: 1, **search.stand_ins.get(term, {})}
+        group = {
+            each: np.float32(worth) * weight(kind, max(holders[each], holders[term]), total)
+            for each, worth in worths.items()
+            if holders[each]
+        }
+        if group:
+            groups.append(group)
+    return groups
+
+
 def invert(kind: Kind, records: Sequence[tuple[int, Record]]) -> dict[str, np.ndarray]:
     """The postings of each term, from records with their numbers."""
     places: dict[str, array[int]] = defaultdict(lambda: array("i"))  # A row, a count, a row...
@@ -74,7 +96,18 @@ def blank_postings(records: Iterable[tuple[int, Record]]) -> np.ndarray:
     return np.array([(number, 0, record.key) for number, record in records], POSTING)
 
 
-def scored(weighted: Sequence[tuple[np.float32, np.ndarray]], theta: float) -> np.ndarray:
+def strongest(weighted: Sequence[Weighted]) -> Weighted:
+    """Several terms as one, with each record's best posting."""
+    if len(weighted) == 1:
+        return weighted[0]
+    postings = np.concatenate([postings for _, postings in weighted])
+    postings["impact"] = np.concatenate([weight * own["impact"] for weight, own in weighted])
+    order = np.argsort(-postings["impact"])
+    _, firsts = np.unique(postings["number"][order], return_index=True)
+    return np.float32(1), postings[order[firsts]]
+
+
+def scored(weighted: Sequence[Weighted], theta: float) -> np.ndarray:
     """The records that score above `theta`, from each term's weight and postings."""
     if not weighted:
         return np.zeros(0, RANKED)

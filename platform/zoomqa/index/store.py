@@ -3,7 +3,7 @@
 import hashlib
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, Literal, NamedTuple
 
@@ -43,6 +43,13 @@ class Search(NamedTuple):
     scope: Scope = EVERYTHING
     # Terms are weighed in this part alone, or a score would tell of the words in the rest.
     readable: Scope = EVERYTHING
+    # What others are worth in a term's place. An index from before version 3 ignores them.
+    stand_ins: Mapping[str, Mapping[str, float]] = {}
+
+    @property
+    def all_terms(self) -> list[str]:
+        others = (other for own in self.stand_ins.values() for other in own)
+        return list(dict.fromkeys([*self.terms, *others]))
 
     @property
     def within(self) -> Scope:
@@ -73,6 +80,10 @@ class Store(ABC):
         self, kind: Kind, searches: Sequence[Search], limit: int, theta: float
     ) -> list[list[Hit]]:
         """For each search, the best records that score above `theta`."""
+
+    @abstractmethod
+    def holders(self, terms: Sequence[str], scope: Scope = EVERYTHING) -> dict[str, int]:
+        """How many passages hold each term. It is quick for many terms, of which few are held."""
 
     @abstractmethod
     def records(self, kind: Kind, scope: Scope = EVERYTHING) -> Iterator[Record]:

@@ -252,7 +252,7 @@ def test_the_likeliest_document_is_searched_whole_for_an_answer_in_other_words(l
     others = [f"Rule {number} is about forms." for number in range(30)]
     text = " ".join([*lines, *others, "It weighs 7 kilograms.", *others])
     Index(location).update(Document("heron", text), Document("other", "Snow fell."))
-    selector, question = EvidenceSelector(index=location), "How heavy is the Heron pump?"
+    selector, question = EvidenceSelector(index=location), "Can I lift the Heron pump?"
     (found,) = selector._retriever.retrieve([Query(question, ())])
     assert [passage.text for passage in found.passages] == [text]
     assert "kilograms" not in "".join(texts(location, question))

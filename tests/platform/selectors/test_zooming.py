@@ -71,6 +71,15 @@ def test_a_book_is_answered_from_its_parts_with_the_same_places(tmp_path):
     assert selection.causes[0].cause == "its lens had cracked"
 
 
+@pytest.mark.parametrize("question", ["When did the doctor come?", "Who was the phyiscian?"])
+def test_a_book_keeps_the_part_in_other_words_or_another_spelling(question):
+    fact = "The physician arrived at dawn."
+    query = Query.about(question, [Document("book", f"{filler(900)}\n\n{fact}\n\n{filler(9)}")])
+    parts = narrowed(query).passages
+    assert len(parts) > 1
+    assert any(fact in part.text for part in parts)
+
+
 def test_many_short_documents_are_narrowed_too_but_not_across_languages():
     documents = [Document(str(n), f"{filler(4)} It was at Farm{n}.") for n in range(300)]
     query = Query.about("What was at Farm299?", documents)

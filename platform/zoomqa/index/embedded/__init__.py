@@ -43,6 +43,10 @@ class EmbeddedStore(Store):
             results = [tables.search(kind, search, limit, theta) for search in searches]
         return [[record.hit(score) for record, score in best] for best in results]
 
+    def holders(self, terms: Sequence[str], scope: Scope = EVERYTHING) -> dict[str, int]:
+        with self._reading([scope]) as tables:
+            return tables.holders(terms, scope)
+
     def records(self, kind: Kind, scope: Scope = EVERYTHING) -> Iterator[Record]:
         if self._file.exists():
             with self._reading([scope]) as tables:

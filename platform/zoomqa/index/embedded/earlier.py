@@ -1,7 +1,7 @@
 """Reading the tables of versions 1 and 2, whose postings hold finished tf-idf scores."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -22,6 +22,10 @@ class EarlierTables:
 
     def count(self, kind: Kind, scope: Scope) -> int:
         return self._execute("SELECT count(*) FROM records WHERE kind = ?", [kind]).fetchone()[0]
+
+    def holders(self, terms: Sequence[str], scope: Scope) -> dict[str, int]:
+        query = "SELECT sum(length(numbers)) / 4 FROM postings WHERE kind = 'passage' AND term = ?"
+        return {term: self._execute(query, [term]).fetchone()[0] or 0 for term in terms}
 
     def search(
         self, kind: Kind, search: Search, limit: int, theta: float

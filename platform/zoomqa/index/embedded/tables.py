@@ -98,19 +98,25 @@ class Tables:
         readable = self._numbers(kind, search.readable)
         if readable is not None:
             total = len(readable)
-        by_range = defaultdict(list)
-        for term in search.terms:
-            found = {r: _among(p, readable, r) for r, p in self._postings(kind, term).items()}
-            weight = scoring.weight(kind, sum(map(len, found.values())), total)
-            for range_, postings in found.items():
-                if len(postings):
-                    by_range[range_].append((weight, postings))
+        found = {term: self._postings_among(kind, term, readable) for term in search.all_terms}
+        holders = {term: sum(map(len, own.values())) for term, own in found.items()}
+        groups = scoring.weights(kind, search, holders, total)
         within = self._numbers(kind, search.scope)
         best = np.zeros(0, scoring.RANKED)
-        for range_, weighted in by_range.items():
+        for range_ in {range_ for own in found.values() for range_ in own}:
+            present = (
+                [(w, found[term][range_]) for term, w in group.items() if range_ in found[term]]
+                for group in groups
+            )
+            weighted = [scoring.strongest(group) for group in present if group]
             scored = _among(scoring.scored(weighted, theta), within, range_)
             best = scoring.best(np.concatenate([best, scoring.best(scored, limit)]), limit)
         return [(self.record(number), score) for number, score, _ in best.tolist()]
+
+    def holders(self, terms: Sequence[str], scope: Scope) -> dict[str, int]:
+        within = self._numbers("passage", scope)
+        found = ((term, self._postings_among("passage", term, within)) for term in terms)
+        return {term: sum(map(len, own.values())) for term, own in found}
 
     def _numbers(self, kind: Kind, scope: Scope) -> np.ndarray | None:
         """In order. None stands for all of them."""
@@ -129,6 +135,12 @@ class Tables:
         query = "SELECT range, postings FROM postings WHERE kind = ? AND term = ?"
         rows = self._execute(query, [kind, term])
         return {range_: np.frombuffer(data, scoring.POSTING) for range_, data in rows}
+
+    def _postings_among(
+        self, kind: Kind, term: str, numbers: np.ndarray | None
+    ) -> dict[int, np.ndarray]:
+        found = ((r, _among(p, numbers, r)) for r, p in self._postings(kind, term).items())
+        return {range_: postings for range_, postings in found if len(postings)}
 
     def _tally(self, numbered: Sequence[Numbered], sign: int) -> None:
         for kind, own in _by_kind(numbered).items():

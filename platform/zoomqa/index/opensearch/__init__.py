@@ -54,6 +54,11 @@ class OpenSearchStore(Store):
         floor = float(np.float32(theta))  # Not `min_score`, which is inclusive where θ is not.
         return [[hit for hit in hits if hit.score > floor] for hits in results]
 
+    def holders(self, terms: Sequence[str], scope: Scope = EVERYTHING) -> dict[str, int]:
+        with explained(self._location):
+            conditions = selecting(self._head([scope]), scope)
+            return self._requests.count_each(self._name, "passage_terms", terms, conditions)
+
     def records(self, kind: Kind, scope: Scope = EVERYTHING) -> Iterator[Record]:
         with explained(self._location):
             if build := self._builds.live():

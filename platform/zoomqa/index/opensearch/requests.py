@@ -37,14 +37,23 @@ class Requests:
 
     def search(self, header: Json, searches: Sequence[Json]) -> list[Json]:
         """The `hits` of each."""
-        header, responses = header | self.routing, []
-        for batch in batched(searches, _SEARCHES_PER_REQUEST):
-            responses += self._multi_search([line for body in batch for line in (header, body)])
-        return [self._hits(response) for response in responses]
+        return [self._hits(response) for response in self._responses(header, searches)]
 
     def count(self, index: str, queries: Iterable[Json]) -> list[int]:
         bodies = [{"query": query, "size": 0, "track_total_hits": True} for query in queries]
         return [hits["total"]["value"] for hits in self.search({"index": index}, bodies)]
+
+    def count_each(
+        self, index: str, field: str, terms: Sequence[str], conditions: Sequence[Json]
+    ) -> dict[str, int]:
+        """The records that hold each term, by one search that visits all that hold any."""
+        query = {"bool": {"filter": [{"terms": {field: terms}}, *conditions]}}
+        each = {"filters": {"filters": [{"term": {field: term}} for term in terms]}}
+        search = {"query": query, "size": 0, "aggs": {"each": each}}
+        (response,) = self._responses({"index": index}, [search])
+        self._hits(response)  # It raises if the search failed in part.
+        buckets = response["aggregations"]["each"]["buckets"]
+        return {term: bucket["doc_count"] for term, bucket in zip(terms, buckets, strict=True)}
 
     def all(self, index: str, query: Json, order: Sequence[str], *, ids: bool) -> Iterator[Json]:
         """Not a scroll, which moves on even if its answer is lost, so that a retry skips a page."""
@@ -86,6 +95,12 @@ class Requests:
         return IndexUnavailableError(
             f"{self._location}: there is no such index; make it with zoomqa index"
         )
+
+    def _responses(self, header: Json, searches: Sequence[Json]) -> list[Json]:
+        header, responses = header | self.routing, []
+        for batch in batched(searches, _SEARCHES_PER_REQUEST):
+            responses += self._multi_search([line for body in batch for line in (header, body)])
+        return responses
 
     def _multi_search(self, lines: list[Json]) -> list[Json]:
         for pause in PAUSES:

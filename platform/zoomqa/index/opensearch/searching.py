@@ -36,11 +36,11 @@ class Searcher:
     ) -> list[list[Hit]]:
         header, field = {"index": self._name}, f"{kind}_terms"
         if head:
-            weights = {
-                readable: self._weights(head, kind, readable, searches)
+            holders = {
+                readable: self._holders(head, kind, readable, searches)
                 for readable in {search.readable for search in searches}
             }
-            queries = [_weighted(head, field, s, weights[s.readable]) for s in searches]
+            queries = [_weighted(head, kind, s, holders[s.readable]) for s in searches]
         else:  # Before version 3 it did the weighing, with statistics from all the shards.
             header["search_type"] = "dfs_query_then_fetch"
             queries = [{"match": {field: " ".join(search.terms)}} for search in searches]
@@ -52,16 +52,10 @@ class Searcher:
         bodies = [{"query": query, "size": limit, **options} for query in queries]
         return [[*map(_hit, found["hits"])] for found in self._requests.search(header, bodies)]
 
-    def _weights(
-        self, head: Head, kind: Kind, readable: Scope, searches: Sequence[Search]
-    ) -> dict[str, float]:
-        terms = [term for s in searches if s.readable == readable for term in s.terms]
-        counts = self._holders(head, kind, readable, [_ANY_TERM, *terms])
-        return {t: float(scoring.weight(kind, counts[t], counts[_ANY_TERM])) for t in terms}
-
     def _holders(
-        self, head: Head, kind: Kind, readable: Scope, terms: Sequence[str]
+        self, head: Head, kind: Kind, readable: Scope, searches: Sequence[Search]
     ) -> dict[str, int]:
+        terms = [_ANY_TERM, *(t for s in searches if s.readable == readable for t in s.all_terms)]
         key, field = (head.state, kind, readable), f"{kind}_terms"
         with self._lock:
             known = {term: self._counts.get((key, term)) for term in terms}
@@ -82,9 +76,13 @@ def _hit(found: Json) -> Hit:
     return Hit(json.loads(fields["body"]), float(np.float32(found["_score"])), fields["source"])
 
 
-def _weighted(head: Head, field: str, search: Search, weights: dict[str, float]) -> Json:
-    if not search.terms:
+def _weighted(head: Head, kind: Kind, search: Search, holders: dict[str, int]) -> Json:
+    def best_of(group: dict[str, np.float32]) -> Json:
+        boosted = ({"value": term, "boost": float(weight)} for term, weight in group.items())
+        return {"dis_max": {"queries": [{"term": {f"{kind}_terms": each}} for each in boosted]}}
+
+    groups = [*map(best_of, scoring.weights(kind, search, holders, holders[_ANY_TERM]))]
+    if not groups:
         return {"match_none": {}}
-    terms = [{"term": {field: {"value": term, "boost": weights[term]}}} for term in search.terms]
     conditions = selecting(head, search.within)
-    return {"bool": {"should": terms, "minimum_should_match": 1, "filter": conditions}}
+    return {"bool": {"should": groups, "minimum_should_match": 1, "filter": conditions}}
