@@ -89,6 +89,10 @@ class RegionTable:
             offset += len(split.regions)
         return counts
 
+    def holders(self, terms: Sequence[str]) -> dict[str, int]:
+        """How often each term occurs."""
+        return {t: sum(len(split.postings.get(t, ())) for split in self.splits) for t in terms}
+
 
 def bm25(counts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     """Each region is one of BM25's documents. Shape: (regions,)."""

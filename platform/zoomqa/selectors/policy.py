@@ -13,6 +13,7 @@ from zoomqa.documents.query import Query
 from zoomqa.selectors import first_picker, picker
 from zoomqa.selectors.base import Ranking, Selector, SelectorOptions
 from zoomqa.selectors.features import Observation, features_of
+from zoomqa.selectors.lexical import RegionTable
 from zoomqa.selectors.naming import Naming, as_sought
 from zoomqa.selectors.narrowing import narrowed
 from zoomqa.selectors.observer import Observer
@@ -26,6 +27,7 @@ from zoomqa.settings.saved import SavedModel
 from zoomqa.settings.selector import ENGLISH_ENCODER, MULTILINGUAL_ENCODER
 from zoomqa.text.languages import is_foreign
 from zoomqa.text.questions import parts_of
+from zoomqa.text.typos import mended
 
 _SUPPORT = ("match", "match_around", "cosine", "coverage_around", "bigrams")
 _UNNAMED_ODDS = 0.02  # Of a document, for each name that it lacks and another bears.
@@ -90,13 +92,15 @@ class PolicySelector(Selector):
 
     def _shortlist(self, query: Query) -> tuple[Ranking, Shortlist]:
         naming, query = Naming.of(query), narrowed(query)
-        parts = parts_of(naming.rest)
-        wordings = list(dict.fromkeys([naming.rest, query.question, *parts]))
+        table = RegionTable(query.passages, self._settings.chunk_words)
+        sought = mended(naming.rest, table.holders, " ".join(table.texts))
+        parts = parts_of(sought)
+        wordings = list(dict.fromkeys([sought, query.question, *parts]))
         observations = self._observer(self._settings.encoder).observe(
             [replace(query, question=wording) for wording in wordings], self._probabilities
         )
         seen = dict(zip(wordings, observations, strict=True))
-        mentions = [naming.mentions[region.document_id] for region in seen[naming.rest].regions]
+        mentions = [naming.mentions[region.document_id] for region in seen[sought].regions]
         odds = _UNNAMED_ODDS ** (max(mentions) - np.array(mentions))
 
         def scored(wording: str) -> Scored:
@@ -104,7 +108,7 @@ class PolicySelector(Selector):
             return Scored(wording, scores / scores.sum())
 
         scorings = Scorings(
-            seen[naming.rest], scored(naming.rest), scored(query.question), [*map(scored, parts)]
+            seen[sought], scored(sought), scored(query.question), [*map(scored, parts)]
         )
         ranking = replace(self._ranking(seen[query.question]), scores=scorings.sought.scores)
         return ranking, shortlist_of(scorings, unit_of(query), self._relevance)

@@ -1,10 +1,11 @@
 """What a word was meant to be, judged by the terms of the text that is searched."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from string import ascii_lowercase
 
 from zoomqa.text.kin import is_english
-from zoomqa.text.words import is_japanese, stem, tokens_and_terms
+from zoomqa.text.words import is_japanese, stem, tokens_and_terms, words
 
 _LETTERS = range(4, 25)  # A shorter word is one slip away from too many others.
 _MOST_MENDED = 8
@@ -26,6 +27,18 @@ def corrections(question: str, holders: Holders) -> dict[str, list[str]]:
         if meant := [each for each in counts if counts[each]]:
             corrected[term] = sorted(meant, key=lambda each: (-counts[each], each))
     return corrected
+
+
+def mended(question: str, holders: Holders, text: str) -> str:
+    """With each mistyped word as the text spells it."""
+    if not (corrected := corrections(question, holders)):
+        return question
+    doubtful, spelt = _doubtful(question), set(words(text))
+    for term, (meant, *_) in corrected.items():
+        if slips := [each for each in _slips(doubtful[term]) if each in spelt]:
+            word = max(sorted(slips), key=lambda slip: stem(slip) == meant)
+            question = re.sub(rf"(?i)\b{doubtful[term]}\b", word, question)
+    return question
 
 
 def _doubtful(question: str) -> dict[str, str]:

@@ -43,6 +43,11 @@ def test_it_finds_by_meaning_and_reads_the_whole_passage(read):
     assert "25th" in max(evidence, key=lambda each: each.score).text
 
 
+def test_it_reads_through_typing_errors(read):
+    evidence = read("How much anual leeve do I get?", handbook("Acme", "25th"))
+    assert "25 days" in max(evidence, key=lambda each: each.score).text
+
+
 def test_each_part_of_a_question_gets_its_evidence(read):
     question = "When is payday, and how much vacation do I get?"
     text = text_of(read(question, handbook("Acme", "25th")))
