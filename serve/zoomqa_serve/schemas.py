@@ -90,6 +90,12 @@ class EvidenceBody(BaseModel):
     line: int | None
     headings: list[str]
     supports: bool = Field(description="Whether the answer rests on it, or it was merely read.")
+    title: str = Field(description="Its document's, or else the file's name.")
+    date: str | None = Field(description="Its document's: `2025-03-01`, `2025-03` or `2025`.")
+    version: str | None
+    status: str | None = Field(
+        description="`current`, `superseded`, `archived`, `expired`, `draft` or `upcoming`."
+    )
 
 
 class SpanBody(BaseModel):
@@ -135,6 +141,10 @@ class AnswerResponse(SelectResponse):
     span: SpanBody | None
     chain: list[CauseBody]
     withheld: str | None = Field(description="The reader's guess, where `answer` is null.")
+    disagreement: list[AlternativeBody] = Field(
+        description="What each of two documents says, where neither is plainly newer."
+    )
+    set_aside: list[str] = Field(description="Other versions of the evidence, which were not read.")
 
 
 class BlockBody(BaseModel):

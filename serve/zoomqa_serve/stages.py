@@ -16,6 +16,7 @@ from zoomqa.index.index import Index
 from zoomqa.pipeline import select
 from zoomqa.pipeline.read import Answerer
 from zoomqa.pipeline.retrieve import Retriever
+from zoomqa.pipeline.versions.choosing import chosen_among_named
 from zoomqa.readers import class_of
 from zoomqa.selectors import load_selector
 from zoomqa.settings.saved import SavedModel
@@ -102,7 +103,10 @@ class Retrieval:
             return [Retrieved.of(query) for query in retrieved]
         except IndexUnavailableError as error:
             logger.warning("%s", error)
-            return [Retrieved.of(q, index_missing=True) if q.passages else error for q in queries]
+            return [
+                Retrieved.of(chosen_among_named(q), index_missing=True) if q.passages else error
+                for q in queries
+            ]
 
 
 class Selection:

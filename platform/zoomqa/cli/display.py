@@ -12,6 +12,7 @@ from rich.table import Table
 from rich.text import Text
 
 from zoomqa.core.answer import Alternative, Answer, Cause, Evidence
+from zoomqa.documents.editions.edition import NOT_IN_FORCE, label_of
 
 _UNLIMITED = 10_000
 _PREVIEWED = 3  # Regions.
@@ -79,6 +80,9 @@ def show_answer(answer: Answer) -> None:
             _show_regions(console, listed, "dim")
             if more := len(others) - len(listed):
                 console.print(f"  and {more} more, which --json lists", style="dim")
+    if answer.set_aside:
+        names = printable(", ".join(answer.set_aside))
+        console.print(Text(f"Other versions, not read: {names}", "dim"))
     if answer.causes:
         console.print("Stated causes:", style="bold")
     for number, cause in enumerate(answer.causes):
@@ -103,9 +107,10 @@ def _show_cause(console: Console, cause: Cause, indent: int) -> None:
 def _show_regions(console: Console, regions: Sequence[Evidence], style: str) -> None:
     for region in regions:
         console.print(Text(f"  {printable(region.location)}", f"cyan {style}"), soft_wrap=True)
-        if region.headings:
-            path = printable(" › ".join(region.headings))
-            console.print(Padding.indent(Text(path, "dim"), 4))
+        label = label_of(region.title, region.version, region.date, region.status)
+        if path := [*filter(None, [label]), *(h for h in region.headings if h != region.title)]:
+            colour = f"yellow {style}" if region.status in NOT_IN_FORCE else "dim"
+            console.print(Padding.indent(Text(printable(" › ".join(path)), colour), 4))
         console.print(Padding.indent(Text(printable(region.text), style), 4))
 
 

@@ -18,6 +18,11 @@ class Evidence:
     line: int | None = field(default=None, compare=False)
     headings: tuple[str, ...] = field(default=(), compare=False)  # From the top down.
     supports: bool = field(default=False, compare=False)  # Or else it was merely read.
+    # What its document says of itself.
+    title: str = field(default="", compare=False)
+    date: str | None = field(default=None, compare=False)  # "2025-03-01", "2025-03" or "2025".
+    version: str | None = field(default=None, compare=False)
+    status: str | None = field(default=None, compare=False)  # Such as "superseded" or "draft".
 
 
 @dataclass(frozen=True)
@@ -65,6 +70,10 @@ class Answer:
     span: AnswerSpan | None = None
     withheld: str | None = None  # The reader's guess, if it was too unlikely to be the answer.
     chain: list[Cause] = field(default_factory=list)  # From the first of `causes`, backwards.
+    # What each of two documents says, where neither is plainly newer. `answer` then gives both.
+    disagreement: list[Alternative] = field(default_factory=list)
+    # Other versions of the evidence, which were not read: ids, or the headings of sections.
+    set_aside: list[str] = field(default_factory=list)
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self, dict_factory=_as_json)

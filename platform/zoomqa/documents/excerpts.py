@@ -15,8 +15,10 @@ _OPENS_ITEM = re.compile(r"\s*(?:[^\w\s]|\(?\w{1,3}[.)])\s")
 
 def excerpts_of(regions: Sequence[Region]) -> str:
     lines: list[str] = []
+    labels = labels_of(regions)
     for document_id, own in groupby(regions, lambda region: region.document_id):
-        if title := _title(document_id):
+        title, label = _title(document_id), labels.get(document_id, "")
+        if title := label if label.startswith(title) else f"{title}: {label}".removesuffix(": "):
             lines.append(f"# {title}")
         above: tuple[str, ...] = ()
         for headings, section in groupby(own, lambda region: region.block.headings):
@@ -28,6 +30,21 @@ def excerpts_of(regions: Sequence[Region]) -> str:
             lines += _lines(list(section))
             above = headings
     return "\n".join(lines)
+
+
+def labels_of(regions: Sequence[Region]) -> dict[str, str]:
+    """The title and date of each document, where there are several or one was chosen of several.
+
+    One that stands alone gets none, as confidence was calibrated without.
+    """
+    editions = {region.document_id: region.edition for region in regions}
+    if len(editions) == 1 and not any(edition.set_aside for edition in editions.values()):
+        return {}
+    # With the words that asked for it, or a reader can't tell that 2022's is the one for 2023.
+    return {
+        id_: f"{edition.label} [{edition.chosen_for}]" if edition.chosen_for else edition.label
+        for id_, edition in editions.items()
+    }
 
 
 def line_of(region: Region) -> str:

@@ -38,7 +38,9 @@ class Parts:
         landmarks = tuple((at, self._locator.locate(at)) for at in [start, *marks])
         structure = Structure(tuple(run), tuple(markup_within(self._structure.markup, start, end)))
         text = self._slice(start, end)
-        return Passage(self._passage.document_id, start, text, landmarks, structure)
+        return replace(
+            self._passage, start=start, text=text, landmarks=landmarks, structure=structure
+        )
 
     def _gathered(self, characters: int) -> Iterator[Sequence[Block]]:
         run: list[Block] = []

@@ -7,6 +7,7 @@ from functools import cache
 
 from zoomqa.core.stopping import while_wanted
 from zoomqa.documents.document import Document
+from zoomqa.documents.editions.edition import UNKNOWN, Edition
 from zoomqa.documents.formats import structure_of_text
 from zoomqa.documents.landmarks import Landmarks, Locator
 from zoomqa.documents.regions import Region, cut, evident, joined
@@ -24,9 +25,10 @@ class Passage:
     document_id: str
     start: int
     text: str
-    # Both are compared, as caches are keyed by passage.
+    # All are compared, as caches are keyed by passage.
     landmarks: Landmarks = field(default=(), hash=False)
     structure: Structure | None = field(default=None, hash=False, repr=False)
+    edition: Edition = field(default=UNKNOWN, hash=False, repr=False)  # Retrieval gives it.
 
     @classmethod
     def whole(cls, document: Document) -> "Passage":
@@ -45,7 +47,8 @@ class Passage:
         regions = self._regions(structure, chunk_words)
         # A text that is nothing but matter or markup is still the user's text.
         whole = Structure((Block("paragraph", self.start, self.end),))
-        return regions or self._regions(whole, chunk_words)
+        regions = regions or self._regions(whole, chunk_words)
+        return [region for region in regions if not self.edition.skips(region.start)]
 
     def _regions(self, structure: Structure, chunk_words: int) -> list[Region]:
         blocks, markup = list(evident(structure.blocks)), structure.markup
@@ -96,7 +99,9 @@ class Passage:
             if any(map(str.isalnum, plain)) or (piece.cells and plain):
                 around = tuple(map(excerpt, piece.around))
                 location = locator.locate(piece.start)
-                yield Region(self.document_id, piece, text, plain, location, own, around)
+                yield Region(
+                    self.document_id, piece, text, plain, location, own, around, self.edition
+                )
 
     def _shown(self, block: Block, markup: Sequence[Markup]) -> Shown:
         own = markup_within(markup, block.start, block.end)

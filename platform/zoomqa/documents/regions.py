@@ -1,9 +1,10 @@
 """Regions: the sentences, items, rows and pieces of code that a selector chooses among."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import pairwise, zip_longest
 
+from zoomqa.documents.editions.edition import UNKNOWN, Edition
 from zoomqa.documents.shown import Shown
 from zoomqa.documents.structure import Block, Markup
 from zoomqa.documents.tables import CELL_SEPARATOR
@@ -24,6 +25,7 @@ class Region:
     location: str
     markup: Sequence[Markup] = ()
     around: tuple[tuple[int, str], ...] = ()  # The offset and text of each of `block.around`.
+    edition: Edition = field(default=UNKNOWN, compare=False, repr=False)
 
     @property
     def start(self) -> int:

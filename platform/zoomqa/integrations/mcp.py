@@ -124,4 +124,6 @@ def _place(place: Evidence | Cause) -> dict[str, Any]:
 
 
 def _cited(region: Evidence) -> dict[str, Any]:
-    return {"text": region.text, "headings": list(region.headings), **_place(region)}
+    edition = {name: getattr(region, name) for name in ("title", "date", "version", "status")}
+    stated = {name: value for name, value in edition.items() if value}
+    return {"text": region.text, "headings": list(region.headings), **stated, **_place(region)}

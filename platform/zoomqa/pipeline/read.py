@@ -8,9 +8,11 @@ from itertools import islice
 from zoomqa.core.answer import Alternative, Answer, AnswerSpan, Reading
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.documents.context import join_regions, searchable
+from zoomqa.documents.excerpts import labels_of
 from zoomqa.documents.regions import Region
 from zoomqa.pipeline.causes import shown
 from zoomqa.pipeline.confidence import Scorer, Signs, load_calibration, scorer_for
+from zoomqa.pipeline.disagreement import counterpart, differ, outcome
 from zoomqa.pipeline.select import Candidate, Selection
 from zoomqa.pipeline.signs import OF_THE_ANSWER, OF_THE_POLICY, reader_signs, text_signs
 from zoomqa.pipeline.support import marked, support_of
@@ -99,16 +101,25 @@ class Answerer:
         if not drafts:
             return Answer(selection.question, None, 0.0, [])
         first, *others = drafts
-        best = self._weigh(first)
+        editions = (region.edition for region in first.candidate.regions)
+        set_aside = list(dict.fromkeys(name for each in editions for name in each.set_aside))
+        best, sides = self._compared(selection, first)
         if not best.answer:
             withheld = first.reading.text or None
             return Answer(
-                selection.question, None, best.confidence, best.evidence, withheld=withheld
+                selection.question,
+                None,
+                best.confidence,
+                best.evidence,
+                withheld=withheld,
+                set_aside=set_aside,
             )
         rivals = [self._weigh(d) for d in others if not _is_another_row(d, first, selection)]
         alternatives: list[Alternative] = []
         for option in sorted(rivals, key=lambda option: -option.confidence):
-            if option.answer and not any(_says_the_same(option, k) for k in [best, *alternatives]):
+            if option.answer and not any(
+                _says_the_same(option, k) for k in [*(sides or [best]), *alternatives]
+            ):
                 alternatives.append(option)
         causes, chain = shown(selection.question, selection.reasons, best.answer, best.evidence)
         return Answer(
@@ -120,7 +131,45 @@ class Answerer:
             chain=chain,
             alternatives=alternatives[: selection.top - 1],
             span=best.span,
+            disagreement=sides,
+            set_aside=set_aside,
         )
+
+    def _compared(
+        self, selection: Selection, draft: Draft
+    ) -> tuple[Alternative, list[Alternative]]:
+        """The answer; and both sides, if another document says otherwise and neither prevails.
+
+        Only where the evidence has such a passage is the reader called again.
+        """
+        best, question, candidate = self._weigh(draft), selection.question, draft.candidate
+        if not draft.reading.text:
+            return best, []
+        support = draft.support[0]
+        rival = counterpart(question, draft.reading.text, support, candidate.regions)
+        if rival is None or self._must_quote(selection):
+            return best, []
+        # A reader that saw both may have given both, or have been unsure for that reason.
+        is_clear = best.answer and all(r.document_id != rival.document_id for r in draft.support)
+        apart = [
+            _only(candidate, r.document_id) for r in ([rival] if is_clear else [support, rival])
+        ]
+        drafts = [draft] * bool(is_clear) + self._read([(selection, each) for each in apart])
+        own, other = sides = list(map(self._weigh, drafts))
+        if not other.answer:
+            return best, []
+        if not own.answer or outcome(question, support, rival) == "gives way":
+            return replace(other, evidence=marked(candidate, drafts[1].support)), []
+        if not differ(own.answer, other.answer):
+            return best, []
+        sources = _sources(support, rival)
+        both = "; ".join(
+            f"{s.answer.rstrip('.')} ({n})" for s, n in zip(sides, sources, strict=True)
+        )
+        evidence = marked(candidate, [region for each in drafts for region in each.support])
+        cited = [replace(s, evidence=[e for e in s.evidence if e.supports]) for s in sides]
+        confidence = min(own.confidence, other.confidence)
+        return Alternative(f"The documents disagree: {both}", confidence, evidence), cited
 
     def _weigh(self, draft: Draft) -> Alternative:
         """Its answer is empty if it is refused."""
@@ -144,8 +193,26 @@ def _draft(
 ) -> Draft:
     question, answer = selection.question, reading.text
     support, span = support_of(candidate, question, answer)
-    of_text = text_signs(question, answer, context, " ".join(map(searchable, support)))
+    near = " ".join(map(searchable, support))
+    # A year or a version that is asked about may stand only in the name of the one that was chosen.
+    if support and support[0].edition.set_aside:
+        label = labels_of(support)[support[0].document_id]
+        context, near = f"{context} {label}", f"{near} {label}"
+    of_text = text_signs(question, answer, context, near)
     return Draft(reading, candidate, support, span, {**of_text, **of_reader, **selection.support})
+
+
+def _only(candidate: Candidate, document_id: str) -> Candidate:
+    return Candidate(
+        [region for region in candidate.regions if region.document_id == document_id],
+        [evidence for evidence in candidate.evidence if evidence.document_id == document_id],
+    )
+
+
+def _sources(*regions: Region) -> list[str]:
+    """Their titles, or their ids if those don't tell them apart."""
+    titles = [region.edition.title for region in regions]
+    return titles if len(set(titles) - {""}) == len(titles) else [r.document_id for r in regions]
 
 
 def _quotation(selection: Selection, candidate: Candidate) -> Draft:

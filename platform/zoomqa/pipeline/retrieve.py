@@ -1,4 +1,4 @@
-"""The retrieval stage: passages for a query that names no document, and causes for every query."""
+"""The retrieval stage: passages for a query that names no document; versions and causes for all."""
 
 import json
 from collections.abc import Sequence
@@ -17,9 +17,11 @@ from zoomqa.documents.passage import Passage
 from zoomqa.documents.query import Query
 from zoomqa.index import scoring
 from zoomqa.index.index import Index, cause_of, causes_of
-from zoomqa.index.records import relation_records
+from zoomqa.index.records import id_of, relation_records
 from zoomqa.index.store import Hit, Record
 from zoomqa.pipeline.causes import chains
+from zoomqa.pipeline.versions.choosing import chosen_among_named, is_set_aside
+from zoomqa.pipeline.versions.searching import chosen_in
 from zoomqa.selectors.lexical import split_passage
 from zoomqa.selectors.narrowing import narrowed
 from zoomqa.settings import ModelSettings
@@ -51,7 +53,13 @@ class Retriever:
             limit = self._settings.passages
             found = iter(self._index._places_to_look(open_queries, limit, whole=self._whole))
             queries = [replace(q, passages=q.passages or tuple(next(found))) for q in queries]
+        queries = list(map(self._with_versions_chosen, queries, named))
         return list(map(self._with_causes, queries, self._search_relations(queries), named))
+
+    def _with_versions_chosen(self, query: Query, is_named: bool) -> Query:
+        if self._index and not is_named:
+            return chosen_in(self._index, query, whole=self._whole)
+        return chosen_among_named(query)
 
     def _with_causes(self, query: Query, hits: Sequence[Hit], is_named: bool) -> Query:
         """The index may lack a document that was named, whose own causes are worth showing too."""
@@ -71,13 +79,19 @@ class Retriever:
         return replace(query, causes=causes, reasons=reasons)
 
     def _search_relations(self, queries: Sequence[Query]) -> list[list[Hit]]:
-        if self._index:
-            return self._index._search("relation", queries, self._limit, self._settings.theta)
-        return list(map(self._own_relations, queries))
+        if not self._index:
+            return list(map(self._own_relations, queries))
+        found = self._index._search("relation", queries, self._limit, self._settings.theta)
+        return list(map(_not_set_aside, queries, found))
 
     def _own_relations(self, query: Query) -> list[Hit]:
         table = _relation_table(narrowed(query).passages)
         return table.search(query.question, self._limit, self._settings.theta)
+
+
+def _not_set_aside(query: Query, hits: Sequence[Hit]) -> list[Hit]:
+    is_aside = is_set_aside(query)
+    return [hit for hit in hits if not is_aside(id_of(hit.source), hit.body.get("start"))]
 
 
 class _RelationTable:
@@ -113,7 +127,7 @@ def _relations(passage: Passage) -> list[Record]:
         "relations",
         recogniser.digest,
         passage.document_id,
-        repr(passage.landmarks),
+        repr((passage.landmarks, passage.edition.skipped)),
         passage.text,
     )
     if kept := memory.recall(*key):

@@ -85,9 +85,15 @@ class Ranking:
 
 
 def _evidence(region: Region, score: float) -> Evidence:
-    place, headings = Place.of(region.location), region.block.headings
+    edition = region.edition
     return Evidence(
-        region.document_id, region.start, region.end, region.text, round(score, 4), *place, headings
+        *(region.document_id, region.start, region.end, region.text, round(score, 4)),
+        *Place.of(region.location),
+        headings=region.block.headings,
+        title=edition.title,
+        date=edition.date or None,
+        version=edition.version or None,
+        status=edition.status or None,
     )
 
 

@@ -4,6 +4,7 @@ import { button, element } from "./dom.js";
 import { canSpeak, speak } from "./speech.js";
 
 const DOUBTFUL_BELOW = 0.5;
+const NOT_IN_FORCE = ["superseded", "archived", "expired", "draft", "upcoming"];
 const REFUSAL = "The documents don't seem to answer this question.";
 
 /** What the answer rests on first, and then the rest by score. */
@@ -22,7 +23,7 @@ export function headline({ answer, confidence }) {
 
 /** `open(target, places)` shows a place in its document. */
 export function particulars(result, open) {
-  const { answer, causes = [], chain = [], warnings = [], isPending } = result;
+  const { answer, causes = [], chain = [], warnings = [], set_aside: setAside = [], isPending } = result;
   const places = ranked(result.evidence);
   const step = (place) => stepTo(place, place.text, () => open(place, answer || isPending ? places : []));
   const [proof, read] = [true, false].map((wanted) => places.filter((place) => place.supports === wanted));
@@ -33,6 +34,7 @@ export function particulars(result, open) {
     warnings.map((warning) => element("p.warning", warning)),
     answer && canSpeak && button("Read aloud", () => speak(answer)),
     proof.length && [element("h4", "It rests on"), element("ul.steps", proof.map((p) => element("li", step(p))))],
+    setAside.length && element("p.quiet", `Other versions, not read: ${setAside.join(", ")}`),
     links.length && [
       element("h4", chain.length > 1 ? "The chain of causes" : "Stated causes"),
       element("ul.steps.causes", links.map((cause) => element(chained(cause), link(cause, open)))),
@@ -56,7 +58,7 @@ function link(cause, open) {
 
 function stepTo(place, text, action) {
   const node = button(
-    [where(place), element("span.excerpt", text)],
+    [where(place), edition(place), element("span.excerpt", text)],
     () => {
       for (const other of document.querySelectorAll(".step[aria-current]")) other.removeAttribute("aria-current");
       node.setAttribute("aria-current", "true");
@@ -65,6 +67,11 @@ function stepTo(place, text, action) {
     "button.step",
   );
   return node;
+}
+
+function edition({ title, version, date, status }) {
+  const text = [title, version && `version ${version}`, date, status].filter(Boolean).join(" · ");
+  return text && element(NOT_IN_FORCE.includes(status) ? "span.edition.warning" : "span.edition.quiet", text);
 }
 
 function where({ location, headings = [], elsewhere }) {

@@ -1,0 +1,155 @@
+"""Which of a document's versions a question is about."""
+
+import datetime
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+
+import regex
+
+from zoomqa.documents.editions.edition import PAST, Edition, Status
+from zoomqa.documents.editions.kinds import STANDING
+from zoomqa.documents.editions.marks import VERSION, version_in, version_order
+from zoomqa.pipeline.versions.kinship import Key, is_newer
+from zoomqa.text.dates import When, dates_in
+
+_NOUN = rf"(?:{STANDING}|version|edition|revision|document|agreement|contract|limit|one)s?\b"
+_WAS = r"\b(?:was|were|did|had)\b"
+
+
+def _describing(words: str) -> str:
+    """As in "the old travel policy" and "What was the old cap?", but not "my old laptop"."""
+    return (
+        rf"(?<!\b(?:an?|my|with|without|need|get) )\b(?:{words}) (?:\w+ ){{0,2}}{_NOUN}"
+        r"|(?<=\b(?:what|which|who|how \w+)(?: \w+)? (?:is|are|was|were) the )"
+        rf"(?:{words})\b(?: \w+)?"
+    )
+
+
+_ASKS_FOR = {
+    "oldest": _describing("original|oldest|earliest") + rf"|\bfirst (?:version|edition)\b"
+    rf"|(?<={_WAS}.*)\boriginally\b",
+    "previous": _describing("old|older|previous|earlier|former|prior|archived|obsolete|expired")
+    + r"|\bsuper[sc]eded\b|\bused to be\b|(?<=\bdid\b.*)\bused? to\b|\bformerly\b"
+    rf"|(?<={_WAS}.*)\b(?:previously|in the past|before(?=\W*$| the (?:change|update|new)))",
+    "draft": _describing("draft|proposed") + r"|\b(?:in|under|to|does) the draft\b",
+    "upcoming": _describing("upcoming|future|forthcoming|new|next")
+    + r"|\b(?:what|how \w+) will (?:the|our) .* be\b",
+    "current": _describing("current|latest|newest|present") + r"|\b(?:now|today|currently)\b",
+    "all": r"\b(?:has|have|did) (?!(?:i|we|you|to)\b)(?:\w+ ){1,5}?"
+    r"(?:chang|increas|decreas|ris|(?:go|gone) (?:up|down))"
+    r"|\bwhat(?:['’]s| has)? (?:changed|new)\b"
+    r"|\b(?:each|every|all|both|between(?: the)?(?: two)?|across) (?:versions?|editions?)\b",
+}
+_PATTERNS = {wish: regex.compile(words, regex.IGNORECASE) for wish, words in _ASKS_FOR.items()}
+# A year may be a number of miles, or the year that someone was hired.
+_LEADS_TO_DATE = regex.compile(
+    r"(?i)(?<!\b(?:hired|born|joined|started|employed|built|made) )"
+    r"\b(?:in|for|on|of|at|the|during|from|between|and|or|to|under|after|(?P<before>before|until)) $"
+    r"|^$"
+)
+_IS_COUNTED = regex.compile(r" (?:(?!was|does|is|has|as|this)[a-z]+s|km|kg|[MG]B|[A-Z]{3})\b")
+_OTHER_YEAR = regex.compile(
+    rf"(?i)(?<={_WAS}.*)\b(?P<last>last year)\b|\b(?P<last>last year)['’]s (?:\w+ ){{0,2}}{_NOUN}"
+    rf"|(?<=\bwill\b.*)\bnext year\b|\bnext year['’]s (?:\w+ ){{0,2}}{_NOUN}"
+)
+
+
+@dataclass(frozen=True)
+class Wish:
+    words: str  # Of the question.
+    kind: str
+    version: str = ""
+    when: When | None = None
+
+
+def wishes_of(question: str) -> list[Wish]:
+    question = " ".join(question.split())[-1000:]
+    found = [Wish(m[0], "version", version_in(m[0])) for m in VERSION.finditer(question)]
+    found += _dates_asked(question)
+    return found + [Wish(m[0], k) for k, each in _PATTERNS.items() if (m := each.search(question))]
+
+
+def wanted(family: Mapping[Key, Edition], wishes: list[Wish]) -> dict[Key, str]:
+    """Those to read, each with the words that ask for it. By default, the newest in force."""
+    exact = [wish for wish in wishes if wish.version or wish.when]
+    others = [wish for wish in wishes if wish.kind in ("current", "all")]
+    # "The old policy of 2022" is one wish, and so is "the change from 2022 to 2025".
+    heeded = exact if len(exact) > 1 else exact + others if exact else wishes
+    chosen = {key: wish.words for wish in heeded for key in _meeting(family, wish)}
+    return chosen or dict.fromkeys(current(family), "")
+
+
+def current(family: Mapping[Key, Edition]) -> list[Key]:
+    """With none in force, the last that was, or else whatever there is."""
+    in_force = _newest(family, lambda edition: edition.in_force)
+    return in_force or _with_status(family, *PAST) or _newest(family, lambda edition: True)
+
+
+def _dates_asked(question: str) -> Iterator[Wish]:
+    for date in dates_in(question):
+        lead = _LEADS_TO_DATE.search(question[: date.start])
+        if (lead and not _IS_COUNTED.match(question, date.end)) or regex.match(
+            rf"(?i)(?:['’]s)? (?:\w+ ){{0,2}}{_NOUN}", question[date.end :]
+        ):
+            kind = "before" if lead and lead["before"] else "date"
+            yield Wish(
+                (lead[0] if lead else "") + question[date.start : date.end], kind, "", date.when
+            )
+    if found := _OTHER_YEAR.search(question):
+        year = datetime.date.today().year + (-1 if found["last"] else 1)
+        yield Wish(found[0], "date", when=When.of(str(year)))
+
+
+def _meeting(family: Mapping[Key, Edition], wish: Wish) -> list[Key]:
+    """If the one that is asked for isn't there, all are read, so that none passes for it."""
+    if wish.when:
+        return _in_force_at(family, wish.when, before=wish.kind == "before") or list(family)
+    if wish.version:
+        asked = version_order(wish.version)
+        same = _newest(family, lambda e: version_order(e.version) == asked)
+        later = _newest(family, lambda e: version_order(e.version)[: len(asked)] == asked)
+        return same or later or list(family)
+    now = current(family)
+    past = {
+        key: edition
+        for key, edition in family.items()
+        if key not in now and edition.status not in ("draft", "upcoming")
+    }
+    match wish.kind:
+        case "previous":
+            return _newest(past, lambda edition: True)
+        case "oldest":
+            return [k for k, e in past.items() if not any(is_newer(e, o) for o in past.values())]
+        case "draft":
+            return _with_status(family, "draft") or _with_status(family, "upcoming")
+        case "upcoming":
+            return _with_status(family, "upcoming") or now
+        case "current":
+            return now
+    return list(family)
+
+
+def _in_force_at(family: Mapping[Key, Edition], asked: When, *, before: bool) -> list[Key]:
+    dated = {key: e.when for key, e in family.items() if e.when}
+    named = [key for key, e in family.items() if e.period and e.period.overlaps(asked)]
+    within = [key for key, when in dated.items() if when.overlaps(asked)]
+    begun = [key for key in named if key not in dated or not dated[key].is_after(asked)] or within
+    issued = {key: family[key] for key in begun if family[key].status != "draft"}
+    if begun and not before:
+        # A year may have had several. On one day, a single one held.
+        is_day = len(asked.day_first) > len("2025")
+        return (_newest(issued, lambda edition: True) if is_day else list(issued)) or begun
+    earlier = {key: family[key] for key, when in dated.items() if asked.is_after(when)}
+    undated = [key for key in family if key not in dated and family[key].status != "draft"]
+    return _newest(earlier, lambda edition: edition.status != "draft") + undated
+
+
+def _with_status(family: Mapping[Key, Edition], *statuses: Status) -> list[Key]:
+    return _newest(family, lambda edition: edition.status in statuses)
+
+
+def _newest(family: Mapping[Key, Edition], suits: Callable[[Edition], bool]) -> list[Key]:
+    """Several, if none of them is plainly newer."""
+    suited = {key: edition for key, edition in family.items() if suits(edition)}
+    newest = [k for k, e in suited.items() if not any(is_newer(o, e) for o in suited.values())]
+    return newest or list(suited)
