@@ -27,6 +27,20 @@ def test_the_answer_equals_the_command_lines(server, story_index, zoomqa, files)
     assert response.json() == expected
 
 
+def test_the_current_version_answers_and_is_named(server):
+    texts = {
+        "old": "Travel policy 2022 (superseded)\n\nThe meal allowance is $40 a day.",
+        "new": "Travel policy\n\nEffective 1 May 2025\n\nThe meal allowance is $55 a day.",
+    }
+    documents = [{"id": id_, "text": text} for id_, text in texts.items()]
+    body = {"question": "What is the meal allowance?", "documents": documents}
+    answer = server.post("/v1/answer", body).json()
+    assert {(e["title"], e["date"]) for e in answer["evidence"]} == {
+        ("Travel policy", "2025-05-01")
+    }
+    assert answer["set_aside"] == ["old"]
+
+
 def test_select_and_causes_are_parts_of_the_answer(server):
     answer = server.ask(QUESTION, TEXT, sentences=2).json()
     selected = server.ask(QUESTION, TEXT, route="/v1/select", sentences=2).json()

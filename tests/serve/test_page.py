@@ -66,6 +66,12 @@ def test_by_keyboard_on_a_phone_to_an_answer_read_aloud(phone):
     expect(phone.get_by_role("alert")).to_contain_text("couldn't read the answer aloud")
 
 
+def test_evidence_from_an_old_version_is_shown_to_be_old(page):
+    paste(page, "Race results 2022 (superseded)\n\nAnn won the race.")
+    ask(page, "Who won the race?")
+    expect(page.locator(".step .edition.warning").first).to_contain_text("2022 · superseded")
+
+
 def test_a_long_pdf_opens_at_the_evidence_with_its_page(page, tmp_path):
     lines = iter(STORY.read_text().split())
     pages = [

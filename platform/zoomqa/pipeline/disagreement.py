@@ -57,8 +57,11 @@ def counterpart(
 def outcome(question: str, support: Region, rival: Region) -> Outcome:
     """What becomes of an answer that rests on `support`."""
     own, other = support.edition, rival.edition
-    wishes = {wish.kind for wish in wishes_of(question)} - {"current"}
-    if "record" in (own.kind, other.kind) and (is_later(own, other) or is_later(other, own)):
+    wishes = {wish.kind for wish in wishes_of(question, [support.plain, rival.plain])}
+    wishes -= {"current"} if "upcoming" in (own.status, other.status) else {"current", "upcoming"}
+    is_revised = own.name == other.name and own.version != other.version
+    is_record = "record" in (own.kind, other.kind) and not is_revised
+    if is_record and (is_later(own, other) or is_later(other, own)):
         return "stands"  # Each is true of its own time.
     if not _prevails(own, other) and not _prevails(other, own):
         return "disagree"

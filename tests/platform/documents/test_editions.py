@@ -62,6 +62,7 @@ def test_first_lines(lines, expected):
         ("hr\\_archive\\travel.md", "Travel policy", "archived"),
         ("Old Street/old-town-lease.md", "Old Town lease", ""),
         ("/mnt/archive/hr/policies/a.md", "Draft beer prices", ""),
+        ("TravelPolicy2024.md", "Travel policy", "2024"),
         ("a.md", "Budget 2099", "2099"),
     ],
 )

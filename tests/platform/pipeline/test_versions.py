@@ -55,6 +55,13 @@ def ask(question, *sources, **options):
         ("a.md: Old travel policy", "b.md"),
         ("travel_old.md", "travel.md"),
         ("archive/travel.md", "hr/travel.md"),
+        ("hr/z_archive/travel.md", "hr/travel.md"),
+        ("a.md: Expenses (valid until 31 May 2022)", "b.md: Expenses (valid from 1 June 2022)"),
+        ("a.md: Expenses / Document HR-12, issue 1", "b.md: Expenses / Document HR-12, issue 2"),
+        (
+            "a.md: Travel policy / Approved by the Board on 1 April 2022.",
+            "b.md: Travel policy / The policy came into force on 1 April 2025.",
+        ),
         ("2021/travel.md", "2024/travel.md"),
         ("travel-policy-2021.md", "travel-policy-2024.md"),
         ("a.md: Expenses, version 2.9", "b.md: Expenses, version 2.10"),
@@ -105,6 +112,11 @@ def test_the_current_version_is_read_whichever_comes_first(other, current):
         ("1.md: Travel policy", "2.md: Update / This replaces section 4 of the Travel policy."),
         ("1.md: Memo (draft) / Subject: Lisbon", "2.md: Memo / Subject: Oslo"),
         ("1.md: Travel policy v2 / Effective 2021", "2.md: Travel policy v1 / Effective 2024"),
+        ("1.md: Travel policy v1 / Acme Ltd", "2.md: Travel policy v2 / Globex Inc"),
+        ("1.md: Supply contract v1 / Acme sells.", "2.md: Supply contract v2 / Globex sells."),
+        ("1.md: Invoice (draft) / Invoice no: 17", "2.md: Invoice / Invoice no: 18"),
+        ("1.md: Release notes v1.0", "2.md: Release notes v2.0"),
+        ("site-1/rules.md: Site rules 2022", "site-2/rules.md: Site rules 2024"),
         ("1.md", "2.md"),
     ],
 )
@@ -150,6 +162,11 @@ def test_a_question_may_ask_for_another_version(question, amounts):
     assert read(question, *HISTORY) == amounts
 
 
+def test_a_phrase_of_the_documents_own_asks_for_no_version():
+    both = documents("a.md: Travel policy v1", "b.md: Travel policy v2 / Get prior approval.")
+    assert read("What is the prior approval limit?", *both) == [2]
+
+
 def test_a_files_own_time_counts_for_nothing(tmp_path):
     for each in documents("a.md", "b.md"):
         saved(tmp_path / each.id, each.text)
@@ -172,6 +189,13 @@ def test_sections_may_be_versions(headings, question, amounts):
     sections = (f"## {h}\n\nThe allowance is ${n}." for n, h in enumerate(headings, start=1))
     text = "\n\n".join(["# Travel policy", *sections])
     assert read(question, Document("a.md", text)) == amounts
+
+
+def test_evidence_is_not_called_old_for_an_old_section_above_it():
+    old, new = documents("a.md: Travel policy 2022 (superseded)", "a.md: Travel policy 2025")
+    answer, _ = ask(QUESTION, Document("a.md", f"{old.text}\n\n{new.text}"))
+    assert answer.answer == "$2"
+    assert {(e.title, e.status) for e in answer.evidence} == {("Travel policy 2025", None)}
 
 
 def test_a_changelogs_sections_are_all_read():
@@ -211,6 +235,9 @@ def test_an_index_finds_the_current_version_in_other_words_and_shows_only_what_m
     assert read(QUESTION, index=index) == [2, 3]
     assert read("What was the old meal allowance?", index=index) == [1, 3]
     assert not ask("Why is the meal allowance $1?", index=index)[0].causes
+
+    index.update(Document("/all/hr/travel.md", new.replace("2024", "2099")))
+    assert read(QUESTION, index=index) == [1, 3]
 
     part = index.restricted_to(Scope.of_folders(["/all/travel.md"]))
     answer, _ = ask("Why is the meal allowance $1?", index=part)

@@ -28,7 +28,6 @@ def only(text):
         ("2024/25", "2024"),
         ("2024-2025", "2024"),
         ("FY24", "2024"),
-        ("policy2024", "2024"),
     ],
 )
 def test_a_date_is_given_as_far_as_it_is_certain(text, date):

@@ -1,9 +1,10 @@
 """Which document a passage is from, and which version of it."""
 
+import re
 from dataclasses import dataclass
 from typing import Literal
 
-from zoomqa.text.dates import When
+from zoomqa.text.dates import When, dates_in
 from zoomqa.text.regions import Span
 
 Status = Literal["", "current", "superseded", "archived", "expired", "draft", "upcoming"]
@@ -45,7 +46,7 @@ class Edition:
     replaces: tuple[Marks, ...] = ()
     place: Terms = frozenset()  # The words of its file's name and its folder.
     parties: Terms = frozenset()  # Whom it is between, or applies to.
-    names: Terms = frozenset()  # The proper names in its opening.
+    names: Terms = frozenset()  # The proper names and reference numbers in its opening.
     words: Terms = frozenset()  # All those of its path and its opening.
 
     # What was settled for one question.
@@ -74,6 +75,8 @@ UNKNOWN = Edition()
 
 def label_of(title: str, version: str | None, date: str | None, status: str | None) -> str:
     """The title, with whatever else it doesn't say itself."""
-    notes = [version and f"version {version}", date, status]
-    added = ", ".join(note for note in notes if note and note.casefold() not in title.casefold())
+    said = {str(each.when) for each in dates_in(title)}
+    said |= {*re.findall(r"\d+(?:\.\d+)*|[a-z]+", title.lower())}
+    notes = {version: f"version {version}", date: date, status: status}
+    added = ", ".join(str(note) for value, note in notes.items() if value and value not in said)
     return f"{title} ({added})" if title and added else title or added

@@ -8,13 +8,13 @@ from zoomqa.documents.editions.marks import terms_of
 STANDING = (
     "polic(?:y|ies)|procedures?|handbook|manual|guide|guidelines?|guidance|rules|regulations"
     "|standards?|terms|conditions|code|charter|bylaws|instructions?|specifications?|sop|protocol"
-    "|rates?|prices?|pricing|pricelist|tariffs?|fees?|allowances?|limits|faq"
+    "|rates?|prices?|pricing|pricelist|tariffs?|fees?|allowances?|limits|faq|privacy notice"
 )
 _WORDS_OF: dict[Kind, str] = {
     "standing": STANDING,
     "contract": "agreement|contract|lease|licen[cs]e|nda|msa|sow|order|certificate",
-    "record": "minutes|agenda|meeting|report|invoice|receipt|statement|payslip|timesheet"
-    "|newsletter|bulletin|budget|forecast|accounts|results|review|survey|audit|postmortem"
+    "record": "minutes|agenda|meeting|committee|report|invoice|receipt|statement|payslip"
+    "|timesheet|newsletter|bulletin|budget|forecast|accounts|results|review|survey|audit|postmortem"
     "|retrospective|notes|changelog|log|quote|quotation|letter|calendar|transcript",
 }
 _KIND = re.compile("|".join(rf"\b(?P<{kind}>{words})\b" for kind, words in _WORDS_OF.items()))

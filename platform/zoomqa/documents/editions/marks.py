@@ -23,7 +23,8 @@ STATUS = "|".join(f"(?:{words})" for words in _WORDS_OF.values())
 ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth")
 VERSION = regex.compile(
     r"(?i)(?<![\p{L}\d])(?:"
-    r"(?:v|(?:version|ver|revision|rev|edition)\b\.?(?: (?:no\.?|number))?[-:#\s]*|ver|rev|version)"
+    r"(?:v|(?:version|ver|revision|rev|edition|issue)\b\.?(?: no\.?| number)?[-:#\s]*"
+    r"|ver|rev|version)"
     r"(?P<number>\d{1,3}(?:\.\d{1,3})*)(?![-/.]?\d{2,4}[-/.]\d|\d)"
     r"|(?:version|revision|rev)\b\.?[-:\s]+(?P<number>(?-i:[A-H]))\b"
     r"|(?P<number>\d\d?)(?:st|nd|rd|th) (?:edition|version|revision)"

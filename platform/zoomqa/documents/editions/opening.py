@@ -18,14 +18,16 @@ _TITLE_WORDS = 16
 _FIELDS = (
     "title|version|ver|revision|rev|edition|status|effective|valid|dated?|issued?|published"
     "|updated|revised|modified|amended|approved|adopted|expires|expiry|commencement|applies from"
-    "|in force|takes effect|with effect|super[sc]edes|replaces"
+    "|in force|takes effect|with effect|as of|as at|super[sc]edes|replaces"
 )
-_IS_FIELD = re.compile(rf"(?i)\W*(?:(?:last|document|policy|review) )?(?:{_FIELDS})(?![a-z])")
+_IS_FIELD = re.compile(
+    rf"(?i)(?:.{{1,40}}[.,] )??\W*(?:(?:last|document|policy|review) )?(?:{_FIELDS})(?![a-z])"
+)
 _CONTROLS = re.compile(r"(?i)\b(?:version|rev|revision|effective)\b")
 _IS_STATUS = re.compile(
     rf"(?i)\W*(?:{STATUS})(?: *$| *[^\w\s]| (?:by|on|as|in|since|version|v?\d))"
 )
-_OF_ITSELF = re.compile(r"(?i)\W*(?:\w+: )?(?:this|these|it)\b")
+_OF_ITSELF = re.compile(r"(?i)\W*(?:\w+: )?(?:this|these|it|the (?:policy|document|handbook))\b")
 _HAS_LABEL = re.compile(r"(?:\S+ ){0,2}\S+:\s")
 _MARGIN = re.compile(r"\APage (?:header|footer): ")
 _IS_STAMP = re.compile(r"(?i)(?:strictly )?confidential|internal(?: use)?(?: only)?|\S+:\S+")

@@ -9,29 +9,20 @@ import regex
 from cachetools import cached
 
 from zoomqa.core.caches import CACHED_CHARACTERS, ENTRY_CHARACTERS, bounded_cache
-from zoomqa.documents.editions.edition import Edition, Marks, Terms
+from zoomqa.documents.editions.edition import Edition, Marks
 from zoomqa.documents.editions.kinds import NO_NAME, STANDING, kind_of
 from zoomqa.documents.editions.marks import gravest, marks_of, terms_of
 from zoomqa.documents.editions.opening import Opening
 from zoomqa.documents.editions.statements import stated_in
+from zoomqa.documents.editions.subjects import names_in, parties_in, words_in
 from zoomqa.documents.formats import format_of
 from zoomqa.documents.passage import Passage
-from zoomqa.text.dates import When, dates_in
-from zoomqa.text.words import FUNCTION_WORDS
+from zoomqa.text.dates import When
 
 _FOLDERS = 2  # One further up, such as /mnt/archive, says little of each file.
-_NAMES_PARTIES = regex.compile(
-    r"(?i)\b(?:between|appl(?:y|ies|icable) (?:only )?(?:to|in|at)|covers|made with"
-    r"|(?:staff|employees|offices?|customers) (?:\w+ )?(?:in|at|of))\b"
-    r"|^\W*(?:part(?:y|ies)|supplier|vendor|provider|contractor|client|customer|tenant|landlord"
-    r"|employee|company|entity|country|region|site|office|location|property|premises|department"
-    r"|product|model|project|subject|re|(?:bill|sold) to):"
-)
-_NAMES_AUTHOR = regex.compile(r"(?i)\b(?:owner|author|contact|approver|\w+ed by|from:)")
-_PROPER = regex.compile(r"(?<=\S )\p{Lu}[\p{L}\p{N}]*+(?!:)")
 _VERSION_POINT = regex.compile(r"(?i)(?<=v\d)_(?=\d(?!\d))")  # As in "v1_2".
 _WORD_BREAK = regex.compile(r"_|(?<=\p{Ll})(?=\p{Lu}|(?:19|20)\d\d)")
-_WORD = regex.compile(r"[\p{L}\p{N}]+")
+_SORTS_LAST = regex.compile(r"(?i)^(?:z+|x+|\d\d?)[-_. ]+(?=archiv|old|supers)")
 
 
 def edition_of(passage: Passage) -> Edition:
@@ -57,7 +48,7 @@ def _edition_of(passage: Passage) -> tuple[int, Edition]:
     file_name = _WORD_BREAK.sub(" ", _VERSION_POINT.sub(".", stem))
     titled, filed = marks_of(opening.title), marks_of(file_name, is_file_name=True)
     folders = [_folder_marks(part) for part in reversed(path.parts[-1 - _FOLDERS : -1])]
-    stated = stated_in(opening.statements)
+    stated, in_title = stated_in(opening.statements), stated_in([opening.title])
     places = [titled, filed, *folders]
     period = next((marks.when for marks in places if marks.when), None)
     version = titled.version or stated.version or next((m.version for m in places if m.version), "")
@@ -65,6 +56,8 @@ def _edition_of(passage: Passage) -> tuple[int, Edition]:
     is_told = titled != Marks(titled.name) or titled.name & filed.name or not spaced
     is_chapter = opening.has_other_titles and not is_told and kind_of(opening.title) == "other"
     has_name = bool(titled.name - NO_NAME) and not is_chapter
+    kind = kind_of(opening.title if has_name else spaced)
+    kind = "record" if kind_of(spaced) == "record" and kind != "standing" else kind
     lines = [line for line in opening.lines if line != opening.title]
     return ENTRY_CHARACTERS + len(passage.text), Edition(
         title=opening.title if has_name else spaced or opening.title,
@@ -72,44 +65,27 @@ def _edition_of(passage: Passage) -> tuple[int, Edition]:
         when=stated.when or period,
         status=gravest([stated.status, *(marks.status for marks in places)]),
         possible_status=gravest([titled.possible_status, filed.possible_status]),
-        is_effective=stated.is_effective,
+        is_effective=stated.is_effective if stated.when else in_title.is_effective,
         period=period,
-        until=stated.until,
-        kind=kind_of(opening.title if has_name else spaced),
+        until=stated.until or in_title.until,
+        kind=kind,
         name=titled.name if has_name else filed.name,
         file=filed.name,
-        replaces=stated.replaces or stated_in([opening.title]).replaces,
-        place=frozenset(
-            word for marks in [filed, *folders] for word in marks.name if _is_telling(word)
-        ),
-        parties=_proper_names([line for line in lines if _NAMES_PARTIES.search(line)]),
-        names=_proper_names([line for line in lines if not _NAMES_AUTHOR.search(line)]),
-        words=terms_of(f"{path} {file_name}") | _content_words([opening.title, *lines]),
+        replaces=stated.replaces or in_title.replaces,
+        place=frozenset(filter(_is_telling, filed.name)).union(*(each.name for each in folders)),
+        parties=parties_in(lines),
+        names=names_in(lines, kind),
+        words=terms_of(f"{path} {file_name}") | words_in([opening.title, *lines]),
     )
 
 
 def _folder_marks(folder: str) -> Marks:
     """Those of "Old policies" and "2022", but not of "Old Street" or "Project 2020"."""
-    marks = marks_of(folder.replace("_", " "), is_file_name=True)
-    rest = marks_of(regex.sub(rf"(?i)\b(?:{STANDING})\b", " ", folder.replace("_", " ")))
-    return Marks(marks.name) if rest.name else rest
+    words = _SORTS_LAST.sub("", folder).replace("_", " ")
+    marks = marks_of(regex.sub(rf"(?i)\b(?:{STANDING}|published)\b", " ", words), is_file_name=True)
+    return Marks(marks.name) if marks.name else marks
 
 
 def _is_telling(word: str) -> bool:
     """Not the "b" of "policy-b", nor a number that a scanner gave."""
     return len(word) > 1 and word.isalpha()
-
-
-def _proper_names(lines: list[str]) -> Terms:
-    words = []
-    for line in lines:
-        for date in reversed(list(dates_in(line))):
-            line = line[: date.start] + line[date.end :]
-        words += _PROPER.findall(line)
-    return frozenset(term for word in words for term in marks_of(word).name if len(term) > 1)
-
-
-def _content_words(lines: list[str]) -> Terms:
-    """The country is "US", and not "us"."""
-    words = (word for line in lines for word in _WORD.findall(line))
-    return terms_of(" ".join(word for word in words if word not in FUNCTION_WORDS))

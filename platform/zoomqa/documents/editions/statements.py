@@ -22,7 +22,10 @@ _REPLACES = re.compile(
     r"(?i)\b(?:super[sc]edes?|replaces?)\b:? *((?:(?! and (?:is|takes|applies)\b)[^;()]){1,120}?)"
     r"(?=\. |\.?$|[;()]|,? and (?:is|takes|applies)\b|,? (?:with effect|as of|from|which)\b)"
 )
-_SUCCESSOR = re.compile(r"(?i)(?<=ed )(?:by|with)\b.*|\b(?:see|refer to|previous version:).*")
+_SUCCESSOR = re.compile(
+    r"(?i)(?:(?<=seded )|(?<=ceded )|(?<=replaced ))(?:by|with)\b.*"
+    r"|\b(?:see |refer to |previous version:).*"
+)
 _NOTHING = re.compile(r"(?i)[\w ]+: *(?:n/?a|none|nil|-|—)?\W*$")
 # Words such as "backup" and "new" also begin lines that are about other things.
 _PLAIN = "super[sc]eded|replaced|obsolete|outdated|deprecated|withdrawn|archived|(?:final )?draft"
@@ -49,7 +52,7 @@ _STATES_STATUS = [
 _LEADS = {
     "other": r"\bnext\b|\breview(?! of)(?!ed)|\bdue\b|\bbirth\b|\bdeadline\b",
     "until": rf"\b(?:until|till|through|expir\w+|ends?|{_ENDED})\b|^ *(?:to|-|–) *$|\bvalid to\b",
-    "effective": r"\beffect|\b(?:valid|force|commence\w*|appl(?:ies|y|icable) (?:from|as of))\b",
+    "effective": r"\beffect|\b(?:valid|force|as of|as at|commence\w*|appl(?:ies|y|icable) from)\b",
     "revised": r"\b(?:updated?|revised|modified|amended|reviewed)\b",
     "written": r"\b(?:dated?|issued?|published|adopted|approved|version|v\d+|rev\w*)\b|^\W*$",
 }

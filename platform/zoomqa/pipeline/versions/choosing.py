@@ -27,7 +27,8 @@ def chosen_among_named(query: Query) -> Query:
 
 def chosen(query: Query, editions: Mapping[str, Edition]) -> Query:
     """`editions` has one for each document of the query."""
-    wishes, settled = wishes_of(query.question), dict(editions)
+    wishes = wishes_of(query.question, [passage.text for passage in query.passages])
+    settled = dict(editions)
     for family in families(editions):
         kept = wanted(family, wishes)
         kept |= dict.fromkeys(_named_by(query.question, family, kept), "")

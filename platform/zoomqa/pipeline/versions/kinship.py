@@ -58,7 +58,8 @@ def are_versions(one: Edition, other: Edition) -> bool:
         return True
     if one.version and other.version and one.version != other.version:
         return True
-    stands = one.kind == "standing" or (one.is_effective and other.is_effective and not is_contract)
+    is_timed = all(edition.is_effective or edition.until for edition in (one, other))
+    stands = one.kind == "standing" or (is_timed and not is_contract)
     if statuses & {"archived", "draft"}:
         return stands or not one.period or not other.period or one.period.overlaps(other.period)
     is_narrower = (one.place | one.parties) - other.words or (
@@ -136,7 +137,10 @@ def _name_of(marks: Marks) -> Terms:
 
 
 def _are_of_one_time(one: Edition, other: Edition) -> bool:
-    return one.period == other.period if one.period or other.period else one.when == other.when
+    """Undated, they may be a series, as the notes of two releases are."""
+    if one.period or other.period:
+        return one.period == other.period
+    return one.when == other.when and bool(one.when or one.status or other.status)
 
 
 def _each_has_its_own(one: Edition, other: Edition, own: Terms, others: Terms) -> bool:

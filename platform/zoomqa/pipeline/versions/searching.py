@@ -1,41 +1,60 @@
 """The editions of the documents that a search found, and the versions of them that it missed."""
 
+import datetime
 from dataclasses import replace
+from threading import Lock
+from typing import NamedTuple
 
-from zoomqa.core.errors import IndexUnavailableError, ZoomQAError
+from cachetools import LRUCache, cached
+
+from zoomqa.core.errors import UnknownDocumentError
 from zoomqa.documents.editions.edition import Edition
 from zoomqa.documents.editions.reading import edition_of
-from zoomqa.documents.passage import Passage
 from zoomqa.documents.query import Query
 from zoomqa.index.index import Index
+from zoomqa.index.records import document_source
+from zoomqa.index.store import IndexChangedError
 from zoomqa.pipeline.versions.choosing import by_document, chosen
 from zoomqa.pipeline.versions.kinship import families
 
-_FOLLOWED = 2  # The best documents, whose other versions are sought.
-_MOST_OPENED = 12  # Of the documents that each such search brings.
+_FOLLOWED = 3  # The best documents, whose other versions are sought.
 _WINDOWS = 60
+_MOST_OPENED = 12  # Of the documents that each such search brings.
 _WHOLE_CHARACTERS = 300_000
+_CACHED_DOCUMENTS = 2000
+
+
+class _Opened(NamedTuple):
+    edition: Edition
+    characters: int
 
 
 def chosen_in(index: Index, query: Query, *, whole: bool) -> Query:
     """The new version may say it in other words, or old ones may have crowded it out."""
-    found = by_document(query.passages)
-    texts = {id_: _text_of(index, id_, passages) for id_, passages in found.items()}
-    editions = {id_: edition_of(text[0]) for id_, text in texts.items()}
-    best = list(editions.values())[:_FOLLOWED]
-    for edition in {each.name: each for each in best if _may_have_versions(each)}.values():
+    try:
+        return _chosen_in(index, query, whole)
+    except (UnknownDocumentError, IndexChangedError):  # An update came after the search.
+        again = index._places_to_look([query], _WINDOWS, whole=whole)[0]
+        return _chosen_in(index, replace(query, passages=tuple(again)), whole)
+
+
+def _chosen_in(index: Index, query: Query, whole: bool) -> Query:
+    places = by_document(query.passages)
+    found, opened = dict(places), _open(index, list(places))
+    best = list(places)[:_FOLLOWED]
+    marked = (opened[id_].edition for id_ in best if _may_have_versions(opened[id_].edition))
+    for edition in {each.name: each for each in marked}.values():
         sought = replace(query, question=f"{edition.title} {query.question}")
         more = by_document(index._places_to_look([sought], _WINDOWS, whole=False)[0])
-        for id_ in [id_ for id_ in more if id_ not in texts][:_MOST_OPENED]:
-            found[id_], texts[id_] = more[id_], _text_of(index, id_, more[id_])
-            editions[id_] = edition_of(texts[id_][0])
-    places = {passage.document_id: found[passage.document_id] for passage in query.passages}
+        opened |= _open(index, [id_ for id_ in more if id_ not in opened][:_MOST_OPENED])
+        found = more | found
+    editions = {id_: each.edition for id_, each in opened.items()}
     for family in families(editions):
-        if first := [id_ for id_ in family if id_ in places]:
-            is_whole = whole and any(found[id_] == texts[id_] for id_ in first)
+        if not family.keys().isdisjoint(places):
+            is_likely = whole and not family.keys().isdisjoint(best)
             for id_ in family:
-                fits = sum(len(passage.text) for passage in texts[id_]) <= _WHOLE_CHARACTERS
-                places[id_] = texts[id_] if is_whole and fits else found[id_]
+                is_whole = is_likely and opened[id_].characters <= _WHOLE_CHARACTERS
+                places[id_] = index.text_of(id_) if is_whole else found[id_]
     passages = tuple(passage for own in places.values() for passage in own)
     return chosen(replace(query, passages=passages), {id_: editions[id_] for id_ in places})
 
@@ -45,10 +64,15 @@ def _may_have_versions(edition: Edition) -> bool:
     return bool(is_dated or edition.version or edition.status or edition.possible_status)
 
 
-def _text_of(index: Index, document_id: str, found: list[Passage]) -> list[Passage]:
-    try:
-        return index.text_of(document_id)
-    except IndexUnavailableError:
-        raise
-    except ZoomQAError:  # It has been changed or removed since the search.
-        return found
+def _open(index: Index, ids: list[str]) -> dict[str, _Opened]:
+    with index._holdings(to_change=False) as holdings:
+        digests = [[b["digest"] for b in holdings.find(document_source(i)).values()] for i in ids]
+    today = datetime.date.today()
+    return {id_: _read(index, id_, *own, today) for id_, own in zip(ids, digests, strict=True)}
+
+
+@cached(LRUCache(_CACHED_DOCUMENTS), key=lambda index, *rest: rest, lock=Lock())
+def _read(index: Index, document_id: str, *state: object) -> _Opened:
+    """An index gives a document only whole, so this is kept for as long as its `state` lasts."""
+    passages = index.text_of(document_id)
+    return _Opened(edition_of(passages[0]), sum(len(passage.text) for passage in passages))

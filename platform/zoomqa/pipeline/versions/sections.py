@@ -9,7 +9,7 @@ import regex
 from cachetools import cached
 
 from zoomqa.core.caches import CACHED_CHARACTERS, ENTRY_CHARACTERS, bounded_cache
-from zoomqa.documents.editions.edition import Edition
+from zoomqa.documents.editions.edition import UNKNOWN, Edition
 from zoomqa.documents.editions.kinds import kind_of
 from zoomqa.documents.editions.marks import marks_of
 from zoomqa.documents.editions.reading import as_of_today
@@ -49,6 +49,8 @@ def with_sections_chosen(
         for family in filter(_say_so, families(sections)):
             kept = wanted(family, wishes)
             aside = [path for path in family if path not in kept]
+            if (edition.title,) in family:  # What seemed to be said of the whole was of a part.
+                edition = _with_marks(edition, [family[path] for path in kept])
             edition = replace(
                 edition,
                 set_aside=(*edition.set_aside, *(path[-1] for path in aside)),
@@ -56,6 +58,11 @@ def with_sections_chosen(
                 chosen_for=edition.chosen_for or max(kept.values()),
             )
     return edition
+
+
+def _with_marks(edition: Edition, kept: list[Edition]) -> Edition:
+    own = kept[0] if len(kept) == 1 else UNKNOWN
+    return replace(edition, title=own.title, version=own.version, when=own.when, status=own.status)
 
 
 def _say_so(family: dict[Path, Edition]) -> bool:

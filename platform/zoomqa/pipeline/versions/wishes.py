@@ -1,7 +1,7 @@
 """Which of a document's versions a question is about."""
 
 import datetime
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import regex
@@ -13,6 +13,7 @@ from zoomqa.pipeline.versions.kinship import Key, is_newer
 from zoomqa.text.dates import When, dates_in
 
 _NOUN = rf"(?:{STANDING}|version|edition|revision|document|agreement|contract|limit|one)s?\b"
+_MOST_CHARACTERS = 1000  # Of a question.
 _WAS = r"\b(?:was|were|did|had)\b"
 
 
@@ -26,28 +27,35 @@ def _describing(words: str) -> str:
 
 
 _ASKS_FOR = {
-    "oldest": _describing("original|oldest|earliest") + rf"|\bfirst (?:version|edition)\b"
+    "oldest": _describing("oldest|earliest|original") + rf"|\bfirst (?:version|edition)\b"
     rf"|(?<={_WAS}.*)\boriginally\b",
     "previous": _describing("old|older|previous|earlier|former|prior|archived|obsolete|expired")
     + r"|\bsuper[sc]eded\b|\bused to be\b|(?<=\bdid\b.*)\bused? to\b|\bformerly\b"
-    rf"|(?<={_WAS}.*)\b(?:previously|in the past|before(?=\W*$| the (?:change|update|new)))",
+    rf"|(?<={_WAS}.*)\b(?:previously|in the past|last (?:version|edition)"
+    r"|before(?=\W*$| the (?:change|update|new)))",
     "draft": _describing("draft|proposed") + r"|\b(?:in|under|to|does) the draft\b",
     "upcoming": _describing("upcoming|future|forthcoming|new|next")
     + r"|\b(?:what|how \w+) will (?:the|our) .* be\b",
     "current": _describing("current|latest|newest|present") + r"|\b(?:now|today|currently)\b",
-    "all": r"\b(?:has|have|did) (?!(?:i|we|you|to)\b)(?:\w+ ){1,5}?"
+    "all": r"\b(?:has|have|did) (?!(?:i|we|you|my|to)\b)(?:\w+ ){1,5}?"
     r"(?:chang|increas|decreas|ris|(?:go|gone) (?:up|down))"
     r"|\bwhat(?:['’]s| has)? (?:changed|new)\b"
     r"|\b(?:each|every|all|both|between(?: the)?(?: two)?|across) (?:versions?|editions?)\b",
 }
 _PATTERNS = {wish: regex.compile(words, regex.IGNORECASE) for wish, words in _ASKS_FOR.items()}
 # A year may be a number of miles, or the year that someone was hired.
+_HAPPENED = regex.compile(r"\b(?:hired|born|joined|started|employed|built|made)")
 _LEADS_TO_DATE = regex.compile(
-    r"(?i)(?<!\b(?:hired|born|joined|started|employed|built|made) )"
-    r"\b(?:in|for|on|of|at|the|during|from|between|and|or|to|under|after|(?P<before>before|until)) $"
+    rf"(?i)(?<!{_HAPPENED.pattern} )"
+    r"\b(?:in|for|on|of|at|the|during|from|between|and|or|to|under|after"
+    r"|(?P<before>before(?: the)?)) $"
     r"|^$"
 )
 _IS_COUNTED = regex.compile(r" (?:(?!was|does|is|has|as|this)[a-z]+s|km|kg|[MG]B|[A-Z]{3})\b")
+_QUALIFIES = regex.compile(
+    r"(?i)(old|older|previous|earlier|former|prior|original|expired|new|next|draft)"
+    rf" (?!{_NOUN})(\w+)"
+)
 _OTHER_YEAR = regex.compile(
     rf"(?i)(?<={_WAS}.*)\b(?P<last>last year)\b|\b(?P<last>last year)['’]s (?:\w+ ){{0,2}}{_NOUN}"
     rf"|(?<=\bwill\b.*)\bnext year\b|\bnext year['’]s (?:\w+ ){{0,2}}{_NOUN}"
@@ -62,11 +70,15 @@ class Wish:
     when: When | None = None
 
 
-def wishes_of(question: str) -> list[Wish]:
-    question = " ".join(question.split())[-1000:]
+def wishes_of(question: str, texts: Sequence[str]) -> list[Wish]:
+    """`texts` are those that it is put to."""
+    question = " ".join(question.split())[-_MOST_CHARACTERS:]
     found = [Wish(m[0], "version", version_in(m[0])) for m in VERSION.finditer(question)]
     found += _dates_asked(question)
-    return found + [Wish(m[0], k) for k, each in _PATTERNS.items() if (m := each.search(question))]
+    for kind, pattern in _PATTERNS.items():
+        if (match := pattern.search(question)) and not _is_a_topic(match[0], texts):
+            found.append(Wish(match[0], kind))
+    return found
 
 
 def wanted(family: Mapping[Key, Edition], wishes: list[Wish]) -> dict[Key, str]:
@@ -85,10 +97,19 @@ def current(family: Mapping[Key, Edition]) -> list[Key]:
     return in_force or _with_status(family, *PAST) or _newest(family, lambda edition: True)
 
 
+def _is_a_topic(words: str, texts: Sequence[str]) -> bool:
+    """A policy that speaks of "prior approval" isn't asked for in its prior version."""
+    if not (pair := _QUALIFIES.match(words)):
+        return False
+    pattern = regex.compile(rf"(?i)\b{pair[1]}\s+{pair[2]}(?! {_NOUN})")
+    return any(map(pattern.search, texts))
+
+
 def _dates_asked(question: str) -> Iterator[Wish]:
     for date in dates_in(question):
         lead = _LEADS_TO_DATE.search(question[: date.start])
-        if (lead and not _IS_COUNTED.match(question, date.end)) or regex.match(
+        is_last = not question[date.end :].strip("?. ") and not _HAPPENED.search(question)
+        if ((lead or is_last) and not _IS_COUNTED.match(question, date.end)) or regex.match(
             rf"(?i)(?:['’]s)? (?:\w+ ){{0,2}}{_NOUN}", question[date.end :]
         ):
             kind = "before" if lead and lead["before"] else "date"
