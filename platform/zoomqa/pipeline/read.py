@@ -16,6 +16,7 @@ from zoomqa.pipeline.disagreement import counterpart, differ, outcome
 from zoomqa.pipeline.select import Candidate, Selection
 from zoomqa.pipeline.signs import OF_THE_ANSWER, OF_THE_POLICY, reader_signs, text_signs
 from zoomqa.pipeline.support import marked, support_of
+from zoomqa.pipeline.versions.wishes import as_put_to
 from zoomqa.readers import load_reader_of, locate_reader
 from zoomqa.readers.base import Reader
 from zoomqa.settings.saved import DEFAULT_MODEL, SHIPPED, SavedModel
@@ -80,7 +81,7 @@ class Answerer:
     def _read(self, jobs: Sequence[tuple[Selection, Candidate]]) -> list[Draft]:
         contexts = [self.reader.context(c.regions, selection.question) for selection, c in jobs]
         readings = self.reader.read_with_causes(
-            [selection.question for selection, _ in jobs],
+            [as_put_to(c.regions, selection.question) for selection, c in jobs],
             contexts,
             [selection.causes for selection, _ in jobs],
         )

@@ -50,6 +50,8 @@ def test_ask_reads_stdin_and_prints_the_answer_object(zoomqa, monkeypatch):
         "span",
         "withheld",
         "chain",
+        "disagreement",
+        "set_aside",
     ]
     assert answer["answer"] == "Tom"
     assert answer["evidence"][0].items() >= {"document_id": "stdin", "start": 11, "end": 24}.items()

@@ -218,6 +218,23 @@ def test_the_answer_tells_which_version_it_is_from_and_which_were_not_read(capsy
     assert "Other versions, not read: a.md, c.md" in shown
 
 
+@pytest.mark.parametrize(
+    ("line", "question"),
+    [
+        ("Claim soon.", "What was the allowance?"),
+        ("It rose in 2023.", "What was the allowance in 2023?"),
+    ],
+)
+def test_the_reader_is_not_asked_about_a_date_that_only_chose_the_version(line, question):
+    class Parrot(EchoReader):
+        def read(self, questions, contexts):
+            return [Reading(each) for each in questions]
+
+    both = documents(f"a.md: Travel policy 2022 / {line}", "b.md: Travel policy 2025")
+    answer = ZoomQA(selector="all", reader=Parrot()).ask("What was the allowance in 2023?", *both)
+    assert (answer.question, answer.answer) == ("What was the allowance in 2023?", question)
+
+
 def test_a_sole_old_version_answers_and_is_shown_to_be_old():
     answer, calls = ask(QUESTION, *documents("archive/rules.md"))
     assert (answer.answer, answer.evidence[0].status) == ("$1", "archived")

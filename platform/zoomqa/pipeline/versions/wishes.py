@@ -6,9 +6,11 @@ from dataclasses import dataclass
 
 import regex
 
+from zoomqa.documents.context import searchable
 from zoomqa.documents.editions.edition import PAST, Edition, Status
 from zoomqa.documents.editions.kinds import STANDING
 from zoomqa.documents.editions.marks import VERSION, version_in, version_order
+from zoomqa.documents.regions import Region
 from zoomqa.pipeline.versions.kinship import Key, is_newer
 from zoomqa.text.dates import When, dates_in
 
@@ -52,6 +54,7 @@ _LEADS_TO_DATE = regex.compile(
     r"|^$"
 )
 _IS_COUNTED = regex.compile(r" (?:(?!was|does|is|has|as|this)[a-z]+s|km|kg|[MG]B|[A-Z]{3})\b")
+_DATE_PHRASE = regex.compile(r"(?i)(?:in|on|during|before|after) (?!the ).*?(?P<year>\d{4}).*")
 _QUALIFIES = regex.compile(
     r"(?i)(old|older|previous|earlier|former|prior|original|expired|new|next|draft)"
     rf" (?!{_NOUN})(\w+)"
@@ -95,6 +98,18 @@ def current(family: Mapping[Key, Edition]) -> list[Key]:
     """With none in force, the last that was, or else whatever there is."""
     in_force = _newest(family, lambda edition: edition.in_force)
     return in_force or _with_status(family, *PAST) or _newest(family, lambda edition: True)
+
+
+def as_put_to(regions: Sequence[Region], question: str) -> str:
+    """Less a date that chose the version, if the evidence lacks it: a reader doubts that the
+    policy of 2022 tells what held "in 2023"."""
+    asked = {region.edition.chosen_for for region in regions}
+    if len(asked) != 1 or not (phrase := _DATE_PHRASE.fullmatch(asked.pop())):
+        return question
+    texts = (" ".join([r.edition.title, *r.block.headings, searchable(r)]) for r in regions)
+    if any(phrase["year"] in text for text in texts):
+        return question
+    return regex.sub(rf" ?\b{regex.escape(phrase[0])},?", "", question, count=1).strip()
 
 
 def _is_a_topic(words: str, texts: Sequence[str]) -> bool:
