@@ -61,12 +61,14 @@ PICKER_SETTINGS = {
     "reader": CHAT,
     "freeze_scorer": True,
     "metric": "val_recall",
-    "warm_start": 6,
-    "epochs": 16,
+    "warm_start": 20,
+    "epochs": 20,
     "batch_size": 512,
-    "validate_every": 16_384,
+    "validate_every": 18_000,
+    "word_budget": 280,
 }
-PICKER_SPACE = {"word_price": [0.0001, 0.0002], "picker_layers": [0, 1], "max_passages": [8, 12]}
+PICKER_SPACE = {"word_price": [0.0003, 0.0004], "picker_layers": [1, 2], "max_passages": [8, 12]}
+PICKER_TRIALS = [(0.0003, 1, 8), (0.0004, 1, 12), (0.0003, 2, 12), (0.0004, 2, 8)]  # Half the grid.
 CONFIDENCE_MIX = {
     "manuals": (200, 60),
     "covidqa": (80, 0),
@@ -158,10 +160,11 @@ def reader(data: Data, out: Path) -> None:
 def picker(data: Data, out: Path) -> None:
     """Ray Tune chooses among pickers that reinforcement learning made for the shipped scorer."""
     fixed = picker_settings(out.parent).model_dump(include={*PICKER_SETTINGS, "start"})
-    search = SearchSettings(search="grid", early_stopping=False)
+    search = SearchSettings(early_stopping=False)
     train, val = (data.staff(split, out.parent) for split in ("train", "val"))
     options: dict[str, Any] = {"fixed": fixed, "search": search, "resume": out.exists()}
-    run_sweep("selector", train, val, out, space=PICKER_SPACE, **options)
+    trials = [dict(zip(PICKER_SPACE, values, strict=True)) for values in PICKER_TRIALS]
+    run_sweep("selector", train, val, out, space=PICKER_SPACE, only=trials, **options)
     ship_policy(out)
 
 

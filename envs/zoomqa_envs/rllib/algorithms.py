@@ -14,7 +14,6 @@ from ray.rllib.algorithms.algorithm_config import AlgorithmConfig
 from ray.rllib.algorithms.ppo import PPOConfig
 from ray.rllib.core import DEFAULT_MODULE_ID
 from ray.rllib.core.rl_module.rl_module import RLModuleSpec
-from ray.rllib.env.env_context import EnvContext
 from ray.tune.trainable import trainable
 
 from zoomqa.cluster.shares import Share
@@ -38,7 +37,7 @@ _PICKER, _REFERENCE = "picker.", "reference."
 class _RunnerEnv(RegionSelectionVectorEnv):
     """RLlib hands an environment class one dictionary."""
 
-    def __init__(self, context: EnvContext) -> None:
+    def __init__(self, context: Mapping[str, Any]) -> None:
         rules = context["rules"]
         if rules["reward"] == "rouge":
             rules = rules | {"reader": load_reader(context["reader"], context["threads"])}
@@ -49,7 +48,6 @@ class _RunnerEnv(RegionSelectionVectorEnv):
             autoreset=False,
             **rules,
         )
-        self.reset(seed=context["seed"] + context.worker_index)
 
 
 class _RestartLimit:
@@ -94,7 +92,6 @@ def running_algorithm(
                 "threads": share.threads if share else None,
                 "draws": settings.draws if is_grouped else 1,
                 "rules": rules | {"sample_size": settings.most_picks(unit_of(bank.queries[0]))},
-                "seed": seed,
             },
         )
         .env_runners(

@@ -22,6 +22,11 @@ from zoomqa_envs.task import Observation
 
 
 class WholeEpisodeRunner(SingleAgentEnvRunner):
+    def make_env(self) -> None:
+        """Seeded once, or every batch would have the same questions."""
+        super().make_env()
+        self.env.reset(seed=self.config.seed + (self.worker_index or 0))
+
     def sample(self, **options: Any) -> list[SingleAgentEpisode]:
         env = self.env.unwrapped
         observation, infos = env.reset()

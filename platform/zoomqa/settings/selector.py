@@ -50,7 +50,7 @@ class SelectorSettings(ModelSettings):
     reward: InTraining[Literal["recall", "rouge"]] = "recall"
     """`recall` is how much of the reference the picks hold, which needs no reader. `rouge` is the
     paper's: the mean of the ROUGE-1, -2 and -L F-scores of the reader's answer."""
-    word_price: InTraining[float] = Field(default=0.0002, ge=0)
+    word_price: InTraining[float] = Field(default=0.0005, ge=0)
     """What each word that is picked takes off a reward of at most 1."""
     may_stop: InTraining[bool] = True
     """Whether the picker decides when it has enough. Or else it takes a fixed number of picks."""
@@ -64,7 +64,7 @@ class SelectorSettings(ModelSettings):
     """An epoch is as many episodes as there are training questions. Fractions are allowed."""
     batch_size: InTraining[int] = Field(default=256, ge=2, le=4096)
     """Episodes to an update, over all workers."""
-    learning_rate: InTraining[float] = Field(default=5e-4, gt=0)
+    learning_rate: InTraining[float] = Field(default=1e-3, gt=0)
     """Adam's step size in reinforcement learning."""
     entropy: InTraining[float] = Field(default=0.0, ge=0)
     """The weight of a bonus for keeping choices open."""
