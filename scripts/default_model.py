@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import torch
 from safetensors.numpy import load_file, save_file
 
 from zoomqa import load_dataset
@@ -30,6 +31,7 @@ from zoomqa.selectors.picker import with_picker
 from zoomqa.settings import CHAT, FAST, ConfidenceSettings, ReaderSettings, SelectorSettings
 from zoomqa.settings.saved import DEFAULT_MODEL, SHIPPED, SavedModel
 from zoomqa.text.languages import is_foreign
+from zoomqa_envs.picker import Picker
 from zoomqa_envs.recipe import SelectorRecipe
 from zoomqa_tuning.search import SearchSettings
 from zoomqa_tuning.sweep import run_sweep
@@ -169,10 +171,12 @@ def picker(data: Data, out: Path) -> None:
 
 
 def picker_settings(scratch: Path) -> SelectorSettings:
-    """They start from the shipped scorer, without the picker that is shipped with it."""
-    shipped = SavedModel.load(None)
+    """They start from the shipped scorer, with a picker that is untrained."""
+    torch.manual_seed(0)
+    shipped, untrained = SavedModel.load(None), Picker(layers=1)
+    untrained.set_price(SelectorSettings().word_price)
     scorer = replace(shipped, folder=scratch.resolve() / "scorer")
-    scorer.write(with_picker(shipped.weights(), "passages", {}))
+    scorer.write(with_picker(shipped.weights(), "passages", untrained.weights()))
     return SelectorSettings.for_training(PICKER_SETTINGS | {"start": str(scorer.folder)})
 
 

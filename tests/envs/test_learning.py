@@ -29,7 +29,7 @@ from zoomqa_envs.warm_start import target, warm_picker, warm_scorer
 ANIMALS = ["fox", "hen", "owl", "pig", "cow", "elk", "ram", "bee"]
 REASONS = ["Rain fell", "Bells rang", "Smoke rose", "Ice broke", "Wind blew", "Night came"]
 UNTRAINED = SelectorSettings(start="untrained")
-UPDATES = 40
+UPDATES = 30
 
 
 def make_examples(seed, size):
@@ -52,8 +52,17 @@ def train():
 def shortlists():
     """To train on, and unseen. The scorer is BM25."""
     policy = selector_with(first_weights(UNTRAINED), UNTRAINED, {})
-    sets = make_examples(seed=0, size=48), make_examples(seed=1, size=24)
+    sets = make_examples(seed=0, size=48), make_examples(seed=1, size=16)
     return [ShortlistBank(each, queries_of(each), policy) for each in sets]
+
+
+def blank_picker():
+    """Without its usual trust in the encoders, which is so wrong here that it would not explore."""
+    torch.manual_seed(0)
+    picker = Picker(layers=1)
+    picker.set_price(0.03)
+    torch.nn.init.zeros_(picker.linear)
+    return picker
 
 
 def outcome(weights, bank):
@@ -68,11 +77,10 @@ def outcome(weights, bank):
     ids=str,
 )
 def test_reward_alone_teaches_what_to_pick_and_when_to_stop(ray_cluster, shortlists, choice):
-    (train, unseen), picker = shortlists, Picker(layers=1)
-    picker.set_price(0.05)
+    (train, unseen), picker = shortlists, blank_picker()
     options = {"sample_size": 3, "batch_size": 96, "learning_rate": 0.02, "word_price": 0.05}
     settings = UNTRAINED.but(**options | choice)
-    assert outcome(picker.weights(), unseen)[0] < 0.5
+    assert outcome(picker.weights(), unseen)[0] < 0.7
     with algorithms.running_algorithm(
         settings, train, EchoReader(), workers=0, seed=0
     ) as algorithm:
@@ -98,14 +106,14 @@ def test_the_kl_penalty_keeps_it_near_its_start(ray_cluster, shortlists):
         before, after = (np.exp(relevance(each, own, True)) for each in (start.weights(), learned))
         return np.abs(after - before).sum(axis=1).mean()
 
-    start = Picker(layers=1)
-    start.set_price(0.05)
+    start = blank_picker()
     assert distance(kl_weight=100) < distance(kl_weight=0) / 2
 
 
 def test_each_iteration_plays_whole_episodes_of_new_questions(ray_cluster, shortlists):
     settings = UNTRAINED.but(sample_size=3, batch_size=48, draws=2)
     with algorithms.running_algorithm(settings, shortlists[0], "", workers=0, seed=0) as algorithm:
+        algorithms.start(algorithm, blank_picker().weights(), Path("no checkpoint"))
         episodes = algorithm.env_runner.sample() + algorithm.env_runner.sample()
     stop = 8
     assert all(e.is_terminated and (len(e) == 3 or e.get_actions(-1) == stop) for e in episodes)

@@ -22,14 +22,13 @@ from zoomqa_envs.task import Observation
 
 
 class WholeEpisodeRunner(SingleAgentEnvRunner):
-    def make_env(self) -> None:
-        """Seeded once, or every batch would have the same questions."""
-        super().make_env()
-        self.env.reset(seed=self.config.seed + (self.worker_index or 0))
+    _is_seeded = False  # Only once, or every batch would have the same questions.
 
     def sample(self, **options: Any) -> list[SingleAgentEpisode]:
         env = self.env.unwrapped
-        observation, infos = env.reset()
+        seed = None if self._is_seeded else self.config.seed + (self.worker_index or 0)
+        observation, infos = env.reset(seed=seed)
+        self._is_seeded = True
         observations, steps = [observation], []
         lengths, playing = np.zeros(env.num_envs, int), np.ones(env.num_envs, bool)
         while playing.any():
