@@ -69,8 +69,11 @@ PICKER_SETTINGS = {
     "validate_every": 18_000,
     "word_budget": 280,
 }
-PICKER_SPACE = {"word_price": [0.0003, 0.0004], "picker_layers": [1, 2], "max_passages": [8, 12]}
-PICKER_TRIALS = [(0.0003, 1, 8), (0.0004, 1, 12), (0.0003, 2, 12), (0.0004, 2, 8)]  # Half the grid.
+PICKER_SPACE = {"word_price": [2e-4, 3e-4, 4e-4], "picker_layers": [1, 2], "max_passages": [8, 12]}
+PICKER_TRIALS = [  # Half of that grid.
+    *[(2e-4, 1, 8), (3e-4, 1, 8), (4e-4, 2, 8)],
+    *[(2e-4, 1, 12), (3e-4, 2, 12), (4e-4, 1, 12)],
+]
 CONFIDENCE_MIX = {
     "manuals": (200, 60),
     "covidqa": (80, 0),

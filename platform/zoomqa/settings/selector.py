@@ -31,7 +31,7 @@ class SelectorSettings(ModelSettings):
     stop_at: InTraining[float] = Field(default=1, gt=0, le=1)
     """With no picker, stop short of `sample_size` once three or more regions hold this much of the
     scorer's probability. With 1 it never stops early."""
-    max_passages: InTraining[int] = Field(default=8, ge=1, le=16)
+    max_passages: InTraining[int] = Field(default=12, ge=1, le=16)
     """The most passages that are picked for a chat reader. Others get up to `sample_size`."""
     width: InTraining[int] = Field(default=48, ge=1, le=1024)
     """The scorer's hidden size."""
