@@ -1,18 +1,19 @@
 """What a release saved must open, and mean the same, in every later one. Never remake a sample."""
 
+import json
 import shutil
 from pathlib import Path
 
 import pytest
 
 from support import EchoReader
-from zoomqa import Document, Index, Reading, Recogniser, ZoomQA
+from zoomqa import Document, EvidenceSelector, Index, Reading, Recogniser, ZoomQA
 from zoomqa.pipeline.confidence import load_calibration, scorer_for
 from zoomqa.pipeline.signs import reader_signs, text_signs
 from zoomqa.readers.prompts import Prompts
 from zoomqa.settings import SelectorSettings
 from zoomqa.settings.saved import SavedModel
-from zoomqa.training.run import saved_settings
+from zoomqa.training.run import Run, saved_settings
 from zoomqa_tuning.ranking import ranked
 from zoomqa_tuning.record import Sweep
 
@@ -27,6 +28,30 @@ def test_a_model_gives_the_same_scores(version):
     answer = ZoomQA(version / "model", reader=EchoReader()).ask("Why did the pump stop?", document)
     # Processors round the int8 encoder differently.
     assert [e.score for e in answer.evidence] == pytest.approx([0.253, 0.34, 0.35, 0.057], abs=0.04)
+
+
+@pytest.mark.parametrize(
+    ("model", "picks"),
+    [
+        (V2 / "picker", ["Rain fell.", "The pump stopped.", "Its filter was blocked."]),
+        (V3 / "model", ["The pump stopped."]),
+    ],
+    ids="23",
+)
+def test_a_picker_gives_the_same_picks(model, picks):
+    document = Document("d", "Rain fell. The pump stopped. Its filter was blocked. Nobody noticed.")
+    evidence = EvidenceSelector(model).select("Why did the pump stop?", document)
+    assert [each.text for each in evidence] == picks
+
+
+def test_a_run_with_settings_that_are_retired_can_be_resumed(tmp_path):
+    saved = json.loads((V2 / "picker" / "model.json").read_text())["settings"]
+    record = {"format_version": 1, "settings": saved, "data": "", "history": []}
+    (tmp_path / "run.json").write_text(json.dumps(record))
+    settings = SelectorSettings.as_saved(saved)
+    with Run.open(tmp_path, settings, "", resume=True):
+        assert (saved["algorithm"], settings.algorithm) == ("replay", "reinforce")
+        assert (settings.reward, settings.may_stop) == ("rouge", True)
 
 
 @pytest.mark.parametrize(

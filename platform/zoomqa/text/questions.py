@@ -18,7 +18,7 @@ _ASKS_FOR_CAUSE = re.compile(
     r"|なぜ|何故|どうして|理由|原因"
 )
 _NEXT_PART = re.compile(
-    r"(?i)(?:(?<=\?) +|[,;] +(?:and|also|plus)\b|; | and(?= (?:wh|how\b)))(?: *(?:and|also),?\b)* *"
+    r"(?i)(?:(?<=\?) +|[,;] +(?:and|also|plus)\b|; | and(?= (?:wh|how\b)))(?: *(?:and|also)\b,?)* *"
     rf"(?=(?:\w+ )?(?:wh(?:at|ich|o|om|ose|y|en|ere)|how)\b|(?:{_VERBS}|if)\b)"
 )
 _MOST_PARTS = 3

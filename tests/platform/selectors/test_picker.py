@@ -7,10 +7,12 @@ from support import STORY, EchoReader
 from zoomqa import Document, ZoomQA, read_documents
 from zoomqa.readers.chat import ChatReader
 
+# Enough of them that the handbook is not read whole.
+TOPICS = "Parking Desks Visitors Printing Kitchen Post Keys Plants Bicycles Noise Waste Lifts Pets"
 FILLER = "\n\n".join(
     f"## {topic}\n\nAt {{firm}} the {topic.lower()} rules are kept by the office manager. "
     f"{{firm}} reviews them each spring, and tells all {{firm}} staff of any change by mail."
-    for topic in ("Parking", "Desks", "Visitors", "Printing", "Kitchen", "Post", "Keys", "Plants")
+    for topic in TOPICS.split()
 )
 
 
@@ -59,6 +61,13 @@ def test_each_part_of_a_question_gets_its_evidence(read):
 def test_a_name_chooses_the_document(read, firm, day):
     evidence = read(f"When is payday at {firm}?", handbook("Acme", "25th"), handbook("Bolt", "3rd"))
     assert day in max(evidence, key=lambda each: each.score).text
+
+
+def test_both_sides_of_a_disagreement_are_picked(read):
+    ours, theirs = handbook("Acme", "25th"), handbook("Acme", "3rd")
+    evidence = read("When is payday?", ours, Document("other.md", theirs.text))
+    assert "25th" in text_of(evidence)
+    assert "3rd" in text_of(evidence)
 
 
 def test_it_reads_less_where_the_answer_is_plain(read):
