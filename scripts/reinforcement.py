@@ -57,7 +57,7 @@ def trained(settings: SelectorSettings, bank: ShortlistBank, out: Path) -> tuple
     picker.set_price(settings.word_price)
     warm_picker(picker, bank, settings)
     if not out.exists():
-        options = {"workers": 0, "seed": settings.seed}
+        options: dict[str, Any] = {"workers": 0, "seed": settings.seed}
         with ray_session(None), algorithms.running_algorithm(settings, bank, "", **options) as rl:
             algorithms.start(rl, picker.weights(), out)
             for _ in range(round(settings.epochs * len(bank) / settings.batch_size)):
@@ -87,7 +87,8 @@ class Trial:
 
     def by_budget(self, weights: Weights) -> np.ndarray:
         def rule(question: int, budget: float) -> list[int]:
-            shortlist, picks = self._bank.shortlists[question], []
+            shortlist = self._bank.shortlists[question]
+            picks: list[int] = []
             for candidate in np.argsort(-relevance(weights, shortlist.own, True)).tolist():
                 if not picks or shortlist.words[[*picks, candidate]].sum() <= budget:
                     picks.append(candidate)

@@ -15,7 +15,6 @@ from pathlib import Path
 
 import numpy as np
 from default_model import PUBLIC, Data, once
-from reinforcement import QUESTIONS
 
 from zoomqa import ZoomQA, load_dataset
 from zoomqa.data.examples import Example, spread
@@ -27,6 +26,7 @@ from zoomqa.training.corpus import Corpus
 from zoomqa.training.learner import Job
 from zoomqa.training.run import fingerprint
 
+QUESTIONS = 200  # Of each validation set.
 MIX = {
     "manuals": (150, 30),
     "covidqa": (150, 0),

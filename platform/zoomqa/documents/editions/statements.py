@@ -79,8 +79,8 @@ def stated_in(lines: Sequence[str]) -> Stated:
     lines = [line for line, own in zip(lines, versions, strict=True) if own in ("", version)]
     dates: dict[str, When] = {}
     for line in lines:
-        for kind, when in _dates(line):
-            dates.setdefault(kind, when)
+        for kind, stated in _dates(line):
+            dates.setdefault(kind, stated)
     effective = dates.get("effective") or dates.get("revised")
     status = gravest([status for line in lines for status in _statuses(line)])
     when = effective or dates.get("written")
