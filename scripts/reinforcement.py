@@ -140,7 +140,7 @@ def found_at(curve: np.ndarray, words: float) -> np.ndarray:
 
 def words_for(curve: np.ndarray, found: float) -> float:
     shares, words = curve.mean(axis=2)
-    return float(np.interp(found, np.maximum.accumulate(shares), words, right=np.nan))
+    return float(np.interp(found, np.maximum.accumulate(shares), words, right=np.inf))
 
 
 def report(trial: Trial, pickers: Mapping[str, tuple[Weights, Weights]], chart: Path) -> None:

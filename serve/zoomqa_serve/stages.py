@@ -118,6 +118,8 @@ class Selection:
             threads=settings.selection.threads,
             cache_mb=settings.cache_mb,
         )
+        if context_words(settings):
+            self._selector.warm_up()
 
     def __call__(self, items: Sequence[Retrieved]) -> list[select.Selection]:
         return select.select(self._selector, [pickle.loads(item.query) for item in items])

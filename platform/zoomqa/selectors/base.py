@@ -110,6 +110,9 @@ class Selector(ABC):
         """The regions that the reader gets, unless the user has asked for a number of them."""
         return ranking.best(self.sample_size)
 
+    def warm_up(self) -> None:  # noqa: B027 (optional to override)
+        """Loads whatever would otherwise wait for the first question of a chat reader."""
+
 
 @dataclass(frozen=True)
 class SelectorOptions:

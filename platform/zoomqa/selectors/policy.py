@@ -82,6 +82,10 @@ class PolicySelector(Selector):
             return ranking.completed(ranking.picks)
         return ranking.decided(self.sample_size, self._stop_at)
 
+    def warm_up(self) -> None:
+        if picker.picker_in(self._weights, "passages") and not self._options.sentences:
+            self._relevance.question_vectors(["Why?"])
+
     def shortlist(self, query: Query) -> tuple[Ranking, Shortlist]:
         """With the scorer's ranking, that it was made from."""
         if self._shortlists is None:

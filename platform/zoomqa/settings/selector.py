@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, ClassVar, Literal, Self
 
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
 from zoomqa.settings.base import DEFAULT, FAST, ModelSettings, anchored, trained_with
 from zoomqa.settings.preparation import InTraining
@@ -119,3 +119,9 @@ class SelectorSettings(ModelSettings):
     @classmethod
     def _anchor_folder(cls, name: str | None) -> str | None:
         return anchored(name)
+
+    @model_validator(mode="after")
+    def _check_penalty(self) -> Self:
+        if self.kl_weight and self.algorithm == "ppo":
+            raise ValueError("kl_weight is for reinforce, and not for ppo")
+        return self

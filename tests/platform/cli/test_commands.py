@@ -135,7 +135,7 @@ TRAIN = ["train", "selector", "--train", VAL, "--val", VAL, "--out", "unused"]
         ([*TRAIN, "--set", "epoch=2"], 'unknown setting "epoch"; did you mean epochs?'),
         ([*TRAIN, "--set", "epochs=many"], "setting epochs=many"),
         ([*TRAIN, "--set", "epochs"], "KEY=VALUE"),
-        ([*TRAIN, "--set", "algorithm=ppo", "baseline=question"], "is for reinforce"),
+        ([*TRAIN, "--set", "algorithm=ppo", "kl_weight=1"], "is for reinforce"),
     ],
 )
 def test_bad_input_gets_one_line(refusal, arguments, cause):

@@ -61,13 +61,17 @@ def test_excerpts_keep_the_documents_structure_and_not_its_folder():
     assert excerpts_of([key]).endswith("### Care\nYou need:\n- a key")
 
 
-@pytest.mark.parametrize("selector", ["policy", "bm25"])
-def test_it_gets_whole_passages_unless_the_user_says_how_many_sentences(selector):
+def test_the_picks_of_a_selector_with_no_picker_are_widened_to_passages():
     question = "Why did Lord Aldermere refuse to sell?"
-    picks = EvidenceSelector(selector=selector).select(question, STORY)
-    read = ZoomQA(selector=selector, reader=Repeats()).ask(question, STORY).evidence
+    picks = EvidenceSelector(selector="bm25").select(question, STORY)
+    read = ZoomQA(selector="bm25", reader=Repeats()).ask(question, STORY).evidence
     assert set(picks) < set(read)
     assert 200 < sum(len(region.text.split()) for region in read) < 330
+
+
+@pytest.mark.parametrize("selector", ["policy", "bm25"])
+def test_it_gets_as_many_sentences_as_the_user_says(selector):
+    question = "Why did Lord Aldermere refuse to sell?"
     told = ZoomQA(selector=selector, reader=Repeats(), sentences=2)
     assert len(told.ask(question, STORY).evidence) == 2
 

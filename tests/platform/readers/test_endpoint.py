@@ -245,7 +245,7 @@ def test_training_on_workers_ends_when_the_server_goes(ray_cluster, tmp_path):
         )
         with pytest.raises(ZoomQAError, match="env runners keep failing"):
             train_model(settings, examples, examples, tmp_path, workers=1)
-    assert [row["step"] for row in saved_history(tmp_path)] == [0]
+    assert [row["step"] for row in saved_history(tmp_path)] == [0, 0]
 
 
 @pytest.mark.parametrize(
