@@ -14,7 +14,7 @@ install: .venv/.installed
 
 demo: install
 	$(BIN)/zoomqa ask "How fast does lz4 1.9.3 decompress?" $(DOCUMENT)
-	$(BIN)/zoomqa ask "Why should I deploy one dictionary per type of data?" $(DOCUMENT)
+	$(BIN)/zoomqa ask "Why is a small file harder to compress?" $(DOCUMENT)
 	$(BIN)/zoomqa ask "How much does a commercial licence cost?" $(DOCUMENT)
 	rm -rf runs/demo
 	$(BIN)/zoomqa train selector --train examples/train.csv --val examples/val.csv --out runs/demo \

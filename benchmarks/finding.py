@@ -1,6 +1,6 @@
 """How often the default reader's evidence holds the answer, with no reader run.
 
-python benchmarks/finding.py QUESTIONS [--index LOCATION] [--model MODEL] [--questions N]
+python benchmarks/finding.py DATASET [--index LOCATION] [--model MODEL] [--questions N]
 
 "Found" is the share whose evidence holds four in five of the words of the question's `quote`, or if
 it has none, of its first answer. With --index, no document is named.
@@ -33,16 +33,17 @@ def share_held(text: str, evidence: str) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("file", type=Path)
+    parser.add_argument("dataset", type=Path)
     parser.add_argument("--index")
     parser.add_argument("--model")
     parser.add_argument("--questions", type=int, default=1000)
     options = parser.parse_args()
-    rows = map(json.loads, options.file.read_text("utf-8").splitlines())
+    file = options.dataset / "questions.jsonl" if options.dataset.is_dir() else options.dataset
+    rows = map(json.loads, file.read_text("utf-8").splitlines())
     quotes = {row["id"]: row.get("quote") or row["answers"][0] for row in rows}
     qa = ZoomQA(options.model, reader=Silent(), index=options.index)
     found, words, seconds = [], [], []
-    for example in spread(load_dataset(options.file), options.questions):
+    for example in spread(load_dataset(options.dataset), options.questions):
         started = time.perf_counter()
         answer = qa.ask(example.question, *([] if options.index else [example.document]))
         seconds.append(time.perf_counter() - started)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from support import STORY, EchoReader
-from zoomqa import Document, ZoomQA, read_documents
+from zoomqa import Document, Query, ZoomQA, read_documents
 from zoomqa.readers.chat import ChatReader
 
 # Enough of them that the handbook is not read whole.
@@ -89,3 +89,12 @@ def test_odd_questions_get_finite_scores(read, question):
     evidence = read(question, *read_documents(STORY))
     assert evidence
     assert np.isfinite([each.score for each in evidence]).all()
+
+
+def test_reading_little_is_not_taken_for_a_short_document():
+    qa, document = ZoomQA(reader=Repeats()), handbook("Acme", "25th")
+    queries = [Query.about(q, [document]) for q in ("When are salaries paid?", "Who decides?")]
+    selections = qa._select(queries, words=Repeats.context_words)
+    (sure,), (unsure,) = qa._answerer.drafts(selections)
+    assert len(sure.candidate.regions) < len(unsure.candidate.regions)
+    assert sure.signs["evidence_length"] == unsure.signs["evidence_length"]
