@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from tokenizers import Tokenizer
 
 from zoomqa.core.errors import ZoomQAError, first_line
@@ -42,6 +43,10 @@ def load(
             return tokenizer, elsewhere.submit(runtime, str(folder), **options).result()
     except RuntimeError as error:
         raise ZoomQAError(f"{name}: {unfit} ({first_line(error)})") from error
+
+
+def as_numpy(values: "ctranslate2.StorageView") -> np.ndarray:
+    return np.array(values.to(ctranslate2.DataType.float32).to_device(ctranslate2.Device.cpu))
 
 
 def _convert(source: Path, folder: Path) -> None:

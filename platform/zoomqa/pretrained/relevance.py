@@ -36,7 +36,7 @@ class RetrievalEncoder:
 
     def _vector(self, text: str) -> np.ndarray:
         states = self._model.forward_batch([self._tokenizer.encode(text).tokens]).last_hidden_state
-        mean = _array(states)[0].mean(axis=0)
+        mean = int8.as_numpy(states)[0].mean(axis=0)
         return mean / np.linalg.norm(mean)
 
 
@@ -51,7 +51,7 @@ class CrossEncoder:
         def logit(passage: str) -> float:
             pair = self._tokenizer.encode(question, passage)
             output = self._model.forward_batch([pair.tokens], token_type_ids=[pair.type_ids])
-            return np.append(_array(output.pooler_output)[0], 1) @ self._classifier
+            return np.append(int8.as_numpy(output.pooler_output)[0], 1) @ self._classifier
 
         return np.array(on_threads(logit, passages, self._model.num_encoders))
 
@@ -71,7 +71,3 @@ def _load(name: str, threads: int | None) -> tuple:
     tokenizer, model = int8.load(name, ctranslate2.Encoder, threads, unfit="can't be loaded")
     tokenizer.enable_truncation(_MAX_TOKENS)
     return tokenizer, model
-
-
-def _array(values: "ctranslate2.StorageView") -> np.ndarray:
-    return np.array(values.to(ctranslate2.DataType.float32).to_device(ctranslate2.Device.cpu))

@@ -40,8 +40,7 @@ class TokenEncoder:
 
     def _forward(self, tokens: list[str]) -> np.ndarray:
         states = self._model.forward_batch([tokens]).last_hidden_state
-        on_cpu = states.to(ctranslate2.DataType.float32).to_device(ctranslate2.Device.cpu)
-        return np.array(on_cpu)[0]
+        return int8.as_numpy(states)[0]
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:
