@@ -5,7 +5,7 @@ from typing import Annotated, Any, Self
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
-from zoomqa.documents.query import MAX_DEPTH, MAX_TOP
+from zoomqa.documents.query import MAX_DEPTH, MAX_QUESTION_CHARACTERS, MAX_TOP
 from zoomqa.documents.scope import MAX_CONDITIONS, MAX_VALUES
 from zoomqa.documents.structure import Kind
 
@@ -70,7 +70,15 @@ class SelectRequest(CausesRequest):
     """How many to pick. By default the model decides."""
 
 
+class TurnBody(_Strict):
+    question: Annotated[str, Field(min_length=1, max_length=MAX_QUESTION_CHARACTERS)]
+    """As it was `understood`, if it was a follow-up itself."""
+    answer: Annotated[str, Field(max_length=MAX_QUESTION_CHARACTERS)] | None = None
+
+
 class AnswerRequest(SelectRequest):
+    earlier: list[TurnBody] = Field(default=[], max_length=100)
+    """The conversation so far, oldest first, from which a follow-up is understood."""
     top: int = Field(default=1, ge=1, le=MAX_TOP)
     """The most answers to give: the best one, and the rest as `alternatives`."""
     depth: int = Field(default=1, ge=1, le=MAX_DEPTH)
@@ -145,6 +153,10 @@ class AnswerResponse(SelectResponse):
         description="What each of two documents says, where neither is plainly newer."
     )
     set_aside: list[str] = Field(description="Other versions of the evidence, which were not read.")
+    understood: str | None = Field(description="A follow-up, as the whole question answered.")
+    explanation: str | None = Field(
+        description="What was calculated or listed; or why it is not served, and what can be asked."
+    )
 
 
 class BlockBody(BaseModel):

@@ -1,7 +1,7 @@
 """The answer object: the same in Python, in `--json` and in a line of `predict`."""
 
 from dataclasses import asdict, dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 
 @dataclass(frozen=True)
@@ -74,6 +74,9 @@ class Answer:
     disagreement: list[Alternative] = field(default_factory=list)
     # Other versions of the evidence, which were not read: ids, or the headings of sections.
     set_aside: list[str] = field(default_factory=list)
+    understood: str | None = None  # A follow-up, as the whole question that was answered.
+    # What was calculated or listed; or why the request is not served, and what can be asked.
+    explanation: str | None = None
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self, dict_factory=_as_json)
@@ -81,6 +84,13 @@ class Answer:
 
 def _as_json(items: list[tuple[str, Any]]) -> dict[str, Any]:
     return {name: list(value) if isinstance(value, tuple) else value for name, value in items}
+
+
+class Turn(NamedTuple):
+    """An earlier question of a conversation, as it was understood."""
+
+    question: str
+    answer: str | None = None
 
 
 @dataclass(frozen=True)

@@ -25,6 +25,14 @@ class Judged(NamedTuple):
     likelihood: float = 0  # The geometric mean of the probabilities of the reference's tokens.
 
 
+class Task(NamedTuple):
+    """A job other than answering, for a reader that follows instructions."""
+
+    instructions: str
+    examples: tuple[tuple[str, str], ...]  # Pairs of a text and its reply.
+    max_tokens: int = 64
+
+
 class Reader(ABC):
     """Writes an answer from a question and a few regions. Subclass it to bring your own."""
 
@@ -39,6 +47,10 @@ class Reader(ABC):
     def context(self, regions: Sequence[Region], question: str) -> str:
         """What `read` is given of the picked regions."""
         return context_of(regions, question)
+
+    def perform(self, task: Task, text: str) -> Reading | None:
+        """Its reply, with the probability of its least likely token. None if it can only answer."""
+        return None
 
     def warm_up(self) -> None:  # noqa: B027 (optional to override)
         """Loads whatever would otherwise wait for the first question."""

@@ -39,6 +39,10 @@ def reading_of(reply: str, context: str, log_probabilities: Sequence[float]) -> 
     return Reading(respelt(text, context), confidence, 0, tuple(log_probabilities))
 
 
+def performed(reply: str, log_probabilities: Sequence[float]) -> Reading:
+    return Reading(reply.strip(), math.exp(min(log_probabilities, default=0)))
+
+
 def respelt(answer: str, context: str) -> str:
     """A model tidies what it copies: "−70" becomes "-70", and "Muñoz" may lose its tilde."""
     words = _WORD.findall(context)

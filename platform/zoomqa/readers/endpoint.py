@@ -6,9 +6,10 @@ from threading import BoundedSemaphore
 
 from zoomqa.core.answer import Reading
 from zoomqa.core.errors import ReaderUnavailableError, ZoomQAError
-from zoomqa.readers.chat import ChatReader, reading_of
-from zoomqa.readers.client import PREFIX, Chat
-from zoomqa.readers.instructions import conversation
+from zoomqa.readers.base import Task
+from zoomqa.readers.chat import REFUSED, ChatReader, performed, reading_of
+from zoomqa.readers.client import PREFIX, Chat, Messages, Reply
+from zoomqa.readers.instructions import conversation, messages
 
 
 class EndpointReader(ChatReader):
@@ -26,13 +27,21 @@ class EndpointReader(ChatReader):
         with ThreadPoolExecutor(self._chat.limits.concurrency) as pool:
             return list(pool.map(self._read, questions, contexts))
 
+    def perform(self, task: Task, text: str) -> Reading:
+        reply = self._reply(messages(task, text))
+        return REFUSED if reply.was_cut_off else performed(reply.text, reply.log_probabilities)
+
     def _read(self, question: str, context: str) -> Reading:
+        reply = self._reply(conversation(question, context))
+        return reading_of(reply.text, context, reply.log_probabilities)
+
+    def _reply(self, turns: Messages) -> Reply:
         with self._calls:
-            reply = self._chat.reply(conversation(question, context))
+            reply = self._chat.reply(turns)
         if not reply.text and (reply.was_cut_off or reply.has_thought):
             raise ZoomQAError(
                 f"the reader gave no answer, but only thoughts; raise {PREFIX}THINKING_TOKENS"
             )
         if not reply.text:
             raise ReaderUnavailableError(f"{self._chat.url}: gave no answer")
-        return reading_of(reply.text, context, reply.log_probabilities)
+        return reply

@@ -2,6 +2,8 @@
 
 import regex
 
+from zoomqa.readers.base import Task
+
 REFUSAL = "Not stated"
 INSTRUCTIONS = (
     "Answer the question from the excerpts alone, in the question's language. Copy the "
@@ -47,18 +49,23 @@ def turn(question: str, excerpts: str = "") -> str:
 
 
 # Pairs of a user's turn and the reply. They share one set of excerpts, as each token costs time.
-EXAMPLES = [
+EXAMPLES = tuple(
     (turn(question, "" if number else _EXCERPTS), answer)
     for number, (question, answer) in enumerate(_SHOWN)
-]
+)
+ANSWERING = Task(INSTRUCTIONS, EXAMPLES, max_tokens=160)
 
 
 def conversation(question: str, excerpts: str) -> list[dict[str, str]]:
-    turns = [("system", INSTRUCTIONS)]
-    for user, reply in EXAMPLES:
+    return messages(ANSWERING, turn(question, excerpts))
+
+
+def messages(task: Task, text: str) -> list[dict[str, str]]:
+    turns = [("system", task.instructions)]
+    for user, reply in task.examples:
         turns += [("user", user), ("assistant", reply)]
-    turns.append(("user", turn(question, excerpts)))
-    return [{"role": role, "content": text} for role, text in turns]
+    turns.append(("user", text))
+    return [{"role": role, "content": content} for role, content in turns]
 
 
 def is_refusal(reply: str, excerpts: str) -> bool:

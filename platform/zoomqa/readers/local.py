@@ -12,10 +12,10 @@ from zoomqa.core.errors import ZoomQAError
 from zoomqa.core.machine import available_cores
 from zoomqa.pretrained.chat import CAPACITY, ChatModel
 from zoomqa.pretrained.chat.decoding import Engine, continued, predictions
-from zoomqa.readers.chat import ChatReader, reading_of
-from zoomqa.readers.instructions import CHECK, EXAMPLES, INSTRUCTIONS, REFUSAL, turn
+from zoomqa.readers.base import Task
+from zoomqa.readers.chat import REFUSED, ChatReader, performed, reading_of
+from zoomqa.readers.instructions import ANSWERING, CHECK, REFUSAL, turn
 
-_MAX_ANSWER_TOKENS = 160
 _WINDOW_TOKENS = 2500
 _RESERVED_TOKENS = 256  # For the reply, the check and the template's marks.
 _CUT_OFF = "…"
@@ -26,9 +26,9 @@ class LocalReader(ChatReader):
 
     def __init__(self, name: str, *, threads: int | None = None) -> None:
         self._name, self._threads, self._lock = name, threads, Lock()
-        self._model = model = ChatModel(name)
-        examples = [(model.encode(user), model.encode(reply)) for user, reply in EXAMPLES]
-        self._instructions = model.template.history(model.encode(INSTRUCTIONS), examples)
+        self._model = ChatModel(name)
+        self._instructions = self._opening(ANSWERING)
+        self._forks: dict[Task, Engine] = {}
 
     def __reduce__(self) -> tuple[partial["LocalReader"], tuple[str]]:
         return partial(LocalReader, threads=self._threads), (self._name,)
@@ -47,12 +47,48 @@ class LocalReader(ChatReader):
             for question, context in zip(questions, contexts, strict=True)
         ]
 
+    def perform(self, task: Task, text: str) -> Reading:
+        """Each task has a cache of its own, so that its instructions too are read only once."""
+        opening, stops = self._opening(task), self._model.template.stops
+        prompt, start = self._prompt(text, len(opening)), len(opening)
+        with self._lock:
+            if task not in self._forks:
+                self._forks[task] = self._instructed(opening)
+            engine = self._forks[task]
+            (row,) = predictions(engine, prompt, start)
+            first = int(row.argmax())
+            reply, scores = continued(engine, prompt, start, first, stops, task.max_tokens)
+        if reply[-1] not in stops:
+            return REFUSED
+        return performed(self._model.decode(reply[:-1]), [float(row[first]), *scores])
+
+    @cached_property
+    def _weights(self) -> Engine:
+        return self._model.load(self._threads or available_cores())
+
     @cached_property
     def _engine(self) -> Engine:
+        return self._instructed(self._instructions)
+
+    def _instructed(self, opening: list[int]) -> Engine:
         """Its cache begins with the instructions, which are read only this once."""
-        engine = self._model.load(self._threads or available_cores())
-        predictions(engine, self._instructions, 0)
+        engine = self._weights.fork()
+        predictions(engine, opening, 0)
         return engine
+
+    def _opening(self, task: Task) -> list[int]:
+        encode = self._model.encode
+        examples = [(encode(user), encode(reply)) for user, reply in task.examples]
+        return self._model.template.history(encode(task.instructions), examples)
+
+    def _prompt(self, text: str, start: int) -> list[int]:
+        prompt = self._model.encode(text) + self._model.template.before_reply
+        if start + len(prompt) + _RESERVED_TOKENS > CAPACITY:
+            raise ZoomQAError(
+                f"the question and its evidence have {len(prompt):,} tokens, over the reader's "
+                f"limit of {CAPACITY - start - _RESERVED_TOKENS:,}"
+            )
+        return prompt
 
     def _windows(self, context: str) -> Iterator[str]:
         window: list[str] = []
@@ -68,16 +104,11 @@ class LocalReader(ChatReader):
 
     def _read(self, question: str, context: str) -> Reading:
         model, start = self._model, len(self._instructions)
-        prompt = model.encode(turn(question, context)) + model.template.before_reply
-        if start + len(prompt) + _RESERVED_TOKENS > CAPACITY:
-            raise ZoomQAError(
-                f"the question and its evidence have {len(prompt):,} tokens, over the reader's "
-                f"limit of {CAPACITY - start - _RESERVED_TOKENS:,}"
-            )
-        stops = model.template.stops
+        prompt = self._prompt(turn(question, context), start)
+        stops, most = model.template.stops, ANSWERING.max_tokens
         with self._lock:
             first, score, doubt = self._begin(prompt)
-            reply, scores = continued(self._engine, prompt, start, first, stops, _MAX_ANSWER_TOKENS)
+            reply, scores = continued(self._engine, prompt, start, first, stops, most)
             written = reply[:-1] if reply[-1] in stops else reply
             text = model.decode(written) + _CUT_OFF * (written is reply)
             reading = reading_of(text, context, [score, *scores])

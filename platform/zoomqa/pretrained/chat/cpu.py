@@ -2,6 +2,7 @@
 
 import mmap
 from collections.abc import Sequence
+from copy import copy
 from pathlib import Path
 from typing import Any
 
@@ -29,15 +30,24 @@ class CpuEngine:
             "KV_CACHE_PRECISION": "f16",
             "ENABLE_CPU_PINNING": False,  # Every replica would take the same cores.
         }
-        model = core.compile_model(graph, "CPU", options)
-        self._request = model.create_infer_request()
-        for port in model.inputs:
-            if "_cache." in port.any_name:
-                self._request.set_tensor(port, _pages(port, -(-capacity // _BLOCK_TOKENS)))
+        self._model, self._capacity = core.compile_model(graph, "CPU", options), capacity
+        self._request = self._new_request()
         self._pack_weights()
 
     def logits(self, tokens: Sequence[int], start: int, last: int) -> np.ndarray:
         return self._request.infer(_inputs(tokens, start, last))[0][0]
+
+    def fork(self) -> "CpuEngine":
+        other = copy(self)
+        other._request = self._new_request()
+        return other
+
+    def _new_request(self) -> Any:
+        request = self._model.create_infer_request()
+        for port in self._model.inputs:
+            if "_cache." in port.any_name:
+                request.set_tensor(port, _pages(port, -(-self._capacity // _BLOCK_TOKENS)))
+        return request
 
     def _pack_weights(self) -> None:
         """The first pass copies the weights into its own layout. The file's pages are let go as it

@@ -1,6 +1,7 @@
 """A chat model as it was published, in torch. This is for NVIDIA's GPUs, which OpenVINO lacks."""
 
 from collections.abc import Sequence
+from copy import copy
 from pathlib import Path
 
 import numpy as np
@@ -26,6 +27,11 @@ class TorchEngine:
         inputs = torch.tensor([tokens], device=self._model.device)
         output = self._model(inputs, cache=self._cache, logits_to_keep=last)
         return output.logits[0].float().cpu().numpy()
+
+    def fork(self) -> "TorchEngine":
+        other = copy(self)
+        other._cache = transformers.DynamicCache()
+        return other
 
 
 def on_gpu(name: str) -> TorchEngine | None:

@@ -22,6 +22,9 @@ class Engine(Protocol):
     def logits(self, tokens: Sequence[int], start: int, last: int) -> np.ndarray:
         """Of what follows each of the `last` tokens. They take the cache's places from `start`."""
 
+    def fork(self) -> "Engine":
+        """The same weights, with an empty cache of its own."""
+
 
 def predictions(engine: Engine, tokens: Sequence[int], start: int, last: int = 1) -> np.ndarray:
     """Log-probabilities. Shape: (last, vocabulary)."""
