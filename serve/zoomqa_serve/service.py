@@ -10,8 +10,11 @@ from ray.exceptions import RayActorError
 from ray.serve.exceptions import RayServeException
 from ray.serve.handle import DeploymentHandle
 
+from zoomqa.core.answer import Turn
+from zoomqa.documents.query import check_question
 from zoomqa.documents.scope import Scope
 from zoomqa.documents.view import Stretch
+from zoomqa.pipeline.plans.following import Request
 from zoomqa.pipeline.select import Selection
 from zoomqa_serve.access import Caller
 from zoomqa_serve.collection import Addition, Context, Job
@@ -55,13 +58,17 @@ class Service:
     async def answer(self, caller: Caller, request: AnswerRequest) -> dict[str, Any]:
         words = 0 if self._settings.sentences else self._words
         wishes = {"top": request.top, "sentences": request.sentences, "depth": request.depth}
-        retrieved = await self._retrieve(caller, request, words=words, **wishes)
+        understood = await self._understood(request)
+        whole = request.model_copy(update={"question": understood.question})
+        retrieved = await self._retrieve(
+            caller, whole, words=words, intent=understood.intent, **wishes
+        )
         selection = await self._select(retrieved)
         # `bulk` has no GPU, and no room for another copy of a chat model.
         may_move = not (self._settings.generation.gpus or self._words)
         is_long = may_move and _is_long_reading(selection)
         answer = await self._stage("generation", selection, in_bulk=is_long)
-        return answer.to_dict() | _warnings(retrieved)
+        return answer.to(request.question).to_dict() | _warnings(retrieved)
 
     async def extract(self, caller: Caller, upload: Upload) -> bytes:
         extracted = await self._stage("extraction", upload)
@@ -111,9 +118,18 @@ class Service:
             documents.append(Sent(body.id or str(number), text, layout))
         return documents
 
-    async def _retrieve(self, caller: Caller, request: CausesRequest, **options: Any) -> Retrieved:
-        if len(request.question) > (limit := self._settings.max_question_characters):
+    def _check_length(self, question: str) -> None:
+        if len(question) > (limit := self._settings.max_question_characters):
             raise HTTPException(422, f"the question is over the limit of {limit:,} characters")
+
+    async def _understood(self, request: AnswerRequest) -> Request:
+        self._check_length(request.question)
+        check_question(request.question)
+        asked = Request.of(request.question, [Turn(t.question, t.answer) for t in request.earlier])
+        return await self._stage("generation", asked) if asked.may_follow_up else asked
+
+    async def _retrieve(self, caller: Caller, request: CausesRequest, **options: Any) -> Retrieved:
+        self._check_length(request.question)
         documents = await self._sent(caller, request.documents or [])
         scope = Scope.of(request.within or (), request.meta, on_disk=False)
         is_long = sum(document.size for document in documents) > self._settings.bulk_characters

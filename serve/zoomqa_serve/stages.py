@@ -5,18 +5,18 @@ import pickle
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from zoomqa.core.answer import Answer, Cause
 from zoomqa.core.errors import IndexUnavailableError, ReaderUnavailableError, ZoomQAError
 from zoomqa.documents.query import Query
-from zoomqa.documents.scope import Scope
+from zoomqa.documents.scope import EVERYTHING, Scope
 from zoomqa.documents.sources import stream_documents
 from zoomqa.index.index import Index
-from zoomqa.pipeline import select
+from zoomqa.pipeline import plans, select
+from zoomqa.pipeline.plans.following import Request
 from zoomqa.pipeline.read import Answerer
 from zoomqa.pipeline.retrieve import Retriever
-from zoomqa.pipeline.versions.choosing import chosen_among_named
 from zoomqa.readers import class_of
 from zoomqa.selectors import load_selector
 from zoomqa.settings.saved import SavedModel
@@ -35,7 +35,7 @@ class Asked:
     documents: list[Sent]
     scope: Scope
     readable: Scope  # All of the index that its caller may see.
-    options: dict[str, int]  # Those of `Query.about`.
+    options: dict[str, Any]  # Those of `Query.about`.
 
     def query(self) -> Query:
         documents = list(stream_documents(map(document_of, self.documents)))
@@ -51,7 +51,7 @@ class Retrieved:
 
     @classmethod
     def of(cls, query: Query, *, index_missing: bool = False) -> "Retrieved":
-        characters = sum(len(passage.text) for passage in query.passages)
+        characters = max(sum(len(p.text) for p in q.passages) for q in (query, *query.parts))
         return cls(pickle.dumps(query), characters, query.causes, index_missing)
 
 
@@ -99,14 +99,19 @@ class Retrieval:
         index = self._index and self._index.restricted_to(readable)
         queries = [item.query() for item in items]
         try:
-            retrieved = Retriever(self._settings, index, self._selector).retrieve(queries)
+            retrieved = plans.retrieve(Retriever(self._settings, index, self._selector), queries)
             return [Retrieved.of(query) for query in retrieved]
         except IndexUnavailableError as error:
             logger.warning("%s", error)
             return [
-                Retrieved.of(chosen_among_named(q), index_missing=True) if q.passages else error
+                Retrieved.of(self._without_index(q), index_missing=True) if q.passages else error
                 for q in queries
             ]
+
+    def _without_index(self, query: Query) -> Query:
+        retriever = Retriever(self._settings, None, self._selector)
+        (found,) = plans.retrieve(retriever, [replace(query, scope=EVERYTHING)])
+        return replace(found, causes=(), reasons=())
 
 
 class Selection:
@@ -122,7 +127,7 @@ class Selection:
             self._selector.warm_up()
 
     def __call__(self, items: Sequence[Retrieved]) -> list[select.Selection]:
-        return select.select(self._selector, [pickle.loads(item.query) for item in items])
+        return plans.select(self._selector, [pickle.loads(item.query) for item in items])
 
 
 class Generation:
@@ -136,5 +141,9 @@ class Generation:
         )
         self._answerer.reader.warm_up()
 
-    def __call__(self, items: Sequence[select.Selection]) -> list[Answer]:
-        return self._answerer.read(items)
+    def __call__(self, items: Sequence[select.Selection | Request]) -> list[Answer | Request]:
+        """It has the reader, so it also writes follow-ups out in full."""
+        selections = [item for item in items if isinstance(item, select.Selection)]
+        answers = iter(plans.read(self._answerer, selections))
+        reader = self._answerer.reader
+        return [i.understood_by(reader) if isinstance(i, Request) else next(answers) for i in items]

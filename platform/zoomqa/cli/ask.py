@@ -3,6 +3,7 @@
 import argparse
 import json
 import sys
+from collections.abc import Sequence
 from contextlib import nullcontext
 
 from zoomqa.cli.options import (
@@ -13,6 +14,7 @@ from zoomqa.cli.options import (
     filter_arguments,
     model_arguments,
 )
+from zoomqa.core.answer import Answer
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.core.imports import import_nltk_quickly
 from zoomqa.documents.formats import KINDS_OF_FILE
@@ -21,7 +23,7 @@ from zoomqa.documents.formats import KINDS_OF_FILE
 def add_commands(commands: Commands) -> None:
     parser = commands.add_parser("ask", help="answer a question about documents")
     add = parser.add_argument
-    add("question", metavar="QUESTION")
+    add("question", nargs="?", metavar="QUESTION")
     add(
         "sources",
         nargs="*",
@@ -38,6 +40,12 @@ def add_commands(commands: Commands) -> None:
         metavar="N",
         help="follow a why-question back through up to N causes",
     )
+    add(
+        "-i",
+        "--interactive",
+        action="store_true",
+        help="read questions and follow-ups from stdin, one a line; name only files then",
+    )
     add("--json", action="store_true", help="print the answer as JSON")
     add("--no-cache", action="store_true", help="keep nothing of the documents on disk")
     parser.set_defaults(run=_ask)
@@ -45,32 +53,50 @@ def add_commands(commands: Commands) -> None:
 
 def _ask(options: argparse.Namespace) -> None:
     import_nltk_quickly()
+    from zoomqa.cli.conversation import converse
     from zoomqa.cli.display import show_answer, showing_evidence
     from zoomqa.core.memory import forget_unencrypted, remembering
     from zoomqa.documents.query import Query, check_question
     from zoomqa.documents.sources import read_documents
     from zoomqa.pipeline.api import ZoomQA
 
-    check_question(options.question)
+    if not options.interactive:
+        if options.question is None:
+            raise ZoomQAError("give a question, or --interactive")
+        check_question(options.question)
     sources, filters = _sources(options), filter_arguments(options)
     forget_unencrypted()
     is_cached = sources and "-" not in sources and not options.no_cache
     with remembering() if is_cached else nullcontext():
         documents = read_documents(*sources)
     # Before the models load.
-    Query.about(options.question, documents, top=options.top, depth=options.depth)
+    question = "Any" if options.interactive else options.question
+    Query.about(question, documents, top=options.top, depth=options.depth)
     with remembering(*(document.text for document in documents)) if is_cached else nullcontext():
         qa = ZoomQA(**model_arguments(options))
-        with showing_evidence() as show:
-            wishes = {"top": options.top, "depth": options.depth, **filters}
-            answer = qa.ask(options.question, *documents, on_evidence=show, **wishes)
-    if options.json:
-        print(json.dumps(answer.to_dict(), ensure_ascii=False))
-    else:
-        show_answer(answer)
+        wishes = {"top": options.top, "depth": options.depth, **filters}
+
+        def answer(question: str, earlier: Sequence[Answer] = ()) -> Answer:
+            with showing_evidence() as show:
+                found = qa.ask(question, *documents, on_evidence=show, earlier=earlier, **wishes)
+            if options.json:
+                print(json.dumps(found.to_dict(), ensure_ascii=False), flush=True)
+            else:
+                show_answer(found)
+            return found
+
+        if options.interactive:
+            converse(answer)
+        else:
+            answer(question)
 
 
 def _sources(options: argparse.Namespace) -> list[str]:
+    if options.interactive:
+        sources = [*filter(None, [options.question]), *options.sources]
+        if "-" in sources or not (sources or options.index):
+            raise ZoomQAError("with --interactive, name a file, a folder or an --index")
+        return sources
     if options.sources or options.index:
         return options.sources
     if sys.stdin.isatty():

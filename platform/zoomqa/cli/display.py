@@ -17,6 +17,7 @@ from zoomqa.documents.editions.edition import NOT_IN_FORCE, label_of
 _UNLIMITED = 10_000
 _PREVIEWED = 3  # Regions.
 _LISTED = 5  # Of those that were merely read. More would push the answer off the screen.
+_CITED = 20
 _NO_ANSWER = "The documents don't seem to answer this question."
 _METRIC_NAMES = {
     "rouge1": "ROUGE-1",
@@ -60,6 +61,11 @@ def showing_evidence() -> Iterator[Callable[[Sequence[Evidence]], None]]:
 
 def show_answer(answer: Answer) -> None:
     console = Console()
+    if answer.understood:
+        console.print(Text(f"Understood as: {printable(answer.understood)}", "dim"), soft_wrap=True)
+    if answer.explanation and not answer.answer:
+        console.print(Text(printable(answer.explanation), "bold"), soft_wrap=True)
+        return
     options: list[Answer | Alternative] = [answer, *answer.alternatives]
     for rank, option in enumerate(options):
         lead = "\nOr: " if rank else ""
@@ -73,7 +79,11 @@ def show_answer(answer: Answer) -> None:
         )
         supporting = [region for region in option.evidence if region.supports]
         others = [region for region in option.evidence if not region.supports]
-        _show_regions(console, supporting, "")
+        if answer.explanation and not rank:
+            console.print(Text(printable(answer.explanation)), soft_wrap=True)
+        _show_regions(console, supporting[:_CITED], "")
+        if len(supporting) > _CITED:
+            console.print(f"  and {len(supporting) - _CITED} more, which --json lists", style="dim")
         if others:
             console.print("Also read:" if supporting else "Read:", style="dim")
             listed = _best(others, _LISTED)

@@ -1,6 +1,6 @@
 """The answer object: the same in Python, in `--json` and in a line of `predict`."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, NamedTuple
 
 
@@ -77,6 +77,12 @@ class Answer:
     understood: str | None = None  # A follow-up, as the whole question that was answered.
     # What was calculated or listed; or why the request is not served, and what can be asked.
     explanation: str | None = None
+
+    def to(self, asked: str) -> "Answer":
+        """As the answer to what was asked, which its own question wrote out in full."""
+        if asked == self.question:
+            return self
+        return replace(self, question=asked, understood=self.question)
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self, dict_factory=_as_json)

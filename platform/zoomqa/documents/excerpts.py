@@ -17,7 +17,7 @@ def excerpts_of(regions: Sequence[Region]) -> str:
     lines: list[str] = []
     labels = labels_of(regions)
     for document_id, own in groupby(regions, lambda region: region.document_id):
-        title, label = _title(document_id), labels.get(document_id, "")
+        title, label = title_of(document_id), labels.get(document_id, "")
         if title := label if label.startswith(title) else f"{title}: {label}".removesuffix(": "):
             lines.append(f"# {title}")
         above: tuple[str, ...] = ()
@@ -83,7 +83,7 @@ def _lines(section: Sequence[Region]) -> Iterator[str]:
     yield line
 
 
-def _title(document_id: str) -> str:
+def title_of(document_id: str) -> str:
     """The file's name, and not its folder. An id such as "1" says nothing."""
     words = " ".join(re.split(r"[\s_-]+", PurePath(document_id).stem))
     return words if any(map(str.isalpha, words)) else ""

@@ -9,6 +9,7 @@ from zoomqa.documents.document import Document
 from zoomqa.documents.passage import Passage
 from zoomqa.documents.regions import Region
 from zoomqa.documents.scope import EVERYTHING, Scope
+from zoomqa.text.intents import PLAIN, Intent
 
 MAX_TOP = 20
 MAX_DEPTH = 10
@@ -29,6 +30,8 @@ class Query:
     depth: int = 1  # How many links of a chain of causes are wanted.
     reasons: tuple[tuple[Cause, ...], ...] = ()  # Chains that may explain a why-question.
     words: int = 0  # Without `sentences`, about how many the reader wants, in whole passages.
+    intent: Intent = PLAIN
+    parts: tuple["Query", ...] = ()  # What the plan for its intent has retrieved besides.
 
     @classmethod
     def about(
@@ -40,6 +43,7 @@ class Query:
         sentences: int | None = None,
         depth: int = 1,
         words: int = 0,
+        intent: Intent = PLAIN,
     ) -> "Query":
         check_question(question)
         if not 1 <= top <= MAX_TOP:
@@ -55,7 +59,15 @@ class Query:
             if not any(map(str.isalnum, document.text)):
                 raise ZoomQAError(f"{document.id}: the document holds no words")
         passages = tuple(map(Passage.whole, documents))
-        return cls(question, passages, top=top, sentences=sentences, words=words, depth=depth)
+        return cls(
+            question,
+            passages,
+            top=top,
+            sentences=sentences,
+            words=words,
+            depth=depth,
+            intent=intent,
+        )
 
     def regions(self) -> list[Region]:
         """What a selector chooses among, in document order."""

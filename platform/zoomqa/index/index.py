@@ -32,6 +32,8 @@ from zoomqa.index.upgrading import kept_records
 from zoomqa.settings import anchored
 from zoomqa.text.wordings import wordings
 
+_MOST_HITS = 10_000  # OpenSearch gives no more for one search.
+
 
 class Index:
     """Passages and causal relations at `location`: a folder, or `http(s)://host:port/name`.
@@ -192,6 +194,22 @@ class Index:
         scope = Scope.of(within, meta)
         queries = [Query(question, (), scope=scope) for question in questions]
         return self._places_to_look(queries, limit, whole=False)
+
+    def passages_with(self, phrases: Sequence[str], scope: Scope) -> list[Passage] | None:
+        """Every passage that may hold one of them: those with its rarest term. None if too many."""
+        searches = []
+        for phrase in phrases:
+            holders = self._store.holders(terms := query_terms(phrase), scope)
+            rarest = min(terms, key=lambda term: holders.get(term, 0))
+            if holders.get(rarest, 0) > _MOST_HITS:
+                return None
+            searches.append(Search([rarest], scope))
+        found = self._store.search("passage", searches, _MOST_HITS, 0)
+        return excerpts([hit for hits in found for hit in hits])
+
+    def count(self, scope: Scope = EVERYTHING) -> int:
+        """Of its documents and files of pairs."""
+        return self._store.count("source", scope)
 
     def relations(self) -> Iterator[tuple[str, str]]:
         """Every cause with its effect, in the same order on both back ends."""

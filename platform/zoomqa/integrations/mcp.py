@@ -54,6 +54,7 @@ class Tools:
         """A short answer from the documents, with its confidence and the sentences it rests on.
 
         `answer` is null if they don't seem to say. A why-question may get a chain of `causes`.
+        It also totals and counts a table's rows, and lists the documents that mention something.
         """
         with self._ready():
             found = self._asker.answer(question, within)
@@ -62,6 +63,7 @@ class Tools:
             "confidence": round(found.confidence, 2),
             "citations": [_cited(region) for region in found.evidence if region.supports],
             "causes": [{"cause": c.cause, "effect": c.effect, **_place(c)} for c in found.chain],
+            **({"explanation": found.explanation} if found.explanation else {}),
         }
 
     def evidence(self, question: Question, within: Within = "") -> dict[str, Any]:

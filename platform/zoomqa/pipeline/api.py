@@ -5,7 +5,7 @@ from dataclasses import replace
 from os import PathLike
 from typing import Any
 
-from zoomqa.core.answer import Answer, Evidence
+from zoomqa.core.answer import Answer, Evidence, Turn
 from zoomqa.core.batches import batched
 from zoomqa.core.registry import OWN_SELECTOR
 from zoomqa.data.examples import Example, queries_of
@@ -14,9 +14,12 @@ from zoomqa.documents.query import Query
 from zoomqa.documents.scope import EVERYTHING, Places, Scope
 from zoomqa.documents.sources import stream_documents
 from zoomqa.index.index import Index, open_index
+from zoomqa.pipeline import plans
+from zoomqa.pipeline.plans.choosing import intent_of
+from zoomqa.pipeline.plans.following import Request
 from zoomqa.pipeline.read import Answerer
 from zoomqa.pipeline.retrieve import Retriever
-from zoomqa.pipeline.select import Selection, select
+from zoomqa.pipeline.select import Selection
 from zoomqa.readers.base import Reader
 from zoomqa.selectors import load_selector
 from zoomqa.selectors.base import Selector
@@ -64,7 +67,7 @@ class EvidenceSelector:
         queries = [
             replace(query, sentences=self._sentences, words=words, scope=scope) for query in queries
         ]
-        return select(self._selector, self._retriever.retrieve(queries))
+        return plans.select(self._selector, plans.retrieve(self._retriever, queries))
 
 
 class ZoomQA(EvidenceSelector):
@@ -104,6 +107,7 @@ class ZoomQA(EvidenceSelector):
         within: Places = (),
         meta: Mapping[str, Any] | None = None,
         on_evidence: Callable[[list[Evidence]], None] | None = None,
+        earlier: Sequence[Answer | str] = (),
     ) -> Answer:
         """Each of `documents` is a `Document`, or the path of a file or folder.
 
@@ -111,12 +115,16 @@ class ZoomQA(EvidenceSelector):
         `depth` is how many links to follow a why-question back along its `chain` of causes.
         Of the index, only the documents `within` these folders and with this `meta` are used.
         `on_evidence` gets what was picked, before the reader starts on it.
+        A follow-up is understood from the `earlier` answers or questions, the oldest first.
         """
         query = Query.about(question, list(stream_documents(documents)), top=top, depth=depth)
+        turns = list(map(_turn, [earlier] if isinstance(earlier, str) else earlier))
+        request = Request.of(question, turns).understood_by(self._answerer.reader)
+        query = replace(query, question=request.question, intent=request.intent)
         selections = self._select([query], Scope.of(within, meta), self._words)
         if on_evidence:
             on_evidence(selections[0].evidence)
-        return self._answerer.read(selections)[0]
+        return plans.read(self._answerer, selections)[0].to(question)
 
     def predict(
         self,
@@ -131,4 +139,11 @@ class ZoomQA(EvidenceSelector):
             yield from self._answer(batch, scope)
 
     def _answer(self, queries: Sequence[Query], scope: Scope) -> list[Answer]:
-        return self._answerer.read(self._select(queries, scope, self._words))
+        queries = [replace(query, intent=intent_of(query.question)) for query in queries]
+        return plans.read(self._answerer, self._select(queries, scope, self._words))
+
+
+def _turn(earlier: Answer | str) -> Turn:
+    if isinstance(earlier, str):
+        return Turn(earlier)
+    return Turn(earlier.understood or earlier.question, earlier.answer)

@@ -66,6 +66,15 @@ class Answerer:
             for selection, drafts in zip(selections, self.drafts(selections), strict=True)
         ]
 
+    def weighed(self, answer: Answer) -> Answer:
+        """For one that a plan has made, which the user's least confidence holds for too."""
+        if answer.answer is None or answer.confidence >= (self._min_confidence or 0):
+            return answer
+        evidence = [replace(each, supports=False) for each in answer.evidence]
+        return replace(
+            answer, answer=None, withheld=answer.answer, evidence=evidence, explanation=None
+        )
+
     def drafts(self, selections: Sequence[Selection]) -> list[list[Draft]]:
         """One for each candidate of each selection."""
         quoted = [self._must_quote(selection) for selection in selections]
@@ -153,7 +162,8 @@ class Answerer:
         # A reader that saw both may have given both, or have been unsure for that reason.
         is_clear = best.answer and all(r.document_id != rival.document_id for r in draft.support)
         apart = [
-            _only(candidate, r.document_id) for r in ([rival] if is_clear else [support, rival])
+            candidate.of_document(r.document_id)
+            for r in ([rival] if is_clear else [support, rival])
         ]
         drafts = [draft] * bool(is_clear) + self._read([(selection, each) for each in apart])
         own, other = sides = list(map(self._weigh, drafts))
@@ -201,13 +211,6 @@ def _draft(
         context, near = f"{context} {label}", f"{near} {label}"
     of_text = text_signs(question, answer, context, near)
     return Draft(reading, candidate, support, span, {**of_text, **of_reader, **selection.support})
-
-
-def _only(candidate: Candidate, document_id: str) -> Candidate:
-    return Candidate(
-        [region for region in candidate.regions if region.document_id == document_id],
-        [evidence for evidence in candidate.evidence if evidence.document_id == document_id],
-    )
 
 
 def _sources(*regions: Region) -> list[str]:

@@ -35,7 +35,7 @@ class Retriever:
         self, settings: ModelSettings, index: Index | None = None, selector: object = OWN_SELECTOR
     ) -> None:
         self._settings = settings
-        self._index = index
+        self.index = index
         # More than the selector uses, as tf-idf puts a short fragment before a whole clause.
         self._limit = max(settings.max_causes, _CANDIDATE_RELATIONS)
         # Only a model's own selector is known to be quick on whole documents.
@@ -44,28 +44,34 @@ class Retriever:
     def retrieve(self, queries: Sequence[Query]) -> list[Query]:
         named = [bool(query.passages) for query in queries]
         open_queries = [query for query in queries if not query.passages]
-        if self._index is None:
+        if self.index is None:
             if open_queries:
                 raise ZoomQAError("there is no document to look in, and no index")
             if any(query.scope for query in queries):
                 raise ZoomQAError("a filter by folder or meta is for an index, and there is none")
         else:
             limit = self._settings.passages
-            found = iter(self._index._places_to_look(open_queries, limit, whole=self._whole))
+            found = iter(self.index._places_to_look(open_queries, limit, whole=self._whole))
             queries = [replace(q, passages=q.passages or tuple(next(found))) for q in queries]
         queries = list(map(self._with_versions_chosen, queries, named))
         return list(map(self._with_causes, queries, self._search_relations(queries), named))
 
+    def count_documents(self, query: Query) -> int:
+        """Those that it names, or else those of the index that it may be answered from."""
+        if query.passages or self.index is None:
+            return len({passage.document_id for passage in query.passages})
+        return self.index.count(query.scope)
+
     def _with_versions_chosen(self, query: Query, is_named: bool) -> Query:
-        if self._index and not is_named:
-            return chosen_in(self._index, query, whole=self._whole)
+        if self.index and not is_named:
+            return chosen_in(self.index, query, whole=self._whole)
         return chosen_among_named(query)
 
     def _with_causes(self, query: Query, hits: Sequence[Hit], is_named: bool) -> Query:
         """The index may lack a document that was named, whose own causes are worth showing too."""
 
         def candidates(asked: Query, found: Sequence[Hit]) -> list[Cause]:
-            own = self._own_relations(asked) if is_named and self._index else []
+            own = self._own_relations(asked) if is_named and self.index else []
             return list(map(cause_of, [*own, *found]))
 
         def explaining(effect: str) -> list[Cause]:
@@ -79,9 +85,9 @@ class Retriever:
         return replace(query, causes=causes, reasons=reasons)
 
     def _search_relations(self, queries: Sequence[Query]) -> list[list[Hit]]:
-        if not self._index:
+        if not self.index:
             return list(map(self._own_relations, queries))
-        found = self._index._search("relation", queries, self._limit, self._settings.theta)
+        found = self.index._search("relation", queries, self._limit, self._settings.theta)
         return list(map(_not_set_aside, queries, found))
 
     def _own_relations(self, query: Query) -> list[Hit]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from zoomqa.arithmetic.schema import Schema
 from zoomqa.core.answer import Cause, Evidence
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.documents.query import Query
@@ -11,6 +12,7 @@ from zoomqa.pipeline.causes import Chain
 from zoomqa.pipeline.confidence import Signs
 from zoomqa.selectors.base import Ranking, Selector
 from zoomqa.selectors.widening import widened, without_lookalikes
+from zoomqa.text.intents import PLAIN, Intent
 
 _TRIES_PER_ALTERNATIVE = 4
 
@@ -27,6 +29,12 @@ class Candidate:
         scores = [evidence.score for evidence in self.evidence]
         return self.regions[scores.index(max(scores))]
 
+    def of_document(self, document_id: str) -> "Candidate":
+        return Candidate(
+            [region for region in self.regions if region.document_id == document_id],
+            [evidence for evidence in self.evidence if evidence.document_id == document_id],
+        )
+
 
 @dataclass(frozen=True)
 class Selection:
@@ -38,6 +46,10 @@ class Selection:
     top: int = 1
     support: Signs = field(default_factory=dict)
     reasons: Sequence[Chain] = ()
+    # For the plan of its intent: each side of a comparison, and the tables for a calculation.
+    intent: Intent = PLAIN
+    parts: Sequence["Selection"] = ()
+    tables: Sequence[Schema] = ()
 
     @property
     def evidence(self) -> list[Evidence]:
@@ -46,7 +58,10 @@ class Selection:
 
 def select(selector: Selector, queries: Sequence[Query]) -> list[Selection]:
     """A query for which a search found no passage gets no candidates, and so no answer."""
-    selections = [Selection(q.question, [], list(q.causes), reasons=q.reasons) for q in queries]
+    selections = [
+        Selection(q.question, [], list(q.causes), reasons=q.reasons, intent=q.intent)
+        for q in queries
+    ]
     numbers = [number for number, query in enumerate(queries) if query.passages]
     rankings = selector.rank([queries[number] for number in numbers])
     for number, ranking in zip(numbers, rankings, strict=True):

@@ -1,0 +1,1 @@
+"""Totals, counts, averages and extremes over every row of a table."""

@@ -1,0 +1,148 @@
+"""What a reader is shown of a table: its columns, and a few of each one's values."""
+
+import re
+import unicodedata
+from collections import Counter
+from functools import cached_property
+from itertools import groupby
+from statistics import median
+
+from sqlglot.dialects.sqlite import SQLite
+
+from zoomqa.arithmetic.table import Column, Table
+from zoomqa.arithmetic.totals import total_rows
+from zoomqa.documents.excerpts import title_of
+from zoomqa.text.words import FUNCTION_WORDS, content_terms, stem, stems, words
+
+_MOST_COLUMNS = 24
+_FEW_VALUES = 8
+_VALUE_CHARACTERS = 60
+_NAME_WORDS = 6
+_MOST_NAMED = 4
+_LONGEST_NAMED = 80
+
+
+class Schema:
+    """A table, as it bears on a question."""
+
+    def __init__(self, table: Table, question: str) -> None:
+        self.table, self.question = table, question
+        self._asked = set(content_terms(question))
+        self.totals = total_rows(table)
+        self.rows = sorted({*range(len(table.rows))}.difference(self.totals))
+
+    @cached_property
+    def title(self) -> str:
+        return " > ".join(filter(None, [title_of(self.table.passage.document_id), *self._above]))
+
+    @cached_property
+    def columns(self) -> dict[str, Column]:
+        """By their names in SQL. Of very many, those that the question names, and the first."""
+        filled = [c for c in self.table.columns if any(c.cells[row] for row in self.rows)]
+        kept = sorted(filled, key=lambda column: -len(self._shared(column)))[:_MOST_COLUMNS]
+        names: dict[str, Column] = {}
+        for column in (each for each in filled if each in kept):
+            name = _identifier(column.name)
+            names[f"{name}_{len(names) + 1}" if name in names else name] = column
+        return names
+
+    def named(self, column: Column) -> list[str]:
+        """Its values that stand, word for word, in the question."""
+        return self._named[self.table.columns.index(column)]
+
+    def has_categories(self, column: Column) -> bool:
+        """Whether it has so few values that all are shown."""
+        is_few = len(self._values(column)) <= _FEW_VALUES
+        return is_few and column.kind == "text" and not is_prose(column)
+
+    def shared_terms(self) -> set[str]:
+        """Those of the question that the table has in its title, its header or its values."""
+        own = (term for column in self.table.columns for term in self._shared(column))
+        return {*own, *self._asked.intersection(content_terms(self.title))}
+
+    def states(self, operation: set[str]) -> bool:
+        """Whether a row is called what is asked for, such as "Total assets", and so states it."""
+        labels = (self.table.columns[0].cells[row] for row in self.totals)
+        return any(operation < set(content_terms(label)) <= self._asked for label in labels)
+
+    def __str__(self) -> str:
+        lines = [f"{name}: {self._sample(column)}" for name, column in self.columns.items()]
+        return "\n".join([f"Table t: {self.title}", *lines])
+
+    @property
+    def _above(self) -> list[str]:
+        return [heading[:_VALUE_CHARACTERS] for heading in self.table.headings[-2:]]
+
+    @cached_property
+    def _named(self) -> list[list[str]]:
+        asked, spelt = f" {' '.join(stems(self.question))} ", re.findall(r"\w+", self.question)
+
+        def is_named(cell: str) -> bool:
+            if cell.lower() in FUNCTION_WORDS:  # "IT" is, and "it" is not.
+                return cell.isupper() and len(cell) > 1 and cell in spelt
+            return len(cell) <= _LONGEST_NAMED and f" {' '.join(stems(cell))} " in asked
+
+        return [
+            [*filter(is_named, self._values(column))] if column.kind == "text" else []
+            for column in self.table.columns
+        ]
+
+    def _shared(self, column: Column) -> set[str]:
+        named = {term for cell in self.named(column) for term in stems(cell)}
+        return named | self._asked.intersection(content_terms(column.name))
+
+    def _values(self, column: Column) -> list[str]:
+        """The commonest first."""
+        counts = Counter(column.cells[row] for row in self.rows)
+        return [cell for cell, _ in counts.most_common() if cell]
+
+    def _sample(self, column: Column) -> str:
+        if column.kind == "date":
+            dates = sorted(when.day_first for when in column.dates if when)
+            return f"date, '{dates[0]}' to '{dates[-1]}'"
+        if column.kind == "number":
+            cells = (cell for cell, read in zip(column.cells, column.figures, strict=True) if read)
+            return f"number, such as {next(cells)}"
+        values = self._values(column)
+        if self.has_categories(column):
+            return ", ".join(map(_quoted, values))
+        if named := self.named(column):
+            return ", ".join([*map(_quoted, named[:_MOST_NAMED]), "..."])
+        if is_prose(column):
+            return "long text"
+        held = ", ".join(map(_quoted, self.held(column)[:_MOST_NAMED]))
+        return f"text, some with {held}" if held else f"text, such as {_quoted(values[0])}"
+
+    def held(self, column: Column) -> list[str]:
+        """Phrases of the question that its cells have, and that nothing else accounts for."""
+        names = (name for each in self.table.columns for name in (each.name, *self.named(each)))
+        wanted = self._asked.difference(*map(stems, (self.title, *names)))
+        own = wanted.intersection(term for value in self._values(column) for term in stems(value))
+        runs = groupby(words(self.question), lambda word: stem(word) in own)
+        return [" ".join(run) for is_held, run in runs if is_held]
+
+
+def is_prose(column: Column) -> bool:
+    return median(len(cell) for cell in column.cells if cell) > _LONGEST_NAMED
+
+
+def _identifier(name: str) -> str:
+    name = unicodedata.normalize("NFKC", name).replace("#", " no ").replace("%", " percent ")
+    parts = words(name) or ["column"]
+    text = "_".join(parts if len(parts) <= _NAME_WORDS else [*parts[:3], *parts[-3:]])
+    if text[0].isdigit():
+        return f"c_{text}"
+    return f"{text}_" if text.upper() in _RESERVED else text
+
+
+def _quoted(value: str) -> str:
+    text = value if len(value) <= _VALUE_CHARACTERS else value[:_VALUE_CHARACTERS].rsplit(" ", 1)[0]
+    return "'" + text.replace("'", "''") + "'"
+
+
+_RESERVED = {
+    word
+    for phrase, token in SQLite.Tokenizer.KEYWORDS.items()
+    if token not in SQLite.Parser.ID_VAR_TOKENS
+    for word in phrase.split()[:1]
+}

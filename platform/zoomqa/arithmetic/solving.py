@@ -1,0 +1,84 @@
+"""A calculation on a table: checked against the question, worked out, and put into words."""
+
+from typing import NamedTuple
+
+from zoomqa.arithmetic.calculation import (
+    COUNT,
+    LARGEST,
+    LOOK_UP,
+    SMALLEST,
+    SUM,
+    Calculation,
+    Result,
+)
+from zoomqa.arithmetic.checking import require_fit
+from zoomqa.arithmetic.filters import CalculationError
+from zoomqa.arithmetic.schema import Schema
+from zoomqa.arithmetic.table import SECTION, Table
+
+_MOST_SECTIONS = 6
+_LONGEST_LABEL = 80
+
+
+class Solution(NamedTuple):
+    text: str
+    explanation: str
+    table: Table
+    rows: list[int]  # Those that it rests on.
+
+
+def solved(calculation: Calculation, schema: Schema) -> Solution | None:
+    """None if it only looks one row up."""
+    table, rows = schema.table, calculation.chosen(schema.rows)
+    if calculation.operation == LOOK_UP:
+        if len(rows) > 1:
+            raise CalculationError(f"it is not clear what to do with its {len(rows):,} rows")
+        return None
+    require_fit(calculation, schema)
+    result = calculation.over(rows, table.columns)
+    names_section = any(c.column.name == SECTION for each in calculation.filter for c in each)
+    place = "" if names_section else _sections(table, rows)
+    notes = [f"{calculation}: {_count(len(rows), 'row')}{place}"]
+    if calculation.operation != COUNT and (empty := calculation.count_empty(rows)):
+        notes.append(f"{empty:,} of them with no figure")
+    if not calculation.filter:
+        notes += _left_out(calculation, schema, result)
+    text = result.text
+    if calculation.operation in (LARGEST, SMALLEST) and not calculation.by:
+        text += _label(schema, result.rows)
+    return Solution(text, "; ".join(notes), table, result.rows)
+
+
+def _label(schema: Schema, rows: list[int]) -> str:
+    """Of the one row that has the largest or the smallest, which may be what was wanted."""
+    names = (column.cells[rows[0]] for column in schema.columns.values() if column.kind == "text")
+    name = next(names, "")
+    return f" ({name})" if len(rows) == 1 and 0 < len(name) <= _LONGEST_LABEL else ""
+
+
+def _left_out(calculation: Calculation, schema: Schema, result: Result) -> list[str]:
+    table, notes = schema.table, []
+    if schema.totals:
+        notes.append(f"without {_count(len(schema.totals), 'row')} of the table's own totals")
+    if calculation.operation == COUNT and (leads := {row.lead for row in table.rows} - {""}):
+        notes.append(f"without {_count(len(leads), 'row')} of one cell, taken for a heading")
+    if calculation.operation == SUM and not calculation.by and len(calculation.measures) == 1:
+        stated = [calculation.measures[0].cells[row] for row in schema.totals]
+        figures = [f for row in schema.totals if (f := calculation.measures[0].figures[row])]
+        if len(figures) == 1 and figures[0].number != result.rank and result.text not in stated:
+            notes.append(f"its own total is {max(stated, key=len)}")
+    return notes
+
+
+def _sections(table: Table, rows: list[int]) -> str:
+    """Tables with one header are taken together, and a reader of the answer has to know."""
+    for column in table.columns[len(table.names) :]:
+        if column.name == SECTION:
+            names = list(dict.fromkeys(column.cells[row] for row in rows))
+            more = ["others"] * (len(names) > _MOST_SECTIONS)
+            return f", under {', '.join([*names[:_MOST_SECTIONS], *more])}" if any(names) else ""
+    return ""
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -1,0 +1,222 @@
+"""From the SQL that a reader wrote to an exact result, or to the reason that there is none."""
+
+import re
+from decimal import Decimal
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from openpyxl import Workbook
+
+from zoomqa import Document, Index, read_documents
+from zoomqa.arithmetic.cells import figure_of
+from zoomqa.arithmetic.filters import CalculationError
+from zoomqa.arithmetic.schema import Schema
+from zoomqa.arithmetic.solving import solved
+from zoomqa.arithmetic.sql import parse
+from zoomqa.arithmetic.table import tables_of
+from zoomqa.documents.passage import Passage
+
+SPEND = """| Vendor | Team | Paid | Units | Amount |
+|-|-|-|-|-|
+| Kestrel | IT | 25/01/2025 | 2 | $1,200.50 |
+| Marlow | Events | 03/02/2025 | 1 | $300 |
+| Total | IT | 04/03/2025 | 3 | $80 |
+| Kestrel | HR | 14/03/2025 | 1 | ($100) |
+| Quill | Events | | 4 | n/a |
+| **Total** | | | 11 | $1,480.50 |
+"""
+
+
+def solve(document, sql, question=None):
+    """By default the question is one that asks for the values in `sql`."""
+    question = question or " ".join(re.findall(r"'(.*?)'", sql) + re.findall(r"\d+", sql)).lower()
+    document = Document("a.md", document) if isinstance(document, str) else document
+    (table,) = tables_of(Passage.whole(document))
+    schema = Schema(table, question)
+    return solved(parse(sql, schema.columns), schema)
+
+
+def table(*rows, header="Item | Cost"):
+    rule = " | ".join("-" * len(header.split("|")))
+    return "".join(f"| {row} |\n" for row in (header, rule, *rows))
+
+
+@pytest.mark.parametrize(
+    ("sql", "expected"),
+    [
+        ("SELECT SUM(amount) FROM t", "$1,480.50"),
+        ("SELECT SUM(amount) AS s FROM t WHERE LOWER(team) = 'it';", "$1,280.50"),
+        ("SELECT SUM(units * amount) FROM t WHERE team != 'IT'", "$200"),
+        ("SELECT AVG(units) FROM t WHERE team IN ('IT', 'HR') OR vendor = 'Quill'", "2.5"),
+        ("SELECT COUNT(*) FROM t", "5"),
+        ("SELECT COUNT(DISTINCT vendor) FROM t", "4"),
+        ("SELECT COUNT(*) FROM t WHERE amount > 5000", "0"),
+        ("SELECT COUNT(*) FROM t WHERE paid IS NULL", "1"),
+        ("SELECT COUNT(*) FROM t WHERE paid IS NOT NULL AND vendor NOT LIKE 'k%'", "2"),
+        ("SELECT COUNT(*) FROM t WHERE team NOT IN ('IT', 'HR')", "2"),
+        ("SELECT SUM(units) FROM t WHERE paid LIKE '2025-03%'", "4"),
+        ("SELECT SUM(units) FROM t WHERE paid BETWEEN '2025-01-01' AND '2025-02'", "3"),
+        ("SELECT MIN(amount) FROM t", "($100) (Kestrel)"),
+        ("SELECT MAX(paid) FROM t", "14/03/2025 (Kestrel)"),
+        ("SELECT vendor FROM t ORDER BY amount DESC LIMIT 1", "Kestrel ($1,200.50)"),
+        ("SELECT vendor FROM t ORDER BY units LIMIT 1", "Kestrel (1); Marlow (1)"),
+        ("SELECT team, SUM(units) n FROM t GROUP BY team ORDER BY n LIMIT 1", "HR (1)"),
+        ("SELECT team, COUNT(*) FROM t GROUP BY team", "IT (2); Events (2); HR (1)"),
+    ],
+)
+def test_each_operation_leaves_out_the_total_row_but_not_a_vendor_of_that_name(sql, expected):
+    assert solve(SPEND, sql).text == expected
+
+
+def test_it_says_what_it_did():
+    solution = solve(SPEND, "SELECT SUM(amount) FROM t WHERE team = 'Events'")
+    assert solution.explanation == (
+        "sum of Amount where Team is Events: 2 rows; 1 of them with no figure"
+    )
+    assert [region.location for region in solution.table.regions(solution.rows)] == ["a.md:4"]
+
+
+def test_what_only_looks_something_up_is_no_calculation():
+    assert solve(SPEND, "SELECT amount FROM t WHERE vendor = 'Marlow'") is None
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "DROP TABLE t",
+        "SELECT SUM(amount) FROM t; DELETE FROM t",
+        "SELECT load_extension('x') FROM t",
+        "SELECT SUM(amount) / 2 FROM t",
+        "SELECT SUM(amount) FROM t JOIN u ON 1",
+        "SELECT SUM(amount) FROM t WHERE team = 'Legal'",
+        "SELECT SUM(amount) FROM t WHERE team = 'IT' AND units > 1 OR units = 4",
+        "SELECT SUM(mileage) FROM t",
+        "SELECT SUM(vendor) FROM t",
+        "SELECT team FROM t GROUP BY team HAVING COUNT(*) > 1",
+        "SELECT vendor FROM t ORDER BY amount LIMIT 1 OFFSET 1",
+        "SELECT amount FROM t WHERE team = 'IT'",
+        "It is 42",
+        "",
+    ],
+)
+def test_anything_outside_the_closed_set_is_refused(sql):
+    with pytest.raises(CalculationError):
+        solve(SPEND, sql)
+
+
+@pytest.mark.parametrize(
+    ("question", "where"),
+    [
+        ("How much did IT spend?", ""),
+        ("How much did Legal spend?", ""),
+        ("What did we spend in 2024?", ""),
+        ("What does it come to?", "WHERE units > 1"),
+    ],
+)
+def test_a_condition_too_few_or_too_many_is_noticed(question, where):
+    with pytest.raises(CalculationError, match="not clear which rows"):
+        solve(SPEND, f"SELECT SUM(amount) FROM t {where}", question)
+    assert solve(SPEND, "SELECT SUM(amount) FROM t", "What does it come to?")
+
+
+def test_rows_are_chosen_by_a_word_of_their_cells_or_in_spite_of_a_typing_error():
+    rows = [f"{kind} {n} | 1" for kind in ("Acquistion taxi", "hotel") for n in range(6)]
+    question = "what do taxis come to?"
+    assert solve(table(*rows), "SELECT SUM(cost) FROM t WHERE item = 'taxi'", question).text == "6"
+    with pytest.raises(CalculationError, match="taxi"):
+        solve(table(*rows), "SELECT SUM(cost) FROM t", question)
+    sql = "SELECT SUM(cost) FROM t WHERE item = 'Acquisition taxi 2'"
+    assert solve(table(*rows), sql, question).rows == [2]
+
+
+@pytest.mark.parametrize(
+    ("costs", "expected"),
+    [
+        (["1.200,50 €", "3,25 €"], "1.203,75 €"),
+        (["1 200", "3 400"], "4,600"),
+        (["1,20,000", "5"], "120,005"),
+        (["$1.5m", "$250k"], "$1,750,000"),
+        (["2 kg", "1.5 kg"], "3.5 kg"),
+        (["1 day", "3 days"], "4 days"),
+        (["7:30", "1:45"], "9:15"),
+        (["0.1", "0.2", "−0.05"], "0.25"),
+        (["CHF 1'200", "CHF 50"], "CHF 1,250"),
+        (["$5", "€5"], "mixes"),
+        (["5", "6", "about 7"], "is not a number"),
+        (["5", "6", "7-9"], "is not a number"),
+    ],
+)
+def test_figures_as_people_write_them(costs, expected):
+    document = table(*(f"x{n} | {cost}" for n, cost in enumerate(costs)))
+    try:
+        assert solve(document, "SELECT SUM(cost) FROM t").text == expected
+    except CalculationError as error:
+        assert expected in str(error)
+
+
+@given(st.decimals(-(10**12), 10**12, places=2), st.sampled_from(["{:,}", "{}", "£{:,}", "{}%"]))
+def test_a_written_number_is_read_back(number, form):
+    assert figure_of(form.format(number)).number == Decimal(number)
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        ["a | 10", "b | 20", "Subtotal | 30", "c | 5", "d | 6", "Sub-total | 11", "TOTAL: | 41"],
+        ["Grand total | 41", "a | 30", "b | 11"],
+        ["a | 30", "b | 11", " | 41"],
+        ["a | 30", "b | 11", "All items | 41", "Average | 20.5"],
+        ["Total Wine | 30", "All staff | 11"],
+        ["a | 30", "b | 11", "合計 | 41"],
+    ],
+)
+def test_a_tables_own_totals_are_not_counted_again(rows):
+    assert solve(table(*rows), "SELECT SUM(cost) FROM t").text == "41"
+
+
+def test_a_total_that_disagrees_is_pointed_out():
+    solution = solve(table("a | 30", "b | 11", "Total | 40"), "SELECT SUM(cost) FROM t")
+    assert (solution.text, solution.explanation[-19:]) == ("41", "its own total is 40")
+
+
+def test_currencies_in_a_column_of_their_own_are_not_added():
+    document = table("a | 5 | USD", "b | 6 | EUR", header="Item | Cost | Currency")
+    with pytest.raises(CalculationError, match="mixes EUR and USD"):
+        solve(document, "SELECT SUM(cost) FROM t")
+    assert solve(document, "SELECT SUM(cost) FROM t WHERE currency = 'EUR'").text == "6"
+
+
+def test_dates_that_can_be_read_in_two_ways_are_not_guessed():
+    document = table("a | 03/04/2025 | 1", "b | 04/05/2025 | 2", header="Item | Day | Cost")
+    with pytest.raises(CalculationError, match="day or month first"):
+        solve(document, "SELECT SUM(cost) FROM t WHERE day LIKE '2025-04%'")
+    assert solve(document, "SELECT SUM(cost) FROM t WHERE day LIKE '2025%'").text == "3"
+
+
+def test_sheets_with_one_header_are_one_table_whose_hidden_decimals_count(tmp_path):
+    book = Workbook()
+    for name in ("Q1", "Q2"):
+        sheet = book.create_sheet(name)
+        for row in (["Item", "Cost"], ["a", 1.4], ["b", 1.4]):
+            sheet.append(row)
+            sheet.cell(sheet.max_row, 2).number_format = "0"
+    book.save(tmp_path / "a.xlsx")
+    (document,) = read_documents(tmp_path / "a.xlsx")
+    solution = solve(document, "SELECT SUM(cost) FROM t")
+    assert (solution.text, solution.explanation) == ("6", "sum of Cost: 4 rows, under Q1, Q2")
+    assert solve(document, "SELECT SUM(cost) FROM t WHERE section = 'Q2'").text == "3"
+
+
+@pytest.mark.parametrize("columns", [2, 3, 45])
+def test_an_index_gives_the_same_rows_though_it_keeps_long_ones_in_pieces(tmp_path, columns):
+    long = "A note that goes on for a while. " * 40
+    header = ",".join(["Name", *(f"Field {n}" for n in range(1, columns))])
+    rows = [",".join(["Ann", *["7"] * (columns - 2), f"{long}End {n}."]) for n in range(6)]
+    (tmp_path / "a.csv").write_text("\n".join([header, *rows]))
+    (document,) = read_documents(tmp_path / "a.csv")
+    Index(tmp_path / "index").update(document)
+    (kept,) = Index(tmp_path / "index").text_of(document.id)
+    own, indexed = (tables_of(each)[0].columns for each in (Passage.whole(document), kept))
+    assert len(kept.structure.blocks) > 7
+    assert [(c.name, c.cells) for c in indexed] == [(c.name, c.cells) for c in own]
