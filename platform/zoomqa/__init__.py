@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from zoomqa.metrics.report import evaluate
     from zoomqa.pipeline.api import EvidenceSelector, ZoomQA
     from zoomqa.readers.base import Reader
+    from zoomqa.reviews.api import Review, review
     from zoomqa.selectors.base import Ranking, Selector
 
 __all__ = [
@@ -30,12 +31,14 @@ __all__ = [
     "Reader",
     "Reading",
     "Recogniser",
+    "Review",
     "Selector",
     "ZoomQA",
     "ZoomQAError",
     "evaluate",
     "load_dataset",
     "read_documents",
+    "review",
 ]
 
 _MODULES = {
@@ -48,12 +51,14 @@ _MODULES = {
     "Reading": "core.answer",
     "Query": "documents.query",
     "Ranking": "selectors.base",
+    "Review": "reviews.api",
     "Selector": "selectors.base",
     "ZoomQA": "pipeline.api",
     "ZoomQAError": "core.errors",
     "evaluate": "metrics.report",
     "load_dataset": "data.datasets",
     "read_documents": "documents.sources",
+    "review": "reviews.api",
 }
 
 

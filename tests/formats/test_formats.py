@@ -11,6 +11,8 @@ from zoomqa import Document, EvidenceSelector, Index, Reading, Recogniser, ZoomQ
 from zoomqa.pipeline.confidence import load_calibration, scorer_for
 from zoomqa.pipeline.signs import reader_signs, text_signs
 from zoomqa.readers.prompts import Prompts
+from zoomqa.reviews.grid import Cell, Quotation
+from zoomqa.reviews.journal import read_entries
 from zoomqa.settings import SelectorSettings
 from zoomqa.settings.saved import SavedModel
 from zoomqa.training.run import Run, saved_settings
@@ -142,3 +144,11 @@ def test_a_sweep_of_version_1_finds_its_trials():
     standings = ranked(Sweep.load(V1 / "sweep"))
     assert [each.trial.choice["learning_rate"] for each in standings] == [0.02, 1e-5]
     assert [len(each.history) for each in standings] == [2, 2]
+
+
+def test_a_journal_of_version_1_gives_its_cells():
+    notice, law = read_entries(V1 / "journal" / "cells.jsonl").values()
+    quotation = Quotation("The notice is 30 days.", "page 2 (Term)")
+    assert notice.cell == Cell("30 days", 0.91, (quotation,))
+    assert notice.warnings == ("page 3 is a scan",)
+    assert law.cell == Cell(None, 0.2, withheld="Ohio")

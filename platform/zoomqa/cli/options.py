@@ -91,6 +91,17 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_worker_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--workers",
+        type=at_least(1),
+        metavar="N",
+        help="answer on N workers of Ray (default: in this process, or with --address on as "
+        "many as fit)",
+    )
+    parser.add_argument("--address", help=ADDRESS_HELP)
+
+
 def add_exclude_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--exclude",

@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from zoomqa.cli.options import (
-    ADDRESS_HELP,
     DATASET_HELP,
     MODEL_OPTIONS,
     UNANSWERABLE_HELP,
     Commands,
     add_filter_options,
     add_model_options,
+    add_worker_options,
     at_least,
     filter_arguments,
     model_arguments,
@@ -35,14 +35,7 @@ def add_commands(commands: Commands) -> None:
         parser.add_argument("dataset", metavar="DATASET", help=DATASET_HELP)
         add_model_options(parser)
         add_filter_options(parser)
-        parser.add_argument(
-            "--workers",
-            type=at_least(1),
-            metavar="N",
-            help="answer on N workers of Ray (default: in this process, or with --address on as "
-            "many as fit)",
-        )
-        parser.add_argument("--address", help=ADDRESS_HELP)
+        add_worker_options(parser)
         parser.add_argument(
             "--retrieve",
             action="store_true",

@@ -17,7 +17,12 @@ def on_tasks(work: Work, batches: Iterable[Any]) -> Iterator[Any]:
 
 
 def on_workers(
-    load: Callable[[], Work], batches: Iterable[Any], workers: int, share: Share
+    load: Callable[[], Work],
+    batches: Iterable[Any],
+    workers: int,
+    share: Share,
+    *,
+    in_order: bool = True,
 ) -> Iterator[Any]:
     """The same, for work that is slow to `load`. A worker that dies is started again."""
     from ray.data import ActorPoolStrategy
@@ -33,10 +38,14 @@ def on_workers(
             return self._work
 
     pool = ActorPoolStrategy(size=workers, max_tasks_in_flight_per_actor=1)
-    return _mapped(batches, Worker, compute=pool, num_cpus=share.cpus, num_gpus=share.gpus)
+    return _mapped(
+        batches, Worker, in_order, compute=pool, num_cpus=share.cpus, num_gpus=share.gpus
+    )
 
 
-def _mapped(batches: Iterable[Any], function: Callable[..., Any], **options: Any) -> Iterator[Any]:
+def _mapped(
+    batches: Iterable[Any], function: Callable[..., Any], in_order: bool = True, **options: Any
+) -> Iterator[Any]:
     import ray.data
 
     logging.getLogger("ray.data").setLevel(logging.CRITICAL)
@@ -44,7 +53,7 @@ def _mapped(batches: Iterable[Any], function: Callable[..., Any], **options: Any
     items = [pickle.dumps(batch) for batch in batches]
     dataset = ray.data.from_items(items, override_num_blocks=len(items))
     dataset.context.enable_progress_bars = False
-    dataset.context.execution_options.preserve_order = True
+    dataset.context.execution_options.preserve_order = in_order
     for row in dataset.map(function, **options).iter_rows():
         if isinstance(result := pickle.loads(row["result"]), ZoomQAError):
             raise result

@@ -54,17 +54,22 @@ def _transposed(columns: Any, source: str) -> list[dict[str, Any]]:
         raise ZoomQAError(f"{source}: its columns are not lists of one length") from error
 
 
-def excel_rows(path: Path, columns: Sequence[Sequence[str]]) -> Iterator[Row]:
-    """Of every sheet that has the columns."""
+def excel_sheets(path: Path) -> list[tuple[str, list[tuple[int, list[str]]]]]:
+    """Each one's title, and its rows with their numbers."""
     from zoomqa.documents.formats.sheets import read_sheets
 
-    data, rows = read_bytes(path), list[Row]()
+    data = read_bytes(path)
     try:
-        sheets = [(title, list(sheet)) for title, sheet in read_sheets(data, str(path))]
+        return [(title, list(sheet)) for title, sheet in read_sheets(data, str(path))]
     except ZoomQAError:
         raise
     except Exception as error:  # A damaged file raises almost anything inside openpyxl.
         raise ZoomQAError(f"{path}: not a readable .xlsx file ({first_line(error)})") from error
+
+
+def excel_rows(path: Path, columns: Sequence[Sequence[str]]) -> Iterator[Row]:
+    """Of every sheet that has the columns."""
+    sheets, rows = excel_sheets(path), list[Row]()
     with_questions = [(title, sheet) for title, sheet in sheets if has_header(sheet, columns)]
     for title, sheet in with_questions or sheets[:1]:
         rows += rows_under_header(sheet, columns, f"{path}, {title}")

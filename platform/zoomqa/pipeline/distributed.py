@@ -1,4 +1,4 @@
-"""Answering a data set's questions on the workers of a Ray cluster."""
+"""Answering questions on the workers of a Ray cluster."""
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -11,7 +11,6 @@ from zoomqa.cluster.shares import Share, free_places
 from zoomqa.core.answer import Answer
 from zoomqa.core.batches import batched
 from zoomqa.data.examples import Example, queries_of
-from zoomqa.documents.query import Query
 from zoomqa.documents.scope import Scope
 from zoomqa.pipeline.api import BATCH_QUESTIONS, ZoomQA
 from zoomqa.pretrained.gpu import has_cublas, reading_share
@@ -34,13 +33,27 @@ def predict_on_ray(
 ) -> Iterator[Answer]:
     """As `ZoomQA(**arguments).predict`, in the same batches and so with the same answers."""
     batches = list(batched(queries_of(examples), BATCH_QUESTIONS))
+    work = partial(ZoomQA._answer, scope=scope)
+    for answers in on_ray(arguments, work, batches, workers=workers, address=address):
+        yield from answers
+
+
+def on_ray(
+    arguments: Mapping[str, Any],
+    work: Callable[[ZoomQA, Any], Any],
+    batches: Sequence[Any],
+    *,
+    workers: int | None,
+    address: str | None,
+    in_order: bool = True,
+) -> Iterator[Any]:
+    """What `work` makes of each batch, with the `ZoomQA(**arguments)` that each worker loads."""
     arguments = {**arguments, **{name: anchored(arguments[name]) for name in _LOCATIONS}}
     with ray_session(address):
         workers = min(workers or _as_many_as_fit(arguments), len(batches))
         share = reading_share("answering", workers)
-        load = partial(_load, arguments, scope, share.threads)
-        for answers in on_workers(load, batches, workers, share):
-            yield from answers
+        load = partial(_load, arguments, work, share.threads)
+        yield from on_workers(load, batches, workers, share, in_order=in_order)
 
 
 def _as_many_as_fit(arguments: Mapping[str, Any]) -> int:
@@ -51,7 +64,7 @@ def _as_many_as_fit(arguments: Mapping[str, Any]) -> int:
 
 
 def _load(
-    arguments: Mapping[str, Any], scope: Scope, threads: int
-) -> Callable[[Sequence[Query]], list[Answer]]:
+    arguments: Mapping[str, Any], work: Callable[[ZoomQA, Any], Any], threads: int
+) -> Callable[[Any], Any]:
     os.environ["LOKY_MAX_CPU_COUNT"] = str(threads)  # What `available_cores` then gives.
-    return partial(ZoomQA(**arguments)._answer, scope=scope)
+    return partial(work, ZoomQA(**arguments))

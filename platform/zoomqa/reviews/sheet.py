@@ -3,18 +3,23 @@
 import csv
 import io
 import re
+from codecs import BOM_UTF8
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import cycle, zip_longest
+from pathlib import Path
 from typing import Any, NamedTuple
 
+from zoomqa.core.errors import ZoomQAError
+from zoomqa.core.files import read_bytes
 from zoomqa.core.stopping import while_wanted
+from zoomqa.data.exports import excel_sheets
 from zoomqa.reviews.grid import Cell, Row
 
 # Excel takes 32,767, counts some characters twice, and spills the rest of a CSV's into new cells.
 MAX_CELL_CHARACTERS = 16_000
 
-_DOCUMENT_WIDTHS = (32, 24)
-_DETAILS = {"note": 24, "quotation": 56, "place": 20, "confidence": 15}  # With their widths.
+_ABOUT_THE_DOCUMENT = {"Document": 32, "Problem": 24}  # Columns, with their widths.
+_DETAILS = {"note": 24, "quotation": 56, "place": 20, "confidence": 15}
 _ANSWER_WIDTH = 36
 _HEADER_COLOUR, _DOUBT_COLOUR = "FFD9E1F2", "FFFFEB9C"
 
@@ -63,8 +68,20 @@ WRITERS: dict[str, Callable[[Sequence[str], Iterable[Row]], bytes]] = {
 }
 
 
+def is_sheet(path: Path) -> bool:
+    """Whether a file is an earlier review's, and so not a document."""
+    if path.suffix.lower() == ".csv":
+        header = read_bytes(path).removeprefix(BOM_UTF8).partition(b"\n")[0].decode("latin-1")
+    else:
+        try:
+            header = ",".join(excel_sheets(path)[0][1][0][1])
+        except (ZoomQAError, IndexError):
+            return False
+    return bool(re.match(r"\W+".join([*_ABOUT_THE_DOCUMENT, r"Q1\. "]), header))
+
+
 def _lines(questions: Sequence[str], rows: Iterable[Row]) -> Iterator[list[_Field]]:
-    header = ["Document", "Problem"]
+    header = list(_ABOUT_THE_DOCUMENT)
     for number, question in enumerate(questions, start=1):
         header += [f"Q{number}. {question}", *(f"Q{number} {name}" for name in _DETAILS)]
     yield [_Field(_text(name), _HEADER_COLOUR) for name in header]
@@ -114,11 +131,11 @@ def _put(cell: Any, value: str | float) -> None:
 def _lay_out(sheet: Any) -> None:
     sheet.title, sheet.freeze_panes, sheet.auto_filter.ref = "Review", "B2", sheet.dimensions
     columns = [sheet.column_dimensions[cell.column_letter] for cell in sheet[1]]
-    for column, width in zip(columns, _DOCUMENT_WIDTHS, strict=False):
+    for column, width in zip(columns, _ABOUT_THE_DOCUMENT.values(), strict=False):
         column.width = width
     # The details are grouped, so that one click folds them away and leaves the answers.
     shapes = [(_ANSWER_WIDTH, 0), *((width, 1) for width in _DETAILS.values())]
-    for column, (width, level) in zip(columns[len(_DOCUMENT_WIDTHS) :], cycle(shapes)):
+    for column, (width, level) in zip(columns[len(_ABOUT_THE_DOCUMENT) :], cycle(shapes)):
         column.width, column.outlineLevel = width, level
     sheet.column_dimensions.max_outline = 1
     sheet.sheet_properties.outlinePr.summaryRight = False
