@@ -86,10 +86,11 @@ def _in_csv(path: Path) -> Iterable[str]:
 
 
 def _separator(text: str) -> str:
-    """One that most lines have, and not as in a sentence or a number."""
+    """One that most lines have, after their number or not as a sentence would have it."""
     lines = [line for line in _IN_QUOTES.sub('""', text).split("\n") if line.strip()]
     for separator in SEPARATORS:
-        between_cells = re.compile(rf"{re.escape(separator)}(?! |\d{{3}})")
+        mark = re.escape(separator)
+        between_cells = re.compile(rf"{mark}(?! |\d{{3}})|^Q?\d+{mark} ")
         if sum(bool(between_cells.search(line)) for line in lines) > len(lines) / 2:
             return separator
     return _NO_SEPARATOR

@@ -18,6 +18,7 @@ A, B, C = QUESTIONS = ["If it is late, who pays?", "Is the cap over 1,000?", "Go
         ("q.csv", f"{A}\n{B}\n{C}\n"),
         ("q.csv", f'"{A}"\n"{B}"\n{C}\n'),
         ("q.csv", f'1,"{A}"\n2,"{B}"\n3,{C}\n'),
+        ("q.csv", f'1, "{A}"\n2, "{B}"\n3, {C}\n'),
         ("q.csv", f"Review;\n;\nFees;{A}\nFees;{B}\nLaw;{C}\n"),
         ("q.CSV", f"Review\n\nNo; QUESTIONS ;Why?\n1;{A};x?\n;;\nMore;;\n2;{B};\n3;{C};\n"),
         ("q.tsv", f"Question\n{A}\n{B}\n{C}\n"),
