@@ -59,8 +59,9 @@ def review(
     `workers` or `address` runs it on Ray. `on_progress` gets how many questions have been asked,
     and how many there are to ask. The rest are the arguments of `ZoomQA`.
     """
-    arguments = {"model": model, "selector": selector, "reader": reader, "index": None}
+    arguments: dict[str, Any] = {"model": model, "selector": selector, "reader": reader}
     arguments |= {"sentences": sentences, "theta": theta, "min_confidence": min_confidence}
+    arguments["index"] = None  # It would bring the causal relations of other documents.
     if (workers or address) and has_own_parts(arguments):
         raise ZoomQAError("a review on Ray takes its reader and its selector by name")
     if isinstance(questions, str | PathLike):
