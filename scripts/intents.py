@@ -30,7 +30,7 @@ DATA = Path(__file__).parents[1] / "data"
 LOOK_UPS = ("staff/train", "manuals")
 HELD_OUT_EVERY = 5
 REPEATS = 2  # Of the rarer kinds.
-SETTINGS = {"c1": 0.1, "c2": 0.3, "max_iterations": 100}
+SETTINGS = {"c1": 0.15, "c2": 1, "max_iterations": 100}
 
 Request = tuple[str, str]  # Its intent, and its text with brackets around the marked words.
 

@@ -27,7 +27,7 @@ _SWAPPED = str.maketrans(".,", ",.")
 _SCALES = {"k": 3, "thousand": 3, "mn": 6, "million": 6, "bn": 9, "billion": 9}
 _SCALES_OF_MONEY = _SCALES | {"m": 6, "mm": 6, "b": 9}  # Otherwise they are metres and bytes.
 _SLASHED = regex.compile(r"\d\d?(?=[-/]\d\d?[-/])")
-_TIME = regex.compile(r"[ T,]+\d\d?:\d\d.*")
+_TIME_OR_WEEKDAY = regex.compile(r"[ T,]+[\d-]{1,2}:.*|^(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*\W+")
 
 
 class Figure(NamedTuple):
@@ -113,7 +113,7 @@ def _match(cell: str) -> regex.Match | None:
 
 def _date_of(cell: str) -> When | None:
     """A year alone is a number."""
-    text = _TIME.sub("", cell) if len(cell) <= _MAX_CHARACTERS else ""
+    text = _TIME_OR_WEEKDAY.sub("", cell) if len(cell) <= _MAX_CHARACTERS else ""
     mention = next(dates_in(text), None)
     is_whole = mention and (mention.start, mention.end) == (0, len(text)) and not text.isdigit()
     return mention.when if mention and is_whole and "-" in mention.when.day_first else None

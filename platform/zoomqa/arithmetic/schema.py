@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import groupby
 from statistics import median
 
@@ -60,10 +60,27 @@ class Schema:
         own = (term for column in self.table.columns for term in self._shared(column))
         return {*own, *self._asked.intersection(content_terms(self.title))}
 
+    @cached_property
+    def singled_out(self) -> dict[int, set[str]]:
+        """The one row that has all the question's words that tell rows apart, with those words."""
+        labels = [c for c in self.table.columns if c.kind != "number" and not is_prose(c)]
+        asked = self._asked.union(*(stems(v) for column in labels for v in self.named(column)))
+        terms = cache(lambda cell: asked.intersection(stems(cell)))
+        cells = zip(*(column.cells for column in labels or self.table.columns[:1]), strict=True)
+        rows = [set().union(*map(terms, row)) for row in cells]
+        telling = set().union(*rows)
+        fitting = {row: own for row, own in enumerate(rows) if own == telling}
+        if len(fitting) > 1 and telling:  # "Total assets", and not "Total current assets".
+            first = self.table.columns[0].cells
+            fitting = {r: own for r, own in fitting.items() if {*content_terms(first[r])} == own}
+        return fitting if len(fitting) == 1 else {}
+
     def states(self, operation: set[str]) -> bool:
-        """Whether a row is called what is asked for, such as "Total assets", and so states it."""
-        labels = (self.table.columns[0].cells[row] for row in self.totals)
-        return any(operation < set(content_terms(label)) <= self._asked for label in labels)
+        """Whether that row has the result already, as "Total assets" or a column of totals has."""
+        names = {term for column in self.table.columns for term in stems(column.name)}
+        return any(
+            operation & (own | names) and own - operation for own in self.singled_out.values()
+        )
 
     def __str__(self) -> str:
         lines = [f"{name}: {self._sample(column)}" for name, column in self.columns.items()]
@@ -123,7 +140,7 @@ class Schema:
 
 
 def is_prose(column: Column) -> bool:
-    return median(len(cell) for cell in column.cells if cell) > _LONGEST_NAMED
+    return median([len(cell) for cell in column.cells if cell] or [0]) > _LONGEST_NAMED
 
 
 def _identifier(name: str) -> str:

@@ -35,6 +35,10 @@ def solved(calculation: Calculation, schema: Schema) -> Solution | None:
             raise CalculationError(f"it is not clear what to do with its {len(rows):,} rows")
         return None
     require_fit(calculation, schema)
+    if not rows and sum(c[0].column.kind == "text" for c in calculation.filter) > 1:
+        raise CalculationError("no row fits all of that")  # More often a wrong filter than a 0.
+    if len(rows) == 1 == len(calculation.measures) and calculation.operation not in (SUM, COUNT):
+        raise CalculationError("only one row fits")  # It may be meant across the columns.
     result = calculation.over(rows, table.columns)
     names_section = any(c.column.name == SECTION for each in calculation.filter for c in each)
     place = "" if names_section else _sections(table, rows)

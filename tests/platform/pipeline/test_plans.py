@@ -86,6 +86,12 @@ def test_one_rows_figure_is_never_given_for_a_total(reply):
     assert "can't be worked out" in answer.explanation
 
 
+def test_a_question_that_singles_out_one_row_is_looked_up():
+    qa, reader = asker(sentences=1)
+    assert "3100" in qa.ask("How much was Marlow's amount?", SPEND).answer
+    assert not reader.tasks
+
+
 def test_a_total_that_a_row_or_a_sentence_states_is_looked_up():
     rows = "| Item | 2024 |\n|-|-|\n| Cash | 5 |\n| Stock | 6 |\n| Total assets | 11 |\n"
     qa, reader = asker("SELECT SUM(c_2024) FROM t")

@@ -27,8 +27,11 @@ MOST_CITED = 200
 _OPENED = 4  # Of the documents that a search found.
 _TRIED = 2  # Tables.
 _CLOSE = 0.75  # Of the best table's score, for another to be tried.
-_SURELY = 0.4  # From this probability, one row's figure is not taken for the answer.
+# Of the intent. From the first, one row's figure is not taken for the answer, unless the question
+# singles that row out; and from the second, not even then.
+_LIKELY, _SURE = 0.4, 0.9
 _ABOUT_ROWS = 0.3  # With less of the selector's scores, a sentence is tried before the table.
+_ONLY_ROWS = 0.85  # With more, a sentence is not tried after it either.
 _LEAST_CONFIDENCE = 0.3
 _NO_TABLE = "NONE"
 _VANS = """Table t: fleet > Trips
@@ -115,20 +118,27 @@ def _likeliest_tables(query: Query, evidence: Sequence[Evidence]) -> list[Schema
 def _answer(answerer: Answerer, selection: Selection) -> Answer:
     """What the document states comes before what can be worked out from it."""
     look_up = cache(lambda: answerer.read([selection])[0])
-    asking = set(content_terms(" ".join(selection.intent.marked(selection.question))))
-    if not selection.tables or any(schema.states(asking) for schema in selection.tables):
+    if not selection.tables or _is_in_one_row(selection):
         return look_up()
-    is_about_rows = _share(selection.tables[0].table, selection.evidence) >= _ABOUT_ROWS
-    is_sure = selection.intent.probability >= _SURELY
-    if not (is_about_rows or is_sure) or (not is_about_rows and _is_in_prose(look_up(), selection)):
+    schema, intent = selection.tables[0], selection.intent
+    is_likely = intent.probability >= _LIKELY and bool(intent.spans)
+    share = _share(schema.table, selection.evidence)
+    if share < _ABOUT_ROWS and (not is_likely or _is_in_prose(look_up(), selection)):
         return look_up()
     try:
         answer = _calculated(answerer.reader, selection)
     except CalculationError as error:
-        if not is_sure or _is_in_prose(look_up(), selection):
+        may_be_stated = not is_likely or not schema.singled_out.keys().isdisjoint(schema.totals)
+        if may_be_stated or (share < _ONLY_ROWS and _is_in_prose(look_up(), selection)):
             return look_up()
         return declined(selection, f"It can't be worked out: {error}. {_INSTEAD}")
     return answerer.weighed(answer) if answer else look_up()
+
+
+def _is_in_one_row(selection: Selection) -> bool:
+    schema, intent = selection.tables[0], selection.intent
+    operation = set(content_terms(" ".join(intent.marked(selection.question))))
+    return bool(schema.singled_out) and (intent.probability < _SURE or schema.states(operation))
 
 
 def _calculated(reader: Reader, selection: Selection) -> Answer | None:
