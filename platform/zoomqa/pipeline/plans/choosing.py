@@ -6,11 +6,11 @@ from zoomqa.text.intents import PLAIN, Intent, IntentTagger, shipped_tagger
 # The first that reaches its probability counts. It is low where the reader has the last word, and
 # high where a request is refused.
 _LEAST = {
-    intents.FOLLOW_UP: 0.08,
-    intents.WRITING: 0.8,
-    intents.MENTIONS: 0.5,
+    intents.FOLLOW_UP: 0.04,
+    intents.WRITING: 0.6,
+    intents.MENTIONS: 0.45,
     intents.COMPARISON: 0.4,
-    intents.SURVEY: 0.6,
+    intents.SURVEY: 0.55,
     intents.CALCULATION: 0.02,
 }
 

@@ -18,7 +18,7 @@ WRITES_NOTHING = (
     "ZoomQA doesn't summarise, translate, draft or judge. Ask for a fact, a list or a reason, for "
     "a total over a table, which documents mention something, or how two differ on one point."
 )
-NOT_UNDERSTOOD = "This reader can't work out a follow-up. Ask the question in full."
+NOT_UNDERSTOOD = "The reader can't work out what this follow-up means. Ask the question in full."
 _NEEDS_A_REVIEW = (
     "That needs an answer from each document. Put it as a question about one, and ask it of all "
     "with `zoomqa review` or the page's grid; or ask which documents mention something."

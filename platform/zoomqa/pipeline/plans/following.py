@@ -11,49 +11,34 @@ from zoomqa.text.words import words
 
 _TURNS = 2
 _MOST_CHARACTERS = 300  # Of an earlier question or answer.
-_SURELY = 0.9  # A follow-up that can't be written out is declined from this probability.
+_LIKELY = 0.5  # From this probability, the reader is told that it is a follow-up.
+_SURE = 0.9  # And from this, one that is not written out is declined.
 
-
-def _shown(earlier: Sequence[Turn], question: str) -> str:
-    lines = []
-    for turn in earlier[-_TURNS:]:
-        lines.append(f"Q: {turn.question[:_MOST_CHARACTERS]}")
-        if turn.answer:
-            lines.append(f"A: {turn.answer[:_MOST_CHARACTERS]}")
-    return "\n".join(" ".join(line.split()) for line in [*lines, f"Last: {question}"])
-
-
-_EXAMPLES = (
-    (
-        Turn("How long may senior drivers keep a van?", "three days"),
-        "And trainees?",
-        "How long may trainee drivers keep a van?",
-    ),
-    (
-        Turn("Who runs the Leeds depot?", "Ida Marsh"),
-        "what's her number?",
-        "What is Ida Marsh's number?",
-    ),
-    (
-        Turn("When is the canteen open?", "8 to 3"),
-        "Is it possible to park overnight?",
-        "Is it possible to park overnight?",
-    ),
-    (
-        Turn("Can I tow a trailer with an Orla van?", "No"),
-        "Why not?",
-        "Why can't I tow a trailer with an Orla van?",
-    ),
-    (
-        Turn("How do I claim for fuel?", "fill in form T2"),
-        "Is there a deadline?",
-        "Is there a deadline to claim for fuel?",
-    ),
-)
 IN_FULL = Task(
-    "Rewrite the last question so that it can be understood alone, using the conversation. "
-    "Don't answer it. If it is clear alone, or on a new subject, repeat it unchanged.",
-    tuple((_shown([turn], question), whole) for turn, question, whole in _EXAMPLES),
+    "Rewrite the last question in full, so that someone who hasn't seen the conversation would "
+    "understand it. Don't answer it. Leave a question on a new subject as it is.",
+    (
+        (
+            "Q: How long may senior drivers keep a van?\nA: three days\nFollow-up: And trainees?",
+            "How long may trainee drivers keep a van?",
+        ),
+        (
+            "Q: Who runs the Leeds depot?\nA: Ida Marsh\nFollow-up: Since when?",
+            "Since when has Ida Marsh run the Leeds depot?",
+        ),
+        (
+            "Q: When is the canteen open?\nA: 8 to 3\nQ: Is it possible to park overnight?",
+            "Is it possible to park overnight?",
+        ),
+        (
+            "Q: Can I tow a trailer with an Orla van?\nA: No\nFollow-up: Why?",
+            "Why can't I tow a trailer with an Orla van?",
+        ),
+        (
+            "Q: How much can I claim for a hotel?\nA: £90\nQ: What if it's in London?",
+            "How much can I claim for a hotel in London?",
+        ),
+    ),
 )
 
 
@@ -76,8 +61,17 @@ class Request(NamedTuple):
         """As a question that stands alone. Only one that may be a follow-up costs any reading."""
         if not self.may_follow_up:
             return self
-        reading = reader.perform(IN_FULL, _shown(self.earlier, self.question))
-        if not reading or not words(reading.text):
-            return self if self.intent.probability >= _SURELY else Request.of(self.question)
-        is_same = words(reading.text) == words(self.question)
-        return Request.of(self.question if is_same else reading.text)
+        reading = reader.perform(IN_FULL, self._conversation())
+        if reading and words(reading.text) not in ([], words(self.question)):
+            return Request.of(reading.text)
+        return self if self.intent.probability >= _SURE else Request.of(self.question)
+
+    def _conversation(self) -> str:
+        lines = [
+            f"{speaker}: {text[:_MOST_CHARACTERS]}"
+            for turn in self.earlier[-_TURNS:]
+            for speaker, text in zip("QA", turn, strict=True)
+            if text
+        ]
+        last = f"{'Follow-up' if self.intent.probability >= _LIKELY else 'Q'}: {self.question}"
+        return "\n".join(" ".join(line.split()) for line in [*lines, last])
