@@ -41,6 +41,21 @@ def test_the_current_version_answers_and_is_named(server):
     assert answer["set_aside"] == ["old"]
 
 
+def test_other_kinds_of_request_go_by_their_plans(server):
+    texts = {"a": "We pay by Stripe.", "b": "Item | Cost\n-|-\nInk | 4\nPens | 5"}
+    documents = [{"id": f"{id_}.md", "text": text} for id_, text in texts.items()]
+
+    def ask(question, **more):
+        return server.post(
+            "/v1/answer", {"question": question, "documents": documents, **more}
+        ).json()
+
+    assert ask("Which documents mention Stripe?")["answer"] == "1 document: a.md"
+    assert "does no arithmetic" in ask("What is the total cost?")["explanation"]
+    earlier = [{"question": "How do we pay?", "answer": None}]
+    assert "in full" in ask("And in France?", earlier=earlier)["explanation"]
+
+
 def test_select_and_causes_are_parts_of_the_answer(server):
     answer = server.ask(QUESTION, TEXT, sentences=2).json()
     selected = server.ask(QUESTION, TEXT, route="/v1/select", sentences=2).json()

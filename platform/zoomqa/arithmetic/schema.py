@@ -7,8 +7,6 @@ from functools import cache, cached_property
 from itertools import groupby
 from statistics import median
 
-from sqlglot.dialects.sqlite import SQLite
-
 from zoomqa.arithmetic.table import Column, Table
 from zoomqa.arithmetic.totals import total_rows
 from zoomqa.documents.excerpts import title_of
@@ -149,7 +147,7 @@ def _identifier(name: str) -> str:
     text = "_".join(parts if len(parts) <= _NAME_WORDS else [*parts[:3], *parts[-3:]])
     if text[0].isdigit():
         return f"c_{text}"
-    return f"{text}_" if text.upper() in _RESERVED else text
+    return f"{text}_" if text.upper() in _reserved_words() else text
 
 
 def _quoted(value: str) -> str:
@@ -157,9 +155,9 @@ def _quoted(value: str) -> str:
     return "'" + text.replace("'", "''") + "'"
 
 
-_RESERVED = {
-    word
-    for phrase, token in SQLite.Tokenizer.KEYWORDS.items()
-    if token not in SQLite.Parser.ID_VAR_TOKENS
-    for word in phrase.split()[:1]
-}
+@cache
+def _reserved_words() -> set[str]:
+    from sqlglot.dialects.sqlite import SQLite  # A plain question needn't wait for it.
+
+    keywords, names = SQLite.Tokenizer.KEYWORDS, SQLite.Parser.ID_VAR_TOKENS
+    return {phrase.split()[0] for phrase, token in keywords.items() if token not in names}

@@ -118,7 +118,7 @@ class ZoomQA(EvidenceSelector):
         A follow-up is understood from the `earlier` answers or questions, the oldest first.
         """
         query = Query.about(question, list(stream_documents(documents)), top=top, depth=depth)
-        turns = list(map(_turn, [earlier] if isinstance(earlier, str) else earlier))
+        turns = list(map(_turn, [earlier] if isinstance(earlier, Answer | str) else earlier))
         request = Request.of(question, turns).understood_by(self._answerer.reader)
         query = replace(query, question=request.question, intent=request.intent)
         selections = self._select([query], Scope.of(within, meta), self._words)

@@ -31,7 +31,7 @@ class Listing(Plan):
         return list(map(_select, queries))
 
     def read(self, answerer: Answerer, selections: Sequence[Selection]) -> list[Answer]:
-        return list(map(_answer, selections))
+        return [answerer.weighed(_answer(selection)) for selection in selections]
 
 
 def _retrieve(retriever: Retriever, query: Query) -> Query:
@@ -81,8 +81,8 @@ def _wants_any(asked: Query | Selection) -> bool:
 
 
 def _mentions(passages: Sequence[Passage], phrase: str) -> Iterator[Region]:
-    """A name counts as it is spelt, so "Stripe" is not "striped"; other words, in any form."""
-    form = stem if phrase.islower() else str
+    """A name has no other endings, so "Stripe" is not "striped". Words and acronyms have."""
+    form = stem if phrase.islower() or phrase.removesuffix("s").isupper() else str
 
     def spaced(text: str) -> str:
         return f" {' '.join(map(form, words(text)))} "
