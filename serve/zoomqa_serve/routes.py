@@ -12,6 +12,7 @@ from zoomqa_serve.access import NOTHING, Caller
 from zoomqa_serve.collection import Listing, Removal
 from zoomqa_serve.extraction import Upload
 from zoomqa_serve.guards import CALLER
+from zoomqa_serve.review import add_review
 from zoomqa_serve.service import Service
 from zoomqa_serve.settings import ServiceSettings
 
@@ -45,6 +46,7 @@ def create_routes(service: Service, settings: ServiceSettings) -> APIRouter:
     )
     _add_questions(routes, service, [Depends(few_documents)])
     _add_reading(routes, service)
+    add_review(routes)
     _add_changes(routes, service, Depends(may_change), Depends(few_documents))
     return routes
 

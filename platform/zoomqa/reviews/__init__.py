@@ -1,0 +1,1 @@
+"""The same questions, put to each of many documents."""
