@@ -15,6 +15,7 @@ from zoomqa.index.index import Index
 from zoomqa_serve.access import Caller
 from zoomqa_serve.errors import ForbiddenError
 from zoomqa_serve.layout import Sent, document_of
+from zoomqa_serve.printing import Pdf, indexed_pdf
 from zoomqa_serve.settings import ServiceSettings
 from zoomqa_serve.stages import index_of
 
@@ -33,6 +34,13 @@ class Context:
 
 
 @dataclass(frozen=True)
+class Original:
+    """The PDF that a document came from."""
+
+    id: str
+
+
+@dataclass(frozen=True)
 class Addition:
     documents: list[tuple[Sent, Mapping[str, Any]]]  # Each with its meta.
     replace: bool  # Even those that came from a file.
@@ -43,15 +51,16 @@ class Removal:
     id: str
 
 
-Job = Listing | Context | Addition | Removal
+Job = Listing | Context | Original | Addition | Removal
 
 
 class Collection:
     def __init__(self, settings: ServiceSettings) -> None:
         self._opened = index_of(settings)
+        self._most_file_bytes = settings.max_upload_bytes
         self._changing = Lock()  # The index would refuse the second of two changes at once.
 
-    def __call__(self, jobs: Sequence[tuple[Caller, Job]]) -> list[dict[str, Any]]:
+    def __call__(self, jobs: Sequence[tuple[Caller, Job]]) -> list[dict[str, Any] | Pdf]:
         return [self._do(caller, job) for caller, job in jobs]
 
     @property
@@ -60,7 +69,7 @@ class Collection:
             raise ZoomQAError("this service has no index")
         return self._opened
 
-    def _do(self, caller: Caller, job: Job) -> dict[str, Any]:
+    def _do(self, caller: Caller, job: Job) -> dict[str, Any] | Pdf:
         match job:
             case Listing():
                 return self._seen_by(caller).listing(job.contains, job.offset, job.limit)
@@ -68,6 +77,8 @@ class Collection:
                 return view_around([Passage.whole(document_of(sent))], stretch)
             case Context(document_id, stretch):
                 return view_around(self._seen_by(caller).text_of(str(document_id)), stretch)
+            case Original(document_id):
+                return indexed_pdf(self._seen_by(caller), document_id, self._most_file_bytes)
             case Addition(documents):
                 with self._changing:
                     for sent, _ in documents:

@@ -12,6 +12,7 @@ from zoomqa.core.stopping import wanted
 from zoomqa_serve.collection import Collection
 from zoomqa_serve.extraction import Extracted, Upload, extract
 from zoomqa_serve.listening import keep_replica_on_node_address
+from zoomqa_serve.printing import Printer, Printing
 from zoomqa_serve.settings import ServiceSettings
 from zoomqa_serve.stages import Generation, Retrieval, Selection, context_words, isolated
 
@@ -69,10 +70,12 @@ class Bulk(_Deployment):
 class Extraction(_Deployment):
     def __init__(self, settings: ServiceSettings) -> None:
         super().__init__()
-        self._settings = settings
+        self._settings, self._printer = settings, Printer(settings)
 
-    async def run(self, upload: Upload) -> Extracted | Exception:
-        return await extract(upload, self._settings)
+    async def run(self, job: Upload | Printing) -> Extracted | bytes | Exception:
+        if isinstance(job, Printing):
+            return await self._printer.page(job)
+        return await extract(job, self._settings)
 
 
 async def _alone(process: Process, item: Any) -> Any:

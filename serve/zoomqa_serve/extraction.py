@@ -22,21 +22,29 @@ class Extracted(NamedTuple):
 
 
 async def extract(upload: Upload, settings: ServiceSettings) -> Extracted | ZoomQAError:
-    seconds, memory = settings.extraction_timeout_s, settings.extraction_memory_mb
     arguments = [upload.suffix, str(settings.max_characters)]
-    with Child("zoomqa_serve.extractor", arguments, Limits(memory << 20)) as child:
-        try:
-            async with asyncio.timeout(seconds):
-                # On a thread, as some event loops on Windows can't have subprocesses.
-                lines = await asyncio.to_thread(lambda: list(child.lines(upload.content)))
-        except TimeoutError:
-            return ZoomQAError(f"the file takes over the limit of {seconds:g} seconds to read")
-    if not child.succeeded:
-        return ZoomQAError(
-            f"the file is damaged, or takes over the limit of {memory:,} MiB to read"
-        )
+    child = Child("zoomqa_serve.extractor", arguments, Limits(settings.extraction_memory_mb << 20))
+    try:
+        lines = await output_of(child, upload.content, settings)
+    except ZoomQAError as error:
+        return error
     match json.loads(lines[0]):
         case [handle, text, layout]:
             return Extracted(handle, text, layout, lines[1])
         case refusal:
             return ZoomQAError(refusal)
+
+
+async def output_of(child: Child, content: bytes, settings: ServiceSettings) -> list[bytes]:
+    seconds, memory = settings.extraction_timeout_s, settings.extraction_memory_mb
+    with child:
+        try:
+            async with asyncio.timeout(seconds):
+                # On a thread, as some event loops on Windows can't have subprocesses.
+                lines = await asyncio.to_thread(lambda: list(child.lines(content)))
+        except TimeoutError:
+            message = f"the file takes over the limit of {seconds:g} seconds to read"
+            raise ZoomQAError(message) from None
+    if not child.succeeded:
+        raise ZoomQAError(f"the file is damaged, or takes over the limit of {memory:,} MiB to read")
+    return lines

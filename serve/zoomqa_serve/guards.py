@@ -17,6 +17,7 @@ from zoomqa_serve.settings import ServiceSettings
 
 CALLER = "zoomqa.caller"  # Where in a request's scope it is.
 
+_FILE_ROUTES = ("/v1/extract", "/v1/page")
 _LARGE_BODY, _SMALL_BODY = "large body", "small body"
 _SMALL_BYTES = 64 << 10
 _SLOWEST_BYTES = 16 << 10  # In a second. Each so many earn a body one more.
@@ -88,7 +89,7 @@ class Guard:
             await self._app(scope, receive, send)
             return
         scope[CALLER] = self._access.caller(headers)
-        limit = settings.max_upload_bytes if route == "/v1/extract" else settings.max_body_bytes
+        limit = settings.max_upload_bytes if route in _FILE_ROUTES else settings.max_body_bytes
         body = await self._body(Request(scope, receive), limit)
         self._require_room()
         self._admission.in_progress += 1

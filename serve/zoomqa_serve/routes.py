@@ -9,9 +9,10 @@ from fastapi.security import HTTPBearer
 from zoomqa.documents.view import AROUND_CHARACTERS, Stretch
 from zoomqa_serve import schemas
 from zoomqa_serve.access import NOTHING, Caller
-from zoomqa_serve.collection import Listing, Removal
+from zoomqa_serve.collection import Listing, Original, Removal
 from zoomqa_serve.extraction import Upload
 from zoomqa_serve.guards import CALLER
+from zoomqa_serve.printing import Pdf, Printing
 from zoomqa_serve.review import add_review
 from zoomqa_serve.service import Service
 from zoomqa_serve.settings import ServiceSettings
@@ -47,6 +48,7 @@ def create_routes(service: Service, settings: ServiceSettings) -> APIRouter:
     _add_questions(routes, service, [Depends(few_documents)])
     _add_reading(routes, service)
     add_review(routes)
+    _add_pages(routes, service)
     _add_changes(routes, service, Depends(may_change), Depends(few_documents))
     return routes
 
@@ -107,6 +109,28 @@ def _add_reading(routes: APIRouter, service: Service) -> None:
         """The text around a piece of evidence, from the index or from an upload."""
         stretch = Stretch(start, start if end is None else end, characters)
         return await service.context(caller, document_id, handle, stretch)
+
+
+def _add_pages(routes: APIRouter, service: Service) -> None:
+    async def printed(pdf: Pdf, number: int) -> Response:
+        response = await service.print_page(Printing(pdf, number))
+        return Response(response, media_type="application/json")
+
+    @routes.post(
+        "/page",
+        response_model=schemas.PrintedPageResponse,
+        openapi_extra={"requestBody": {"content": _FILE, "required": True}},
+    )
+    async def sent_page(request: Request, number: Annotated[int, Query(ge=1)] = 1) -> Response:
+        """A page as it is printed, with where its words are. A PDF's bytes are the body."""
+        return await printed(Pdf(await request.body()), number)
+
+    @routes.get("/page", response_model=schemas.PrintedPageResponse)
+    async def indexed_page(
+        caller: Calling, document_id: str, number: Annotated[int, Query(ge=1)] = 1
+    ) -> Response:
+        """The same for a PDF of the index, while its file has the text that was indexed."""
+        return await printed(await service.collection(caller, Original(document_id)), number)
 
 
 def _add_changes(routes: APIRouter, service: Service, allowed: Any, few: Any) -> None:

@@ -17,6 +17,13 @@ Meta = Annotated[
     Field(max_length=4 * MAX_CONDITIONS),
 ]
 
+# What /docs offers to send. One that it made up from the fields would be refused.
+_NOTE = {"id": "note", "text": "A storm flooded the pitch. The match was cancelled."}
+_ADDING: dict[str, Any] = {"examples": [{"documents": [_NOTE]}]}
+_ASKING: dict[str, Any] = {
+    "examples": [{"question": "Why was the match cancelled?", "documents": [_NOTE]}]
+}
+
 
 class _Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, use_attribute_docstrings=True)
@@ -50,12 +57,16 @@ class NewDocument(DocumentBody):
 
 
 class AddRequest(_Strict):
+    model_config = ConfigDict(json_schema_extra=_ADDING)
+
     documents: list[NewDocument] = Field(min_length=1)
     replace: bool = False
     """Let them take the ids of documents that came from files."""
 
 
 class CausesRequest(_Strict):
+    model_config = ConfigDict(json_schema_extra=_ASKING)
+
     question: Text
     documents: list[DocumentBody] | None = None
     """Without them, the server's index is searched."""
@@ -202,6 +213,17 @@ class ContextResponse(_View):
     end: int
     more_before: bool
     more_after: bool
+
+
+class WordBody(BaseModel):
+    text: str
+    box: list[float] = Field(description="Left, top, right and bottom, as shares of the image.")
+
+
+class PrintedPageResponse(BaseModel):
+    pages: int = Field(description="How many the file has.")
+    image: str = Field(description="A `data:` URL.")
+    words: list[WordBody] = Field(description="A scan has none.")
 
 
 class DocumentsResponse(BaseModel):

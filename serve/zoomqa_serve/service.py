@@ -19,6 +19,7 @@ from zoomqa_serve.extraction import Upload
 from zoomqa_serve.guards import Places
 from zoomqa_serve.layout import Sent
 from zoomqa_serve.metrics import Metrics
+from zoomqa_serve.printing import Printing
 from zoomqa_serve.schemas import (
     AddRequest,
     AnswerRequest,
@@ -67,6 +68,9 @@ class Service:
         extracted = await self._stage("extraction", upload)
         await self._uploads.keep(caller.name, extracted)
         return extracted.response
+
+    async def print_page(self, printing: Printing) -> bytes:
+        return await self._stage("extraction", printing)
 
     async def context(
         self, caller: Caller, document_id: str, handle: str | None, stretch: Stretch

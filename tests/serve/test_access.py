@@ -113,7 +113,8 @@ def requests_about(chance, ids):
         yield ("POST", "select", {"question": f"What is {marker}?"}), {}
         yield ("GET", "documents"), {"contains": marker}
     yield ("GET", "documents"), {"offset": 1}
-    yield from ((("GET", "context"), {"document_id": id_}) for id_ in ids)
+    for route in ("context", "page"):
+        yield from ((("GET", route), {"document_id": id_}) for id_ in ids)
 
 
 @pytest.mark.slow

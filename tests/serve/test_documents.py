@@ -6,7 +6,7 @@ import requests
 from files import saved, write_pdf, write_sheet, write_slides, write_word
 from serving import KEY, error_of
 from support import STORY, write_lines
-from zoomqa import ZoomQAError
+from zoomqa import Index, ZoomQAError
 from zoomqa_serve.app import build
 
 ROWS = [["Runner", "Time"], ["Tom", "51"]]
@@ -90,7 +90,7 @@ def test_documents_are_added_listed_filtered_read_and_removed(server):
 
 @pytest.mark.parametrize("method", ["GET", "POST", "DELETE"])
 def test_the_index_is_behind_the_key(server, method):
-    for route in ("documents", "context"):
+    for route in ("documents", "context", "page"):
         assert requests.request(method, f"{server.url}/v1/{route}", timeout=30).status_code == 401
 
 
@@ -100,3 +100,31 @@ def test_changes_need_a_key_and_an_index(monkeypatch, tmp_path):
         monkeypatch.setenv("ZOOMQA_API_KEY", key)
         with pytest.raises(ZoomQAError, match="allow_changes needs"):
             build(settings | {"index": index})
+
+
+def test_a_page_is_printed_or_refused_with_its_cause(server, tmp_path):
+    pdf = write_pdf(tmp_path / "a.pdf", *PAGES).read_bytes()
+    printed = server.post("/v1/page?number=3", data=pdf).json()
+    assert [word["text"] for word in printed["words"]] == ["Race", "Tom", "ran", "home."]
+    assert (printed["pages"], printed["image"][:16]) == (3, "data:image/jpeg;")
+    assert error_of(server.post("/v1/page?number=4", data=pdf)) == (422, "the file ends at page 3")
+    assert "damaged" in error_of(server.post("/v1/page", data=b"x" * 200_000))[1]
+    assert "not come from a PDF" in error_of(server.call("GET", "/v1/page", document_id=STORY))[1]
+
+
+def test_an_indexed_pdf_is_printed_only_while_it_is_the_same(server, story_index, tmp_path):
+    def printed():
+        return server.call("GET", "/v1/page", document_id=pdf)
+
+    pdf = write_pdf(tmp_path / "a.pdf", *PAGES)
+    Index(story_index).update(pdf)
+    try:
+        assert printed().json()["words"][0]["text"] == "Rain"
+        pdf.symlink_to(pdf.rename(tmp_path / "moved.pdf"))
+        assert "has changed or gone" in error_of(printed())[1]
+        pdf.unlink()
+        assert "has changed or gone" in error_of(printed())[1]
+        write_pdf(pdf, *PAGES, [(50, 60, "A page that was never indexed.")])
+        assert "has changed or gone" in error_of(printed())[1]
+    finally:
+        Index(story_index).remove(pdf)

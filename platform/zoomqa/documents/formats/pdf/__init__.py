@@ -17,11 +17,18 @@ MAX_MEMORY = 1 << 30
 MAX_PAGE_SECONDS = 20
 OCR_LIMITS = Limits(memory=2 << 30, seconds=180)  # From a file's first scanned page on.
 
+_WORKER_PATH = [str(Path(__file__).parent)]
+
 
 def read(data: bytes, name: str) -> Document:
     details, *contents = _extracted(data, name)
     writer = laid_out(name, list(map(_page, contents)), details["outline"])
     return writer.document(title=details["title"])
+
+
+def page_printer(number: int, memory: int) -> Child:
+    """Given a PDF, it prints its count of `pages`, and that page's `image` and `words`, if any."""
+    return Child("worker.printing", [str(number)], Limits(memory), path=_WORKER_PATH)
 
 
 def _page(content: dict[str, Any]) -> Page:
@@ -37,7 +44,7 @@ def _page(content: dict[str, Any]) -> Page:
 def _extracted(data: bytes, name: str) -> list[dict[str, Any]]:
     limits = Limits(MAX_MEMORY, MAX_PAGE_SECONDS)
     parts, characters = [], 0
-    with Child("worker", [], limits, path=[str(Path(__file__).parent)]) as worker:
+    with Child("worker", [], limits, path=_WORKER_PATH) as worker:
         worker.allow(limits._replace(memory=limits.memory + len(data)))
         for line in worker.lines(data):
             part = _checked(json.loads(line), name)
