@@ -3,6 +3,8 @@ import shutil
 import pytest
 from playwright.sync_api import sync_playwright
 
+from browsing import PHONE, opened
+from files import saved
 from serving import running_server
 from support import STORY, missing
 from zoomqa import Index
@@ -42,3 +44,20 @@ def browser():
         # No name resolves, so the browser can reach nothing but the server under test.
         offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
         yield playwright.chromium.launch(executable_path=path, args=[offline, "--disable-quic"])
+
+
+@pytest.fixture
+def page(browser, server):
+    with opened(browser, server) as page:
+        yield page
+
+
+@pytest.fixture
+def phone(browser, server):
+    with opened(browser, server, PHONE) as page:
+        yield page
+
+
+@pytest.fixture
+def note(tmp_path):
+    return saved(tmp_path / "note.txt", "Ann won the race.")

@@ -16,7 +16,14 @@ import yaml
 from ray import serve
 from ray.serve.schema import ServeDeploySchema
 
-from browsing import ask, check_the_index_is_shown_and_opened_at_the_evidence, expect, opened, paste
+from browsing import (
+    ask,
+    check_one_indexed_pdf_is_asked_printed_and_reviewed,
+    check_the_index_is_shown_and_opened_at_the_evidence,
+    expect,
+    opened,
+    paste,
+)
 from serving import KEY, Server, running_server, wait_until
 from support import ROOT, SMALL_CHAT_MODEL, SMALL_READER, STORY, free_port, proxy, survivors
 from zoomqa import Index, ZoomQAError
@@ -29,7 +36,9 @@ QUESTION = "Why did Lord Aldermere refuse to sell?"
 TEXT = STORY.read_text()
 
 
-def test_one_server_outlives_opensearch_follows_the_load_and_drains(opensearch_location, browser):
+def test_one_server_outlives_opensearch_follows_the_load_and_drains(
+    opensearch_location, browser, tmp_path
+):
     """Several things in one test, as a server takes a minute to start and the last one ends it."""
     Index(opensearch_location).update(STORY)
     port = free_port()
@@ -51,6 +60,9 @@ def test_one_server_outlives_opensearch_follows_the_load_and_drains(opensearch_l
             assert server.ask(QUESTION).status_code == 200
             with opened(browser, server) as page:
                 check_the_index_is_shown_and_opened_at_the_evidence(page)
+                check_one_indexed_pdf_is_asked_printed_and_reviewed(
+                    page, opensearch_location, tmp_path
+                )
             assert server.call("DELETE", "/v1/documents", id=str(STORY)).status_code == 403
             check_replicas_follow_the_load(server)
         check_sigterm_finishes_what_is_in_flight(server)

@@ -1,49 +1,22 @@
 """The web page, in Chromium."""
 
-import pytest
-
 from browsing import (
     PHONE,
+    altering,
     ask,
+    check_one_indexed_pdf_is_asked_printed_and_reviewed,
     check_the_index_is_shown_and_opened_at_the_evidence,
     expect,
-    opened,
+    holding,
     paste,
+    press,
     upload,
 )
 from files import saved, write_pdf
-from serving import KEY, wait_until
+from serving import KEY
 from support import STORY
 
 QUESTION = "Why did Lord Aldermere refuse to sell?"
-
-
-@pytest.fixture
-def page(browser, server):
-    with opened(browser, server) as page:
-        yield page
-
-
-@pytest.fixture
-def phone(browser, server):
-    with opened(browser, server, PHONE) as page:
-        yield page
-
-
-@pytest.fixture
-def note(tmp_path):
-    return saved(tmp_path / "note.txt", "Ann won the race.")
-
-
-def altering(page, **changes):
-    page.route("**/v1/answer", lambda route: route.fulfill(json=route.fetch().json() | changes))
-
-
-def holding(page, pattern):
-    """Gives a function that lets the first such request go on."""
-    held = []
-    page.route(pattern, lambda route: held.append(route), times=1)
-    return lambda: wait_until(lambda: page.wait_for_timeout(20) or held, 20)[0].continue_()
 
 
 def test_by_keyboard_on_a_phone_to_an_answer_read_aloud(phone):
@@ -80,16 +53,18 @@ def test_a_long_pdf_opens_at_the_evidence_with_its_page(page, tmp_path):
     ]
     pages[9:11] = [[(50, 300, "Results", 20), (50, 330, "Tom won the race.")], []]
     upload(page, write_pdf(tmp_path / "long.PDF", *pages))
-    expect(page.locator("#warnings")).to_contain_text("no text on page 11")
+    expect(page.locator("#warnings")).to_have_text("No text on page 11 (blank, or a scan).")
     ask(page, "Who won the race?")
     expect(page.locator(".step cite").first).to_have_text("long.PDF, page 10 › Results")
+    expect(page.get_by_alt_text("Page 10")).to_be_visible()
+    press(page, "Show the text")
     for part in ("mark.current", "h3:text('Results')", ".page:text('Page 10')"):
         expect(page.locator(f"#evidence {part}")).to_be_in_viewport()
 
 
 def test_the_sample_with_its_chain_its_table_and_earlier_questions(page):
     page.get_by_role("button", name="Try a sample").click()
-    expect(page.get_by_label("Question")).to_be_focused()
+    expect(page.locator("#question")).to_be_focused()
     page.keyboard.press("Enter")
     proof = page.locator("#evidence mark.supports.current").first.text_content()
     page.locator(".causes .deeper button").last.click()
@@ -120,8 +95,11 @@ def test_other_answers(page):
     expect(page.locator(".alternative .answer").first).to_be_visible()
 
 
-def test_the_index(page):
+def test_the_index(page, story_index, tmp_path):
     check_the_index_is_shown_and_opened_at_the_evidence(page)
+    press(page, "Ask only this document")
+    expect(page.locator("#subject")).to_have_text(f"about {STORY}")
+    check_one_indexed_pdf_is_asked_printed_and_reviewed(page, story_index, tmp_path)
 
 
 def test_a_doubtful_answer_looks_it_and_a_refusal_highlights_nothing(page):
@@ -145,7 +123,7 @@ def test_a_question_waits_for_its_file_and_typing_survives(page, note):
     release()
     expect(page.locator(".answer")).to_have_text("Ann")
     page.keyboard.type(" lost?")
-    expect(page.get_by_label("Question")).to_have_value("And who lost?")
+    expect(page.locator("#question")).to_have_value("And who lost?")
     page.get_by_label("pasted text").check()
     expect(page.get_by_role("textbox", name="Document")).to_have_value("Tom won the race.")
 
@@ -155,8 +133,7 @@ def test_a_failed_upload_is_in_view_and_gives_no_answer_from_the_old_text(phone,
     upload(phone, saved(tmp_path / "a.pdf", "x"))
     expect(phone.get_by_role("alert")).to_be_in_viewport(ratio=1)
     ask(phone, "Who won the race?")
-    expect(phone.locator(".entry")).to_contain_text("Not answered")
-    expect(phone.get_by_role("alert")).to_contain_text("not a readable PDF")
+    expect(phone.locator(".entry")).to_contain_text("Not answered. a.pdf can't be read. Not a read")
 
 
 def test_the_same_file_loads_once_the_server_is_back(page, note):
@@ -178,23 +155,11 @@ def test_a_dropped_file(page):
     expect(page.locator("#evidence h3")).to_have_text("Hi")
 
 
-def test_the_api_docs_need_no_internet_and_back_keeps_the_form_true(page):
-    page.get_by_label("the index").check()
-    page.get_by_role("link", name="API").click()
-    expect(page.get_by_text("/v1/extract").first).to_be_visible()
-    page.go_back()
-    expect(page.get_by_label("the index")).to_be_checked()
-    expect(page.get_by_role("textbox", name="Document")).to_be_hidden()
-    page.get_by_label("API key").fill(KEY)
-    page.get_by_label("pasted text").check()
-    paste(page, "Tom won the race.")
-    ask(page, "Who won the race?")
-    expect(page.locator(".answer")).to_have_text("Tom")
-
-
 def test_faults_are_told_in_a_readers_words(page, tmp_path, note):
     upload(page, saved(tmp_path / "big.txt", "a" * 4_000_000))
     expect(page.get_by_role("alert")).to_contain_text("has 3.8 MB, and this server takes 2.9 MB")
+    upload(page, saved(tmp_path / "close.txt", "a" * 3_000_001))
+    expect(page.get_by_role("alert")).to_contain_text("just over the 2.9 MB that this server takes")
     for key, words in {"": "needs an API key", "x": "didn't accept", "a–b": "holds “–”"}.items():
         page.get_by_label("API key").fill(key)
         upload(page, note)

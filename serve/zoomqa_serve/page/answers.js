@@ -1,64 +1,69 @@
-// How an answer looks: its confidence, its evidence and its causes.
+// How an answer looks on a card: its verdict, and then its evidence and its causes.
 
 import { button, element } from "./dom.js";
+import { excerpt, openPlace, ranked } from "./evidence.js";
 import { canSpeak, speak } from "./speech.js";
+import { placeName, sentence } from "./wording.js";
 
 const DOUBTFUL_BELOW = 0.5;
+const LONG_ANSWER = 200; // Characters.
+const MOST_UNFOLDED = 5;
 const NOT_IN_FORCE = ["superseded", "archived", "expired", "draft", "upcoming"];
 const REFUSAL = "The documents don't seem to answer this question.";
 
-/** What the answer rests on first, and then the rest by score. */
-export const ranked = (evidence) => evidence.toSorted((a, b) => b.supports - a.supports || b.score - a.score);
+export const isDoubtful = ({ answer, confidence }) => Boolean(answer) && confidence < DOUBTFUL_BELOW;
 
-export function headline({ answer, confidence }) {
-  if (!answer) return element("div.verdict.refusal", element("p.answer", REFUSAL));
+export function headline(result) {
+  const { answer, confidence, understood, explanation } = result;
+  const question = understood && element("p.understood", element("span.quiet", "Understood as: "), understood);
+  if (!answer) return element("div.verdict.refusal", question, element("p.answer", explanation ? sentence(explanation) : REFUSAL));
   const percent = `${Math.round(100 * confidence)}% confident`;
-  const isDoubtful = confidence < DOUBTFUL_BELOW;
   return element(
-    isDoubtful ? "div.verdict.doubtful" : "div.verdict",
-    element("p.answer", answer),
-    element("p.quiet", isDoubtful ? `Doubtful: only ${percent}. Check the evidence.` : percent),
+    isDoubtful(result) ? "div.verdict.doubtful" : "div.verdict",
+    question,
+    element(answer.length > LONG_ANSWER ? "p.answer.long" : "p.answer", answer),
+    explanation && element("p.explanation", sentence(explanation)),
+    element("p.quiet", isDoubtful(result) ? `Doubtful: only ${percent}. Check the evidence.` : percent),
   );
 }
 
-/** `open(target, places)` shows a place in its document. */
-export function particulars(result, open) {
-  const { answer, causes = [], chain = [], warnings = [], set_aside: setAside = [], isPending } = result;
+/** `source` is where the question was asked. */
+export function particulars(result, source) {
+  const { answer, warnings = [], set_aside: setAside = [], isPending } = result;
   const places = ranked(result.evidence);
-  const step = (place) => stepTo(place, place.text, () => open(place, answer || isPending ? places : []));
+  const open = (place) => openPlace(source, place, answer || isPending ? places : [], result);
+  const step = (place) => element("li", stepTo(place, excerpt(source, place, result), () => open(place)));
+  const list = (some) => element("ul.steps", some.map(step));
+  const folded = (label, some) => some.length && element("details", element("summary", `${label} (${some.length})`), list(some));
   const [proof, read] = [true, false].map((wanted) => places.filter((place) => place.supports === wanted));
-  const links = chain.length ? [...chain, ...causes.slice(1)] : causes;
-  const chained = (cause) => (chain.includes(cause) && cause !== chain[0] ? "li.deeper" : "li");
   return element(
     "div",
-    warnings.map((warning) => element("p.warning", warning)),
+    warnings.map((warning) => element("p.warning", sentence(warning))),
     answer && canSpeak && button("Read aloud", () => speak(answer)),
-    proof.length && [element("h4", "It rests on"), element("ul.steps", proof.map((p) => element("li", step(p))))],
+    proof.length && [element("h4", "It rests on"), list(proof.slice(0, MOST_UNFOLDED))],
+    folded("It also rests on", proof.slice(MOST_UNFOLDED)),
     setAside.length && element("p.quiet", `Other versions, not read: ${setAside.join(", ")}`),
-    links.length && [
-      element("h4", chain.length > 1 ? "The chain of causes" : "Stated causes"),
-      element("ul.steps.causes", links.map((cause) => element(chained(cause), link(cause, open)))),
-    ],
-    isPending && read.length && [element("h4", "Being read"), element("ul.steps", read.map((p) => element("li", step(p))))],
-    !isPending &&
-      read.length &&
-      element(
-        "details",
-        element("summary", `${answer ? "Also read" : "What was read"} (${read.length})`),
-        element("ul.steps", read.map((place) => element("li", step(place)))),
-      ),
+    causesOf(result, source),
+    isPending ? read.length && [element("h4", "Being read"), list(read)] : folded(answer ? "Also read" : "What was read", read),
   );
 }
 
-function link(cause, open) {
-  const text = element("span", element("b", cause.cause), " → ", cause.effect);
+function causesOf({ causes = [], chain = [] }, source) {
+  const links = chain.length ? [...chain, ...causes.slice(1)] : causes;
+  const item = (cause, number) => element(number && number < chain.length ? "li.deeper" : "li", link(cause, source));
+  const heading = element("h4", chain.length > 1 ? "The chain of causes" : "Stated causes");
+  return links.length && [heading, element("ul.steps.causes", links.map(item))];
+}
+
+function link(cause, source) {
+  const text = element("span.excerpt", element("b", cause.cause), " → ", cause.effect);
   if (cause.start === null) return element("p", where(cause), text); // From a file of pairs.
-  return stepTo(cause, text, () => open({ ...cause, supports: true }, []));
+  return stepTo(cause, text, () => openPlace(source, { ...cause, supports: true }, []));
 }
 
 function stepTo(place, text, action) {
   const node = button(
-    [where(place), edition(place), element("span.excerpt", text)],
+    [where(place), edition(place), text],
     () => {
       for (const other of document.querySelectorAll(".step[aria-current]")) other.removeAttribute("aria-current");
       node.setAttribute("aria-current", "true");
@@ -75,6 +80,6 @@ function edition({ title, version, date, status }) {
 }
 
 function where({ location, headings = [], elsewhere }) {
-  const parts = [elsewhere ? `From another source: ${location}` : location, ...headings.slice(-1)];
+  const parts = [`${elsewhere ? "From another source: " : ""}${placeName(location)}`, ...headings.slice(-1)];
   return element("cite", parts.join(" › "));
 }

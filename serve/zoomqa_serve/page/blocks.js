@@ -1,13 +1,20 @@
 // A document's blocks as headings, paragraphs and tables, with its page numbers and highlights.
 
 import { element } from "./dom.js";
+import { Table } from "./tables.js";
+import { answerColumn, cellSpans, overlap, slice } from "./views.js";
 
-/** Each of `places` has `start` and `end`. Gives the nodes, and each place's first highlight. */
-export function render(view, places) {
-  const renderer = new Renderer(view, places);
+/**
+ * Highlights `places`, each of which has `start` and `end`, and the cell that `result` answered with.
+ * Gives the nodes, each place's first highlight, and `nodeAt(offset)`.
+ */
+export function render(view, places, result) {
+  const renderer = new Renderer(view, places, result);
   const whole = { kind: "paragraph", start: view.start, end: view.start + view.text.length, headings: [], cells: [] };
-  for (const block of view.blocks.length ? renderer.joined(view.blocks) : [whole]) renderer.add(block);
-  return { nodes: renderer.nodes, marks: renderer.marks };
+  const blocks = view.blocks.length ? renderer.joined(view.blocks) : [whole];
+  const drawn = blocks.map((block) => renderer.add(block));
+  const nodeAt = (offset) => drawn[blocks.findIndex((block) => block.end > offset)];
+  return { nodes: renderer.nodes, marks: renderer.marks, nodeAt };
 }
 
 class Renderer {
@@ -15,22 +22,22 @@ class Renderer {
   marks = new Map();
   #view;
   #places;
-  #characters;
+  #result;
   #pages;
   #table = null;
   #headings = [];
   #nextMarkup = 0;
 
-  constructor(view, places) {
+  constructor(view, places, result) {
     this.#view = view;
     this.#places = places.toSorted((one, other) => one.start - other.start);
-    this.#characters = Array.from(view.text); // Offsets count code points; strings count UTF-16 units.
+    this.#result = result;
     this.#pages = [...view.pages];
   }
 
   /** The index keeps sentences, which become paragraphs again. */
   joined(blocks) {
-    if (this.#view.whole) return blocks;
+    if (!this.#view.isIndexed) return blocks;
     const result = [];
     for (const block of blocks) {
       const last = result.at(-1);
@@ -48,9 +55,9 @@ class Renderer {
 
   add(block) {
     while (this.#pages[0]?.start <= block.start) this.#append(element("p.page", `Page ${this.#pages.shift().page}`));
-    if (!this.#view.whole) this.#addHeadingsOf(block);
-    if (block.cells.length) this.#addRow(block);
-    else this.#append(element(tagOf(block), this.#bullet(block), this.#marked(block)));
+    if (this.#view.isIndexed) this.#addHeadingsOf(block);
+    if (block.cells.length) return this.#addRow(block);
+    return this.#append(element(tagOf(block), this.#bullet(block), this.#marked(block)));
   }
 
   /** In a text file, an item's number or dash stands just before it. */
@@ -61,7 +68,7 @@ class Renderer {
 
   #append(node) {
     this.#table = null;
-    this.nodes.append(node);
+    return this.nodes.appendChild(node);
   }
 
   /** The index keeps no headings of their own, but each sentence knows those above it. */
@@ -74,24 +81,39 @@ class Renderer {
   }
 
   #addRow(block) {
-    if (!this.#table) {
-      const table = element("table");
-      this.#append(element("div.table", table));
-      this.#table = table;
-      if (block.kind === "row" && block.columns.length) {
-        table.append(element("tr", block.columns.map((name) => element("th", name))));
-      }
-    }
     const places = this.#within(block);
-    const place = places.find((each) => each.supports) ?? places[0];
-    const cell = (text) => element(block.kind === "header" ? "th" : "td", place && text ? mark(place, text) : text);
-    const row = element("tr", block.cells.map(cell));
-    for (const each of places) if (!this.marks.has(each)) this.marks.set(each, row);
-    this.#table.append(row);
+    const row = block.kind === "row" ? this.#addCells(block, places) : this.#addHeader(block, places);
+    for (const place of places) if (!this.marks.has(place)) this.marks.set(place, row);
+    return row;
   }
 
-  #within({ start, end }) {
-    return this.#places.filter((place) => place.start < end && place.end > start);
+  /** Within a table, a header of one cell stands over the rows that follow. */
+  #addHeader({ cells }, [place]) {
+    if (this.#table && cells.length === 1) return this.#table.addSubheading(place ? mark(place, cells[0]) : cells[0]);
+    this.#beginTable(cells);
+    return this.#table.head;
+  }
+
+  #addCells(row, places) {
+    if (!this.#table?.fits(row)) this.#beginTable();
+    const spans = places.length ? cellSpans(this.#view, row) : [];
+    const answer = places.some((each) => each.supports) ? answerColumn(this.#view, row, this.#result) : -1;
+    const cells = row.cells.map((text, column) => {
+      const own = places.filter((each) => !spans[column] || overlap(each, spans[column]));
+      const place = own.find((each) => each.supports) ?? own[0];
+      return element(column === answer ? "td.answering" : "td", place && text ? mark(place, text) : text);
+    });
+    return this.#table.addRow(row.columns, cells);
+  }
+
+  #beginTable(header) {
+    const table = new Table(header);
+    this.#append(table.node);
+    this.#table = table;
+  }
+
+  #within(block) {
+    return this.#places.filter((place) => overlap(place, block));
   }
 
   #marked(block) {
@@ -120,7 +142,7 @@ class Renderer {
   }
 
   #slice(start, end) {
-    return this.#characters.slice(start - this.#view.start, end - this.#view.start).join("");
+    return slice(this.#view, start, end);
   }
 }
 
@@ -131,7 +153,7 @@ function tagOf({ kind, headings }) {
   return kind === "code" ? "pre" : `p.${kind}`;
 }
 
-function mark(place, text) {
+export function mark(place, text) {
   const node = element(place.supports ? "mark.supports" : "mark.read", text);
   node.title = place.supports ? "The answer rests on this" : "This was read";
   return node;

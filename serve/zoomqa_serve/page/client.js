@@ -1,6 +1,9 @@
 // Talking to the service, and saying what went wrong in a reader's words.
 
 import { $ } from "./dom.js";
+import { sentence, tooLarge } from "./wording.js";
+
+export const UNREACHABLE = "The server can't be reached. Check that it is running, and try again.";
 
 export class Failure extends Error {
   constructor(message, status) {
@@ -11,14 +14,11 @@ export class Failure extends Error {
 
 export const service = { max_upload_bytes: Infinity };
 
-const sentence = (text) => `${text[0].toUpperCase()}${text.slice(1)}.`;
-const megabytes = (bytes) => `${Number((bytes / 2 ** 20).toPrecision(2))} MB`;
-
 function authorization() {
   const key = $("key").value.trim();
   const [odd] = key.match(/[^ -~]/u) ?? [];
   if (odd) {
-    throw new Failure(`The API key holds “${odd}”, which no key has. Pasting may have changed it: type it again.`);
+    throw new Failure(`The API key holds “${odd}”, which no key has. Pasting may have changed it: type it again.`, 401);
   }
   return key ? { Authorization: `Bearer ${key}` } : {};
 }
@@ -40,12 +40,13 @@ function explanation(status, message) {
   }
 }
 
-async function send(route, { headers, ...options } = {}) {
+/** `as` is "json" or "blob". */
+async function send(route, { headers, as = "json", ...options } = {}) {
   const request = { headers: { ...headers, ...authorization() }, ...options };
   const response = await fetch(route, request).catch(() => null);
-  const result = await response?.json().catch(() => null);
+  const result = await response?.[response.ok ? as : "json"]().catch(() => null);
   options.signal?.throwIfAborted();
-  if (!response) throw new Failure("The server can't be reached. Check that it is running, and try again.");
+  if (!response) throw new Failure(UNREACHABLE);
   if (response.ok && result) return result;
   if (response.status === 401) $("key-row").hidden = false;
   throw new Failure(explanation(response.status, result?.error?.message), response.status);
@@ -53,18 +54,17 @@ async function send(route, { headers, ...options } = {}) {
 
 export const get = (route, parameters, signal) => send(`${route}?${new URLSearchParams(parameters)}`, { signal });
 
-export function post(route, body, signal) {
+export function post(route, body, signal, as) {
   const headers = { "Content-Type": "application/json" };
-  return send(route, { method: "POST", headers, body: JSON.stringify(body), signal });
+  return send(route, { method: "POST", headers, body: JSON.stringify(body), signal, as });
 }
 
-export async function extract(file, signal) {
+export async function postFile(route, file, signal) {
   if (file.size > service.max_upload_bytes) {
-    const sizes = `It has ${megabytes(file.size)}, and this server takes ${megabytes(service.max_upload_bytes)}`;
-    throw new Failure(`That file is too large. ${sizes}. Split it, or save it without pictures.`);
+    const sizes = tooLarge(file.size, service.max_upload_bytes);
+    throw new Failure(`That file is too large. ${sizes}. Split it, or save it without pictures.`, 413);
   }
-  const format = file.name.toLowerCase().match(/\.(\w{1,10})$/)?.[1] ?? "txt";
-  return send(`v1/extract?format=${format}`, { method: "POST", body: file, signal });
+  return send(route, { method: "POST", body: file, signal });
 }
 
 export async function learnAboutService() {

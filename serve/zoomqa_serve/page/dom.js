@@ -7,7 +7,7 @@ export function element(name, ...children) {
   const [tag, ...classes] = name.split(".");
   const node = document.createElement(tag);
   node.classList.add(...classes);
-  for (const child of children.flat()) if (child) node.append(child);
+  for (const child of children.flat(2)) if (child) node.append(child);
   return node;
 }
 

@@ -1,116 +1,181 @@
-// The questions asked so far. One is current, and the document shows its evidence.
+// The questions asked so far, each on its card. One is current, and the document shows its evidence.
 
-import { headline, particulars, ranked } from "./answers.js";
+import { headline, particulars } from "./answers.js";
+import { choose, chosen, describe, onChoice } from "./choice.js";
 import { $, button, element } from "./dom.js";
-import { SLOW, impatiently, perform, showError } from "./messages.js";
-import { hideDocument, revealDocument, showDocument } from "./reader.js";
+import { showEvidence, showSource } from "./evidence.js";
+import { SLOW, impatiently, showError } from "./messages.js";
+import { clearHighlights } from "./reader.js";
 
 const DEPTH = 5;
 const MOST_ANSWERS = 3;
+const EARLIER_TURNS = 3;
+const EARLIER_ANSWER_CHARACTERS = 2000; // A list of documents can be longer than the service takes.
 
+export const entries = []; // Oldest first.
 let current = null;
 
 export function ask(question, source) {
+  showError();
+  clearHighlights();
   const entry = new Entry(question, source);
-  $("history").prepend(entry.node);
   entry.makeCurrent();
   entry.answer();
 }
 
+/** After a reload. One without a result was not waited for. */
+export function restoreEntry({ question, source, result, isCurrent }) {
+  const entry = new Entry(question, source);
+  if (result) entry.show(result);
+  else entry.fail("Not answered.");
+  if (isCurrent) entry.makeCurrent();
+}
+
+/** Shows the source that is chosen, at the current answer's evidence if that is from there. */
+export const showChosen = () => (current?.source === chosen() ? showEvidence(current.source, current.result) : showSource(chosen()));
+
+export function retryThoseRefusedForKey() {
+  for (const entry of entries) if (entry.needsKey) entry.answer();
+}
+
 class Entry {
-  #question;
-  #source;
-  #result = null;
+  result = null;
+  needsKey = false;
+  #hasFailed = false;
   #verdict = element("div");
   #particulars = element("div.particulars");
+  #elsewhere = button("", () => this.#askElsewhere());
 
   constructor(question, source) {
-    [this.#question, this.#source] = [question, source];
-    const title = element("h3", button(question, () => this.makeCurrent(), "button.question"));
+    [this.question, this.source] = [question, source];
+    const title = element("h3", button(question, () => this.#revisit(), "button.question"));
     this.node = element("li.entry", title, element("cite", source.name), this.#verdict, this.#particulars);
+    entries.push(this);
+    $("history").prepend(this.node);
+  }
+
+  get isCurrent() {
+    return current === this;
   }
 
   makeCurrent() {
     current?.node.classList.remove("current");
     current = this;
     this.node.classList.add("current");
-    this.#showEvidence();
   }
 
-  answer() {
+  async answer() {
+    this.#hasFailed = this.needsKey = false;
     const asking = async (signal) => {
       // The evidence is picked in a moment, and the reader then takes seconds.
-      const picked = await this.#source.ask("v1/select", { question: this.#question }, signal);
-      this.#result = { evidence: picked.evidence, isPending: true };
-      this.#particulars.replaceChildren(this.#particularsOf(this.#result));
-      if (current === this) this.#showEvidence();
-      return this.#ask({}, signal);
+      const { evidence } = await this.source.ask("v1/select", { question: this.question }, signal);
+      this.#particulars.replaceChildren(particulars({ evidence, isPending: true }, this.source));
+      if (this.#isInView()) showEvidence(this.source, { evidence, isPending: true });
+      return this.#ask({ question: this.question, earlier: this.#earlier() }, signal);
     };
-    this.#request(this.#verdict, asking, (result) => {
-      const others = element("div");
-      if (result.answer) others.append(button("Look for other answers", () => this.#addAlternatives(others)));
-      this.#result = result;
-      this.#particulars.replaceChildren(this.#particularsOf(result), others);
-      if (current === this) this.#showEvidence();
-      return [headline(result)];
-    });
-  }
-
-  #addAlternatives(slot) {
-    this.#request(slot, (signal) => this.#ask({ top: MOST_ANSWERS }, signal), ({ alternatives }) => {
-      if (!alternatives.length) return [element("p.quiet", "No other answer was found.")];
-      return alternatives.map((each) => element("div.alternative", headline(each), this.#particularsOf(each)));
-    });
-  }
-
-  #ask(options, signal) {
-    return this.#source.ask("v1/answer", { question: this.#question, depth: DEPTH, ...options }, signal);
-  }
-
-  /** Fills `slot` with the progress, and then with what `show` makes of the result, or the fault. */
-  async #request(slot, asking, show) {
-    const control = new AbortController();
-    const progress = element("span", "Reading… ");
-    showError();
-    fill(slot, element("p.quiet", progress, button("Cancel", () => control.abort())));
     try {
-      fill(slot, ...show(await impatiently(asking(control.signal), () => progress.append(`${SLOW} `))));
+      this.show(await withProgress(this.#verdict, asking));
+      if (this.#isInView()) showEvidence(this.source, this.result);
     } catch (error) {
-      if (this.#result?.isPending) this.#particulars.replaceChildren();
-      const again = button("Try again", () => this.#request(slot, asking, show));
-      fill(slot, element("p.quiet", control.signal.aborted ? "Cancelled. " : "Not answered. ", again));
-      if (!control.signal.aborted) showError(error.message);
+      this.needsKey = error.status === 401;
+      this.fail(failure(error));
+      if (this.#isInView()) clearHighlights();
     }
   }
 
-  #particularsOf(result) {
-    return particulars(result, async (target, places) => {
-      await this.#open(target, places);
-      revealDocument();
-    });
+  show(result) {
+    this.result = result;
+    const others = element("div");
+    if (result.answer && !result.explanation) others.append(button("Look for other answers", () => this.#addAlternatives(others)));
+    fill(this.#verdict, headline(result));
+    this.#particulars.replaceChildren(particulars(result, this.source), others);
   }
 
-  /** A refusal shows the document, and nothing in it as proof. */
-  #showEvidence() {
-    if (!this.#result) return;
-    const places = ranked(this.#result.evidence);
-    if (!places.length) hideDocument();
-    else if (this.#result.answer || this.#result.isPending) this.#open(places[0], places);
-    else this.#open(places[0], [], { plain: true });
+  fail(message) {
+    this.#hasFailed = true;
+    const again = button("Try again", () => {
+      this.#revisit();
+      this.answer();
+    });
+    this.#particulars.replaceChildren();
+    fill(this.#verdict, element("p.failure", message), element("p.row", again, button("Edit", () => this.#edit()), this.#elsewhere));
+    this.offerChosenSource();
   }
 
-  #open(target, places, { plain = false } = {}) {
-    return perform("Opening the document…", async (signal) => {
-      const view = await this.#source.viewOf(target, signal);
-      if (!signal.aborted) showDocument(view, places, plain ? null : target);
-    });
+  offerChosenSource() {
+    const source = chosen();
+    this.#elsewhere.hidden = !source || source === this.source;
+    if (source) this.#elsewhere.textContent = `Ask ${describe(source)} instead`;
   }
+
+  /** An answer that arrives must not take the place of a source that was chosen meanwhile. */
+  #isInView() {
+    return this.isCurrent && this.source === chosen() && !$("questions").hidden;
+  }
+
+  #revisit() {
+    this.makeCurrent();
+    choose(this.source);
+    showEvidence(this.source, this.result);
+  }
+
+  #earlier() {
+    const turns = entries.slice(0, entries.indexOf(this)).filter((each) => each.source === this.source && !each.#hasFailed);
+    return turns.slice(-EARLIER_TURNS).map(({ question, result }) => ({
+      question: result?.understood ?? question,
+      answer: result?.answer ? [...result.answer].slice(0, EARLIER_ANSWER_CHARACTERS).join("") : null,
+    }));
+  }
+
+  #ask(body, signal) {
+    return this.source.ask("v1/answer", { depth: DEPTH, ...body }, signal);
+  }
+
+  async #addAlternatives(slot) {
+    const body = { question: this.result.understood ?? this.question, top: MOST_ANSWERS };
+    try {
+      const { alternatives } = await withProgress(slot, (signal) => this.#ask(body, signal));
+      const cards = alternatives.map((each) => element("div.alternative", headline(each), particulars(each, this.source)));
+      fill(slot, cards.length ? cards : element("p.quiet", "No other answer was found."));
+    } catch (error) {
+      fill(slot, element("p.failure", failure(error)), button("Try again", () => this.#addAlternatives(slot)));
+    }
+  }
+
+  #edit() {
+    this.#remove();
+    $("question").value = this.question;
+  }
+
+  #askElsewhere() {
+    this.#remove();
+    ask(this.question, chosen());
+  }
+
+  #remove() {
+    entries.splice(entries.indexOf(this), 1);
+    if (this.isCurrent) current = null;
+    this.node.remove();
+    $("question").focus();
+  }
+}
+
+const failure = (error) => (error.name === "AbortError" ? "Cancelled." : `Not answered. ${error.message}`);
+
+/** Fills `slot` with the progress of `asking(signal)`, and a way to cancel it. */
+function withProgress(slot, asking) {
+  const control = new AbortController();
+  const progress = element("span", "Reading… ");
+  fill(slot, element("p.quiet", progress, button("Cancel", () => control.abort())));
+  return impatiently(asking(control.signal), () => progress.append(`${SLOW} `));
 }
 
 /** Someone at the keyboard keeps their place when the button that they pressed goes. */
 function fill(slot, ...nodes) {
   const hadFocus = slot.contains(document.activeElement);
-  slot.replaceChildren(...nodes);
+  slot.replaceChildren(...nodes.flat());
   slot.tabIndex = -1;
   if (hadFocus) slot.focus();
 }
+
+onChoice(() => entries.forEach((entry) => entry.offerChosenSource()));

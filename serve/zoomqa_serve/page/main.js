@@ -1,98 +1,100 @@
-// Choosing a source, and asking. The checked radio button alone says which source it is.
+// Choosing a task and a source, and asking.
 
-import { learnAboutService, service } from "./client.js";
-import { $, element } from "./dom.js";
-import { ask } from "./history.js";
+import { addUpload, choose, chosen, sourceOf } from "./choice.js";
+import { UNREACHABLE, learnAboutService, service } from "./client.js";
+import { $ } from "./dom.js";
+import { showSource } from "./evidence.js";
+import { ask, retryThoseRefusedForKey, showChosen } from "./history.js";
+import { forget, remember, restore } from "./memory.js";
 import { perform, showError } from "./messages.js";
-import { hideDocument, showDocument } from "./reader.js";
-import { showShelf } from "./shelf.js";
-import { OwnDocument, index } from "./sources.js";
+import { hideDocument } from "./reader.js";
+import { retryReviewRefusedForKey } from "./review.js";
+import { fillShelf } from "./shelf.js";
 
 const SAMPLE_QUESTION = "Why did Pump 2 stop?";
 const RETRY_MS = 2000;
 
-const radio = (value) => document.querySelector(`[name=source][value=${value}]`);
-const choice = () => document.querySelector("[name=source]:checked").value;
-let upload = null;
-let pasted = null;
+const isReviewing = () => !$("review").hidden;
 
-function chosenSource() {
-  if (choice() === "index") return index;
-  if (choice() === "file") return upload;
-  if (!$("document").value.trim()) return null;
-  return (pasted ??= new OwnDocument(new File([$("document").value], "Pasted text")));
+function showTask(reviewing) {
+  for (const id of ["source", "questions"]) $(id).hidden = reviewing;
+  for (const id of ["review", "cell"]) $(id).hidden = !reviewing;
+  $("to-asking").setAttribute("aria-pressed", !reviewing);
+  $("to-review").setAttribute("aria-pressed", reviewing);
+  if (reviewing) hideDocument();
+  else showChosen();
 }
 
-function showSource() {
-  hideDocument();
-  $("warnings").replaceChildren();
-  if (choice() === "index") return showShelf();
-  const file = choice() === "file" && upload;
-  return perform(file ? `Opening ${file.name}…` : "", async (signal) => {
-    if (!file) return;
-    const view = await file.open(signal);
-    $("warnings").replaceChildren(...view.warnings.map((text) => element("li.warning", `Note: ${text}.`)));
-    showDocument(view);
-  });
+function take(files) {
+  const sources = [...files].map(addUpload);
+  sources.forEach(remember);
+  choose(sources[0]);
+  $("of-uploads").checked = true;
+  if (isReviewing()) hideDocument();
+  else showSource(sources[0]);
 }
 
-function choose(file) {
-  upload = new OwnDocument(file);
-  $("file-name").textContent = file.name;
-  $("file-choice").hidden = false;
-  radio("file").checked = true;
-  return showSource();
+function retryWithKey() {
+  showError();
+  if (!$("shelf").hidden) fillShelf();
+  if (!isReviewing() && $("reader").hidden) showChosen();
+  retryThoseRefusedForKey();
+  retryReviewRefusedForKey();
 }
 
 async function adaptToService() {
   if (!(await learnAboutService())) return setTimeout(adaptToService, RETRY_MS);
-  $("index-choice").hidden = !service.index;
-  $("key-row").hidden = !service.api_key;
+  $("index-choice").hidden = $("folder-choice").hidden = !service.index;
+  if (service.api_key) $("key-row").hidden = false;
 }
 
 $("form").addEventListener("submit", (event) => {
   event.preventDefault();
-  const source = chosenSource();
+  const [question, source] = [$("question").value.trim(), chosen()];
+  if (!question) return showError("Type a question first.");
   if (!source) return showError("There is nothing to look in yet. Paste a text, or upload a file.");
-  ask($("question").value, source);
+  ask(question, source);
   $("question").value = "";
 });
 
+$("choices").addEventListener("change", ({ target }) => {
+  choose(sourceOf(target));
+  showSource(target === $("in-text") ? null : chosen());
+});
+$("document").addEventListener("input", hideDocument);
+
+$("add-files").addEventListener("click", () => $("file").click());
 $("file").addEventListener("change", () => {
-  const [file] = $("file").files;
-  if (file) choose(file);
+  if ($("file").files.length) take($("file").files);
   $("file").value = ""; // Or choosing the same file again would be no change.
+});
+
+addEventListener("dragover", (event) => event.dataTransfer.types.includes("Files") && event.preventDefault());
+addEventListener("drop", (event) => {
+  if (!event.dataTransfer.files.length) return;
+  event.preventDefault();
+  take(event.dataTransfer.files);
 });
 
 $("sample").addEventListener("click", () =>
   perform("Fetching the sample…", async (signal) => {
     const response = await fetch("page/sample.md", { signal }).catch(() => null);
-    if (!response?.ok) throw new Error("The server can't be reached. Check that it is running, and try again.");
-    choose(new File([await response.blob()], "sample.md"));
+    if (!response?.ok) throw new Error(UNREACHABLE);
+    take([new File([await response.blob()], "sample.md", { lastModified: 0 })]);
     $("question").value ||= SAMPLE_QUESTION;
     $("question").focus();
   }),
 );
 
-for (const input of document.getElementsByName("source")) input.addEventListener("change", showSource);
-$("document").addEventListener("input", () => (pasted = null));
-$("key").addEventListener("change", () => $("reader").hidden && showSource());
-
-addEventListener("dragover", (event) => event.dataTransfer.types.includes("Files") && event.preventDefault());
-addEventListener("drop", (event) => {
-  const { files } = event.dataTransfer;
-  if (!files.length) return;
-  event.preventDefault();
-  if (files.length > 1) showError("Drop one file at a time.");
-  else choose(files[0]);
+$("key").addEventListener("change", retryWithKey);
+$("key").addEventListener("keydown", (event) => {
+  if (event.key !== "Enter") return;
+  event.preventDefault(); // Or a change would follow.
+  retryWithKey();
 });
+$("to-asking").addEventListener("click", () => showTask(false));
+$("to-review").addEventListener("click", () => showTask(true));
+$("forget").addEventListener("click", () => confirm("Clear this tab's files, questions and answers?") && forget());
 
-// After Back, the browser restores the form but not the file, and fires no change.
-addEventListener("pageshow", () =>
-  setTimeout(() => {
-    if (choice() === "file" && !upload) radio("text").checked = true;
-    if (choice() === "index" && $("reader").hidden) showSource();
-  }),
-);
-
+showTask(restore());
 adaptToService();

@@ -1,4 +1,4 @@
-// The bar that stays in view: what is going on, and what went wrong.
+// What is going on, and what went wrong. An error stays until the reader does something else.
 
 import { $ } from "./dom.js";
 
@@ -9,6 +9,7 @@ let current = null;
 
 export function showError(message = "") {
   $("error").textContent = message;
+  if (message) $("fault").scrollIntoView({ block: "nearest" });
 }
 
 /** Awaits `promise`, and calls `complain` if that takes long. */
@@ -23,9 +24,8 @@ export async function impatiently(promise, complain) {
 
 /** Runs `work(signal)` with a way to cancel it. Newer work cancels it too. */
 export async function perform(activity, work) {
-  current?.abort();
+  cancel();
   const own = (current = new AbortController());
-  showError();
   showProgress(activity);
   try {
     await impatiently(work(own.signal), () => current === own && showProgress(`${activity} ${SLOW}`));
@@ -36,9 +36,14 @@ export async function perform(activity, work) {
   }
 }
 
+export function cancel() {
+  current?.abort();
+}
+
 function showProgress(text) {
   $("status").textContent = text;
   $("cancel").hidden = !text;
 }
 
-$("cancel").addEventListener("click", () => current.abort());
+$("cancel").addEventListener("click", cancel);
+$("dismiss").addEventListener("click", () => showError());

@@ -1,25 +1,51 @@
 // The side of the page that shows the document.
 
 import { render } from "./blocks.js";
-import { $, button } from "./dom.js";
-import { perform } from "./messages.js";
-import { index } from "./sources.js";
+import { choose, chosen, onChoice } from "./choice.js";
+import { $, button, element } from "./dom.js";
+import { cancel, perform } from "./messages.js";
+import { renderPrinted } from "./printed.js";
+import { pageAt } from "./views.js";
 
-/** Highlights those of `places` that are in this document, and scrolls to `target`. */
-export function showDocument(view, places = [], target = null) {
-  const own = places.filter((place) => place.document_id === view.document_id);
-  const { nodes, marks } = render(view, target && !own.includes(target) ? [...own, target] : own);
-  const more = (label, offset) => button(label, () => openAt(view.document_id, offset, places), "button.more");
-  if (view.more_before) nodes.prepend(more("Earlier", view.start));
-  if (view.more_after) nodes.append(more("Later", view.end - 1));
-  $("title").textContent = view.document_id;
-  $("evidence").replaceChildren(nodes);
-  $("reader").hidden = false;
-  scrollTo(marks.get(target));
+const UNMARKED = "The evidence can't be marked on this page, which may be a scan. The text shows it.";
+
+let wanted = null; // What was last asked for: a `document`, with the options of `showDocument`.
+let shown = null; // What is drawn: that, with its `view`, and perhaps its `printed` page.
+let prefersText = false;
+
+/**
+ * Highlights `target`, and those of `places` that are in this document. It opens at the target, or
+ * else at `offset`; or, as it is printed, at `page`. `result` is the answer that they belong to.
+ */
+export function showDocument(document, { places = [], target = null, offset = target?.start ?? 0, result, page } = {}) {
+  if (shown?.wish.document !== document) hideDocument();
+  const wish = (wanted = { document, places, target, offset, result, page });
+  return perform(`Opening ${document.name}…`, async (signal) => {
+    const view = await document.viewOf(target ?? { start: offset, end: offset }, signal);
+    signal.throwIfAborted();
+    if (!document.isPdf || prefersText) return draw({ wish, view });
+    if (!shown) draw({ wish, view }); // The picture takes a moment.
+    const number = page ?? pageAt(view, offset);
+    const outcome = await document.printed(number, signal).then(
+      (printed) => ({ printed, number }),
+      (error) => ({ note: `This is its text, as the printed page can't be shown. ${error.message}` }),
+    );
+    signal.throwIfAborted();
+    await draw({ wish, view, ...outcome });
+  });
 }
 
 export function hideDocument() {
+  cancel();
+  wanted = shown = null;
   $("reader").hidden = true;
+}
+
+/** The document stays where it is, and so does one that is on its way. */
+export function clearHighlights() {
+  for (const wish of [wanted, shown?.wish]) if (wish) Object.assign(wish, { places: [], target: null });
+  for (const node of $("evidence").querySelectorAll("mark")) node.replaceWith(...node.childNodes);
+  for (const node of $("evidence").querySelectorAll(".current, .answering")) node.classList.remove("current", "answering");
 }
 
 /** On a phone the document is below the answers. */
@@ -27,19 +53,75 @@ export function revealDocument() {
   $("reader").scrollIntoView({ block: "nearest" });
 }
 
-/** Opens one of the index's documents. */
-export function openAt(document_id, start, places = []) {
-  const target = { document_id, start, end: start + 1 };
-  return perform("Opening the document…", async (signal) => {
-    showDocument(await index.viewOf(target, signal), places, start ? target : null);
-    revealDocument();
-    $("evidence").focus({ preventScroll: true });
-  });
+async function draw(state) {
+  const { wish, view, printed, note } = (shown = state);
+  const own = wish.places.filter((place) => place.document_id === view.document_id);
+  const places = wish.target && !own.includes(wish.target) ? [...own, wish.target] : own;
+  $("title").textContent = view.document_id;
+  $("form-of-page").textContent = printed ? "Show the text" : "Show the printed page";
+  $("form-of-page").hidden = !wish.document.isPdf;
+  $("warnings").replaceChildren();
+  for (const text of [...(wish.document.warnings ?? []), note]) warn(text);
+  $("reader").hidden = false;
+  offerOnly();
+  await (printed ? drawPrinted(state, places) : drawText(state, places));
 }
 
+function drawText({ wish, view }, places) {
+  const { nodes, marks, nodeAt } = render(view, places, wish.result);
+  const more = (label, offset) => button(label, () => move({ target: null, offset }), "button.more");
+  if (view.more_before) nodes.prepend(more("Earlier", view.start));
+  if (view.more_after) nodes.append(more("Later", view.end));
+  $("evidence").replaceChildren(nodes);
+  const current = marks.get(wish.target);
+  current?.classList.add("current");
+  scrollTo(current?.querySelector(".answering") ?? current?.querySelector("mark") ?? current ?? (wish.offset && nodeAt(wish.offset)));
+}
+
+async function drawPrinted({ wish, view, printed, number }, places) {
+  const { node, marks, picture } = renderPrinted(printed, number, view, places);
+  const turn = (label, page) => page >= 1 && page <= printed.pages && button(label, () => move({ page }));
+  const count = element("span", `Page ${number} of ${printed.pages}`);
+  $("evidence").replaceChildren(element("p.pager.row", count, turn("Previous", number - 1), turn("Next", number + 1)), node);
+  const current = marks.get(wish.target);
+  current?.classList.add("current");
+  if (wish.target && !current && number === pageAt(view, wish.offset)) warn(UNMARKED);
+  await picture.decode().catch(() => {}); // Until then, it has no height.
+  if (node.isConnected) scrollTo(current);
+}
+
+function warn(text) {
+  if (text) $("warnings").append(element("li.warning", text));
+}
+
+async function move(changes) {
+  await showDocument(wanted.document, { ...wanted, ...changes });
+  $("evidence").focus({ preventScroll: true });
+}
+
+/** To a third of the way down. It moves sideways only if it must. */
 function scrollTo(node) {
   const pane = $("evidence");
-  node?.classList.add("current");
-  pane.scrollTop = 0;
-  if (node) pane.scrollTop = node.getBoundingClientRect().top - pane.getBoundingClientRect().top - pane.clientHeight / 3;
+  pane.scrollTo(0, 0);
+  if (!node) return;
+  const [box, frame] = [node, pane].map((each) => each.getBoundingClientRect());
+  const [left, top] = [box.left - frame.left, box.top - frame.top];
+  const isInReach = left + box.width <= pane.clientWidth;
+  const kept = node.closest("td:not(:first-child)")?.parentElement.firstChild.offsetWidth ?? 0; // It stays in view.
+  pane.scrollTo(isInReach ? 0 : left - kept - Math.max((pane.clientWidth - kept - box.width) / 2, 0), top - pane.clientHeight / 3);
 }
+
+/** An answer from the whole index shows one of its documents. */
+function offerOnly() {
+  $("only").hidden = !shown || shown.wish.document === chosen() || $("questions").hidden;
+}
+
+onChoice(offerOnly);
+$("only").addEventListener("click", () => {
+  choose(shown.wish.document);
+  $("question").focus();
+});
+$("form-of-page").addEventListener("click", () => {
+  prefersText = Boolean(shown.printed);
+  move({ page: undefined });
+});

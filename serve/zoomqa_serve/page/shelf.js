@@ -1,17 +1,38 @@
 // The list of the index's documents.
 
+import { choose, onChoice } from "./choice.js";
 import { get } from "./client.js";
 import { $, button, element } from "./dom.js";
-import { perform } from "./messages.js";
-import { openAt } from "./reader.js";
+import { showError } from "./messages.js";
+import { revealDocument, showDocument } from "./reader.js";
+import { IndexedDocument } from "./sources.js";
+import { counted } from "./wording.js";
 
-export function showShelf() {
-  return perform("Looking in the index…", async (signal) => {
+let control = null;
+let wasInView = false;
+
+export async function fillShelf() {
+  control?.abort();
+  const { signal } = (control = new AbortController());
+  try {
     const { total, ids } = await get("v1/documents", { contains: $("filter").value.trim() }, signal);
-    const count = `${total.toLocaleString("en")} ${total === 1 ? "document" : "documents"}`;
+    const count = counted(total, "document");
     $("shelf-count").textContent = total > ids.length ? `The first ${ids.length} of ${count}` : count;
-    $("shelf-list").replaceChildren(...ids.map((id) => element("li", button(id, () => openAt(id, 0), "button.step"))));
-  });
+    $("shelf-list").replaceChildren(...ids.map((id) => element("li", button(id, () => open(id), "button.step"))));
+  } catch (error) {
+    if (!signal.aborted) showError(error.message);
+  }
 }
 
-$("filter").addEventListener("input", showShelf);
+async function open(id) {
+  const source = IndexedDocument.called(id);
+  choose(source);
+  await showDocument(source);
+  revealDocument();
+}
+
+$("filter").addEventListener("input", fillShelf);
+onChoice(() => {
+  if (!$("shelf").hidden && !wasInView) fillShelf();
+  wasInView = !$("shelf").hidden;
+});
