@@ -29,6 +29,8 @@ class Caller:
     name: str  # Empty for whoever has the key to everything, and where there is no key.
     readable: Scope
     changeable: Scope
+    owned: Scope  # Whose feedback they review, even where the index takes no changes.
+    folders: tuple[str, ...] = ()  # The real paths of what they read, unless that is everything.
 
 
 def key_digest(key: str) -> str:
@@ -41,7 +43,10 @@ class Access:
 
     def __init__(self, settings: ServiceSettings, key: str | None) -> None:
         self._settings, self._key = settings, key
-        self._owner = Caller("", EVERYTHING, EVERYTHING if settings.allow_changes else NOTHING)
+        changeable = EVERYTHING if settings.allow_changes else NOTHING
+        self._owner = Caller(
+            "", EVERYTHING, changeable, EVERYTHING if settings.allow_review else changeable
+        )
         self._fault = ""
         self.is_open = not (key or settings.access)
 
@@ -82,15 +87,19 @@ class Access:
         own = grants.to(name, groups)
         changed = [folder for grant in own for folder in grant.change]
         read = [folder for grant in own for folder in grant.read]
-        changeable = NOTHING if self._settings.read_only else self._scope(changed)
-        return Caller(name, self._scope([*read, *changed]), changeable)
+        real, owned = self._real([*read, *changed]), _scope(self._real(changed), changed)
+        changeable = NOTHING if self._settings.read_only else owned
+        return Caller(name, _scope(real, [*read, *changed]), changeable, owned, tuple(real))
 
-    def _scope(self, folders: Sequence[str]) -> Scope:
-        """Each stands for its real path, and for the ids of documents that came from no file."""
+    def _real(self, folders: Sequence[str]) -> list[str]:
         file = Path(str(self._settings.access))
         paths, trusted = (file.parent / folder for folder in folders), {0, file.stat().st_uid}
-        real = [name_of(os.path.realpath(path)) for path in paths if _link_owners(path) <= trusted]
-        return Scope.of_folders([*real, *(each for each in folders if PurePath(each).parts)])
+        return [name_of(os.path.realpath(path)) for path in paths if _link_owners(path) <= trusted]
+
+
+def _scope(real: Sequence[str], folders: Sequence[str]) -> Scope:
+    """Each stands for its real path, and for the ids of documents that came from no file."""
+    return Scope.of_folders([*real, *(each for each in folders if PurePath(each).parts)])
 
 
 def _link_owners(path: Path) -> set[int]:

@@ -1,6 +1,9 @@
 """The web application: the routes, the page, and what operators look at."""
 
+import asyncio
 import mimetypes
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from importlib.metadata import version
 from pathlib import Path
 
@@ -33,7 +36,17 @@ def create_api(
     admission: Admission,
     metrics: Metrics,
 ) -> FastAPI:
+    @asynccontextmanager
+    async def upkeep(api: FastAPI) -> AsyncIterator[None]:
+        tasks = [asyncio.create_task(service.models.follow())] if settings.model_file else []
+        if service.keeper:
+            tasks.append(asyncio.create_task(service.keeper.sweep()))
+        yield
+        for task in tasks:
+            task.cancel()
+
     api = FastAPIOffline(
+        lifespan=upkeep,
         title="ZoomQA",
         version=version("zoomqa"),
         redoc_url=None,
@@ -53,6 +66,12 @@ def create_api(
     async def page() -> HTMLResponse:
         return HTMLResponse((_PAGE / "index.html").read_bytes(), headers=_PAGE_HEADERS)
 
+    if service.keeper:
+
+        @api.get("/review", include_in_schema=False)
+        async def review() -> HTMLResponse:
+            return HTMLResponse((_PAGE / "owner/index.html").read_bytes(), headers=_PAGE_HEADERS)
+
     @api.get("/healthz")
     async def health() -> HealthResponse:
         """200 once the service can answer. It also says what a client needs to know first."""
@@ -62,6 +81,7 @@ def create_api(
             ready=True,
             index=bool(settings.index),
             api_key=access.asks_for_key(),
+            feedback_days=settings.feedback_days if service.keeper else None,
             max_upload_bytes=settings.max_upload_bytes,
         )
 

@@ -17,6 +17,7 @@ from zoomqa_serve.grants import read_grants
 from zoomqa_serve.guards import SHARES, Admission
 from zoomqa_serve.listening import keep_replica_on_node_address
 from zoomqa_serve.metrics import Metrics
+from zoomqa_serve.models import named_in
 from zoomqa_serve.service import Service
 from zoomqa_serve.settings import ServiceSettings, StageSettings
 
@@ -60,6 +61,12 @@ def build(args: Mapping[str, Any]) -> serve.Application:
         read_grants(Path(settings.access))
     if settings.allow_changes and not (key and settings.index):
         raise ZoomQAError(f"allow_changes needs an index, and a key in {API_KEY}")
+    if settings.feedback and not settings.index:
+        raise ZoomQAError("feedback needs an index, or folders to serve")
+    if settings.model_file:
+        if settings.model:
+            raise ZoomQAError("model_file names the model, so model can't go with it")
+        settings = settings.but(model=named_in(settings.model_file))
     deployments = {
         name: _deployment(Batched, settings, name).bind(settings, name) for name in STAGES
     }

@@ -2,6 +2,8 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
+from itertools import groupby
+from operator import itemgetter
 from threading import Condition
 from typing import Any
 
@@ -12,6 +14,7 @@ from zoomqa.core.stopping import wanted
 from zoomqa_serve.collection import Collection
 from zoomqa_serve.extraction import Extracted, Upload, extract
 from zoomqa_serve.listening import keep_replica_on_node_address
+from zoomqa_serve.models import Loaded
 from zoomqa_serve.settings import ServiceSettings
 from zoomqa_serve.stages import Generation, Retrieval, Selection, context_words, isolated
 
@@ -31,18 +34,28 @@ class _Deployment:
 class Batched(_Deployment):
     def __init__(self, settings: ServiceSettings, name: str) -> None:
         super().__init__()
-        self._process = STAGES[name](settings)
-        self._in_batch.set_max_batch_size(getattr(settings, name).batch_size)
-        # A chat reader gains nothing from a batch, where each would wait for all the others.
-        self._is_unbatched = name == "generation" and context_words(settings) > 0
 
-    async def run(self, item: Any) -> Any:
-        return await (_alone(self._process, item) if self._is_unbatched else self._in_batch(item))
+        def load(own: ServiceSettings) -> tuple[Process, bool]:
+            # A chat reader gains nothing from a batch, where each would wait for all the others.
+            return STAGES[name](own), name == "generation" and context_words(own) > 0
+
+        self._loaded = Loaded(settings, load)
+        self._in_batch.set_max_batch_size(getattr(settings, name).batch_size)
+
+    async def load(self, model: str) -> None:
+        await self._loaded.of(model)
+
+    async def run(self, item: Any, *, model: str | None) -> Any:
+        process, is_unbatched = await self._loaded.in_use(model)
+        return await (_alone(process, item) if is_unbatched else self._in_batch((process, item)))
 
     # No wait: a lone request goes at once, and a batch forms while the one before it runs.
     @serve.batch(batch_wait_timeout_s=0)
-    async def _in_batch(self, items: list[Any]) -> list[Any]:
-        return await asyncio.to_thread(isolated, self._process, items)
+    async def _in_batch(self, jobs: list[tuple[Process, Any]]) -> list[Any]:
+        results = []
+        for process, own in groupby(jobs, itemgetter(0)):  # One, unless the model is changing.
+            results += await asyncio.to_thread(isolated, process, [item for _, item in own])
+        return results
 
 
 class Bulk(_Deployment):
@@ -51,19 +64,25 @@ class Bulk(_Deployment):
     def __init__(self, settings: ServiceSettings) -> None:
         super().__init__()
         threads = {"threads": settings.bulk.threads}
-        own = settings.but(selection=threads, generation=threads)
-        stages = {**STAGES, "collection": Collection}
+        collection = Collection(settings)
 
-        @cached({}, condition=Condition())
-        def stage(name: str) -> Process:
-            return stages[name](own)
+        def load(own: ServiceSettings) -> Callable[[str], Process]:
+            @cached({}, condition=Condition())
+            def stage(name: str) -> Process:
+                return collection if name == "collection" else STAGES[name](own)
 
-        self._stage = stage
-        for each in ("retrieval", "selection"):  # Many a service never needs a second reader.
-            stage(each)
+            for each in ("retrieval", "selection"):  # Many a service never needs a second reader.
+                stage(each)
+            return stage
 
-    async def run(self, item: Any, stage: str) -> Any:
-        return await _alone(lambda items: self._stage(stage)(items), item)
+        self._loaded = Loaded(settings.but(selection=threads, generation=threads), load)
+
+    async def load(self, model: str) -> None:
+        await self._loaded.of(model)
+
+    async def run(self, item: Any, stage: str, *, model: str | None) -> Any:
+        stages = await self._loaded.in_use(model)
+        return await _alone(lambda items: stages(stage)(items), item)
 
 
 class Extraction(_Deployment):
@@ -71,7 +90,10 @@ class Extraction(_Deployment):
         super().__init__()
         self._settings = settings
 
-    async def run(self, upload: Upload) -> Extracted | Exception:
+    async def load(self, model: str) -> None:
+        """It needs none."""
+
+    async def run(self, upload: Upload, *, model: str | None) -> Extracted | Exception:
         return await extract(upload, self._settings)
 
 

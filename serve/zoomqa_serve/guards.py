@@ -4,24 +4,32 @@ import asyncio
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from typing import Annotated
 
-from fastapi import HTTPException
+from fastapi import Depends, HTTPException
 from starlette.datastructures import Headers
 from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from zoomqa_serve.access import Access
+from zoomqa_serve.access import Access, Caller
 from zoomqa_serve.errors import error_response
 from zoomqa_serve.origins import refuse_strangers
 from zoomqa_serve.settings import ServiceSettings
 
-CALLER = "zoomqa.caller"  # Where in a request's scope it is.
+_CALLER = "zoomqa.caller"  # Where in a request's scope it is.
 
 _LARGE_BODY, _SMALL_BODY = "large body", "small body"
 _SMALL_BYTES = 64 << 10
 _SLOWEST_BYTES = 16 << 10  # In a second. Each so many earn a body one more.
 # Of `max_requests`. A body that is still arriving has no place in the queue yet.
 SHARES = {"bulk": 1 / 2, "extraction": 1 / 4, _LARGE_BODY: 1 / 2, _SMALL_BODY: 8}
+
+
+async def _caller(request: Request) -> Caller:
+    return request.scope[_CALLER]
+
+
+Calling = Annotated[Caller, Depends(_caller)]
 
 
 class Admission:
@@ -87,7 +95,7 @@ class Guard:
         if scope["method"] in ("GET", "HEAD") and "v1/" not in route:
             await self._app(scope, receive, send)
             return
-        scope[CALLER] = self._access.caller(headers)
+        scope[_CALLER] = self._access.caller(headers)
         limit = settings.max_upload_bytes if route == "/v1/extract" else settings.max_body_bytes
         body = await self._body(Request(scope, receive), limit)
         self._require_room()

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, Info
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 _BUCKETS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60)
@@ -32,6 +32,13 @@ class Metrics:
         )
         self.index_missing = Counter(
             "zoomqa_index_missing", "Requests served without the index.", registry=registry
+        )
+        self.answers = Counter(
+            "zoomqa_answers", "Questions, answered or refused.", ["outcome"], registry=registry
+        )
+        self.model = Info("zoomqa_model", "The name of the model's folder.", registry=registry)
+        self.model_failures = Counter(
+            "zoomqa_model_failures", "Models that could not be taken up.", registry=registry
         )
         Gauge(
             "zoomqa_requests_in_progress", "Requests running or waiting.", registry=registry

@@ -8,22 +8,16 @@ from fastapi.security import HTTPBearer
 
 from zoomqa.documents.view import AROUND_CHARACTERS, Stretch
 from zoomqa_serve import schemas
-from zoomqa_serve.access import NOTHING, Caller
+from zoomqa_serve.access import NOTHING
 from zoomqa_serve.collection import Listing, Removal
 from zoomqa_serve.extraction import Upload
-from zoomqa_serve.guards import CALLER
+from zoomqa_serve.feedback.routes import add_feedback
+from zoomqa_serve.guards import Calling
 from zoomqa_serve.service import Service
 from zoomqa_serve.settings import ServiceSettings
 
 _ERRORS = (401, 403, 404, 408, 413, 422, 503, 504)
 _FILE = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
-
-
-async def _caller(request: Request) -> Caller:
-    return request.scope[CALLER]
-
-
-Calling = Annotated[Caller, Depends(_caller)]
 
 
 def create_routes(service: Service, settings: ServiceSettings) -> APIRouter:
@@ -40,12 +34,15 @@ def create_routes(service: Service, settings: ServiceSettings) -> APIRouter:
 
     routes = APIRouter(
         prefix="/v1",
-        dependencies=[Depends(HTTPBearer(auto_error=False))],  # For the docs. `Guard` checks it.
+        # The first is for the docs. `Guard` checks the key.
+        dependencies=[Depends(HTTPBearer(auto_error=False)), Depends(service.models.pin)],
         responses={status: {"model": schemas.ErrorResponse} for status in _ERRORS},
     )
     _add_questions(routes, service, [Depends(few_documents)])
     _add_reading(routes, service)
     _add_changes(routes, service, Depends(may_change), Depends(few_documents))
+    if service.keeper:
+        add_feedback(routes, service.keeper)
     return routes
 
 

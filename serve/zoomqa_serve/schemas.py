@@ -18,11 +18,11 @@ Meta = Annotated[
 ]
 
 
-class _Strict(BaseModel):
+class Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, use_attribute_docstrings=True)
 
 
-class DocumentBody(_Strict):
+class DocumentBody(Strict):
     id: Name | None = None
     """Named in the evidence. By default, the document's number, from 1."""
     text: Text | None = None
@@ -49,13 +49,13 @@ class NewDocument(DocumentBody):
     """For questions to filter by."""
 
 
-class AddRequest(_Strict):
+class AddRequest(Strict):
     documents: list[NewDocument] = Field(min_length=1)
     replace: bool = False
     """Let them take the ids of documents that came from files."""
 
 
-class CausesRequest(_Strict):
+class CausesRequest(Strict):
     question: Text
     documents: list[DocumentBody] | None = None
     """Without them, the server's index is searched."""
@@ -70,7 +70,7 @@ class SelectRequest(CausesRequest):
     """How many to pick. By default the model decides."""
 
 
-class TurnBody(_Strict):
+class TurnBody(Strict):
     question: Annotated[str, Field(min_length=1, max_length=MAX_QUESTION_CHARACTERS)]
     """As it was `understood`, if it was a follow-up itself."""
     answer: Annotated[str, Field(max_length=MAX_QUESTION_CHARACTERS)] | None = None
@@ -142,7 +142,16 @@ class SelectResponse(CausesResponse):
     evidence: list[EvidenceBody]
 
 
+class CorrectedBody(BaseModel):
+    question: str = Field(description="The one whose answer was corrected.")
+    time: str = Field(description="When an owner accepted it.")
+
+
 class AnswerResponse(SelectResponse):
+    id: str | None = Field(default=None, description="For feedback. Present only if recorded.")
+    correction: CorrectedBody | None = Field(
+        default=None, description="Present only if the answer is an owner's, and not the reader's."
+    )
     answer: str | None
     confidence: float
     alternatives: list[AlternativeBody]
@@ -220,6 +229,9 @@ class HealthResponse(BaseModel):
     ready: bool
     index: bool
     api_key: bool
+    feedback_days: float | None = Field(
+        description="How long questions are recorded for, if at all."
+    )
     max_upload_bytes: int
 
 

@@ -21,6 +21,7 @@ from zoomqa.cluster.shares import require_resources
 from zoomqa.core.errors import ZoomQAError, first_line
 from zoomqa.core.leftovers import removed_afterwards
 from zoomqa.core.machine import environment
+from zoomqa.data.feedback.store import FeedbackStore
 from zoomqa.index.index import Index, open_index
 from zoomqa.index.watching import Watcher
 from zoomqa.readers import load_reader_of
@@ -28,6 +29,7 @@ from zoomqa.selectors import load_selector
 from zoomqa.settings.saved import SavedModel
 from zoomqa_serve import proxy
 from zoomqa_serve.app import API_KEY, NORMAL_PRIORITY, build
+from zoomqa_serve.models import first_model
 from zoomqa_serve.settings import DEPLOYMENTS, ServiceSettings
 
 logger = logging.getLogger("zoomqa.serve")
@@ -54,7 +56,9 @@ def run(
             raise ZoomQAError(
                 f"to serve beyond loopback, set {API_KEY}, or add --access or --allow-anonymous"
             )
-        settings = settings.but(allow_anonymous=True)
+        # Only this machine can ask, unless a proxy brings others under a further name.
+        allow_review = settings.allow_review or not settings.allowed_hosts
+        settings = settings.but(allow_anonymous=True, allow_review=allow_review)
     settings = settings.but(allowed_hosts=[*settings.allowed_hosts, host])
     scratch = Path(tempfile.mkdtemp(prefix="zoomqa-serve-"))
     # Ours, so that it outlives an ingress that dies, and goes however we end.
@@ -134,7 +138,9 @@ def _prepare(settings: ServiceSettings, folders: Folders) -> Watcher | None:
     watcher = Watcher(Index(str(settings.index)), *folders) if folders.places else None
     if not watcher:
         open_index(settings.index)
-    model = SavedModel.load(settings.model)
+    if settings.feedback:
+        FeedbackStore.create(Path(settings.feedback), settings.feedback_days)
+    model = SavedModel.load(first_model(settings))
     load_reader_of(model, settings.reader, threads=1)
     load_selector(settings.selector, model, threads=1)
     if watcher:

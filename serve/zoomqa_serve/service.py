@@ -10,15 +10,19 @@ from ray.exceptions import RayActorError
 from ray.serve.exceptions import RayServeException
 from ray.serve.handle import DeploymentHandle
 
+from zoomqa.core.answer import Answer, Reading
 from zoomqa.documents.scope import Scope
 from zoomqa.documents.view import Stretch
 from zoomqa.pipeline.select import Selection
+from zoomqa.readers.base import Task
 from zoomqa_serve.access import Caller
 from zoomqa_serve.collection import Addition, Context, Job
 from zoomqa_serve.extraction import Upload
+from zoomqa_serve.feedback.keeper import Keeper
 from zoomqa_serve.guards import Places
 from zoomqa_serve.layout import Sent
 from zoomqa_serve.metrics import Metrics
+from zoomqa_serve.models import Models
 from zoomqa_serve.schemas import (
     AddRequest,
     AnswerRequest,
@@ -27,7 +31,7 @@ from zoomqa_serve.schemas import (
     SelectRequest,
 )
 from zoomqa_serve.settings import ServiceSettings
-from zoomqa_serve.stages import Asked, Retrieved, context_words
+from zoomqa_serve.stages import Asked, Errand, Retrieved
 from zoomqa_serve.uploads import Uploads
 
 _ATTEMPTS = 4
@@ -42,7 +46,12 @@ class Service:
         self._settings, self._deployments, self._metrics = settings, deployments, metrics
         self._uploads, self._places = Uploads(settings), Places(settings.max_requests)
         self._started = False
-        self._words = context_words(settings)
+        self.models = Models(settings, deployments, metrics)
+        self.keeper = Keeper(settings, self._perform) if settings.feedback else None
+
+    @property
+    def _words(self) -> int:
+        return self.models.pinned.words
 
     async def causes(self, caller: Caller, request: CausesRequest) -> dict[str, Any]:
         return _with_causes(request, await self._retrieve(caller, request))
@@ -57,11 +66,21 @@ class Service:
         wishes = {"top": request.top, "sentences": request.sentences, "depth": request.depth}
         retrieved = await self._retrieve(caller, request, words=words, **wishes)
         selection = await self._select(retrieved)
+        if self.keeper and not request.documents:
+            answer, fields = await self.keeper.answer(caller, request, selection, self._read)
+        else:
+            answer, fields = await self._read(selection), {}
+        self._metrics.answers.labels("refused" if answer.answer is None else "answered").inc()
+        return answer.to_dict() | fields | _warnings(retrieved)
+
+    async def _read(self, selection: Selection) -> Answer:
         # `bulk` has no GPU, and no room for another copy of a chat model.
         may_move = not (self._settings.generation.gpus or self._words)
         is_long = may_move and _is_long_reading(selection)
-        answer = await self._stage("generation", selection, in_bulk=is_long)
-        return answer.to_dict() | _warnings(retrieved)
+        return await self._stage("generation", selection, in_bulk=is_long)
+
+    async def _perform(self, task: Task, text: str) -> Reading | None:
+        return await self._stage("generation", Errand(task, text))
 
     async def extract(self, caller: Caller, upload: Upload) -> bytes:
         extracted = await self._stage("extraction", upload)
@@ -129,11 +148,12 @@ class Service:
     async def _stage(self, stage: str, item: object, *, in_bulk: bool = False) -> Any:
         """Serve doesn't repeat a call whose replica died. Any of ours can safely be repeated."""
         deployment, arguments = ("bulk", (item, stage)) if in_bulk else (stage, (item,))
+        model = self.models.pinned.name
         with self._places.taken(deployment), self._metrics.stage_seconds.labels(stage).time():
             for attempt in range(_ATTEMPTS):
                 try:
                     # If this request is cancelled, Serve cancels the call.
-                    result = await self._deployments[deployment].run.remote(*arguments)
+                    result = await self._deployments[deployment].run.remote(*arguments, model=model)
                 except (RayActorError, RayServeException):
                     self._metrics.retries.labels(stage).inc()
                     await asyncio.sleep(0.2 * 2**attempt)

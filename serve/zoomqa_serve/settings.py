@@ -8,6 +8,7 @@ from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from zoomqa.core.machine import available_cores
 from zoomqa.core.registry import OWN_SELECTOR, SELECTORS
+from zoomqa.data.feedback.store import KEPT_DAYS
 from zoomqa.documents.query import MAX_DOCUMENT_CHARACTERS, MAX_QUESTION_CHARACTERS
 from zoomqa.settings import Settings, anchored
 
@@ -40,6 +41,8 @@ class StageSettings(Settings):
 
 class ServiceSettings(Settings):
     model: str | None = None
+    model_file: str | None = None
+    """In place of `model`: a file that names it, and that may be edited while the service runs."""
     selector: str = OWN_SELECTOR
     reader: str | None = None
     sentences: int | None = Field(default=None, ge=1)
@@ -60,6 +63,11 @@ class ServiceSettings(Settings):
     """Refuse the changes that the access file grants."""
     allow_changes: bool = False
     """Let those who have the API key add and remove the index's documents."""
+    feedback: str | None = None
+    """The folder in which questions and feedback are kept. Without it, nothing is recorded."""
+    feedback_days: float = Field(default=KEPT_DAYS, gt=0)
+    allow_review: bool = False
+    """Let those who have the API key, or anyone if there is none, see and accept all feedback."""
     request_timeout_s: float = Field(default=300, gt=0)
     body_timeout_s: float = Field(default=15, gt=0)
     """How long a request's body may stall."""
@@ -122,7 +130,7 @@ class ServiceSettings(Settings):
     def _split_hosts(cls, names: Any) -> Any:
         return names.replace(",", " ").split() if isinstance(names, str) else names
 
-    @field_validator("access")
+    @field_validator("access", "feedback", "model_file")
     @classmethod
     def _anchor_file(cls, name: str | None) -> str | None:
         """Not resolved: a link to it may be pointed at a new version, as Kubernetes does."""

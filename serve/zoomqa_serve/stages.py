@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import TypeVar
 
-from zoomqa.core.answer import Answer, Cause
+from zoomqa.core.answer import Answer, Cause, Reading
 from zoomqa.core.errors import IndexUnavailableError, ReaderUnavailableError, ZoomQAError
 from zoomqa.documents.query import Query
 from zoomqa.documents.scope import Scope
@@ -18,6 +18,7 @@ from zoomqa.pipeline.read import Answerer
 from zoomqa.pipeline.retrieve import Retriever
 from zoomqa.pipeline.versions.choosing import chosen_among_named
 from zoomqa.readers import class_of
+from zoomqa.readers.base import Task
 from zoomqa.selectors import load_selector
 from zoomqa.settings.saved import SavedModel
 from zoomqa_serve.layout import Sent, document_of
@@ -53,6 +54,14 @@ class Retrieved:
     def of(cls, query: Query, *, index_missing: bool = False) -> "Retrieved":
         characters = sum(len(passage.text) for passage in query.passages)
         return cls(pickle.dumps(query), characters, query.causes, index_missing)
+
+
+@dataclass(frozen=True)
+class Errand:
+    """For the reader."""
+
+    task: Task
+    text: str
 
 
 def isolated(
@@ -136,5 +145,11 @@ class Generation:
         )
         self._answerer.reader.warm_up()
 
-    def __call__(self, items: Sequence[select.Selection]) -> list[Answer]:
-        return self._answerer.read(items)
+    def __call__(self, items: Sequence[select.Selection | Errand]) -> list[Answer | Reading | None]:
+        selections = [item for item in items if isinstance(item, select.Selection)]
+        answers = iter(self._answerer.read(selections))
+        reader = self._answerer.reader
+        return [
+            reader.perform(i.task, i.text) if isinstance(i, Errand) else next(answers)
+            for i in items
+        ]

@@ -46,7 +46,7 @@ def client_of(index, **given):
     stages["extraction"] = lambda uploads: [Extracted("h", "Tom ran.", None, b"{}")]
 
     def deployment(name):
-        async def remote(item, stage=name):
+        async def remote(item, stage=name, model=None):
             return isolated(stages.get(stage) or model_stages()[stage], [item])[0]
 
         return SimpleNamespace(run=SimpleNamespace(remote=remote))

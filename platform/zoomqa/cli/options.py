@@ -143,7 +143,11 @@ def add_training_options(
     )
     add("--out", required=True, type=Path, metavar="DIR", help="a new folder for the model")
     add("--resume", action="store_true", help="go on with the run in --out")
-    add("--index", metavar="LOCATION", help=f"where causal relations come from: {LOCATION_HELP}")
+    add(
+        "--index",
+        metavar="LOCATION",
+        help=f"for causal relations, and questions that name no document: {LOCATION_HELP}",
+    )
     add("--unanswerable", action="store_true", help=f"learn to refuse, from {UNANSWERABLE_HELP}")
     add_settings_options(parser)
 

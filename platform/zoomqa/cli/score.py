@@ -26,6 +26,7 @@ from zoomqa.documents.formats import format_of
 if TYPE_CHECKING:
     from zoomqa.core.answer import Answer
     from zoomqa.data.examples import Example
+    from zoomqa.data.feedback.examples import Holder
 
 
 def add_commands(commands: Commands) -> None:
@@ -76,6 +77,7 @@ def _predict(options: argparse.Namespace) -> None:
             need_answers=False,
             need_documents=not options.index,
             unanswerable=options.unanswerable,
+            holder=_holder(options),
         )[: options.limit]
     _check_out(options, inputs)
     write_predictions(options.out, examples, _answers(options, examples))
@@ -93,6 +95,7 @@ def _evaluate(options: argparse.Namespace) -> None:
             options.dataset,
             need_documents=not (options.index or options.predictions),
             unanswerable=options.unanswerable,
+            holder=_holder(options),
         )[: options.limit]
         baseline = read_predictions(options.against, examples) if options.against else None
     _check_out(options, inputs)
@@ -112,6 +115,12 @@ def _evaluate(options: argparse.Namespace) -> None:
         print(json.dumps(report, ensure_ascii=False))
     else:
         show_report(report)
+
+
+def _holder(options: argparse.Namespace) -> "Holder | None":
+    from zoomqa.index.index import Index
+
+    return Index(options.index).document if options.index else None
 
 
 def _answers(options: argparse.Namespace, examples: Sequence["Example"]) -> Iterable["Answer"]:

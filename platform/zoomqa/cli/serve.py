@@ -20,6 +20,8 @@ def add_commands(commands: Commands) -> None:
     add_exclude_option(parser)
     add_model_options(parser)
     add("--access", metavar="FILE", help="who may read and change which folders")
+    add("--feedback", metavar="DIR", help="record questions there, and take feedback on answers")
+    add("--model-file", metavar="FILE", help="it names the model; edit it to change that")
     add("--host", default="127.0.0.1", metavar="H", help="where to listen (default: loopback)")
     add("--port", type=int, default=8000, metavar="P", help="default: 8000")
     add(
@@ -39,6 +41,8 @@ def _serve(options: argparse.Namespace) -> None:
     settings = ServiceSettings.of(read_overrides(options.settings, options.set)).but(
         **{name: getattr(options, name) for name in MODEL_OPTIONS},
         access=options.access,
+        feedback=options.feedback,
+        model_file=options.model_file,
         allow_anonymous=options.allow_anonymous or None,
     )
     if options.exclude and not options.sources:

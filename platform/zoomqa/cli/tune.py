@@ -29,9 +29,9 @@ def add_commands(commands: Commands) -> None:
 
 def _tune(options: argparse.Namespace) -> None:
     from zoomqa.cli.display import show_rows
-    from zoomqa.data.datasets import load_splits
     from zoomqa.recipes import recipe_class
     from zoomqa.settings import read_overrides
+    from zoomqa.training.examples import load_splits
     from zoomqa_tuning.record import Sweep
     from zoomqa_tuning.report import Report
     from zoomqa_tuning.search import SearchSettings
@@ -46,7 +46,9 @@ def _tune(options: argparse.Namespace) -> None:
     search = search.but(search=plan["search"] or ("grid" if options.space == "paper" else None))
     sweep = run_sweep(
         options.recipe,
-        *load_splits(options.train, options.val, unanswerable=options.unanswerable),
+        *load_splits(
+            options.train, options.val, unanswerable=options.unanswerable, index=options.index
+        ),
         options.out,
         space=options.space or plan["space"],
         fixed=fixed | ({"metric": options.metric} if options.metric else {}),

@@ -12,6 +12,8 @@ from zoomqa.core.files import replacing
 from zoomqa.core.tables import CSV_SUFFIXES, JSON_LINES_SUFFIXES, Row, read_json_lines, read_table
 from zoomqa.data.examples import NO_DOCUMENT, Example
 from zoomqa.data.exports import EXCEL_SUFFIXES, excel_rows, json_rows, read_json
+from zoomqa.data.feedback.examples import Holder, read_feedback
+from zoomqa.data.feedback.store import is_feedback
 from zoomqa.data.published import (
     is_squad,
     named_document,
@@ -35,14 +37,20 @@ def load_dataset(
     need_answers: bool = True,
     need_documents: bool = True,
     unanswerable: bool = False,
+    holder: Holder | None = None,
 ) -> list[Example]:
     """Reads any supported layout. `FOLDER:SPLIT` names a split of a published data set.
 
     Without `need_documents`, a question may name none, and is then for an index to answer.
     With `need_answers`, those that the document doesn't answer are left out, with a warning.
     `unanswerable` keeps them, and adds those of an `unanswerable.jsonl` beside `questions.jsonl`.
+    A folder of feedback takes its documents from their files, or from `holder`: `Index.document`.
     """
-    examples = list(_read(str(location), need_documents, unanswerable))
+    if is_feedback(Path(location)):
+        if not (examples := read_feedback(Path(location), holder)):
+            raise ZoomQAError(f"{location}: holds no correction, and no answer marked right")
+    else:
+        examples = list(_read(str(location), need_documents, unanswerable))
     if not examples:
         raise ZoomQAError(f"{location}: holds no questions")
     repeated, count = Counter(example.id for example in examples).most_common(1)[0]
@@ -52,16 +60,6 @@ def load_dataset(
         require_answers(examples, str(location))
         return answerable(examples, f"{location}: ")
     return examples
-
-
-def load_splits(train: str, val: str, *, unanswerable: bool) -> tuple[list[Example], list[Example]]:
-    splits = (
-        load_dataset(train, unanswerable=unanswerable),
-        load_dataset(val, unanswerable=unanswerable),
-    )
-    for examples, location in zip(splits, (train, val), strict=True):
-        require_answers(examples, location)
-    return splits
 
 
 def write_dataset(path: Path, examples: Iterable[Example]) -> None:

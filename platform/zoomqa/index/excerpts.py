@@ -11,8 +11,10 @@ from cachetools import cachedmethod
 
 from zoomqa.core.caches import CACHED_CHARACTERS, ENTRY_CHARACTERS, bounded_cache
 from zoomqa.core.stopping import while_wanted
+from zoomqa.documents.document import Document
 from zoomqa.documents.passage import Passage
 from zoomqa.documents.scope import EVERYTHING, Scope
+from zoomqa.documents.structure import Structure, checksum
 from zoomqa.index.ranking import likeliest_documents
 from zoomqa.index.records import document_source, passage_of, source_tag
 from zoomqa.index.store import FORMAT_VERSION, Body, Hit, IndexChangedError, Store
@@ -23,6 +25,22 @@ _MOST_WINDOWS = 1000  # About 50,000 words.
 def excerpts(hits: Sequence[Hit]) -> list[Passage]:
     """Documents in the order of their best hit, and each one's excerpts in its own order."""
     return [p for own in _by_document(hits).values() for p in _joined(hit.body for hit in own)]
+
+
+def as_document(passages: Sequence[Passage]) -> Document:
+    """From its excerpts, in order. Each keeps its offsets."""
+    text = ""
+    for passage in passages:
+        text = text.ljust(passage.start, "\n") + passage.text
+    structures = [passage.structure or passage.found_structure() for passage in passages]
+    blocks = tuple(block for each in structures for block in each.blocks)
+    markup = tuple(markup for each in structures for markup in each.markup)
+    return Document(
+        passages[0].document_id,
+        text,
+        structure=Structure(blocks, markup, checksum(text)),
+        landmarks=tuple(mark for passage in passages for mark in passage.landmarks),
+    )
 
 
 class Widener:

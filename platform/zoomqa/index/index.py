@@ -19,7 +19,7 @@ from zoomqa.documents.scope import EVERYTHING, Places, Scope
 from zoomqa.documents.sources import Sources
 from zoomqa.index.changes import Changes, IncompleteSyncError
 from zoomqa.index.embedded import EmbeddedStore
-from zoomqa.index.excerpts import Widener, excerpts
+from zoomqa.index.excerpts import Widener, as_document, excerpts
 from zoomqa.index.extraction import Extractor, extract, extract_here
 from zoomqa.index.holdings import Entry, Holdings
 from zoomqa.index.ranking import CANDIDATES, named_first
@@ -146,7 +146,7 @@ class Index:
 
     def require(self, document_id: str) -> None:
         if not self.holds(document_id):
-            raise UnknownDocumentError(f'the index holds no document "{document_id[:200]}"')
+            raise _unknown(document_id)
 
     def text_of(self, document_id: str) -> list[Passage]:
         """What can be evidence in a document, in order. Its own file is not opened."""
@@ -154,6 +154,18 @@ class Index:
         if passages := self._widener.read(document_id):
             return passages
         raise ZoomQAError(f"{document_id}: the document holds no words")
+
+    def document(self, document_id: str) -> Document:
+        """The same, in one piece, with blanks for the rest."""
+        return as_document(self.text_of(document_id))
+
+    def origin(self, document_id: str) -> str:
+        """The real path of its file, or nothing if a program made it."""
+        self.check()
+        holdings, source = Holdings(self._store), document_source(document_id)
+        if not holdings.find(source):
+            raise _unknown(document_id)
+        return holdings.origin(source)
 
     @contextmanager
     def _holdings(self, *, to_change: bool) -> Iterator[Holdings]:
@@ -235,6 +247,10 @@ def open_index(index: Index | str | PathLike[str] | None) -> Index | None:
     opened = index if isinstance(index, Index) else Index(index)
     opened.check()
     return opened
+
+
+def _unknown(document_id: str) -> UnknownDocumentError:
+    return UnknownDocumentError(f'the index holds no document "{document_id[:200]}"')
 
 
 def _reopened(location: str, readable: Scope) -> Index:

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar, Protocol
 
-from zoomqa.data.datasets import load_splits
 from zoomqa.data.examples import Example
 from zoomqa.metrics.intervals import Estimate
+from zoomqa.training.examples import load_splits
 
 Figures = dict[str, dict[str, Estimate]]  # A row of estimates for each system.
 
@@ -24,7 +24,7 @@ class Order:
     unanswerable: bool = False
 
     def datasets(self) -> tuple[list[Example], list[Example]]:
-        return load_splits(self.train, self.val, unanswerable=self.unanswerable)
+        return load_splits(self.train, self.val, unanswerable=self.unanswerable, index=self.index)
 
 
 class Recipe(Protocol):

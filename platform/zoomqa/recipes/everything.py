@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import ClassVar
 
 from zoomqa.core.errors import ZoomQAError
-from zoomqa.data.datasets import load_dataset, require_answers
 from zoomqa.data.examples import Example
 from zoomqa.documents.document import Document
 from zoomqa.recipes import recipe_for
@@ -20,6 +19,7 @@ from zoomqa.recipes.gain import Gain
 from zoomqa.recipes.model import ModelRecipe
 from zoomqa.settings import AllSettings, ConfidenceSettings, ReaderSettings, SelectorSettings
 from zoomqa.settings.saved import SavedModel
+from zoomqa.training.examples import load_examples
 from zoomqa.training.run import Run, fingerprint
 
 logger = logging.getLogger("zoomqa.train")
@@ -74,8 +74,7 @@ class AllRecipe(Recipe):
         return f"{gain.of(order.out)}\nUse it with --model {order.out}"
 
     def _split(self, order: Order) -> tuple[list[Example], list[Example]]:
-        examples = load_dataset(order.train, unanswerable=order.unanswerable)
-        require_answers(examples, order.train)
+        examples = load_examples(order.train, unanswerable=order.unanswerable, index=order.index)
         train, val = split_by_document(examples, self.settings.val_share)
         logger.info("validating on %d questions about %d documents", len(val), len(_documents(val)))
         return train, val

@@ -1,6 +1,7 @@
 """What kind of answer a question asks for."""
 
 import re
+import unicodedata
 
 _VERBS = "is|are|was|were|am|do|does|did|can|could|may|might|must|shall|should|will|would|has|have"
 _OPENS_WITH_VERB = re.compile(
@@ -28,6 +29,11 @@ _STATES_CAUSE = re.compile(
     r"|result\w*|led|following|in order|when|if|for|to (?:avoid|ensure|prevent|keep|allow|make))\b"
     r"|ため|ので|から|により|理由|原因"
 )
+
+
+def normal_form(question: str) -> str:
+    """Equal for two that differ only in letter case, spacing and the mark at the end."""
+    return " ".join(unicodedata.normalize("NFKC", question).casefold().split()).strip("¿?.!。 ")
 
 
 def asks_yes_or_no(question: str) -> bool:

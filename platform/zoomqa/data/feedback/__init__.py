@@ -1,0 +1,1 @@
+"""What a service was asked, what people said of its answers, and the corrections that it gives."""

@@ -1,0 +1,61 @@
+"""The routes for feedback and corrections. Each runs in a thread, as it reads files."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, HTTPException, Query
+
+from zoomqa_serve.access import NOTHING
+from zoomqa_serve.feedback import schemas
+from zoomqa_serve.feedback.keeper import Keeper
+from zoomqa_serve.feedback.review import Review
+from zoomqa_serve.guards import Calling
+
+
+def _page(
+    offset: Annotated[int, Query(ge=0)] = 0, limit: Annotated[int, Query(ge=1, le=100)] = 20
+) -> slice:
+    return slice(offset, offset + limit)
+
+
+async def _owns_some(caller: Calling) -> None:
+    if caller.owned == NOTHING:
+        raise HTTPException(403, "feedback is reviewed by those who may change a folder")
+
+
+def add_feedback(routes: APIRouter, keeper: Keeper) -> None:
+    async def review_for(caller: Calling) -> Review:
+        return Review(keeper.store, keeper.index, caller)
+
+    Reviewing = Annotated[Review, Depends(review_for)]
+    Page = Annotated[slice, Depends(_page)]
+    for_owners: dict[str, Any] = {"dependencies": [Depends(_owns_some)]}
+
+    @routes.post("/feedback", response_model=schemas.MarkBody)
+    def mark(caller: Calling, review: Reviewing, request: schemas.MarkRequest) -> Any:
+        """Marks an answer that you were given, in place of any earlier mark."""
+        return review.shown_mark(keeper.mark(caller, request))
+
+    @routes.get("/feedback", response_model=schemas.RecordsResponse, **for_owners)
+    def records(review: Reviewing, page: Page, list: schemas.ListName = "asked") -> Any:
+        """What was asked most, refused, or marked, about the folders that you may change."""
+        return review.records(list, page)
+
+    @routes.delete("/feedback", response_model=schemas.DeletedResponse)
+    def delete(review: Reviewing, id: Annotated[list[str], Query(max_length=100)]) -> Any:
+        """Deletes records that are your own, or that you may see."""
+        return {"deleted": review.delete(id)}
+
+    @routes.post("/corrections", response_model=schemas.CorrectionBody, **for_owners)
+    def accept(review: Reviewing, request: schemas.CorrectionRequest) -> Any:
+        """From now on, this question and its rewordings get this answer."""
+        return review.accept(request)
+
+    @routes.get("/corrections", response_model=schemas.CorrectionsResponse, **for_owners)
+    def corrections(review: Reviewing, page: Page) -> Any:
+        """Those whose evidence is in the folders that you may change, the newest first."""
+        return review.corrections(page)
+
+    @routes.delete("/corrections", response_model=schemas.DeletedResponse, **for_owners)
+    def withdraw(review: Reviewing, id: str) -> Any:
+        """Deletes a correction."""
+        return {"deleted": review.withdraw(id)}
