@@ -29,7 +29,7 @@ class Caller:
     name: str  # Empty for whoever has the key to everything, and where there is no key.
     readable: Scope
     changeable: Scope
-    owned: Scope  # Whose feedback they review, even where the index takes no changes.
+    owned: Scope  # Where they see and accept feedback, even if the index takes no changes.
     folders: tuple[str, ...] = ()  # The real paths of what they read, unless that is everything.
 
 
@@ -45,7 +45,7 @@ class Access:
         self._settings, self._key = settings, key
         changeable = EVERYTHING if settings.allow_changes else NOTHING
         self._owner = Caller(
-            "", EVERYTHING, changeable, EVERYTHING if settings.allow_review else changeable
+            "", EVERYTHING, changeable, EVERYTHING if settings.allow_corrections else changeable
         )
         self._fault = ""
         self.is_open = not (key or settings.access)

@@ -68,8 +68,8 @@ def create_api(
 
     if service.keeper:
 
-        @api.get("/review", include_in_schema=False)
-        async def review() -> HTMLResponse:
+        @api.get("/feedback", include_in_schema=False)
+        async def owners_page() -> HTMLResponse:
             return HTMLResponse((_PAGE / "owner/index.html").read_bytes(), headers=_PAGE_HEADERS)
 
     @api.get("/healthz")

@@ -57,8 +57,8 @@ def run(
                 f"to serve beyond loopback, set {API_KEY}, or add --access or --allow-anonymous"
             )
         # Only this machine can ask, unless a proxy brings others under a further name.
-        allow_review = settings.allow_review or not settings.allowed_hosts
-        settings = settings.but(allow_anonymous=True, allow_review=allow_review)
+        allow_corrections = settings.allow_corrections or not settings.allowed_hosts
+        settings = settings.but(allow_anonymous=True, allow_corrections=allow_corrections)
     settings = settings.but(allowed_hosts=[*settings.allowed_hosts, host])
     scratch = Path(tempfile.mkdtemp(prefix="zoomqa-serve-"))
     # Ours, so that it outlives an ingress that dies, and goes however we end.

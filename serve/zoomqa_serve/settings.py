@@ -66,7 +66,7 @@ class ServiceSettings(Settings):
     feedback: str | None = None
     """The folder in which questions and feedback are kept. Without it, nothing is recorded."""
     feedback_days: float = Field(default=KEPT_DAYS, gt=0)
-    allow_review: bool = False
+    allow_corrections: bool = False
     """Let those who have the API key, or anyone if there is none, see and accept all feedback."""
     request_timeout_s: float = Field(default=300, gt=0)
     body_timeout_s: float = Field(default=15, gt=0)

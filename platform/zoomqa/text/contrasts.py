@@ -12,6 +12,7 @@ _NAME = regex.compile(r"\b(?<![.?!]\s+|^\W*)\p{Lu}\p{L}*\b|\b\p{Lu}{2,}\b")
 _NUMERALS = "two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 _DENIAL = regex.compile(r"(?i)\b(?:not|no|non|never|without|except|outside|cannot)\b|n['’]t\b")
 _FILLERS = frozenset("a an the is are s do does i we my our please".split())  # noqa: SIM905
+_WHATS = regex.compile(r"(?i)\b(what|who|where|when|how)s\b")
 _PIECE = regex.compile(rf"{_FIGURE.pattern}|{_WORD.pattern}|[\p{{S}}%#]")
 # Each row is a choice. An encoder takes its sides for synonyms, as they stand in the same places.
 _CHOICES = (
@@ -71,7 +72,7 @@ def contrasts(one: str, other: str, known: str = "") -> bool:
 
 def gist(question: str) -> list[str]:
     """Its words in order, but for fillers and plurals."""
-    pieces = _PIECE.findall(regex.sub(r"(?i)\b(what|who|where|when|how)s\b", r"\1", question))
+    pieces = _PIECE.findall(_THOUSANDS.sub("", _WHATS.sub(r"\1", question)))
     kept = (piece.casefold() for piece in pieces if piece.casefold() not in _FILLERS)
     return [word.removesuffix("s") if len(word) > 3 else word for word in kept]
 

@@ -6,8 +6,8 @@ from fastapi import APIRouter, Depends, HTTPException, Query
 
 from zoomqa_serve.access import NOTHING
 from zoomqa_serve.feedback import schemas
+from zoomqa_serve.feedback.desk import Desk
 from zoomqa_serve.feedback.keeper import Keeper
-from zoomqa_serve.feedback.review import Review
 from zoomqa_serve.guards import Calling
 
 
@@ -19,43 +19,43 @@ def _page(
 
 async def _owns_some(caller: Calling) -> None:
     if caller.owned == NOTHING:
-        raise HTTPException(403, "feedback is reviewed by those who may change a folder")
+        raise HTTPException(403, "feedback is shown only to those who may change a folder")
 
 
 def add_feedback(routes: APIRouter, keeper: Keeper) -> None:
-    async def review_for(caller: Calling) -> Review:
-        return Review(keeper.store, keeper.index, caller)
+    async def desk_of(caller: Calling) -> Desk:
+        return Desk(keeper.store, keeper.index, caller)
 
-    Reviewing = Annotated[Review, Depends(review_for)]
+    AtDesk = Annotated[Desk, Depends(desk_of)]
     Page = Annotated[slice, Depends(_page)]
     for_owners: dict[str, Any] = {"dependencies": [Depends(_owns_some)]}
 
     @routes.post("/feedback", response_model=schemas.MarkBody)
-    def mark(caller: Calling, review: Reviewing, request: schemas.MarkRequest) -> Any:
+    def mark(caller: Calling, desk: AtDesk, request: schemas.MarkRequest) -> Any:
         """Marks an answer that you were given, in place of any earlier mark."""
-        return review.shown_mark(keeper.mark(caller, request))
+        return desk.shown_mark(keeper.mark(caller, request))
 
     @routes.get("/feedback", response_model=schemas.RecordsResponse, **for_owners)
-    def records(review: Reviewing, page: Page, list: schemas.ListName = "asked") -> Any:
+    def records(desk: AtDesk, page: Page, list: schemas.ListName = "asked") -> Any:
         """What was asked most, refused, or marked, about the folders that you may change."""
-        return review.records(list, page)
+        return desk.records(list, page)
 
     @routes.delete("/feedback", response_model=schemas.DeletedResponse)
-    def delete(review: Reviewing, id: Annotated[list[str], Query(max_length=100)]) -> Any:
+    def delete(desk: AtDesk, id: Annotated[list[str], Query(max_length=100)]) -> Any:
         """Deletes records that are your own, or that you may see."""
-        return {"deleted": review.delete(id)}
+        return {"deleted": desk.delete(id)}
 
     @routes.post("/corrections", response_model=schemas.CorrectionBody, **for_owners)
-    def accept(review: Reviewing, request: schemas.CorrectionRequest) -> Any:
+    def accept(desk: AtDesk, request: schemas.CorrectionRequest) -> Any:
         """From now on, this question and its rewordings get this answer."""
-        return review.accept(request)
+        return desk.accept(request)
 
     @routes.get("/corrections", response_model=schemas.CorrectionsResponse, **for_owners)
-    def corrections(review: Reviewing, page: Page) -> Any:
+    def corrections(desk: AtDesk, page: Page) -> Any:
         """Those whose evidence is in the folders that you may change, the newest first."""
-        return review.corrections(page)
+        return desk.corrections(page)
 
     @routes.delete("/corrections", response_model=schemas.DeletedResponse, **for_owners)
-    def withdraw(review: Reviewing, id: str) -> Any:
+    def withdraw(desk: AtDesk, id: str) -> Any:
         """Deletes a correction."""
-        return {"deleted": review.withdraw(id)}
+        return {"deleted": desk.withdraw(id)}

@@ -19,7 +19,7 @@ from zoomqa_serve.feedback.keeper import asker_digest, iso_time, source_at, text
 from zoomqa_serve.feedback.schemas import CorrectionRequest, ListName
 
 
-class Review:
+class Desk:
     """For one caller, to whom all that isn't theirs to see does not exist."""
 
     def __init__(self, store: FeedbackStore, index: Index, caller: Caller) -> None:
