@@ -129,13 +129,18 @@ class Models:
                 except Exception as error:
                     self._metrics.model_failures.inc()
                     cause = first_line(getattr(error, "cause", error))
-                    logger.error("the model stays as it was: %s", cause)
+                    logger.error("the model could not be taken up: %s", cause)
             await asyncio.sleep(_LOOK_SECONDS)
 
     async def _take_up(self, name: str) -> None:
-        if name != self._current.name:
-            model = await asyncio.to_thread(self._model, name)
+        model = await asyncio.to_thread(self._model, name)
+        try:
             await asyncio.gather(*(each.load.remote(name) for each in self._deployments))
+        except ZoomQAError:
+            if model == self._current:  # This ingress started late, and took it on trust.
+                self._switch_to(self._model(self._settings.model))
+            raise
+        if model != self._current:
             self._switch_to(model)
             logger.warning("now answering with the model %s", name)
 

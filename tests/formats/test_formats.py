@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from support import EchoReader
-from zoomqa import Document, EvidenceSelector, Index, Reading, Recogniser, ZoomQA
+from zoomqa import Document, EvidenceSelector, Index, Reading, Recogniser, ZoomQA, load_dataset
 from zoomqa.pipeline.confidence import load_calibration, scorer_for
 from zoomqa.pipeline.signs import reader_signs, text_signs
 from zoomqa.readers.prompts import Prompts
@@ -142,3 +142,13 @@ def test_a_sweep_of_version_1_finds_its_trials():
     standings = ranked(Sweep.load(V1 / "sweep"))
     assert [each.trial.choice["learning_rate"] for each in standings] == [0.02, 1e-5]
     assert [len(each.history) for each in standings] == [2, 2]
+
+
+def test_feedback_of_version_1_finds_its_passages_again():
+    table = "| Pump | Weight |\n| - | - |\n| Tern | 2 kg |\n"
+    text = f"# Pumps\n\n{table}\nThe filter was blocked.\n"
+    examples = load_dataset(V1 / "feedback", holder=lambda name: Document(name, text))
+    assert {(e.kind, e.answers, text[slice(*e.evidence[0])]) for e in examples} == {
+        ("marked right", ("the filter",), "The filter was blocked."),
+        ("corrected", ("2 kg",), "Tern | 2 kg"),
+    }
