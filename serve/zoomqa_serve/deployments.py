@@ -15,6 +15,7 @@ from zoomqa_serve.collection import Collection
 from zoomqa_serve.extraction import Extracted, Upload, extract
 from zoomqa_serve.listening import keep_replica_on_node_address
 from zoomqa_serve.models import Loaded
+from zoomqa_serve.printing import Printer, Printing
 from zoomqa_serve.settings import ServiceSettings
 from zoomqa_serve.stages import Generation, Retrieval, Selection, context_words, isolated
 
@@ -88,13 +89,17 @@ class Bulk(_Deployment):
 class Extraction(_Deployment):
     def __init__(self, settings: ServiceSettings) -> None:
         super().__init__()
-        self._settings = settings
+        self._settings, self._printer = settings, Printer(settings)
 
     async def load(self, model: str) -> None:
         """It needs none."""
 
-    async def run(self, upload: Upload, *, model: str | None) -> Extracted | Exception:
-        return await extract(upload, self._settings)
+    async def run(
+        self, job: Upload | Printing, *, model: str | None
+    ) -> Extracted | bytes | Exception:
+        if isinstance(job, Printing):
+            return await self._printer.page(job)
+        return await extract(job, self._settings)
 
 
 async def _alone(process: Process, item: Any) -> Any:

@@ -23,6 +23,7 @@ from zoomqa_serve.guards import Places
 from zoomqa_serve.layout import Sent
 from zoomqa_serve.metrics import Metrics
 from zoomqa_serve.models import Models
+from zoomqa_serve.printing import Printing
 from zoomqa_serve.schemas import (
     AddRequest,
     AnswerRequest,
@@ -86,6 +87,9 @@ class Service:
         extracted = await self._stage("extraction", upload)
         await self._uploads.keep(caller.name, extracted)
         return extracted.response
+
+    async def print_page(self, printing: Printing) -> bytes:
+        return await self._stage("extraction", printing)
 
     async def context(
         self, caller: Caller, document_id: str, handle: str | None, stretch: Stretch
