@@ -37,10 +37,15 @@ class Ingress:
         self._admission = Admission()
         metrics = Metrics(lambda: self._admission.in_progress)
         service = Service(settings, deployments, metrics)
+        self._news = service.models.news
         self._api = create_api(settings, key, service, self._admission, metrics)
 
     def __serve_build_asgi_app__(self) -> FastAPI:
         return self._api
+
+    async def news(self) -> list[str]:
+        """What has come of changes of model since the last call."""
+        return [self._news.popleft() for _ in range(len(self._news))]
 
     async def drain(self) -> None:
         """Refuses new requests, and returns when those in progress are answered."""

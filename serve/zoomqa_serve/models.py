@@ -7,6 +7,7 @@ old. Only when all have does it name the new one in its calls. A request keeps t
 import asyncio
 import logging
 import time
+from collections import deque
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from contextvars import ContextVar
@@ -28,6 +29,7 @@ logger = logging.getLogger("ray.serve")
 Stage = TypeVar("Stage")
 
 _LOOK_SECONDS = 1
+_KEPT_NEWS = 20
 _IDLE_SECONDS = 600  # After which a replica lets go of the other model.
 
 
@@ -108,6 +110,7 @@ class Models:
     ) -> None:
         self._settings, self._metrics = settings, metrics
         self._deployments = list(deployments.values())
+        self.news: deque[str] = deque(maxlen=_KEPT_NEWS)  # Until `zoomqa serve` fetches it.
         self._switch_to(self._model(first_model(settings)))
 
     @property
@@ -129,7 +132,7 @@ class Models:
                 except Exception as error:
                     self._metrics.model_failures.inc()
                     cause = first_line(getattr(error, "cause", error))
-                    logger.error("the model could not be taken up: %s", cause)
+                    self._tell(f"the model could not be taken up: {cause}")
             await asyncio.sleep(_LOOK_SECONDS)
 
     async def _take_up(self, name: str) -> None:
@@ -142,7 +145,11 @@ class Models:
             raise
         if model != self._current:
             self._switch_to(model)
-            logger.warning("now answering with the model %s", name)
+            self._tell(f"now answering with the model {name}")
+
+    def _tell(self, message: str) -> None:
+        logger.warning("%s", message)
+        self.news.append(message)
 
     def _model(self, name: str | None) -> Model:
         return Model(name, context_words(self._settings.but(model=name)))

@@ -14,6 +14,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ray import serve
+from ray.exceptions import RayError
+from ray.serve.handle import DeploymentHandle
 
 from zoomqa.cluster import cluster_address, ray_session
 from zoomqa.cluster.health import abort, ending_with_ray
@@ -36,6 +38,7 @@ logger = logging.getLogger("zoomqa.serve")
 
 _NAME = "zoomqa"
 _DRAIN_SECONDS = 60
+_NEWS_SECONDS = 3
 _QUIET = {"log_level": "WARNING", "enable_access_log": False}
 
 
@@ -81,10 +84,12 @@ def run(
                 GPU=sum(stage.gpus * stage.min_replicas for stage in stages),
             )
             with ending_with_ray():
-                _serve(application, host, port, watcher)
+                _serve(application, host, port, watcher, has_news=bool(settings.model_file))
 
 
-def _serve(application: serve.Application, host: str, port: int, watcher: Watcher | None) -> None:
+def _serve(
+    application: serve.Application, host: str, port: int, watcher: Watcher | None, *, has_news: bool
+) -> None:
     stop = _stop_on_signal()  # First, as requests can come in before `serve.run` returns.
     if watcher:
         threading.Thread(target=_follow, args=(watcher, stop), daemon=True).start()
@@ -98,7 +103,8 @@ def _serve(application: serve.Application, host: str, port: int, watcher: Watche
     if not stop.is_set():
         logger.info("serving at http://%s:%d/", f"[{host}]" if ":" in host else host, port)
     while not stop.wait(1):  # On Windows, a wait with no end takes no signal.
-        pass
+        if has_news:
+            _relay_news(ingress)
     last_resort = threading.Timer(3 * _DRAIN_SECONDS, abort, ["Ray did not stop in time"])
     last_resort.daemon = True
     last_resort.start()
@@ -108,6 +114,13 @@ def _serve(application: serve.Application, host: str, port: int, watcher: Watche
         serve.delete(_NAME)
     finally:
         last_resort.cancel()
+
+
+def _relay_news(ingress: DeploymentHandle) -> None:
+    """A replica's own log doesn't reach the terminal."""
+    with suppress(TimeoutError, RayError, serve.exceptions.RayServeException):
+        for message in ingress.news.remote().result(timeout_s=_NEWS_SECONDS):
+            logger.info("%s", message)
 
 
 def _follow(watcher: Watcher, stop: threading.Event) -> None:

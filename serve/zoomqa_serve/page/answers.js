@@ -2,6 +2,7 @@
 
 import { button, element } from "./dom.js";
 import { excerpt, openPlace, ranked } from "./evidence.js";
+import { correctionMark } from "./feedback.js";
 import { canSpeak, speak } from "./speech.js";
 import { placeName, sentence } from "./wording.js";
 
@@ -23,7 +24,9 @@ export function headline(result) {
     question,
     element(answer.length > LONG_ANSWER ? "p.answer.long" : "p.answer", answer),
     explanation && element("p.explanation", sentence(explanation)),
-    element("p.quiet", isDoubtful(result) ? `Doubtful: only ${percent}. Check the evidence.` : percent),
+    result.correction
+      ? correctionMark(result.correction)
+      : element("p.quiet", isDoubtful(result) ? `Doubtful: only ${percent}. Check the evidence.` : percent),
   );
 }
 

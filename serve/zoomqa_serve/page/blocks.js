@@ -4,6 +4,9 @@ import { element } from "./dom.js";
 import { Table } from "./tables.js";
 import { answerColumn, cellSpans, overlap, slice } from "./views.js";
 
+/** From a node that was drawn to its `view` and its `block`. */
+export const origins = new WeakMap();
+
 /**
  * Highlights `places`, each of which has `start` and `end`, and the cell that `result` answered with.
  * Gives the nodes, each place's first highlight, and `nodeAt(offset)`.
@@ -13,6 +16,7 @@ export function render(view, places, result) {
   const whole = { kind: "paragraph", start: view.start, end: view.start + view.text.length, headings: [], cells: [] };
   const blocks = view.blocks.length ? renderer.joined(view.blocks) : [whole];
   const drawn = blocks.map((block) => renderer.add(block));
+  drawn.forEach((node, number) => origins.set(node, { view, block: blocks[number] }));
   const nodeAt = (offset) => drawn[blocks.findIndex((block) => block.end > offset)];
   return { nodes: renderer.nodes, marks: renderer.marks, nodeAt };
 }

@@ -54,6 +54,8 @@ async function send(route, { headers, as = "json", ...options } = {}) {
 
 export const get = (route, parameters, signal) => send(`${route}?${new URLSearchParams(parameters)}`, { signal });
 
+export const remove = (route, parameters) => send(`${route}?${new URLSearchParams(parameters)}`, { method: "DELETE" });
+
 export function post(route, body, signal, as) {
   const headers = { "Content-Type": "application/json" };
   return send(route, { method: "POST", headers, body: JSON.stringify(body), signal, as });

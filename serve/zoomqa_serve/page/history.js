@@ -4,6 +4,7 @@ import { headline, particulars } from "./answers.js";
 import { choose, chosen, describe, onChoice } from "./choice.js";
 import { $, button, element } from "./dom.js";
 import { showEvidence, showSource } from "./evidence.js";
+import { feedbackControls } from "./feedback.js";
 import { SLOW, impatiently, showError } from "./messages.js";
 import { clearHighlights } from "./reader.js";
 
@@ -88,7 +89,7 @@ class Entry {
     const others = element("div");
     if (result.answer && !result.explanation) others.append(button("Look for other answers", () => this.#addAlternatives(others)));
     fill(this.#verdict, headline(result));
-    this.#particulars.replaceChildren(particulars(result, this.source), others);
+    this.#particulars.replaceChildren(feedbackControls(result), particulars(result, this.source), others);
   }
 
   fail(message) {

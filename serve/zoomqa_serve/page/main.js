@@ -4,6 +4,7 @@ import { addUpload, choose, chosen, sourceOf } from "./choice.js";
 import { UNREACHABLE, learnAboutService, service } from "./client.js";
 import { $ } from "./dom.js";
 import { showSource } from "./evidence.js";
+import { showRecordingNotice } from "./feedback.js";
 import { ask, retryThoseRefusedForKey, showChosen } from "./history.js";
 import { forget, remember, restore } from "./memory.js";
 import { perform, showError } from "./messages.js";
@@ -46,6 +47,7 @@ async function adaptToService() {
   if (!(await learnAboutService())) return setTimeout(adaptToService, RETRY_MS);
   $("index-choice").hidden = $("folder-choice").hidden = !service.index;
   if (service.api_key) $("key-row").hidden = false;
+  showRecordingNotice();
 }
 
 $("form").addEventListener("submit", (event) => {
