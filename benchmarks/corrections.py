@@ -58,7 +58,7 @@ def main() -> None:
                 if match := best_match(Selection(question, [], []), corrections, index, rewordings):
                     counts["doubtful"] += not match.is_sure
                     pair = pair_of(match.correction.question, question)
-                    if match.is_sure or agrees(reader and reader.perform(SAME, pair)):
+                    if match.is_sure or (reader and agrees(reader.perform(SAME, pair))):
                         given = match.correction.id
                 counts["given"] += bool(given) and wanted in (given, None)
                 counts["another"] += bool(given) and wanted not in (given, None)

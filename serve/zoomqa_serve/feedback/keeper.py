@@ -56,7 +56,7 @@ class Keeper:
             fields["correction"] = {"question": given.question, "time": iso_time(given.time)}
         try:  # It is on disk before anyone has its id.
             fields["id"] = await asyncio.to_thread(self._record, caller, answer)
-        except (OSError, IndexUnavailableError) as error:
+        except (OSError, ZoomQAError) as error:
             logger.error("a question could not be recorded: %s", error)
             fields["warnings"] = [_NOT_RECORDED]
         return answer, fields

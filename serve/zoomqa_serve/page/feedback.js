@@ -13,7 +13,7 @@ export function showRecordingNotice() {
   if (!service.feedback_days) return;
   const link = Object.assign(element("a", "those who look after its folders"), { href: "feedback" });
   const kept = `Questions to the index are recorded for ${service.feedback_days} days, without your name, and `;
-  $("form").append(element("p.quiet.recording", kept, link, " can see them."));
+  $("fault").before(element("p.quiet.recording", kept, link, " can see them."));
 }
 
 /** In place of a confidence. */

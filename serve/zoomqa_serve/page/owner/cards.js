@@ -36,7 +36,8 @@ export function recordCard(record, done) {
 
 function correctionForm({ ids, question, evidence, mark }, fault, done) {
   const selected = mark?.verdict === "wrong" && mark.evidence;
-  const passages = selected ? [selected, ...evidence] : evidence;
+  const isOther = (each) => ["document_id", "start", "end"].some((name) => each[name] !== selected[name]);
+  const passages = selected ? [selected, ...evidence.filter(isOther)] : evidence;
   if (!passages.length) return null;
   const limits = { required: true, maxLength: MOST_CHARACTERS };
   const asked = Object.assign(element("input"), { type: "text", value: question, ...limits });
