@@ -17,6 +17,7 @@ from zoomqa_serve.grants import read_grants
 from zoomqa_serve.guards import SHARES, Admission
 from zoomqa_serve.listening import keep_replica_on_node_address
 from zoomqa_serve.metrics import Metrics
+from zoomqa_serve.models import named_in
 from zoomqa_serve.service import Service
 from zoomqa_serve.settings import ServiceSettings, StageSettings
 
@@ -36,10 +37,15 @@ class Ingress:
         self._admission = Admission()
         metrics = Metrics(lambda: self._admission.in_progress)
         service = Service(settings, deployments, metrics)
+        self._news = service.models.news
         self._api = create_api(settings, key, service, self._admission, metrics)
 
     def __serve_build_asgi_app__(self) -> FastAPI:
         return self._api
+
+    async def news(self) -> list[str]:
+        """What has come of changes of model since the last call."""
+        return [self._news.popleft() for _ in range(len(self._news))]
 
     async def drain(self) -> None:
         """Refuses new requests, and returns when those in progress are answered."""
@@ -60,6 +66,12 @@ def build(args: Mapping[str, Any]) -> serve.Application:
         read_grants(Path(settings.access))
     if settings.allow_changes and not (key and settings.index):
         raise ZoomQAError(f"allow_changes needs an index, and a key in {API_KEY}")
+    if settings.feedback and not settings.index:
+        raise ZoomQAError("feedback needs an index, or folders to serve")
+    if settings.model_file:
+        if settings.model:
+            raise ZoomQAError("model_file names the model, so model can't go with it")
+        settings = settings.but(model=named_in(settings.model_file))
     deployments = {
         name: _deployment(Batched, settings, name).bind(settings, name) for name in STAGES
     }

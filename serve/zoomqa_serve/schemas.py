@@ -25,11 +25,11 @@ _ASKING: dict[str, Any] = {
 }
 
 
-class _Strict(BaseModel):
+class Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, use_attribute_docstrings=True)
 
 
-class DocumentBody(_Strict):
+class DocumentBody(Strict):
     id: Name | None = None
     """Named in the evidence. By default, the document's number, from 1."""
     text: Text | None = None
@@ -56,7 +56,7 @@ class NewDocument(DocumentBody):
     """For questions to filter by."""
 
 
-class AddRequest(_Strict):
+class AddRequest(Strict):
     model_config = ConfigDict(json_schema_extra=_ADDING)
 
     documents: list[NewDocument] = Field(min_length=1)
@@ -64,7 +64,7 @@ class AddRequest(_Strict):
     """Let them take the ids of documents that came from files."""
 
 
-class CausesRequest(_Strict):
+class CausesRequest(Strict):
     model_config = ConfigDict(json_schema_extra=_ASKING)
 
     question: Text
@@ -81,7 +81,7 @@ class SelectRequest(CausesRequest):
     """How many to pick. By default the model decides."""
 
 
-class TurnBody(_Strict):
+class TurnBody(Strict):
     question: Annotated[str, Field(min_length=1, max_length=MAX_QUESTION_CHARACTERS)]
     """As it was `understood`, if it was a follow-up itself."""
     answer: Annotated[str, Field(max_length=MAX_QUESTION_CHARACTERS)] | None = None
@@ -153,7 +153,16 @@ class SelectResponse(CausesResponse):
     evidence: list[EvidenceBody]
 
 
+class CorrectedBody(BaseModel):
+    question: str = Field(description="The one whose answer was corrected.")
+    time: str = Field(description="When an owner accepted it.")
+
+
 class AnswerResponse(SelectResponse):
+    id: str | None = Field(default=None, description="For feedback. Present only if recorded.")
+    correction: CorrectedBody | None = Field(
+        default=None, description="Present only if the answer is an owner's, and not the reader's."
+    )
     answer: str | None
     confidence: float
     alternatives: list[AlternativeBody]
@@ -242,6 +251,9 @@ class HealthResponse(BaseModel):
     ready: bool
     index: bool
     api_key: bool
+    feedback_days: float | None = Field(
+        description="How long questions are recorded for, if at all."
+    )
     max_upload_bytes: int
 
 

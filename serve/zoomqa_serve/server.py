@@ -14,6 +14,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ray import serve
+from ray.exceptions import RayError
+from ray.serve.handle import DeploymentHandle
 
 from zoomqa.cluster import cluster_address, ray_session
 from zoomqa.cluster.health import abort, ending_with_ray
@@ -21,6 +23,7 @@ from zoomqa.cluster.shares import require_resources
 from zoomqa.core.errors import ZoomQAError, first_line
 from zoomqa.core.leftovers import removed_afterwards
 from zoomqa.core.machine import environment
+from zoomqa.data.feedback.store import FeedbackStore
 from zoomqa.index.index import Index, open_index
 from zoomqa.index.watching import Watcher
 from zoomqa.readers import load_reader_of
@@ -28,12 +31,14 @@ from zoomqa.selectors import load_selector
 from zoomqa.settings.saved import SavedModel
 from zoomqa_serve import proxy
 from zoomqa_serve.app import API_KEY, NORMAL_PRIORITY, build
+from zoomqa_serve.models import first_model
 from zoomqa_serve.settings import DEPLOYMENTS, ServiceSettings
 
 logger = logging.getLogger("zoomqa.serve")
 
 _NAME = "zoomqa"
 _DRAIN_SECONDS = 60
+_NEWS_SECONDS = 3
 _QUIET = {"log_level": "WARNING", "enable_access_log": False}
 
 
@@ -54,7 +59,9 @@ def run(
             raise ZoomQAError(
                 f"to serve beyond loopback, set {API_KEY}, or add --access or --allow-anonymous"
             )
-        settings = settings.but(allow_anonymous=True)
+        # Only this machine can ask, unless a proxy brings others under a further name.
+        allow_corrections = settings.allow_corrections or not settings.allowed_hosts
+        settings = settings.but(allow_anonymous=True, allow_corrections=allow_corrections)
     settings = settings.but(allowed_hosts=[*settings.allowed_hosts, host])
     scratch = Path(tempfile.mkdtemp(prefix="zoomqa-serve-"))
     # Ours, so that it outlives an ingress that dies, and goes however we end.
@@ -77,10 +84,12 @@ def run(
                 GPU=sum(stage.gpus * stage.min_replicas for stage in stages),
             )
             with ending_with_ray():
-                _serve(application, host, port, watcher)
+                _serve(application, host, port, watcher, has_news=bool(settings.model_file))
 
 
-def _serve(application: serve.Application, host: str, port: int, watcher: Watcher | None) -> None:
+def _serve(
+    application: serve.Application, host: str, port: int, watcher: Watcher | None, *, has_news: bool
+) -> None:
     stop = _stop_on_signal()  # First, as requests can come in before `serve.run` returns.
     if watcher:
         threading.Thread(target=_follow, args=(watcher, stop), daemon=True).start()
@@ -94,7 +103,8 @@ def _serve(application: serve.Application, host: str, port: int, watcher: Watche
     if not stop.is_set():
         logger.info("serving at http://%s:%d/", f"[{host}]" if ":" in host else host, port)
     while not stop.wait(1):  # On Windows, a wait with no end takes no signal.
-        pass
+        if has_news:
+            _relay_news(ingress)
     last_resort = threading.Timer(3 * _DRAIN_SECONDS, abort, ["Ray did not stop in time"])
     last_resort.daemon = True
     last_resort.start()
@@ -104,6 +114,13 @@ def _serve(application: serve.Application, host: str, port: int, watcher: Watche
         serve.delete(_NAME)
     finally:
         last_resort.cancel()
+
+
+def _relay_news(ingress: DeploymentHandle) -> None:
+    """A replica's own log doesn't reach the terminal."""
+    with suppress(TimeoutError, RayError, serve.exceptions.RayServeException):
+        for message in ingress.news.remote().result(timeout_s=_NEWS_SECONDS):
+            logger.info("%s", message)
 
 
 def _follow(watcher: Watcher, stop: threading.Event) -> None:
@@ -134,7 +151,9 @@ def _prepare(settings: ServiceSettings, folders: Folders) -> Watcher | None:
     watcher = Watcher(Index(str(settings.index)), *folders) if folders.places else None
     if not watcher:
         open_index(settings.index)
-    model = SavedModel.load(settings.model)
+    if settings.feedback:
+        FeedbackStore.create(Path(settings.feedback), settings.feedback_days)
+    model = SavedModel.load(first_model(settings))
     load_reader_of(model, settings.reader, threads=1)
     load_selector(settings.selector, model, threads=1)
     if watcher:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Any, TypeVar
 
-from zoomqa.core.answer import Answer, Cause
+from zoomqa.core.answer import Cause, Reading
 from zoomqa.core.errors import IndexUnavailableError, ReaderUnavailableError, ZoomQAError
 from zoomqa.documents.query import Query
 from zoomqa.documents.scope import EVERYTHING, Scope
@@ -18,6 +18,7 @@ from zoomqa.pipeline.plans.following import Request
 from zoomqa.pipeline.read import Answerer
 from zoomqa.pipeline.retrieve import Retriever
 from zoomqa.readers import class_of
+from zoomqa.readers.base import Task
 from zoomqa.selectors import load_selector
 from zoomqa.settings.saved import SavedModel
 from zoomqa_serve.layout import Sent, document_of
@@ -53,6 +54,14 @@ class Retrieved:
     def of(cls, query: Query, *, index_missing: bool = False) -> "Retrieved":
         characters = max(sum(len(p.text) for p in q.passages) for q in (query, *query.parts))
         return cls(pickle.dumps(query), characters, query.causes, index_missing)
+
+
+@dataclass(frozen=True)
+class Errand:
+    """For the reader."""
+
+    task: Task
+    text: str
 
 
 def isolated(
@@ -141,9 +150,14 @@ class Generation:
         )
         self._answerer.reader.warm_up()
 
-    def __call__(self, items: Sequence[select.Selection | Request]) -> list[Answer | Request]:
-        """It has the reader, so it also writes follow-ups out in full."""
+    def __call__(self, items: Sequence[select.Selection | Request | Errand]) -> list[Any]:
         selections = [item for item in items if isinstance(item, select.Selection)]
         answers = iter(plans.read(self._answerer, selections))
+        return [next(answers) if isinstance(i, select.Selection) else self._do(i) for i in items]
+
+    def _do(self, job: Request | Errand) -> Request | Reading | None:
+        """It has the reader, so it also writes follow-ups out in full, and runs errands."""
         reader = self._answerer.reader
-        return [i.understood_by(reader) if isinstance(i, Request) else next(answers) for i in items]
+        if isinstance(job, Request):
+            return job.understood_by(reader)
+        return reader.perform(job.task, job.text)

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from support import EchoReader
-from zoomqa import Document, EvidenceSelector, Index, Reading, Recogniser, ZoomQA
+from zoomqa import Document, EvidenceSelector, Index, Reading, Recogniser, ZoomQA, load_dataset
 from zoomqa.pipeline.confidence import load_calibration, scorer_for
 from zoomqa.pipeline.signs import reader_signs, text_signs
 from zoomqa.readers.prompts import Prompts
@@ -152,3 +152,13 @@ def test_a_journal_of_version_1_gives_its_cells():
     assert notice.cell == Cell("30 days", 0.91, (quotation,))
     assert notice.warnings == ("page 3 is a scan",)
     assert law.cell == Cell(None, 0.2, withheld="Ohio")
+
+
+def test_feedback_of_version_1_finds_its_passages_again():
+    table = "| Pump | Weight |\n| - | - |\n| Tern | 2 kg |\n"
+    text = f"# Pumps\n\n{table}\nThe filter was blocked.\n"
+    examples = load_dataset(V1 / "feedback", holder=lambda name: Document(name, text))
+    assert {(e.kind, e.answers, text[slice(*e.evidence[0])]) for e in examples} == {
+        ("marked right", ("the filter",), "The filter was blocked."),
+        ("corrected", ("2 kg",), "Tern | 2 kg"),
+    }
