@@ -7,7 +7,7 @@ from decimal import Decimal, localcontext
 from statistics import median
 from typing import Any, NamedTuple
 
-from zoomqa.arithmetic.cells import EXACT, Figure, written
+from zoomqa.arithmetic.cells import DURATION, EXACT, Figure, written
 from zoomqa.arithmetic.filters import CalculationError, Condition, require_read
 from zoomqa.arithmetic.table import Column
 from zoomqa.documents.tables import is_placeholder
@@ -26,6 +26,7 @@ _OF_NUMBERS: dict[str, Callable[[list[Decimal]], Any]] = {
 }
 _MORE_PLACES = 2  # Of an average.
 _MOST_NAMED = 20
+_NEVER_LEFT_OFF = {DURATION, "%", "m", "b", "cr", "dr"}  # Units, unlike a currency.
 
 
 class Result(NamedTuple):
@@ -56,7 +57,10 @@ class Calculation:
         return f"{text} where {tests}" if tests else text
 
     def chosen(self, rows: Sequence[int]) -> list[int]:
-        passing = [set().union(*(each.rows() for each in clause)) for clause in self.filter]
+        for column in (self.by, *(each.column for clause in self.filter for each in clause)):
+            if column and column.source:
+                require_read(column.source, column.source.dates, rows, "a date")
+        passing = [set().union(*(each.rows(rows) for each in clause)) for clause in self.filter]
         return [row for row in rows if all(row in each for each in passing)]
 
     def over(self, rows: Sequence[int], columns: Sequence[Column]) -> Result:
@@ -87,7 +91,7 @@ class Calculation:
 
     def _is_filled(self, row: int) -> bool:
         has = all if self.joined_by == TIMES else any
-        return has(not is_placeholder(column.cells[row]) for column in self.measures)
+        return has(c.figures[row] or not is_placeholder(c.cells[row]) for c in self.measures)
 
     def _measured(self, rows: Sequence[int], columns: Sequence[Column]) -> list[int]:
         """The rows that have a figure, if those can be put together."""
@@ -96,7 +100,10 @@ class Calculation:
                 require_read(column, column.dates, rows, "a date")
             else:
                 require_read(column, column.figures, rows, "a number")
-                _require_one(column, {f.unit for r in rows if (f := column.figures[r]) and f.unit})
+                if self.operation not in (LARGEST, SMALLEST) and self.joined_by == PLUS:
+                    _require_unmerged(column, rows)
+                units = {f.unit for r in rows if (f := column.figures[r]) and f.number}
+                _require_one(column, units if units & _NEVER_LEFT_OFF else units - {""})
         rows = list(filter(self._is_filled, rows))
         is_money = not self._is_of_dates and not (self.by and _is_currency(self.by))
         for column in filter(_is_currency, columns if is_money else ()):
@@ -112,7 +119,7 @@ class Calculation:
 
     def _result(self, rows: Sequence[int]) -> Result:
         if self.operation in (COUNT, DIFFERENT):
-            rows = [row for row in rows if all(column.cells[row] for column in self.measures)]
+            rows = [row for row in rows if all(_has_entry(c, row) for c in self.measures)]
             different = {column.cells[row].casefold() for column in self.measures for row in rows}
             count = len(rows if self.operation == COUNT else different)
             return Result(f"{count:,}", rows, count)
@@ -127,8 +134,10 @@ class Calculation:
         return Result(self._written(rank, rows), list(rows), rank)
 
     def _number(self, row: int) -> Any:
-        numbers = [figure.number for c in self.measures if (figure := c.figures[row])]
-        return math.prod(numbers) if self.joined_by == TIMES else sum(numbers)
+        figures = [figure for column in self.measures if (figure := column.figures[row])]
+        if self.joined_by == TIMES:
+            return math.prod(f.number for f in figures) / math.prod(f.per for f in figures)
+        return sum(figure.number for figure in figures)
 
     def _dates(self, rows: Sequence[int]) -> list[Any]:
         column = self.measures[0]
@@ -139,16 +148,34 @@ class Calculation:
 
     def _written(self, number: Decimal, rows: Sequence[int]) -> str:
         figures = [f for column in self.measures for row in rows if (f := column.figures[row])]
+        if self.joined_by == TIMES:
+            figures = [f if f.per == 1 else Figure(f.number) for f in figures]
         like = max(figures, key=lambda figure: (bool(figure.before), len(figure.after)))
         figure = Figure(number, like.before, like.after, max(each.places for each in figures))
         more = 0 if self.operation == SUM and self.joined_by == PLUS else _MORE_PLACES
         return written(figure, more_places=more, decimal_comma=self.measures[0].decimal_comma)
 
 
+def _has_entry(column: Column, row: int) -> bool:
+    if column.kind == "text":
+        return bool(column.cells[row].strip("-–— "))
+    return bool(column.figures[row]) or not is_placeholder(column.cells[row])
+
+
 def _is_currency(column: Column) -> bool:
     return column.kind == "text" and column.name.casefold().startswith(("currenc", "ccy"))
 
 
+def _require_unmerged(column: Column, rows: Sequence[int]) -> None:
+    """A sheet's merged cell has its text in each of its rows, and its value only in the first."""
+    cells, values = column.cells, column.values
+    for row in filter(None, rows):
+        is_repeated = values[row] is None and cells[row] == cells[row - 1]
+        if is_repeated and isinstance(values[row - 1], float):
+            raise CalculationError(f"{cells[row]} in {column.name} is merged over several rows")
+
+
 def _require_one(column: Column, units: set[str]) -> None:
     if len(units) > 1:
-        raise CalculationError(f"{column.name} mixes {' and '.join(sorted(units)[:3])}")
+        names = [{"": "plain numbers", DURATION: "times"}.get(u, u) for u in sorted(units)[:3]]
+        raise CalculationError(f"{column.name} mixes {' and '.join(names)}")

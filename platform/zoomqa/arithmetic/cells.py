@@ -26,6 +26,8 @@ _POINT_IS_DECIMAL = regex.compile(r"\.(?:\d\d?|\d{4,})$|,\d{3}[.,]\d|^0\.")
 _SWAPPED = str.maketrans(".,", ",.")
 _SCALES = {"k": 3, "thousand": 3, "mn": 6, "million": 6, "bn": 9, "billion": 9}
 _SCALES_OF_MONEY = _SCALES | {"m": 6, "mm": 6, "b": 9}  # Otherwise they are metres and bytes.
+_TRUTHS = dict.fromkeys(["yes", "y", "true", "1", "✓", "✔", "☑"], True)
+_TRUTHS |= dict.fromkeys(["no", "n", "false", "0", "✗", "☐"], False)
 _SLASHED = regex.compile(r"\d\d?(?=[-/]\d\d?[-/])")
 _TIME_OR_WEEKDAY = regex.compile(r"[ T,]+[\d-]{1,2}:.*|^(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*\W+")
 
@@ -40,6 +42,11 @@ class Figure(NamedTuple):
     def unit(self) -> str:
         return (self.before + self.after).strip(" .").casefold().removesuffix("s")
 
+    @property
+    def per(self) -> int:
+        """How many of it make one: 50% and 0:30 are each a half."""
+        return {"%": 100, DURATION: 60}.get(self.unit, 1)
+
 
 def has_decimal_comma(cells: Iterable[str]) -> bool | None:
     """None if no cell tells, as "1.200" does not."""
@@ -48,14 +55,22 @@ def has_decimal_comma(cells: Iterable[str]) -> bool | None:
         sum(bool(pattern.search(each)) for each in digits)
         for pattern in (_COMMA_IS_DECIMAL, _POINT_IS_DECIMAL)
     )
-    return commas > points if commas or points else None
+    if commas or points:
+        return commas > points
+    # Beside "950", the last 0 of "1.200" would not have been kept if it were a decimal.
+    is_grouped = any(regex.fullmatch(r"\d{1,3}\.\d\d0", each) for each in digits)
+    return (is_grouped and any(regex.fullmatch(r"[1-9]\d\d?", each) for each in digits)) or None
 
 
 def figure_of(cell: str, value: Value = None, *, decimal_comma: bool = False) -> Figure | None:
     if duration := _DURATION.fullmatch(cell):
         hours, minutes, seconds = (Decimal(part or 0) for part in duration.groups())
         return Figure(60 * hours + minutes + seconds / 60, after=DURATION)
+    if value == 0 and not any(map(str.isalnum, cell)):  # Accounts show it as a dash.
+        return Figure(Decimal(0))
     if isinstance(value, str) or not (found := _match(cell)):
+        return None
+    if found["before"] and found["after"] == "%":  # "VAT 20%" is a label.
         return None
     digits = found["digits"].translate(_SWAPPED if decimal_comma else {})
     if not _GROUPED.fullmatch(digits := regex.sub(r"['’ ]", ",", digits)):
@@ -105,6 +120,10 @@ def dates_of(cells: Sequence[str], values: Sequence[Value]) -> list[When | None]
         When.of(value[:10]) if isinstance(value, str) else found[cell]
         for cell, value in zip(cells, values, strict=True)
     ]
+
+
+def truth_of(cell: str) -> bool | None:
+    return _TRUTHS.get(cell.casefold())
 
 
 def _match(cell: str) -> regex.Match | None:

@@ -7,7 +7,16 @@ from fnmatch import fnmatchcase
 from glob import escape
 from typing import Any, NamedTuple
 
-from zoomqa.arithmetic.cells import figure_of
+import regex
+
+from zoomqa.arithmetic.cells import (
+    DURATION,
+    Figure,
+    dates_of,
+    figure_of,
+    has_decimal_comma,
+    truth_of,
+)
 from zoomqa.arithmetic.table import Column
 from zoomqa.documents.tables import is_placeholder
 from zoomqa.text.words import stems
@@ -24,6 +33,8 @@ _ORDERS: dict[str, Callable[[Any, Any], bool]] = {
 }
 _MISTYPED = 0.95  # Of their letters, what a cell and its right spelling share.
 _OF_DATES = {OVER: "is after", AT_LEAST: "is from", UNDER: "is before", AT_MOST: "is up to"}
+_ISO = regex.compile(r"\d{4}(?:-\d\d){0,2}")
+_ISO_PATTERN = regex.compile(r"(?:%?\d{4}|[%_]+(?=-))[-\d%_]*")
 
 
 class CalculationError(Exception):
@@ -43,12 +54,14 @@ class Condition(NamedTuple):
         value = self.value.replace("%", "…") if self.test == LIKE else self.value
         return f"{self.column.name} {test} {value}".strip()
 
-    def rows(self) -> set[int]:
-        passed = {number for number, passes in enumerate(self._tested()) if passes}
-        is_by_name = self.test in (IS, LIKE) and self.column.kind == "text"
+    def rows(self, among: Sequence[int]) -> set[int]:
+        tested = self._tested(among)
+        passed = {row for row in among if tested[row]}
+        is_number = self.column.kind == "number" and self.test != LIKE and self._bound()
+        is_by_name = self.test in (IS, LIKE) and self.column.kind != "date" and not is_number
         if is_by_name and not passed:  # It may be called something else, so "none" is not known.
             raise CalculationError(f'no row has "{self.value.strip("%")}" as {self.column.name}')
-        return set(range(len(self.column.cells))) - passed if self.is_negated else passed
+        return set(among) - passed if self.is_negated else passed
 
     def terms_passed(self) -> set[str]:
         """Those of the texts that it tests for, of which `value` may be only a part."""
@@ -56,24 +69,41 @@ class Condition(NamedTuple):
         common = [set(stems(cell)) for cell in self._passing(cells)]
         return set.intersection(*common) if common else set()
 
-    def _tested(self) -> list[bool]:
+    def _tested(self, among: Sequence[int]) -> list[bool]:
         column = self.column
         if self.test == EMPTY:
             return [not cell.strip("-–— ") for cell in column.cells]
         if column.kind == "date":
+            require_read(column, column.dates, among, "a date")
             return self._by_date()
-        bound = figure_of(self.value)
-        if column.kind == "number" and bound and self.test != LIKE:
+        if column.kind == "number" and self.test != LIKE and (bound := self._bound()):
             if self.test != IS:
-                require_read(column, column.figures, range(len(column.cells)), "a number")
+                require_read(column, column.figures, among, "a number")
+            elif self.value in column.cells and any(map(_is_padded, column.cells)):
+                return [cell == self.value for cell in column.cells]  # 007 and 7 are two ids.
             return [bool(f and _ORDERS[self.test](f.number, bound.number)) for f in column.figures]
         if self.test not in (IS, LIKE):
             raise CalculationError(f"{column.name} can't be compared with {self.value}")
         passing = self._passing(set(column.cells))
         return [cell in passing for cell in column.cells]
 
+    def _bound(self) -> Figure | None:
+        """It may be written as SQL writes a number, or as the column does."""
+        is_local = has_decimal_comma([self.value]) or regex.search(r"\.\d{3}$", self.value)
+        bound = figure_of(self.value, decimal_comma=self.column.decimal_comma and bool(is_local))
+        if bound and not bound.unit and any(f and f.unit == DURATION for f in self.column.figures):
+            return Figure(60 * bound.number, after=DURATION)
+        return bound
+
     def _passing(self, cells: set[str]) -> set[str]:
         """Those that are the value; or that have its words, as "Q3 2025" has "Q3"; or nearly."""
+        truths = {cell: truth_of(cell) for cell in cells if not is_placeholder(cell)}
+        if (truth := truth_of(self.value)) is not None and None not in truths.values():
+            return {cell for cell in cells if truth_of(cell) is truth}
+        opposite = regex.compile(
+            rf"(?i)\b(?:not? |non-?|un|in){regex.escape(self.value.strip('%'))}"
+        )
+        cells = {cell for cell in cells if not opposite.search(cell)}
         if exact := {cell for cell in cells if self._fits(cell)}:
             return exact
         wanted = " ".join(stems(self.value))
@@ -92,14 +122,11 @@ class Condition(NamedTuple):
 
     def _by_date(self) -> list[bool]:
         """A bound that is a year or a month stands for the whole of it."""
-        column, value = self.column, self.value
-        if not value.replace("-", "").replace("%", "").isdigit():
-            raise CalculationError(f"{column.name} holds dates, and {value} is not one")
-        require_read(column, column.dates, range(len(column.cells)), "a date")
+        column, value = self.column, self._iso()
 
         def passes(date: str) -> bool:
             if self.test == LIKE:
-                return self._fits(date)
+                return fnmatchcase(date, value.replace("%", "*").replace("_", "?") + "*")
             return _ORDERS[self.test](date[: len(value)], value[: len(date)])
 
         day_first, month_first = (
@@ -108,6 +135,28 @@ class Condition(NamedTuple):
         if day_first != month_first:
             raise CalculationError(f"the dates in {column.name} may have the day or month first")
         return day_first
+
+    def _iso(self) -> str:
+        if (_ISO_PATTERN if self.test == LIKE else _ISO).fullmatch(self.value):
+            return self.value
+        (when,) = dates_of([text := self.value.removesuffix(" 00:00:00")], [None])
+        if not when or when.day_first != when.month_first or ":" in text:
+            raise CalculationError(f"it is not clear which {self.column.name} {self.value} means")
+        return when.day_first
+
+
+def part_of_dates(column: Column, name: str, part: slice) -> Column:
+    """A column of their years, say. `part` is of a date in ISO form."""
+    if column.kind != "date":
+        raise CalculationError(f"{column.name} doesn't hold dates")
+    if any(when and when.day_first[part] != when.month_first[part] for when in column.dates):
+        raise CalculationError(f"the dates in {column.name} may have the day or month first")
+    cells = [when.day_first[part] if when else "" for when in column.dates]
+    return Column(f"{name} of {column.name}", cells, [None] * len(cells), source=column)
+
+
+def _is_padded(cell: str) -> bool:
+    return cell.isdigit() and len(cell) > 1 and cell[0] == "0"
 
 
 def _codes(text: str) -> list[str]:

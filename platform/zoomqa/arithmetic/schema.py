@@ -8,7 +8,7 @@ from itertools import groupby
 from statistics import median
 
 from zoomqa.arithmetic.table import Column, Table
-from zoomqa.arithmetic.totals import total_rows
+from zoomqa.arithmetic.totals import summary_of
 from zoomqa.documents.excerpts import title_of
 from zoomqa.text.words import FUNCTION_WORDS, content_terms, stem, stems, words
 
@@ -26,7 +26,7 @@ class Schema:
     def __init__(self, table: Table, question: str) -> None:
         self.table, self.question = table, question
         self._asked = set(content_terms(question))
-        self.totals = total_rows(table)
+        self.totals, self.charges = summary_of(table)
         self.rows = sorted({*range(len(table.rows))}.difference(self.totals))
 
     @cached_property
@@ -40,7 +40,7 @@ class Schema:
         kept = sorted(filled, key=lambda column: -len(self._shared(column)))[:_MOST_COLUMNS]
         names: dict[str, Column] = {}
         for column in (each for each in filled if each in kept):
-            name = _identifier(column.name)
+            name = identifier(column.name)
             names[f"{name}_{len(names) + 1}" if name in names else name] = column
         return names
 
@@ -141,7 +141,7 @@ def is_prose(column: Column) -> bool:
     return median([len(cell) for cell in column.cells if cell] or [0]) > _LONGEST_NAMED
 
 
-def _identifier(name: str) -> str:
+def identifier(name: str) -> str:
     name = unicodedata.normalize("NFKC", name).replace("#", " no ").replace("%", " percent ")
     parts = words(name) or ["column"]
     text = "_".join(parts if len(parts) <= _NAME_WORDS else [*parts[:3], *parts[-3:]])

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from zoomqa.arithmetic.calculation import (
     COUNT,
+    DIFFERENT,
     LARGEST,
     LOOK_UP,
     SMALLEST,
@@ -14,7 +15,7 @@ from zoomqa.arithmetic.calculation import (
 from zoomqa.arithmetic.checking import require_fit
 from zoomqa.arithmetic.filters import CalculationError
 from zoomqa.arithmetic.schema import Schema
-from zoomqa.arithmetic.table import SECTION, Table
+from zoomqa.arithmetic.table import SECTION, Column, Table
 
 _MOST_SECTIONS = 6
 _LONGEST_LABEL = 80
@@ -43,14 +44,30 @@ def solved(calculation: Calculation, schema: Schema) -> Solution | None:
     names_section = any(c.column.name == SECTION for each in calculation.filter for c in each)
     place = "" if names_section else _sections(table, rows)
     notes = [f"{calculation}: {_count(len(rows), 'row')}{place}"]
-    if calculation.operation != COUNT and (empty := calculation.count_empty(rows)):
+    is_count = calculation.operation in (COUNT, DIFFERENT)
+    if not is_count and (empty := calculation.count_empty(rows)):
         notes.append(f"{empty:,} of them with no figure")
     if not calculation.filter:
         notes += _left_out(calculation, schema, result)
     text = result.text
     if calculation.operation in (LARGEST, SMALLEST) and not calculation.by:
         text += _label(schema, result.rows)
+    if calculation == Calculation(SUM, calculation.measures[:1]):
+        text += _charges(calculation.measures[0], schema, result)
     return Solution(text, "; ".join(notes), table, result.rows)
+
+
+def _charges(column: Column, schema: Schema, result: Result) -> str:
+    """Of an invoice, the total before tax may be meant, or the one after."""
+    stated = [row for row in schema.totals if column.figures[row]]
+    if not schema.charges or not stated:
+        return ""
+    last = column.figures[stated[-1]]
+    labels = (each.cells[stated[-1]] for each in schema.table.columns)
+    before = f" before {', '.join(schema.charges)}"
+    if any(label in schema.charges for label in labels):
+        return before
+    return f"{before}; {column.cells[stated[-1]]} after" * bool(last and last.number != result.rank)
 
 
 def _label(schema: Schema, rows: list[int]) -> str:
@@ -63,7 +80,9 @@ def _label(schema: Schema, rows: list[int]) -> str:
 def _left_out(calculation: Calculation, schema: Schema, result: Result) -> list[str]:
     table, notes = schema.table, []
     if schema.totals:
-        notes.append(f"without {_count(len(schema.totals), 'row')} of the table's own totals")
+        notes.append(
+            f"without {_count(len(schema.totals), 'row')} of the table's own totals or notes"
+        )
     if calculation.operation == COUNT and (leads := {row.lead for row in table.rows} - {""}):
         notes.append(f"without {_count(len(leads), 'row')} of one cell, taken for a heading")
     if calculation.operation == SUM and not calculation.by and len(calculation.measures) == 1:

@@ -10,7 +10,9 @@ from sqlglot import exp
 from zoomqa.arithmetic import calculation as operations
 from zoomqa.arithmetic import filters
 from zoomqa.arithmetic.calculation import LARGEST, SMALLEST, Calculation
-from zoomqa.arithmetic.filters import CalculationError, Condition
+from zoomqa.arithmetic.filters import CalculationError, Condition, part_of_dates
+from zoomqa.arithmetic.rewriting import plainly
+from zoomqa.arithmetic.schema import identifier
 from zoomqa.arithmetic.table import Column
 
 Columns = Mapping[str, Column]
@@ -36,6 +38,9 @@ _TESTS: dict[type, str] = {
 }
 _CLAUSES = {"expressions", "from_", "where", "group", "order", "limit"}
 _WITHOUT_EFFECT = (exp.Alias, exp.Paren, exp.Cast, exp.Lower, exp.Upper, exp.Trim, exp.Round)
+_OF_A_DATE = (exp.Date, exp.TsOrDsToDate, exp.TsOrDsToTimestamp)
+_PARTS = {"%Y": ("year", slice(4)), "%m": ("month", slice(5, 7)), "%Y-%m": ("month", slice(7))}
+_FORMATS = {"year": "%Y", "month": "%m"}
 _BEYOND = "it is not a total, a count, an average, a largest or a smallest"
 
 
@@ -45,14 +50,17 @@ def parse(text: str, columns: Columns) -> Calculation:
         select: Any = sqlglot.parse_one(text.strip("`; \n").removeprefix("sql"), read="sqlite")
     except sqlglot.errors.SqlglotError:
         raise CalculationError(_BEYOND) from None
+    if not isinstance(select, exp.Select):
+        raise CalculationError(_BEYOND)
+    select = plainly(select)
     clauses = {name for name, value in select.args.items() if value}
-    if not isinstance(select, exp.Select) or len(list(select.find_all(exp.Select))) > 1:
+    if len(list(select.find_all(exp.Select))) > 1:
         raise CalculationError(_BEYOND)
     shown = [_bare(each) for each in select.expressions]
-    worked = [each for each in shown if not isinstance(each, exp.Column | exp.Star)]
+    worked = [e for e in shown if not isinstance(e, exp.Column | exp.Star) and not _date_part(e)]
     if clauses - _CLAUSES or len(worked) > 1:
         raise CalculationError(_BEYOND)
-    calculation = _ranking(select, columns) if "order" in clauses else None
+    calculation = _ranking(select, worked, columns) if "order" in clauses else None
     calculation = calculation or _plain(select, worked, columns)
     where = select.args.get("where")
     return replace(calculation, filter=_filter(where.this, columns) if where else ())
@@ -69,17 +77,18 @@ def _plain(select: Any, worked: list[Any], columns: Columns) -> Calculation:
     return replace(calculation, by=by)
 
 
-def _ranking(select: Any, columns: Columns) -> Calculation | None:
+def _ranking(select: Any, worked: list[Any], columns: Columns) -> Calculation | None:
     """The first in some order. None if all are wanted."""
     if not (limit := select.args.get("limit")):
         return None
     ordered = select.args["order"].expressions[0]
-    if limit.expression.name != "1":
+    if not limit.expression or limit.expression.name != "1":
         raise CalculationError(_BEYOND)
     pick = LARGEST if ordered.args.get("desc") else SMALLEST
-    aliases = {each.alias: each.this for each in select.expressions if each.alias}
-    key = _bare(aliases.get(ordered.this.name, ordered.this))
+    key = _bare(ordered.this)
     calculation = _operation(key, pick, columns)
+    if worked and _operation(worked[0], pick, columns) != calculation:
+        raise CalculationError(_BEYOND)
     if by := _grouping(select, columns):
         return replace(calculation, by=by, pick=pick)
     if calculation.operation != pick:
@@ -94,14 +103,14 @@ def _named(select: Any, columns: Columns) -> Column:
     for each in map(_bare, select.expressions):
         if isinstance(each, exp.Star):
             return next(iter(columns.values()))
-        if isinstance(each, exp.Column):
+        if isinstance(each, exp.Column) or _date_part(each):
             return _column(each, columns)
     raise CalculationError(_BEYOND)
 
 
 def _grouping(select: Any, columns: Columns) -> Column | None:
     groups = select.args["group"].expressions if select.args.get("group") else []
-    if len(groups) > 1:
+    if select.args.get("group") and len(groups) != 1:
         raise CalculationError(_BEYOND)
     return _column(groups[0], columns) if groups else None
 
@@ -138,7 +147,7 @@ def _filter(node: Any, columns: Columns) -> Filter:
     if isinstance(node, exp.Between):
         column = _column(node.this, columns)
         bounds = ((filters.AT_LEAST, "low"), (filters.AT_MOST, "high"))
-        return tuple((Condition(column, test, _value(node.args[end])),) for test, end in bounds)
+        return tuple((Condition(column, t, _value(node.args[end], columns)),) for t, end in bounds)
     found = (tuple(_conditions(node, columns)),)
     return _negated(found) if isinstance(node, exp.NEQ) or node.args.get("negate") else found
 
@@ -156,27 +165,50 @@ def _conditions(node: Any, columns: Columns) -> Iterator[Condition]:
     if not isinstance(node, exp.In) and type(node) not in _TESTS:
         raise CalculationError(_BEYOND)
     column, test = _column(node.this, columns), _TESTS.get(type(node), filters.IS)
-    for value in map(_value, node.expressions or [node.expression]):
+    for value in (_value(each, columns) for each in node.expressions or [node.expression]):
+        if not value and test != filters.IS:
+            raise CalculationError(_BEYOND)
         yield Condition(column, test, value) if value else Condition(column, filters.EMPTY)
 
 
 def _column(node: Any, columns: Columns) -> Column:
-    if not isinstance(node := _bare(node), exp.Column):
+    if part := _date_part(node := _bare(node)):
+        return part_of_dates(_column(part[0], columns), *_PARTS[part[1]])
+    if not isinstance(node, exp.Column):
         raise CalculationError(_BEYOND)
-    if node.name.lower() not in columns:
+    if not (column := columns.get(node.name.lower()) or columns.get(identifier(node.name))):
         raise CalculationError(f"the table has no column for {node.name.replace('_', ' ')}")
-    return columns[node.name.lower()]
+    return column
 
 
-def _value(node: Any) -> str:
+def _date_part(node: Any) -> tuple[Any, str] | None:
+    """The date and the format, however its year or month is asked for."""
+    if isinstance(node, exp.Year | exp.Month):
+        return node.this, _FORMATS[node.key]
+    if isinstance(node, exp.Extract) and node.name.lower() in _FORMATS:
+        return node.expression, _FORMATS[node.name.lower()]
+    if isinstance(node, exp.TimeToStr) and node.text("format") in _PARTS:
+        return node.this, node.text("format")
+    return None
+
+
+def _value(node: Any, columns: Columns) -> str:
     if isinstance(node := _bare(node), exp.Neg):
-        return f"-{_value(node.this)}"
-    if not isinstance(node, exp.Literal):
+        return f"-{_value(node.this, columns)}"
+    if isinstance(node, exp.Boolean):
+        return str(node.this).lower()
+    is_quoted = isinstance(node, exp.Column) and node.this.args.get("quoted")
+    if not isinstance(node, exp.Literal) and not (is_quoted and node.name.lower() not in columns):
         raise CalculationError(_BEYOND)
     return node.name
 
 
+def _has_modifier(node: Any) -> bool:
+    """As DATE(day, '+1 month') has."""
+    return isinstance(node, exp.Date) and len(list(node.iter_expressions())) != 1
+
+
 def _bare(node: Any) -> Any:
-    while isinstance(node, _WITHOUT_EFFECT):
+    while isinstance(node, _WITHOUT_EFFECT + _OF_A_DATE) and not _has_modifier(node):
         node = node.this
     return node

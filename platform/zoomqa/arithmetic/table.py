@@ -41,6 +41,7 @@ class Column:
     cells: list[str]
     values: list[Value]
     decimal_comma: bool = False
+    source: "Column | None" = None  # The dates of which it has the years or the months.
 
     @cached_property
     def figures(self) -> list[Figure | None]:
@@ -61,6 +62,10 @@ class Column:
         if 2 * sum(map(bool, sample.dates)) > len(sampled):
             return "date"
         return "number" if 2 * sum(map(bool, sample.figures)) > len(sampled) else "text"
+
+    @property
+    def is_of_time(self) -> bool:
+        return self.kind == "date" or self.source is not None
 
     def of_rows(self, numbers: Sequence[int]) -> "Column":
         cells, values = [self.cells[n] for n in numbers], [self.values[n] for n in numbers]

@@ -1,7 +1,8 @@
-"""Which rows are a table's own totals and averages, and so must not be counted again."""
+"""Which rows are a table's own totals, averages and notes, and so must not be counted again."""
 
 from collections.abc import Sequence
 from decimal import Decimal
+from typing import NamedTuple
 
 import regex
 
@@ -15,29 +16,58 @@ _WORD = (
 )
 _IS_LABEL = regex.compile(rf"\W*(?:{_WORD})\W*(?:\(.*\))?", regex.IGNORECASE)
 _HAS_LABEL = regex.compile(rf"^\W*(?:{_WORD})\b|\b(?:{_WORD})\W*$", regex.IGNORECASE)
+_IS_NO_NAME = regex.compile(r"(?i)\W*(?:grand |sub[- ]?|zwischen|sous-)(?:totals?|summe)\W*")
+# These are totals only if they add up.
+_MAY_BE_LABEL = regex.compile(
+    r"(?i)\b(?:net|netto|gross|brutto|due|payable|to pay|balance|full year|annual|ytd|combined"
+    r"|altogether|insgesamt|\w+(?:summe|betrag))\b"
+)
+_IS_CHARGE = regex.compile(
+    r"(?i)\b(?:vat|gst|tax|mwst|ust|tva|iva|btw|discount|shipping|delivery|postage|freight"
+    r"|service charge|tip|deposit)\b"
+)
+_IS_NOTE = regex.compile(r"(?i)^(?:\*|(?:notes?|sources?)(?::|$)|\w+ed by$)|:$")
 # "Total assets" and "IT total", but not "Total Wine" or "All staff".
 _READS_AS_LABEL = regex.compile(r"^(?:Sub-?t|T)otal \p{Ll}|[ -](?i:(?:sub-?)?totals?):?$")
 _MAX_LABEL_CHARACTERS = 80
+_NO_COINCIDENCE = 3  # Significant digits of a sum.
 
 
-def total_rows(table: Table) -> list[int]:
+class Summary(NamedTuple):
+    rows: list[int]
+    charges: list[str]  # The labels of those, such as VAT, that follow the total of the items.
+
+
+def summary_of(table: Table) -> Summary:
     """A label alone doesn't settle it, as a supplier may be called Total."""
     own = table.columns[: len(table.names)]
     numbers = [column for column in own if column.kind == "number"]
     texts = [column for column in own if column.kind != "number"]
     sums = [_Sums(column) for column in numbers]
-    totals = []
+    rows: list[int] = []
+    charges: dict[int, str] = {}
     for row in range(len(table.rows)):
         unread = [column for column in numbers if not column.figures[row]]
         labels = [c.cells[row] for c in (*unread, *texts) if not is_placeholder(c.cells[row])]
-        if _is_total(labels, len(texts), [e.come_to(row) for e in sums if e.figures[row]]):
-            totals.append(row)
+        filled = [each for each in sums if each.figures[row]]
+        filled.sort(key=lambda each: -abs(each.number(row)))
+        add_up = [each.come_to(row) for each in filled]
+        is_last_sum = row + 1 == len(table.rows) and any(e.is_no_coincidence(row) for e in filled)
+        is_note = bool(sums and labels and not filled and _IS_NOTE.search(labels[0]))
+        if is_last_sum or is_note or _is_total(labels, len(texts), add_up):
+            rows.append(row)
             for each in sums:
                 each.close()
+            continue
+        for each in sums:
+            each.add(row)
+        follows_total = (row - 1 in rows[-1:] and len(rows) < row) or row - 1 in charges
+        cells = (column.cells[row] for column in own if follows_total)
+        if label := next(filter(_IS_CHARGE.search, cells), ""):
+            charges[row] = label
         else:
-            for each in sums:
-                each.add(row)
-    return totals
+            charges.clear()  # The items go on, so those were items too.
+    return Summary(sorted([*rows, *charges]), list(charges.values()))
 
 
 class _Sums:
@@ -53,6 +83,14 @@ class _Sums:
             self._part, self._whole = self._part + figure.number, self._whole + figure.number
             self._rows += 1
 
+    def number(self, row: int) -> Decimal:
+        return figure.number if (figure := self.figures[row]) else Decimal(0)
+
+    def is_no_coincidence(self, row: int) -> bool:
+        """Whether it is the sum of all above, as 10, 20 and 30 are by chance."""
+        digits = self.number(row).normalize().as_tuple().digits
+        return self._rows > 2 and len(digits) >= _NO_COINCIDENCE and self.number(row) == self._whole
+
     def close(self) -> None:
         self._part = Decimal(0)
 
@@ -65,14 +103,18 @@ class _Sums:
 
 
 def _is_total(labels: Sequence[str], text_columns: int, add_up: Sequence[bool]) -> bool:
-    """`add_up` tells of each of its figures whether it is the sum of those above."""
+    """`add_up` tells whether each of its figures, the largest first, is the sum of those above."""
     if not labels:
         return text_columns > 0 and any(add_up)
+    if any(map(_IS_NO_NAME.fullmatch, labels)):
+        return True
     marked = [t for t in labels if len(t) <= _MAX_LABEL_CHARACTERS and _HAS_LABEL.search(t)]
-    if not marked or not add_up:
-        return False
+    if not marked:
+        return len(labels) == 1 and any(add_up[:1]) and bool(_MAY_BE_LABEL.search(labels[0]))
     if len(marked) < len(labels):
-        return all(add_up)
+        return any(add_up[:1])
+    if not add_up:
+        return text_columns > 1 and marked[0].strip(" :").lower() in ("total", "totals")
     if "all" in marked[0].lower().split():
         return any(add_up)
     is_plain = _IS_LABEL.fullmatch(marked[0]) or _READS_AS_LABEL.search(marked[0])

@@ -16,6 +16,10 @@ _WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{N}\p{M}]*")
 _TOKEN = regex.compile(rf"({_WORD.pattern})|(\S)")
 _MECAB_PIECE = regex.compile(r"[^\s。]{1,2000}|。")  # MeCab crashes on very long input.
 _MECAB_LOCK = threading.Lock()  # A tagger reuses its nodes from one call to the next.
+_NEGATION = regex.compile(
+    r"(?i)\b(?:no|not|never|neither|nor|without|except|excluding|other than|apart from|fails? to"
+    r"|(?:do|does|did)nt)\b|n['’]t\b"
+)
 _STEMMER = PorterStemmer()
 
 _FUNCTION_WORDS = """
@@ -57,6 +61,11 @@ def stem(word: str) -> str:
 
 def stems(text: str) -> list[str]:
     return [stem(word) for word in words(text)]
+
+
+def is_negated(text: str) -> bool:
+    """In English."""
+    return _NEGATION.search(text) is not None
 
 
 def content_terms(text: str) -> list[str]:

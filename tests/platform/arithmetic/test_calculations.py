@@ -220,3 +220,114 @@ def test_an_index_gives_the_same_rows_though_it_keeps_long_ones_in_pieces(tmp_pa
     own, indexed = (tables_of(each)[0].columns for each in (Passage.whole(document), kept))
     assert len(kept.structure.blocks) > 7
     assert [(c.name, c.cells) for c in indexed] == [(c.name, c.cells) for c in own]
+
+
+def outcome(document, sql, question=None):
+    try:
+        return solve(document, f"SELECT {sql}", question).text
+    except CalculationError as error:
+        return f"refused: {error}"
+
+
+@pytest.mark.parametrize(
+    ("sql", "expected"),
+    [
+        ("""SUM("Units") FROM t WHERE team = "Events" """, "5"),
+        ("SUM(units) FROM t WHERE strftime('%m', paid) = '03'", "4"),
+        ("SUM(units) FROM t WHERE strftime('%Y-%m', paid) = '2025-03'", "4"),
+        ("SUM(units) FROM t WHERE YEAR(paid) = 2025 AND MONTH(paid) < 3", "3"),
+        ("SUM(units) FROM t WHERE EXTRACT(MONTH FROM paid) IN (1, 2)", "3"),
+        ("SUM(units) FROM t WHERE DATE(paid) > '2025-2-3'", "4"),
+        ("SUM(units) FROM t WHERE paid LIKE '2025-03-__'", "4"),
+        ("MONTH(paid) m, SUM(units) FROM t GROUP BY m ORDER BY 2 DESC LIMIT 1", "03 (4)"),
+        ("vendor FROM t WHERE amount = (SELECT MAX(amount) FROM t)", "Kestrel ($1,200.50)"),
+        ("COUNT(amount) FROM t", "4"),
+        ("vendor FROM t WHERE team = 'IT' AND units = (SELECT MAX(units) FROM t)", "refused"),
+        ("SUM(units) FROM t WHERE paid > '01-02-2025'", "refused"),
+        ("SUM(units) FROM t WHERE paid > DATE('2025-01-01', '+2 months')", "refused"),
+        ("COUNT(*) FROM t WHERE paid LIKE '03%'", "refused"),
+        ("COUNT(*) FROM t WHERE paid > ''", "refused"),
+        ("team, COUNT(*) FROM t GROUP BY ALL", "refused"),
+        ("AVG(units) FROM t GROUP BY team ORDER BY SUM(units) LIMIT 1", "refused"),
+        ("vendor FROM t ORDER BY amount FETCH FIRST 1 ROWS ONLY", "refused"),
+    ],
+)
+def test_other_ways_of_writing_a_query(sql, expected):
+    assert outcome(SPEND, sql, "events" * ("Events" in sql)).partition(":")[0] == expected
+
+
+@pytest.mark.parametrize(
+    ("rows", "expected"),
+    [
+        (["| Subtotal | 300", "| VAT 20% | 60", "| Total | 360"], "300 before VAT 20%; 360 after"),
+        (["Net | | 300", "Discount | | -30", "Due | | 270"], "300 before Discount; 270 after"),
+        (["Total | | 300", "VAT | | 60"], "300 before VAT"),
+        (["Full year | | 300"], "300"),
+        (["| Total |"], "300"),
+        (["Note: | prices are rounded |"], "300"),
+    ],
+)
+def test_what_stands_under_the_items_is_not_one_of_them(rows, expected):
+    document = table("a | x | 100", "b | y | 200", *rows, header="Item | Kind | Cost")
+    assert outcome(document, "SUM(cost) FROM t") == expected
+    assert outcome(document, "COUNT(*) FROM t") == "2"
+
+
+@pytest.mark.parametrize(
+    ("rows", "sql", "expected"),
+    [
+        (["IT|x|9", "IT|Subtotal|9", "HR|y|2"], "SUM(c) FROM t", "11"),
+        (["p|x|101", "q|x|20", "r|x|3", "Company|x|124"], "SUM(c) FROM t", "124"),
+        (["p|2|10", "q|1|20", "|Subtotal|30", "|VAT 20%|6"], "SUM(b) FROM t", "3"),
+        (["Grand total||41", "Tax||30", "Shipping||11"], "SUM(c) FROM t", "41"),
+        (["Year 1||10", "Year 2||20", "Year 3||30"], "SUM(c) FROM t", "60"),
+        (["p|1|100", "q|3|200", "Total|2|300"], "SUM(c) FROM t", "300"),
+        (["p|x|1.200", "q|x|950"], "SUM(c) FROM t", "2.150"),
+        (["p|x|1.200,5", "q|x|3,5"], "COUNT(*) FROM t WHERE c > '1.000'", "1"),
+        (["p|10%|$50", "q|50%|$10"], "SUM(b * c) FROM t", "$10"),
+        (["p|1:30|$10", "q|0:30|$20"], "SUM(b * c) FROM t", "$25"),
+        (["p|9:30|1", "q|0:30|2"], "SUM(c) FROM t WHERE b > 8", "1"),
+        (["p|007|1", "q|7|2"], "SUM(c) FROM t WHERE b = '007'", "1"),
+        (["p|Yes|1", "q|Y|2", "r|No|4"], "SUM(c) FROM t WHERE b = TRUE", "3"),
+        (["p|Paid|1", "q|Unpaid|2", "r|Not paid|4"], "SUM(c) FROM t WHERE b LIKE '%paid%'", "1"),
+        (["2023|x|1", "2024|x|2", "2025|x|4", "Total||7"], "SUM(c) FROM t WHERE a > 2023", "6"),
+        (["p|Yes|1", "q|No|2"], "COUNT(b) FROM t", "refused"),
+        (["p|7:30|1", "q|8|2"], "SUM(b) FROM t", "refused"),
+        (["IT|x|1", "|y|2", "HR|z|4", "|w|8"], "SUM(c) FROM t WHERE a = 'HR'", "refused"),
+    ],
+)
+def test_columns_as_offices_keep_them(rows, sql, expected):
+    assert outcome(table(*rows, header="A | B | C"), sql).partition(":")[0] == expected
+
+
+@pytest.mark.parametrize(
+    ("question", "where"),
+    [
+        ("How much did Legal spend in 2025?", "WHERE paid LIKE '2025%'"),
+        ("How much did IT spend?", "WHERE team = 'HR'"),
+        ("what did we spend in march?", ""),
+        ("What do the bills above $100 come to?", ""),
+    ],
+)
+def test_a_name_a_month_or_a_limit_that_the_filter_misses_is_noticed(question, where):
+    assert "not clear which rows" in outcome(SPEND, f"SUM(amount) FROM t {where}", question)
+
+
+def test_a_column_of_totals_or_of_percentages_is_not_misread():
+    document = table("p|1|2|3|5%", "q|3|4|7|20%", header="Item | Q1 | Q2 | Total | Rate")
+    assert "already" in outcome(document, "SUM(q1 + q2 + total) FROM t")
+    assert "refused" in outcome(document, "COUNT(*) FROM t WHERE rate > 0.15", "how many top 15%?")
+
+
+def test_a_dash_that_a_sheet_shows_for_zero_is_zero():
+    assert (figure_of("$-", 0.0).number, figure_of("-")) == (0, None)
+
+
+def test_a_figure_that_is_merged_over_two_rows_is_not_added_twice(tmp_path):
+    book = Workbook()
+    for row in (["Item", "Team", "Cost"], ["a", "IT", 10], ["b", "IT"], ["c", "HR", 4]):
+        book.active.append(row)
+    book.active.merge_cells("C2:C3")
+    book.save(tmp_path / "a.xlsx")
+    (document,) = read_documents(tmp_path / "a.xlsx")
+    assert "merged" in outcome(document, "SUM(cost) FROM t")

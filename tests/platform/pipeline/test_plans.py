@@ -156,6 +156,9 @@ def test_a_comparison_has_evidence_from_each_document(documents, tmp_path):
     [
         ("Please summarise these contracts", "Ask for a fact"),
         ("What is the notice period in each contract?", "zoomqa review"),
+        ("Compare the notice in Acme, Globex and Cards", "zoomqa review"),
+        ("Which documents don't mention Stripe?", "which ones do mention"),
+        ("Which documents mention Stripe but not refunds?", "which ones do mention"),
     ],
 )
 def test_what_is_not_served_is_declined_with_what_can_be_asked(question, instead):

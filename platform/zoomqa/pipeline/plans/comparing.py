@@ -12,8 +12,9 @@ from zoomqa.pipeline.select import Selection, select
 from zoomqa.pipeline.versions.choosing import by_document
 from zoomqa.readers.base import Task
 from zoomqa.selectors.base import Selector
-from zoomqa.text.intents import Intent
+from zoomqa.text.intents import SURVEY, Intent
 from zoomqa.text.regions import Span
+from zoomqa.text.words import words
 
 FOR_ONE = Task(
     "Rewrite a comparison of two documents as one plain question that can be put to each alone. "
@@ -50,9 +51,19 @@ def _retrieve(retriever: Retriever, query: Query) -> Query:
     elif len(spans) == 2 and retriever.count_documents(query) > 1:
         sides = [replace(side, question=_without(question, [span])) for span in reversed(spans)]
     else:
-        return looked_up(retriever, query)
+        found = looked_up(retriever, query)
+        if _count_named(query, found) > 2:
+            return replace(query, passages=(), intent=Intent(SURVEY))
+        return found
     parts = retriever.retrieve(sides)
     return replace(query, passages=parts[0].passages + parts[1].passages, parts=tuple(parts))
+
+
+def _count_named(query: Query, found: Query) -> int:
+    """How many of the things compared are documents, and not rows or sections of one."""
+    names = [set(words(id_)) for id_ in by_document(found.passages)]
+    things = [set(words(thing)) for thing in query.intent.marked(query.question)]
+    return len({next((n for n, name in enumerate(names) if t <= name), -1) for t in things} - {-1})
 
 
 def _select(selector: Selector, query: Query) -> Selection:

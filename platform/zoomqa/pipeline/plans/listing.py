@@ -16,11 +16,12 @@ from zoomqa.pipeline.select import Candidate, Selection
 from zoomqa.pipeline.support import marked
 from zoomqa.pipeline.versions.choosing import by_document
 from zoomqa.selectors.base import Ranking, Selector
-from zoomqa.text.words import content_terms, stem, words
+from zoomqa.text.words import content_terms, is_negated, stem, words
 
 MOST_LISTED = 200
 
 _TOO_COMMON = "Those words are too common to list every document. Ask for rarer ones."
+_ONLY_MENTIONS = "Documents can't be left out of a list. Ask which ones do mention something."
 
 
 class Listing(Plan):
@@ -61,6 +62,8 @@ def _select(query: Query) -> Selection:
 def _answer(selection: Selection) -> Answer:
     if not (phrases := selection.intent.marked(selection.question)):
         return declined(selection, _TOO_COMMON)
+    if _leaves_out(selection.question, phrases):
+        return declined(selection, _ONLY_MENTIONS)
     sought = (" or " if _wants_any(selection) else " and ").join(f'"{p}"' for p in phrases)
     if not selection.candidates:
         return declined(selection, f"No document has {sought}, though one may use other words.")
@@ -73,6 +76,13 @@ def _answer(selection: Selection) -> Answer:
     text = f"{len(ids):,} document{'s' * (len(ids) > 1)}: {'; '.join(listed)}"
     confidence = selection.intent.probability
     return Answer(selection.question, text, confidence, evidence, explanation=explanation)
+
+
+def _leaves_out(question: str, phrases: Sequence[str]) -> bool:
+    """A "not" may be part of what is sought, as in "not for resale"."""
+    for phrase in phrases:
+        question = question.replace(phrase, " ")
+    return is_negated(question)
 
 
 def _wants_any(asked: Query | Selection) -> bool:
