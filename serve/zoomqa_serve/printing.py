@@ -33,7 +33,7 @@ class Printing(NamedTuple):
 
 def indexed_pdf(index: Index, document_id: str, most_bytes: int) -> Pdf:
     """No message says where the file is."""
-    file = index.file_of(document_id)
+    file = index.origin(document_id)
     if not file.lower().endswith(".pdf"):
         raise ZoomQAError("the document did not come from a PDF file")
     # A link in its place could lead to what the caller may not read.

@@ -150,12 +150,6 @@ class Index:
         if not self.holds(document_id):
             raise _unknown(document_id)
 
-    def file_of(self, document_id: str) -> str:
-        """The real path of the file that the document is; empty if it is not known by one."""
-        self.require(document_id)
-        source = document_source(document_id)
-        return Holdings(self._store).find(source)[source]["file"]
-
     def text_of(self, document_id: str) -> list[Passage]:
         """What can be evidence in a document, in order. Its own file is not opened."""
         self.require(document_id)

@@ -14,7 +14,6 @@ from zoomqa.documents.folders import Found, Walker
 from zoomqa.documents.formats import KINDS_OF_FILE
 from zoomqa.documents.scope import Scope
 from zoomqa.documents.sources import Source, is_readable_kind, line_documents
-from zoomqa.documents.structure import Structure, checksum
 from zoomqa.index.index import Index
 
 
@@ -81,21 +80,8 @@ def in_index(index: Index, scope: Scope) -> list[Subject]:
 def _indexed(index: Index, document_id: str) -> Content:
     """As a document of its own: a search `within` its id would also find those below that id."""
     try:
-        passages = index.text_of(document_id)
+        return index.document(document_id)
     except (IndexUnavailableError, BusyError):
         raise
     except ZoomQAError as error:
         return Unreadable(str(error))
-    pieces, end = [], 0
-    for passage in passages:  # What lay between them is never evidence.
-        pieces += ["\n" * (passage.start - end), passage.text]
-        end = passage.end
-    text, parts = "".join(pieces), [p.structure for p in passages if p.structure]
-    blocks = tuple(block for part in parts for block in part.blocks)
-    markup = tuple(each for part in parts for each in part.markup)
-    return Document(
-        document_id,
-        text,
-        structure=Structure(blocks, markup, checksum(text)) if parts else None,
-        landmarks=tuple(landmark for passage in passages for landmark in passage.landmarks),
-    )
