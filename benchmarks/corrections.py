@@ -17,6 +17,7 @@ from zoomqa import Index
 from zoomqa.core.tables import read_json_lines
 from zoomqa.data.feedback.records import Correction
 from zoomqa.pipeline.corrections import best_match, pinned
+from zoomqa.pipeline.plans.choosing import intent_of
 from zoomqa.pipeline.rewordings import SAME, Rewordings, agrees, pair_of
 from zoomqa.pipeline.select import Selection
 from zoomqa.readers import load_reader
@@ -25,7 +26,7 @@ from zoomqa.readers import load_reader
 def correction_of(row: dict, folder: Path, index: Index) -> Correction:
     document = index.document(str(folder / Path(row["file"]).name))
     start = document.text.index(row["quote"])
-    source, _ = pinned(index, document.id, start, start + len(row["quote"]))
+    source = pinned(index, row["question"], document.id, start, start + len(row["quote"]))
     return Correction(time=0, source=source, **{n: row[n] for n in ("id", "question", "answer")})
 
 
@@ -55,7 +56,8 @@ def main() -> None:
             counts = Counter[str]()
             for question, wanted in questions:
                 given = None
-                if match := best_match(Selection(question, [], []), corrections, index, rewordings):
+                selection = Selection(question, [], [], intent=intent_of(question))
+                if match := best_match(selection, corrections, index, rewordings):
                     counts["doubtful"] += not match.is_sure
                     pair = pair_of(match.correction.question, question)
                     if match.is_sure or (reader and agrees(reader.perform(SAME, pair))):

@@ -18,6 +18,8 @@ QUESTION = "How many days of leave do full-time staff get?"
 PASSAGE = "Full-time staff get 25 days."
 LEAVE = f"# Handbook\n\n## 1. Leave\n\n{PASSAGE} Part-time staff get 12 days.\n"
 PAY = "# Pay\n\nThe severance of Bob is 9,000 marzipan.\n"
+TOTAL = "What is the total amount?"
+SPEND = "The costs are below.\n\n| Vendor | Amount |\n|-|-|\n| Kestrel | 12 |\n| Marlow | 3 |\n"
 
 
 class Office:
@@ -107,13 +109,13 @@ def test_from_a_wrong_answer_to_a_correction_and_a_data_set(office):
         assert (example.answers, example.document.text[start:end]) == (("25 days",), PASSAGE)
 
 
-def test_a_doubtful_rewording_gets_the_correction_only_if_the_reader_agrees(office, monkeypatch):
+def test_a_doubtful_rewording_gets_the_correction_only_if_the_reader_agrees(office, reply):
     office.accept()
     reworded = "What's the leave allowance for full-time staff?"
     assert "correction" not in office.ask(question=reworded)  # This reader can't say.
-    for reply in ("Same", "Different"):
-        monkeypatch.setattr(Seq2SeqReader, "perform", lambda *_, reply=reply: Reading(reply))
-        assert ("correction" in office.ask(question=reworded)) == (reply == "Same")
+    for text in ("Same", "Different"):
+        reply(text)
+        assert ("correction" in office.ask(question=reworded)) == (text == "Same")
 
 
 def test_feedback_is_for_ones_own_answers_and_with_evidence_that_one_may_read(office):
@@ -203,6 +205,77 @@ def test_a_correction_of_an_old_version_gives_way_to_the_new_one(office):
     assert "correction" in office.ask(question=question)
     save("handbook/travel-2024.md", edition(2024))
     assert "correction" not in office.ask(question=question)
+
+
+@pytest.fixture
+def reply(monkeypatch):
+    """Sets what the reader says to any task."""
+    return lambda text: monkeypatch.setattr(Seq2SeqReader, "perform", lambda *_: Reading(text))
+
+
+@pytest.mark.parametrize("evidence", ["Kestrel", "The costs"])
+def test_a_correction_of_a_total_lapses_with_any_row(office, evidence):
+    save(name := "handbook/spend.md", SPEND)
+    office.accept(question=TOTAL, answer="15", evidence=place(name, evidence))
+    for text, stands in (
+        (SPEND + "| Sable | 6 |\n", False),
+        (SPEND.replace("| 3 |", "| 4 |"), False),
+        (SPEND + "\nAsk Ida about them.\n", True),
+    ):
+        save(name, text)
+        assert ("correction" in office.ask(question=TOTAL)) == stands
+
+
+def test_a_total_is_recorded_with_how_it_was_made_and_is_not_trained_on(office, reply):
+    save(name := "handbook/spend.md", SPEND + "".join(f"| V{n} | 1 |\n" for n in range(250)))
+    reply("SELECT SUM(amount) FROM t")
+    office.mark("ann", office.ask(question=TOTAL), "right")
+    (record,) = office.listed("hal", "right")
+    assert (record["answer"], record["explanation"][:13]) == ("265", "sum of Amount")
+    last = {key: record["evidence"][199][key] for key in ("document_id", "start", "end", "text")}
+    office.accept(question=TOTAL, answer="266", evidence=last)
+    office.mark("ann", corrected := office.ask(question=TOTAL), "right")
+    assert corrected["answer"] == "266"
+    reply("Same")
+    assert "correction" not in office.ask(question="What is the average amount?")
+    office.accept(question="How much was Marlow paid?", answer="3", evidence=place(name, "Marlow"))
+    assert [example.answers for example in load_dataset("feedback")] == [("3",)]
+
+
+@pytest.mark.parametrize(
+    ("question", "owners"),
+    [
+        ("Which documents mention days?", ["boss"]),
+        ("Compare the notice in the Acme and Globex contracts", ["hal", "boss"]),
+    ],
+)
+def test_an_answer_from_many_documents_is_not_corrected_or_trained_on(
+    office, reply, question, owners
+):
+    for name, days in (("Acme", 30), ("Globex", 90)):
+        save(f"handbook/{name}.md", f"# {name} contract\n\nNotice is {days} days.")
+    reply("How long is the notice?")
+    answer = office.ask("bob", question)
+    assert answer["answer"].count(".md") > 1
+    assert office.mark("bob", answer, "right").status_code == 200
+    assert [key for key in ("hal", "hera", "boss") if office.listed(key)] == owners
+    assert "can't be corrected" in office.accept("boss", question, id=answer["id"]).text
+    with pytest.raises(ZoomQAError, match="holds no correction"):
+        load_dataset("feedback")
+
+
+def test_a_bare_follow_up_neither_takes_nor_gets_a_correction(office, reply):
+    bare, whole = "And for part-time staff?", "What is the leave for part-time staff?"
+    assert "write it out in full" in office.accept(question=bare).text
+    office.mark("ann", office.ask(question=bare), "right")
+    office.accept(question=whole)
+    assert [example.question for example in load_dataset("feedback")] == [whole]
+    earlier = [{"question": QUESTION}]
+    assert "in full" in office.ask(question=bare, earlier=earlier)["explanation"]
+    reply("Same")
+    assert "correction" not in office.ask(question=bare)
+    reply(whole)
+    assert "correction" in office.ask(question=bare, earlier=earlier)
 
 
 def test_deleting_and_expiry_leave_no_text_and_spare_a_correction(office, monkeypatch):

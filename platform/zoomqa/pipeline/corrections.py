@@ -9,17 +9,23 @@ from typing import NamedTuple
 import numpy as np
 
 from zoomqa.core.answer import Answer, Evidence
-from zoomqa.core.errors import UnknownDocumentError
+from zoomqa.core.errors import UnknownDocumentError, ZoomQAError
 from zoomqa.data.feedback.records import Correction, Source
-from zoomqa.data.feedback.sources import found_again, regions_at, source_of
+from zoomqa.data.feedback.sources import found_again, regions_at, rows_digest, source_of
 from zoomqa.documents.editions.reading import edition_of
 from zoomqa.documents.regions import Region
 from zoomqa.documents.scope import Scope, tags_of
 from zoomqa.index.index import Index
+from zoomqa.pipeline.plans.choosing import intent_of
 from zoomqa.pipeline.rewordings import Rewordings
 from zoomqa.pipeline.select import Candidate, Selection
 from zoomqa.pipeline.support import support_of
 from zoomqa.selectors.base import Ranking
+from zoomqa.text.intents import CALCULATION, FOLLOW_UP, LOOK_UP
+
+# The answer to any other rests on many documents, of which a reader may know only some.
+_CORRECTABLE = (LOOK_UP, CALCULATION)
+_LIKELY = 0.5  # Of an intent.
 
 
 class Match(NamedTuple):
@@ -37,6 +43,8 @@ def best_match(
     selection: Selection, corrections: Sequence[Correction], index: Index, rewordings: Rewordings
 ) -> Match | None:
     """`index` is the part that was searched. Of equals, the first of `corrections` is taken."""
+    if not corrections or selection.intent.name not in _CORRECTABLE or is_bare(selection.question):
+        return None
     read = selection.candidates[0].regions if selection.candidates else []
     documents = {region.document_id for region in read}
     set_aside = {name for region in read for name in region.edition.set_aside}
@@ -53,9 +61,29 @@ def best_match(
     return None
 
 
-def pinned(index: Index, document_id: str, start: int, end: int) -> tuple[Source, list[Region]]:
-    regions = regions_at(_regions(index, document_id), start, end)
-    return source_of(regions, index.origin(document_id)), regions
+def is_bare(question: str) -> bool:
+    """Whether it is a follow-up, whose meaning is in a conversation."""
+    intent = intent_of(question, in_conversation=True)
+    return intent.name == FOLLOW_UP and intent.probability >= _LIKELY
+
+
+def check_correctable(question: str) -> None:
+    if is_bare(question):
+        raise ZoomQAError("the question reads as a follow-up; write it out in full")
+    if intent_of(question).name not in _CORRECTABLE:
+        raise ZoomQAError(
+            "a list of documents, a comparison or a summary can't be corrected; "
+            "put it as a question about one fact in one document"
+        )
+
+
+def pinned(index: Index, question: str, document_id: str, start: int, end: int) -> Source:
+    """A total rests on the rows that aren't cited too, and on there being no others."""
+    whole, intent = _regions(index, document_id), intent_of(question)
+    regions = regions_at(whole, start, end)
+    has_row = any(region.block.kind == "row" for region in regions)
+    is_total = intent.name == CALCULATION and (has_row or intent.probability >= _LIKELY)
+    return source_of(regions, index.origin(document_id), rows_digest(whole) if is_total else "")
 
 
 def standing(source: Source, index: Index) -> list[Region]:

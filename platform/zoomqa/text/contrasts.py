@@ -20,6 +20,7 @@ _CHOICES = (
         "minimum min least lowest smallest shortest fewest cheapest",
         "maximum max most highest largest biggest longest cap",
     ),
+    ("total sum altogether", "average mean", "median"),
     ("under below less fewer lower", "over above more higher"),
     ("before earlier prior", "after later", "during"),
     ("first earliest oldest", "second", "third", "last latest newest"),

@@ -11,7 +11,7 @@ from zoomqa.data.feedback.records import Cited, Correction, Mark, Record, Source
 from zoomqa.data.feedback.store import FeedbackStore, new_id
 from zoomqa.documents.query import check_question
 from zoomqa.index.index import Index
-from zoomqa.pipeline.corrections import covers, evidence_of, standing
+from zoomqa.pipeline.corrections import check_correctable, covers, evidence_of, standing
 from zoomqa.text.questions import normal_form
 from zoomqa_serve.access import Caller
 from zoomqa_serve.errors import ForbiddenError
@@ -58,7 +58,7 @@ class Desk:
     def _group(self, records: Sequence[Record], mark: Mark | None) -> dict[str, Any]:
         newest = records[0]
         return {
-            **newest.model_dump(include={"question", "answer", "evidence"}),
+            **newest.model_dump(include={"question", "answer", "explanation", "evidence"}),
             "ids": [record.id for record in records],
             "time": iso_time(newest.time),
             "mark": mark and self.shown_mark(mark),
@@ -86,7 +86,8 @@ class Desk:
 
     def accept(self, request: CorrectionRequest) -> dict[str, Any]:
         check_question(request.question)
-        source = source_at(self._index, request.evidence)
+        check_correctable(request.question)
+        source = source_at(self._index, request.question, request.evidence)
         if not self._owns(source):
             raise ForbiddenError(f'you may not change the folder of "{source.document_id[:200]}"')
         correction = Correction(

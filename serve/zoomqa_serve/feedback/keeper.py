@@ -5,7 +5,7 @@ import hashlib
 import json
 import logging
 import time
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import asdict
 from datetime import UTC, datetime
@@ -20,10 +20,11 @@ from zoomqa.data.feedback.records import Cited, Correction, Mark, Record, Source
 from zoomqa.data.feedback.store import FeedbackStore, new_id
 from zoomqa.documents.scope import Scope
 from zoomqa.index.index import Index
-from zoomqa.pipeline.corrections import Match, best_match, covers, pinned
+from zoomqa.pipeline.corrections import Match, best_match, covers, is_bare, pinned
 from zoomqa.pipeline.rewordings import SAME, Rewordings, agrees, pair_of
 from zoomqa.pipeline.select import Selection
 from zoomqa.readers.base import Task
+from zoomqa.text.intents import MENTIONS
 from zoomqa_serve.access import Caller
 from zoomqa_serve.feedback.schemas import MarkRequest, PassageBody
 from zoomqa_serve.schemas import AnswerRequest
@@ -55,7 +56,7 @@ class Keeper:
             given = match.correction
             fields["correction"] = {"question": given.question, "time": iso_time(given.time)}
         try:  # It is on disk before anyone has its id.
-            fields["id"] = await asyncio.to_thread(self._record, caller, answer)
+            fields["id"] = await asyncio.to_thread(self._record, caller, selection, answer)
         except (OSError, ZoomQAError) as error:
             logger.error("a question could not be recorded: %s", error)
             fields["warnings"] = [_NOT_RECORDED]
@@ -77,10 +78,13 @@ class Keeper:
         searched = self.index.restricted_to(caller.readable & asked)
         return best_match(selection, own, searched, self._rewordings)
 
-    def _record(self, caller: Caller, answer: Answer) -> str:
+    def _record(self, caller: Caller, selection: Selection, answer: Answer) -> str:
         id_, evidence = new_id(), tuple(Cited(**asdict(each)) for each in answer.evidence)
         index = self.index.restricted_to(caller.readable)
         places = {_place(index, name) for name in {each.document_id for each in evidence}}
+        folders = caller.folders or ("",)
+        if answer.answer and selection.intent.name == MENTIONS:
+            places.update(folders)  # It tells of the documents that it doesn't cite, too.
         # Nothing says what these are about, so they may be about anything that was searched.
         is_unplaced = answer.answer is None or not evidence
         record = Record(
@@ -91,7 +95,8 @@ class Keeper:
             answer=answer.answer,
             evidence=evidence,
             places=tuple(sorted(places)),
-            searched=(caller.folders or ("",)) if is_unplaced else (),
+            searched=folders if is_unplaced else (),
+            explanation=answer.explanation,
         )
         self.store.put(record)
         return id_
@@ -103,9 +108,9 @@ class Keeper:
             raise HTTPException(404, "you were given no answer with that id, or it has expired")
         index = self.index.restricted_to(caller.readable)
         if request.verdict == "right":
-            source = _support(index, record.evidence)
+            source = _support(index, record)
         else:
-            source = source_at(index, request.evidence) if request.evidence else None
+            source = request.evidence and source_at(index, record.question, request.evidence)
         mark = Mark(
             id=record.id,
             time=time.time(),
@@ -135,10 +140,10 @@ def iso_time(seconds: float) -> str:
     return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="seconds")
 
 
-def source_at(index: Index, passage: PassageBody | Cited) -> Source:
+def source_at(index: Index, question: str, passage: PassageBody | Cited) -> Source:
     if passage.text is not None and passage.text != text_at(index, passage):
         raise ZoomQAError("the document has changed there; select the evidence again")
-    return pinned(index, passage.document_id, passage.start, passage.end)[0]
+    return pinned(index, question, passage.document_id, passage.start, passage.end)
 
 
 def text_at(index: Index, place: PassageBody | Cited) -> str:
@@ -149,10 +154,14 @@ def text_at(index: Index, place: PassageBody | Cited) -> str:
     )
 
 
-def _support(index: Index, evidence: Sequence[Cited]) -> Source | None:
-    """What the answer rested on, unless that has changed since."""
+def _support(index: Index, record: Record) -> Source | None:
+    """What a plain answer from one document rested on, unless that has changed since."""
+    support = [each for each in record.evidence if each.supports]
+    is_from_one = len({each.document_id for each in support}) == 1
+    if record.explanation or not is_from_one or is_bare(record.question):
+        return None
     try:
-        return next((source_at(index, each) for each in evidence if each.supports), None)
+        return source_at(index, record.question, support[0])
     except IndexUnavailableError:
         raise
     except ZoomQAError:

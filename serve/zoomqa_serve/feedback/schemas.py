@@ -56,6 +56,7 @@ class RecordBody(BaseModel):
     time: str = Field(description="This and the rest are of the newest.")
     question: str
     answer: str | None
+    explanation: str | None = Field(description="What was worked out, or why it was declined.")
     evidence: list[Cited]
     mark: MarkBody | None
 

@@ -11,11 +11,13 @@ from zoomqa.data.examples import Example
 from zoomqa.data.feedback.records import Correction, Mark, Record, Source
 from zoomqa.data.feedback.sources import found_again
 from zoomqa.data.feedback.store import FeedbackStore
+from zoomqa.documents.context import searchable
 from zoomqa.documents.document import Document
 from zoomqa.documents.passage import Passage
 from zoomqa.documents.regions import Region
 from zoomqa.documents.sources import stream_documents
 from zoomqa.text.questions import normal_form
+from zoomqa.text.words import words
 
 logger = logging.getLogger(__name__)
 
@@ -42,21 +44,29 @@ def read_feedback(folder: Path, holder: Holder | None) -> list[Example]:
         return document, Passage.whole(document).regions()
 
     examples: dict[tuple[str, str], Example] = {}
-    lapsed = 0
+    lapsed = worked_out = 0
     for id_, kind, question, answer, source in _settled(FeedbackStore(folder)):
         document, regions = opened(source.document_id, source.origin)
-        if document and (found := found_again(source, regions)):
+        if not (document and (found := found_again(source, regions))):
+            lapsed += 1
+        elif source.rows and not _states(found, answer):
+            worked_out += 1  # A reader would learn to make figures up.
+        else:
             evidence = ((found[0].start, found[-1].end),)
             example = Example(id_, question, document, (answer,), kind, evidence)
             examples.setdefault((normal_form(question), source.place), example)
-        else:
-            lapsed += 1
+    if worked_out:
+        logger.warning("%s: left out %d whose answer is a calculation", folder, worked_out)
     if lapsed:
         advice = "" if holder else "; for documents that came from no file, add --index"
         logger.warning(
             "%s: left out %d whose passage has changed or gone%s", folder, lapsed, advice
         )
     return sorted(examples.values(), key=lambda example: example.id)
+
+
+def _states(regions: list[Region], answer: str) -> bool:
+    return set(words(answer)) <= {word for each in regions for word in words(searchable(each))}
 
 
 def _settled(store: FeedbackStore) -> Iterator[_Settled]:

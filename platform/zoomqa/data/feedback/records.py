@@ -38,6 +38,7 @@ class Source(_Frozen):
     origin: str  # Its file's real path. Empty if a program made it.
     start: int  # Only to choose among equal passages.
     digests: tuple[str, ...]  # One for each of its regions.
+    rows: str = ""  # For a calculation, a digest of every row in the document.
 
     @property
     def place(self) -> str:
@@ -53,6 +54,7 @@ class Record(Stored):
     evidence: tuple[Cited, ...]
     places: tuple[str, ...]  # Of the evidence. An unknown one is empty.
     searched: tuple[str, ...] = ()  # For a refusal, the asker's folders. An empty one is all.
+    explanation: str | None = None  # What a plan did, or why it declined.
 
 
 class Mark(Stored):

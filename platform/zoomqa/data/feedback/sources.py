@@ -26,16 +26,23 @@ def regions_at(regions: Sequence[Region], start: int, end: int) -> list[Region]:
     return touched
 
 
-def source_of(regions: Sequence[Region], origin: str) -> Source:
+def source_of(regions: Sequence[Region], origin: str, rows: str = "") -> Source:
     first, digests = regions[0], tuple(map(_digest, regions))
-    return Source(document_id=first.document_id, origin=origin, start=first.start, digests=digests)
+    return Source(
+        document_id=first.document_id, origin=origin, start=first.start, digests=digests, rows=rows
+    )
+
+
+def rows_digest(regions: Sequence[Region]) -> str:
+    rows = sorted(_digest(region) for region in regions if region.block.kind == "row")
+    return hashlib.sha256("".join(rows).encode()).hexdigest()[:32]
 
 
 def found_again(source: Source, regions: Sequence[Region]) -> list[Region]:
     """Among all of its document's regions. Nothing if the passage has changed."""
     digests, size = tuple(map(_digest, regions)), len(source.digests)
     firsts = [at for at in range(len(regions)) if digests[at : at + size] == source.digests]
-    if not firsts:
+    if not firsts or (source.rows and source.rows != rows_digest(regions)):
         return []
     first = min(firsts, key=lambda at: abs(regions[at].start - source.start))
     return list(regions[first : first + size])

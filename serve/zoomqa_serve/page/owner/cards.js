@@ -2,6 +2,7 @@
 
 import { post, remove } from "../client.js";
 import { button, element } from "../dom.js";
+import { sentence } from "../wording.js";
 
 const MOST_CHARACTERS = 2000;
 const IDS_AT_ONCE = 100;
@@ -11,7 +12,7 @@ const quotation = ({ location, text }) => element("span", element("cite", locati
 
 /** `done(news)` is called after a change. */
 export function recordCard(record, done) {
-  const { ids, question, answer, mark } = record;
+  const { ids, question, answer, explanation, mark } = record;
   const fault = faultLine();
   const form = correctionForm(record, fault, done);
   const erase = async () => {
@@ -27,6 +28,7 @@ export function recordCard(record, done) {
     element("h3", question),
     element("p.quiet", `${asked} ${day(record.time)}.`, mark && ` Marked ${mark.verdict}.`),
     element("p.given", answer === null ? "It was refused." : ["It was answered: ", element("b", answer)]),
+    explanation && element("p.quiet", sentence(explanation)),
     form && Object.assign(element("details", element("summary", "Correct it"), form), { open: mark?.verdict === "wrong" }),
     !form && mark?.answer && element("p", "The asker says: ", element("b", mark.answer)),
     button("Delete", () => attempt(erase, fault)),
