@@ -31,7 +31,7 @@ def test_after_a_click_on_an_older_question_the_next_goes_to_its_document(page, 
     assert answer_to(page, "Who won?") == "Ann"
     press(page, WHO)
     expect(page.locator("#subject")).to_have_text("about an earlier text")
-    assert answer_to(page, "Who won it?") == "Tom"
+    assert answer_to(page, "Who won the race today?") == "Tom"
     page.get_by_role("radio", name="pasted text").check()
     expect(page.get_by_role("textbox", name="Document")).to_have_value("Something else.")
 

@@ -6,9 +6,7 @@ from dataclasses import replace
 from pathlib import PurePath
 from typing import NamedTuple
 
-import numpy as np
-
-from zoomqa.core.answer import Answer, Evidence
+from zoomqa.core.answer import Answer
 from zoomqa.core.errors import UnknownDocumentError, ZoomQAError
 from zoomqa.data.feedback.records import Correction, Source
 from zoomqa.data.feedback.sources import found_again, regions_at, rows_digest, source_of
@@ -19,8 +17,7 @@ from zoomqa.index.index import Index
 from zoomqa.pipeline.plans.choosing import intent_of
 from zoomqa.pipeline.rewordings import Rewordings
 from zoomqa.pipeline.select import Candidate, Selection
-from zoomqa.pipeline.support import support_of
-from zoomqa.selectors.base import Ranking
+from zoomqa.pipeline.support import evidence_of, support_of
 from zoomqa.text.intents import CALCULATION, FOLLOW_UP, LOOK_UP
 
 # The answer to any other rests on many documents, of which a reader may know only some.
@@ -97,11 +94,6 @@ def standing(source: Source, index: Index) -> list[Region]:
 def covers(scope: Scope, place: str) -> bool:
     """Whether a scope of folders holds a document's place. Only the whole holds an unknown one."""
     return not scope or (bool(place) and scope.holds(tags_of(place, "", {})))
-
-
-def evidence_of(regions: Sequence[Region]) -> list[Evidence]:
-    evidence = Ranking(regions, np.ones(len(regions))).evidence(range(len(regions)))
-    return [replace(each, supports=True) for each in evidence]
 
 
 def _regions(index: Index, document_id: str) -> list[Region]:

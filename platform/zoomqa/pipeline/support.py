@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+import numpy as np
 import regex
 
 from zoomqa.core.answer import AnswerSpan, Evidence
@@ -10,6 +11,7 @@ from zoomqa.documents.context import searchable
 from zoomqa.documents.regions import Region
 from zoomqa.documents.shown import Shown
 from zoomqa.pipeline.select import Candidate
+from zoomqa.selectors.base import Ranking
 from zoomqa.text.questions import is_yes_or_no, without_verdict
 from zoomqa.text.words import content_terms, is_japanese
 
@@ -42,6 +44,12 @@ def support_of(
 def marked(candidate: Candidate, support: Sequence[Region]) -> list[Evidence]:
     pairs = zip(candidate.evidence, candidate.regions, strict=True)
     return [replace(evidence, supports=region in support) for evidence, region in pairs]
+
+
+def evidence_of(regions: Sequence[Region]) -> list[Evidence]:
+    """For an answer that rests on all of them, and that no selector picked."""
+    evidence = Ranking(regions, np.ones(len(regions))).evidence(range(len(regions)))
+    return [replace(each, supports=True) for each in evidence]
 
 
 def _holds(region: Region, span: AnswerSpan) -> bool:

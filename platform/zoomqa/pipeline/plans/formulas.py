@@ -1,15 +1,11 @@
 """The reader chooses a calculation from the closed set, and the code works it out."""
 
-from dataclasses import replace
-
-import numpy as np
-
 from zoomqa.arithmetic.filters import CalculationError
 from zoomqa.arithmetic.solving import Solution, solved
 from zoomqa.core.answer import Answer
 from zoomqa.pipeline.select import Selection
+from zoomqa.pipeline.support import evidence_of
 from zoomqa.readers.base import Reader, Task
-from zoomqa.selectors.base import Ranking
 
 MOST_CITED = 200
 
@@ -77,13 +73,12 @@ def calculated(reader: Reader, selection: Selection) -> Answer | None:
 
 
 def _cited(question: str, solution: Solution, confidence: float) -> Answer:
-    regions = list(solution.table.regions(solution.rows[:MOST_CITED]))
-    evidence = Ranking(regions, np.ones(len(regions))).evidence(range(len(regions)))
+    evidence = evidence_of(list(solution.table.regions(solution.rows[:MOST_CITED])))
     more = f"; the first {MOST_CITED} are cited" * (len(solution.rows) > MOST_CITED)
     return Answer(
         question,
         solution.text,
         round(confidence, 4),
-        [replace(each, supports=True) for each in evidence],
+        evidence,
         explanation=solution.explanation + more,
     )

@@ -3,8 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from zoomqa.core.answer import Answer
 from zoomqa.documents.passage import Passage
 from zoomqa.documents.query import Query
@@ -13,9 +11,9 @@ from zoomqa.pipeline.plans.base import Plan, declined, looked_up
 from zoomqa.pipeline.read import Answerer
 from zoomqa.pipeline.retrieve import Retriever
 from zoomqa.pipeline.select import Candidate, Selection
-from zoomqa.pipeline.support import marked
+from zoomqa.pipeline.support import evidence_of
 from zoomqa.pipeline.versions.choosing import by_document
-from zoomqa.selectors.base import Ranking, Selector
+from zoomqa.selectors.base import Selector
 from zoomqa.text.words import content_terms, is_negated, stem, words
 
 MOST_LISTED = 200
@@ -54,8 +52,7 @@ def _select(query: Query) -> Selection:
         if all(places) or _wants_any(query):
             own = {region.start: region for region in places if region}
             regions += [own[start] for start in sorted(own)]
-    evidence = Ranking(regions, np.ones(len(regions))).evidence(range(len(regions)))
-    candidates = [Candidate(regions, evidence)] if regions else []
+    candidates = [Candidate(regions, evidence_of(regions))] if regions else []
     return Selection(query.question, candidates, [], intent=query.intent)
 
 
@@ -72,7 +69,7 @@ def _answer(selection: Selection) -> Answer:
     listed, explanation = ids[:MOST_LISTED], f"the documents that have {sought}"
     if len(ids) > MOST_LISTED:
         explanation += f"; the first {MOST_LISTED} are listed"
-    evidence = [e for e in marked(candidate, candidate.regions) if e.document_id in listed]
+    evidence = [each for each in candidate.evidence if each.document_id in listed]
     text = f"{len(ids):,} document{'s' * (len(ids) > 1)}: {'; '.join(listed)}"
     confidence = selection.intent.probability
     return Answer(selection.question, text, confidence, evidence, explanation=explanation)
