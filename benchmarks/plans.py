@@ -1,6 +1,6 @@
 """Right, wrong and refused answers to the questions of data/plans.
 
-python benchmarks/plans.py CORPUS SET [--reader fast] [--out FILE]
+python benchmarks/plans.py CORPUS SET [--kind KIND] [--reader fast] [--out FILE]
 
 CORPUS is the folder that holds `files/`, and SET a name such as arithmetic or follow-ups.
 """
@@ -31,6 +31,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
     parser.add_argument("set")
+    parser.add_argument("--kind", help="ask only the questions of this kind")
     parser.add_argument("--reader")
     parser.add_argument("--out", type=Path, help="write every answer here, to read")
     options = parser.parse_args()
@@ -39,6 +40,8 @@ def main() -> None:
     results = []
     for line in (SETS / f"{options.set}.jsonl").read_text("utf-8").splitlines():
         case = json.loads(line)
+        if options.kind not in (None, case["kind"]):
+            continue
         files = case.get("files") or [case["file"]]
         documents = [document for file in files for document in opened(options.corpus / file)]
         earlier = [Answer(t["question"], t["answer"], 1, []) for t in case.get("earlier", [])]

@@ -11,7 +11,8 @@ from zoomqa.data.feedback.records import Cited, Correction, Mark, Record, Source
 from zoomqa.data.feedback.store import FeedbackStore, new_id
 from zoomqa.documents.query import check_question
 from zoomqa.index.index import Index
-from zoomqa.pipeline.corrections import check_correctable, covers, evidence_of, standing
+from zoomqa.pipeline.corrections import check_correctable, covers, standing
+from zoomqa.pipeline.support import evidence_of
 from zoomqa.text.questions import normal_form
 from zoomqa_serve.access import Caller
 from zoomqa_serve.errors import ForbiddenError
