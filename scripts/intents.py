@@ -4,6 +4,7 @@ python scripts/intents.py
 """
 
 import json
+import lzma
 import re
 import tempfile
 from collections import Counter
@@ -30,7 +31,7 @@ DATA = Path(__file__).parents[1] / "data"
 LOOK_UPS = ("staff/train", "manuals")
 HELD_OUT_EVERY = 5
 REPEATS = 2  # Of the rarer kinds.
-SETTINGS = {"c1": 0.15, "c2": 1, "max_iterations": 100}
+SETTINGS = {"c1": 0.3, "c2": 0.7, "feature.minfreq": 3, "max_iterations": 100}
 
 Request = tuple[str, str]  # Its intent, and its text with brackets around the marked words.
 
@@ -58,6 +59,7 @@ def train(examples: Sequence[Request], path: Path) -> None:
             labels = [MARKED if n % 2 else UNMARKED for n, part in enumerate(parts) for _ in part]
             trainer.append(token_features(tokens, intent), labels)
     trainer.train(str(path))
+    path.write_bytes(lzma.compress(path.read_bytes()))
 
 
 def report(tagger: IntentTagger, examples: Sequence[Request]) -> None:

@@ -2,15 +2,10 @@ import io
 
 import openpyxl
 import pytest
-from fastapi.testclient import TestClient
 
+from in_process import client_of
 from serving import KEY, error_of
 from zoomqa.core.answer import Answer, Evidence
-from zoomqa_serve.access import key_digest
-from zoomqa_serve.api import create_api
-from zoomqa_serve.guards import Admission
-from zoomqa_serve.metrics import Metrics
-from zoomqa_serve.settings import ServiceSettings
 
 EVIDENCE = [
     Evidence("a.md", 0, 10, "Rain fell.", 0.1, "a.md:1"),
@@ -20,13 +15,12 @@ ANSWER = Answer("Who ran?", "Tom", 0.93, EVIDENCE).to_dict()
 
 
 @pytest.fixture(scope="module")
-def post():
-    """The route calls no deployment, so it needs no service behind it."""
-    api = create_api(ServiceSettings(), key_digest(KEY), None, Admission(), Metrics(lambda: 0))
+def post(story_index):
+    client = client_of(story_index)
 
     def call(questions, rows, kind="csv", key=KEY):
-        body, headers = {"questions": questions, "rows": rows}, {"Authorization": f"Bearer {key}"}
-        return TestClient(api).post(f"/v1/review/sheet?format={kind}", json=body, headers=headers)
+        body = {"questions": questions, "rows": rows}
+        return client(key, "POST", "review/sheet", body, format=kind)
 
     return call
 

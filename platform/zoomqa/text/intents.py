@@ -3,6 +3,7 @@
 One CRFsuite model does both: a logistic regression over the question's n-grams, and then a CRF.
 """
 
+import lzma
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import groupby
@@ -19,7 +20,7 @@ from zoomqa.text.words import FUNCTION_WORDS, stem
 
 LOOK_UP, FOLLOW_UP, CALCULATION = "look-up", "follow-up", "calculation"
 MENTIONS, COMPARISON, SURVEY, WRITING = "mentions", "comparison", "survey", "writing"
-SHIPPED_TAGGER = Path(__file__).parents[1] / "weights" / "intents.crfsuite"
+SHIPPED_TAGGER = Path(__file__).parents[1] / "weights" / "intents.crfsuite.xz"
 MARKED, UNMARKED = "+", "-"
 TOKEN = regex.compile(r"[\p{L}\p{N}]+|\S")
 
@@ -47,7 +48,8 @@ PLAIN = Intent()
 class IntentTagger:
     def __init__(self, path: Path) -> None:
         self._tagger, self._lock = pycrfsuite.Tagger(), Lock()
-        self._tagger.open(str(path))
+        self._weights = lzma.decompress(path.read_bytes())  # The tagger doesn't copy them.
+        self._tagger.open_inmemory(self._weights)
         self._names = [name for name in self._tagger.labels() if name not in (MARKED, UNMARKED)]
 
     def probabilities(self, question: str) -> dict[str, float]:

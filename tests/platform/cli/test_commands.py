@@ -52,6 +52,8 @@ def test_ask_reads_stdin_and_prints_the_answer_object(zoomqa, monkeypatch):
         "chain",
         "disagreement",
         "set_aside",
+        "understood",
+        "explanation",
     ]
     assert answer["answer"] == "Tom"
     assert answer["evidence"][0].items() >= {"document_id": "stdin", "start": 11, "end": 24}.items()
