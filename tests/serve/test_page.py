@@ -54,7 +54,10 @@ def test_a_long_pdf_opens_at_the_evidence_with_its_page(page, tmp_path):
     pages[9:11] = [[(50, 300, "Results", 20), (50, 330, "Tom won the race.")], []]
     upload(page, write_pdf(tmp_path / "long.PDF", *pages))
     expect(page.locator("#warnings")).to_have_text("No text on page 11 (blank, or a scan).")
+    alone = {"sentences": 1}  # The small reader would be misled by the rest.
+    page.route("**/v1/answer", lambda r: r.continue_(post_data=r.request.post_data_json | alone))
     ask(page, "Who won the race?")
+    expect(page.locator(".answer")).to_have_text("Tom")
     expect(page.locator(".step cite").first).to_have_text("long.PDF, page 10 › Results")
     expect(page.get_by_alt_text("Page 10")).to_be_visible()
     press(page, "Show the text")
