@@ -107,10 +107,11 @@ class Keeper:
         if not record or record.asker != asker_digest(caller, record.id):
             raise HTTPException(404, "you were given no answer with that id, or it has expired")
         index = self.index.restricted_to(caller.readable)
+        source = None
         if request.verdict == "right":
             source = _support(index, record)
-        else:
-            source = request.evidence and source_at(index, record.question, request.evidence)
+        elif request.evidence:
+            source = source_at(index, record.question, request.evidence)
         mark = Mark(
             id=record.id,
             time=time.time(),
