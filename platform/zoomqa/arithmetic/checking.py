@@ -13,6 +13,7 @@ from zoomqa.arithmetic.table import Column
 from zoomqa.text.words import content_terms, is_negated, stem, stems
 
 _FEW = 3
+_DIGITS = regex.compile(r"\d+")
 _NAME = regex.compile(r"\b(?<![.?!]\s+|^\W*)(?:\p{Lu}\w+|(?:19|20)\d\d\b)")
 _NUMBER = regex.compile(
     r"(?i)\d|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|twelve|dozen|\w+teen|\w+ty"
@@ -62,11 +63,20 @@ def _require_plain_columns(
         answers = {truth_of(cell) for row in rows if (cell := measures[0].cells[row])}
         if answers == {True, False}:
             raise CalculationError(f"it is not clear whether a no in {measures[0].name} counts")
+    if len(measures) == 1 and _is_one_of_a_series(measures[0], schema):
+        raise CalculationError(f"it is not clear whether only {measures[0].name} is meant")
     if calculation.joined_by == PLUS and len(measures) > 2:
         sums = {c: sum(f.number for row in rows if (f := c.figures[row])) for c in measures}
         for column, own in sums.items():
             if "total" in stems(column.name) and 2 * own == sum(sums.values()):
                 raise CalculationError(f"{column.name} has the other columns in it already")
+
+
+def _is_one_of_a_series(column: Column, schema: Schema) -> bool:
+    """As Q3 is beside Q1 and Q2, where the question names none of their numbers."""
+    forms = [_DIGITS.sub("", each.name) for each in schema.table.columns if each.kind == "number"]
+    is_named = not _DIGITS.search(column.name) or _NUMBER.search(schema.question)
+    return not is_named and forms.count(_DIGITS.sub("", column.name)) > 1
 
 
 def _is_outline(column: Column, rows: list[int]) -> bool:

@@ -1,5 +1,7 @@
 """A calculation on a table: checked against the question, worked out, and put into words."""
 
+from dataclasses import replace
+from itertools import filterfalse
 from typing import NamedTuple
 
 from zoomqa.arithmetic.calculation import (
@@ -13,7 +15,7 @@ from zoomqa.arithmetic.calculation import (
     Result,
 )
 from zoomqa.arithmetic.checking import require_fit
-from zoomqa.arithmetic.filters import CalculationError
+from zoomqa.arithmetic.filters import CalculationError, Condition
 from zoomqa.arithmetic.schema import Schema
 from zoomqa.arithmetic.table import SECTION, Column, Table
 
@@ -30,6 +32,7 @@ class Solution(NamedTuple):
 
 def solved(calculation: Calculation, schema: Schema) -> Solution | None:
     """None if it only looks one row up."""
+    calculation = _without_idle_lists(calculation, schema)
     table, rows = schema.table, calculation.chosen(schema.rows)
     if calculation.operation == LOOK_UP:
         if len(rows) > 1:
@@ -55,6 +58,16 @@ def solved(calculation: Calculation, schema: Schema) -> Solution | None:
     if calculation == Calculation(SUM, calculation.measures[:1]):
         text += _charges(calculation.measures[0], schema, result)
     return Solution(text, "; ".join(notes), table, result.rows)
+
+
+def _without_idle_lists(calculation: Calculation, schema: Schema) -> Calculation:
+    """For "all of them", a reader may list every value of a column."""
+
+    def is_idle(clause: tuple[Condition, ...]) -> bool:
+        return len(clause) > 1 and Calculation(COUNT, filter=(clause,)).chosen(rows) == rows
+
+    rows = schema.rows
+    return replace(calculation, filter=tuple(filterfalse(is_idle, calculation.filter)))
 
 
 def _charges(column: Column, schema: Schema, result: Result) -> str:

@@ -1,5 +1,6 @@
 """A reader names a calculation in SQL, which models write best. It is parsed, and never run."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
@@ -41,13 +42,15 @@ _WITHOUT_EFFECT = (exp.Alias, exp.Paren, exp.Cast, exp.Lower, exp.Upper, exp.Tri
 _OF_A_DATE = (exp.Date, exp.TsOrDsToDate, exp.TsOrDsToTimestamp)
 _PARTS = {"%Y": ("year", slice(4)), "%m": ("month", slice(5, 7)), "%Y-%m": ("month", slice(7))}
 _FORMATS = {"year": "%Y", "month": "%m"}
+_LIMIT = re.compile(r"[<>]=? ?\d{1,3}(?:,\d{3})+\b")  # As the question spelt it.
 _BEYOND = "it is not a total, a count, an average, a largest or a smallest"
 
 
 def parse(text: str, columns: Columns) -> Calculation:
     """Whatever is not in the closed set is an error."""
+    text = _LIMIT.sub(lambda limit: limit[0].replace(",", ""), text.strip("`; \n"))
     try:
-        select: Any = sqlglot.parse_one(text.strip("`; \n").removeprefix("sql"), read="sqlite")
+        select: Any = sqlglot.parse_one(text.removeprefix("sql"), read="sqlite")
     except sqlglot.errors.SqlglotError:
         raise CalculationError(_BEYOND) from None
     if not isinstance(select, exp.Select):

@@ -50,6 +50,7 @@ def table(*rows, header="Item | Cost"):
         ("SELECT SUM(units * amount) FROM t WHERE team != 'IT'", "$200"),
         ("SELECT AVG(units) FROM t WHERE team IN ('IT', 'HR') OR vendor = 'Quill'", "2.5"),
         ("SELECT COUNT(*) FROM t", "5"),
+        ("SELECT COUNT(*) WHERE amount > 1,000", "1"),
         ("SELECT COUNT(DISTINCT vendor) FROM t", "4"),
         ("SELECT COUNT(*) FROM t WHERE amount > 5000", "0"),
         ("SELECT COUNT(*) FROM t WHERE paid IS NULL", "1"),
@@ -331,3 +332,15 @@ def test_a_figure_that_is_merged_over_two_rows_is_not_added_twice(tmp_path):
     book.save(tmp_path / "a.xlsx")
     (document,) = read_documents(tmp_path / "a.xlsx")
     assert "merged" in outcome(document, "SUM(cost) FROM t")
+
+
+def test_one_of_a_series_of_columns_has_to_be_named():
+    document = table("a | 1 | 9", "b | 2 | 8", header="Item | Q1 | Q2")
+    with pytest.raises(CalculationError, match="only Q1"):
+        solve(document, "SELECT MAX(q1) FROM t", "what is the highest figure?")
+    assert solve(document, "SELECT MAX(q1) FROM t", "what is the highest in q1?").text == "2 (b)"
+
+
+def test_a_list_of_every_value_is_no_filter():
+    sql = "SELECT SUM(units) FROM t WHERE team IN ('IT', 'HR', 'Events')"
+    assert solve(SPEND, sql, "what do the units come to?").text == "11"

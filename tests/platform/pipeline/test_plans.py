@@ -10,6 +10,7 @@ from support import SMALL_CHAT_MODEL, SMALL_READER, STORY
 from zoomqa import Document, Index, Reading, ZoomQA
 from zoomqa.documents.scope import Scope
 from zoomqa.pipeline.plans.choosing import intent_of
+from zoomqa.pipeline.plans.formulas import CHOOSING
 from zoomqa.readers import load_reader
 from zoomqa.readers.base import Task
 from zoomqa.readers.chat import ChatReader
@@ -84,6 +85,20 @@ def test_one_rows_figure_is_never_given_for_a_total(reply):
     answer = asker(reply)[0].ask("What is the total amount?", SPEND)
     assert answer.answer is None
     assert "can't be worked out" in answer.explanation
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [
+        ("What is the total amount?", "31,900"),
+        ("What is the total mileage?", None),
+        ("What percentage of the total amount is each team's?", None),
+    ],
+)
+def test_a_reader_that_says_no_is_asked_again_if_the_table_has_those_words(question, expected):
+    qa, reader = asker()
+    reader.perform = lambda task, _: Reading("NONE" if task is CHOOSING else "SUM(amount)")
+    assert qa.ask(question, SPEND).answer == expected
 
 
 def test_a_question_that_singles_out_one_row_is_looked_up():

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import compress
 
 from zoomqa.arithmetic.filters import CalculationError
 from zoomqa.arithmetic.schema import Schema
@@ -20,6 +21,7 @@ from zoomqa.text.intents import Intent
 from zoomqa.text.words import content_terms
 
 _OPENED = 4  # Of the documents that a search found.
+_LEAST_SCORE = 1e-6  # What was picked counts, even if it shares no word with the question.
 _TRIED = 2  # Tables.
 _CLOSE = 0.75  # Of the best table's score, for another to be tried.
 # Of the intent. From the first, one row's figure is not taken for the answer, unless the question
@@ -102,7 +104,7 @@ def _answer(answerer: Answerer, selection: Selection) -> Answer:
     if share < _ABOUT_ROWS and (not is_likely or _is_in_prose(look_up(), selection)):
         return look_up()
     try:
-        answer = calculated(answerer.reader, selection)
+        answer = calculated(answerer.reader, selection, insists=is_likely)
     except CalculationError as error:
         may_be_stated = not is_likely or not schema.singled_out.keys().isdisjoint(schema.totals)
         if may_be_stated or (share < _ONLY_ROWS and _is_in_prose(look_up(), selection)):
@@ -121,6 +123,6 @@ def _is_in_prose(answer: Answer, selection: Selection) -> bool:
 
 def _share(table: Table, evidence: Sequence[Evidence]) -> float:
     """Of the selector's scores, what its rows have."""
-    own = (each for each in evidence if each.document_id == table.passage.document_id)
-    total = sum(each.score for each in evidence) or 1
-    return sum(each.score for each in own if table.holds(each.start)) / total
+    scores = [each.score or _LEAST_SCORE for each in evidence]
+    own = [e.document_id == table.passage.document_id and table.holds(e.start) for e in evidence]
+    return sum(compress(scores, own)) / (sum(scores) or 1)

@@ -50,7 +50,8 @@ class Surveying(Declining):
 
     def _retrieve(self, retriever: Retriever, query: Query) -> Query:
         if (documents := retriever.count_documents(query)) < 2:
-            rows = replace(query, intent=Intent(CALCULATION, query.intent.probability))
+            whole = ((0, len(query.question)),)
+            rows = replace(query, intent=Intent(CALCULATION, query.intent.probability, whole))
             return Calculating().retrieve(retriever, [rows])[0]
         if documents == 2 and query.passages:
             return Comparing().retrieve(retriever, [replace(query, intent=Intent(COMPARISON))])[0]

@@ -1,6 +1,8 @@
 """The reader chooses a calculation from the closed set, and the code works it out."""
 
+from zoomqa.arithmetic.coverage import require_covered
 from zoomqa.arithmetic.filters import CalculationError
+from zoomqa.arithmetic.schema import Schema
 from zoomqa.arithmetic.solving import Solution, solved
 from zoomqa.core.answer import Answer
 from zoomqa.pipeline.select import Selection
@@ -19,6 +21,15 @@ fuel_cost: number, such as £41.50
 fault: text, some with 'tyre'
 
 """
+
+
+def _about_vans(pairs: tuple[tuple[str, str], ...]) -> tuple[tuple[str, str], ...]:
+    return tuple(
+        (f"{'' if number else _VANS}Question: {question}", reply)
+        for number, (question, reply) in enumerate(pairs)
+    )
+
+
 _EXAMPLES = (
     ("What did Hull pay for fuel in all?", "SELECT SUM(fuel_cost) FROM t WHERE depot = 'Hull'"),
     ("How many trips in March?", "SELECT COUNT(*) FROM t WHERE day LIKE '2024-03%'"),
@@ -39,37 +50,56 @@ CHOOSING = Task(
     "Write the simplest SQL query that answers the question from table t. Use only its columns, "
     "and only the conditions that the question states. "
     f"If the table can't answer, reply {_NO_TABLE}.",
-    tuple(
-        (f"{'' if number else _VANS}Question: {question}", reply)
-        for number, (question, reply) in enumerate(_EXAMPLES)
-    ),
+    _about_vans(_EXAMPLES),
     max_tokens=90,
+)
+_FORMULAS = (
+    ("What do the fuel costs add up to?", "SUM(fuel_cost)"),
+    ("How many trips are on the fleet sheet?", "COUNT(*)"),
+    ("Which van had the cheapest trip?", "MIN(fuel_cost)"),
+    ("How many Hull trips cost over £50?", "COUNT(*) WHERE depot = 'Hull' AND fuel_cost > 50"),
+    ("What's the average fuel cost across all the depots?", "AVG(fuel_cost)"),
+    ("What do Leeds and York come to?", "SUM(fuel_cost) WHERE depot IN ('Leeds', 'York')"),
+)
+# A small model often says no, or writes too much. It is then given less room.
+CHOOSING_AGAIN = Task(
+    "Reply with one formula: SUM, AVG, MAX, MIN or COUNT of one column. "
+    "Add WHERE only if the question picks out some of the rows.",
+    _about_vans(_FORMULAS),
+    max_tokens=60,
 )
 _NOT_THIS_READER = "this reader does no arithmetic; the default one does"
 
 
-def calculated(reader: Reader, selection: Selection) -> Answer | None:
-    """None if the reader takes it for a look-up."""
-    from zoomqa.arithmetic.sql import parse  # A plain question needn't wait for its parser.
-
+def calculated(reader: Reader, selection: Selection, *, insists: bool) -> Answer | None:
+    """None if the reader takes it for a look-up. If no try succeeds, the first one says why."""
+    tries = [(CHOOSING, schema) for schema in selection.tables]
     obstacles = []
-    for schema in selection.tables:
-        reading = reader.perform(CHOOSING, f"{schema}\n\nQuestion: {selection.question}")
+    for task, schema in [*tries, *[(CHOOSING_AGAIN, selection.tables[0])] * insists]:
         try:
-            if reading is None:
-                raise CalculationError(_NOT_THIS_READER)
-            if reading.text.startswith(_NO_TABLE):
-                raise CalculationError("the table doesn't seem to hold that")
-            if not (solution := solved(parse(reading.text, schema.columns), schema)):
-                return None
-            if reading.confidence < _LEAST_CONFIDENCE:
-                raise CalculationError("it is not clear what to work out")
-            return _cited(selection.question, solution, reading.confidence)
+            return _tried(reader, task, schema)
         except CalculationError as error:
             obstacles.append(error)
-    if obstacles:
-        raise obstacles[0]
-    return None
+    raise obstacles[0]
+
+
+def _tried(reader: Reader, task: Task, schema: Schema) -> Answer | None:
+    from zoomqa.arithmetic.sql import parse  # A plain question needn't wait for its parser.
+
+    if (reading := reader.perform(task, f"{schema}\n\nQuestion: {schema.question}")) is None:
+        raise CalculationError(_NOT_THIS_READER)
+    if reading.text.startswith(_NO_TABLE):
+        raise CalculationError("the table doesn't seem to hold that")
+    if task is CHOOSING:
+        calculation = parse(reading.text, schema.columns)
+    else:
+        calculation = parse(f"SELECT {reading.text}", schema.columns)
+        require_covered(calculation, schema)
+    if not (solution := solved(calculation, schema)):
+        return None
+    if reading.confidence < _LEAST_CONFIDENCE:
+        raise CalculationError("it is not clear what to work out")
+    return _cited(schema.question, solution, reading.confidence)
 
 
 def _cited(question: str, solution: Solution, confidence: float) -> Answer:

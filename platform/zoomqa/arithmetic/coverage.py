@@ -1,0 +1,33 @@
+"""Whether a table has what a question is about, for a reader that was not allowed to say no."""
+
+from zoomqa.arithmetic.calculation import Calculation
+from zoomqa.arithmetic.filters import CalculationError
+from zoomqa.arithmetic.schema import Schema
+from zoomqa.text.words import content_terms, stems
+
+_OF_ANY_TABLE = frozenset(
+    stems(
+        "table sheet tab chart column row list entry item number figure value many much total sum "
+        "add count average mean come altogether together combined overall across every highest "
+        "largest biggest lowest smallest least fewest get got give need one"
+    )
+)
+_OF_MORE_THAN_ONE_STEP = frozenset(
+    stems("share percentage percent fraction ratio difference different top second per each minus")
+)
+
+
+def require_covered(calculation: Calculation, schema: Schema) -> None:
+    """All but one of the question's words are the title's, a column's or a condition's."""
+    values = [each.value for clause in calculation.filter for each in clause]
+    texts = [schema.title, *(column.name for column in schema.table.columns), *values]
+    known = {term for text in texts for term in stems(text)}
+    asked = {term for term in content_terms(schema.question) if not term.isdigit()} - _OF_ANY_TABLE
+    unknown = asked - known
+    is_covered = not unknown or (len(unknown) == 1 and len(asked) > 2)
+    if not is_covered or _OF_MORE_THAN_ONE_STEP.intersection(stems(schema.question)) - known:
+        raise CalculationError("the table doesn't seem to hold that")
+    is_sole = sum(column.kind == "number" for column in schema.columns.values()) == 1
+    for column in calculation.measures:
+        if not is_sole and set(stems(schema.question)).isdisjoint(content_terms(column.name)):
+            raise CalculationError("it is not clear which column is meant")
