@@ -10,6 +10,7 @@ from zoomqa.arithmetic.cells import truth_of
 from zoomqa.arithmetic.filters import EMPTY, IS, LIKE, CalculationError, Condition
 from zoomqa.arithmetic.schema import Schema, is_prose
 from zoomqa.arithmetic.table import Column
+from zoomqa.text.dates import MONTH_NAME
 from zoomqa.text.words import content_terms, is_negated, stem, stems
 
 _FEW = 3
@@ -19,10 +20,7 @@ _NUMBER = regex.compile(
     r"(?i)\d|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|twelve|dozen|\w+teen|\w+ty"
     r"|half|hundred|thousand|million)\b"
 )
-_MONTH = regex.compile(
-    r"(?i)\b(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?"
-    r"|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b"
-)
+_MONTH = regex.compile(rf"(?i)\b(?:{MONTH_NAME})\b")
 _LIMIT = regex.compile(
     r"(?i)\b(?:above|below|under|exceeding|than|at (?:least|most)|(?<=(?:were|are|is|was) )over"
     r"|over(?= \p{Sc})) \p{Sc}?(\d[\d,.]*\b)"

@@ -9,7 +9,7 @@ from zoomqa.pipeline.read import Answerer
 from zoomqa.pipeline.retrieve import Retriever
 from zoomqa.pipeline.select import Selection, select
 from zoomqa.selectors.base import Selector
-from zoomqa.text.intents import Intent
+from zoomqa.text.intents import PLAIN
 
 
 class Plan:
@@ -27,7 +27,7 @@ class Plan:
 
 
 def looked_up(retriever: Retriever, query: Query) -> Query:
-    return retriever.retrieve([replace(query, intent=Intent())])[0]
+    return retriever.retrieve([replace(query, intent=PLAIN)])[0]
 
 
 def declined(selection: Selection, explanation: str) -> Answer:

@@ -86,9 +86,8 @@ def _likeliest_tables(query: Query, evidence: Sequence[Evidence]) -> list[Schema
     for passage in (query.parts or [query])[0].passages:
         for table in tables_of(passage) if passage.document_id in picked else []:
             schema = Schema(table, query.question)
-            if score := _share(table, evidence) + 2 * len(schema.shared_terms()) / (
-                len(asked) or 1
-            ):
+            shared = len(schema.shared_terms()) / (len(asked) or 1)
+            if score := _share(table, evidence) + 2 * shared:
                 scored.append((score, schema))
     scored.sort(key=lambda pair: -pair[0])
     return [s for score, s in scored[:_TRIED] if score >= _CLOSE * scored[0][0] and s.rows]

@@ -12,7 +12,7 @@ from zoomqa.pipeline.select import Selection, select
 from zoomqa.pipeline.versions.choosing import by_document
 from zoomqa.readers.base import Task
 from zoomqa.selectors.base import Selector
-from zoomqa.text.intents import SURVEY, Intent
+from zoomqa.text.intents import PLAIN, SURVEY, Intent
 from zoomqa.text.regions import Span
 from zoomqa.text.words import words
 
@@ -42,7 +42,7 @@ class Comparing(Plan):
 
 def _retrieve(retriever: Retriever, query: Query) -> Query:
     question, spans = query.question, query.intent.spans
-    side, named = replace(query, intent=Intent(), top=1), by_document(query.passages)
+    side, named = replace(query, intent=PLAIN, top=1), by_document(query.passages)
     if len(named) == 2:
         sides = [
             replace(side, question=_without(question, spans), passages=tuple(passages))
