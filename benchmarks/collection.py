@@ -14,7 +14,7 @@ from statistics import fmean
 
 from zoomqa import Index, Query, load_dataset
 from zoomqa.data.examples import Example
-from zoomqa.documents.passage import Passage
+from zoomqa.documents.splitting.passage import Passage
 
 PASSAGES = 20
 

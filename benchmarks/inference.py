@@ -15,7 +15,7 @@ import torch
 
 from zoomqa import EvidenceSelector, Reader, Reading, load_dataset
 from zoomqa.data.examples import queries_of, spread
-from zoomqa.documents.context import context_of
+from zoomqa.documents.showing.context import context_of
 from zoomqa.metrics.intervals import estimate
 from zoomqa.metrics.rouge import rouge
 from zoomqa.pretrained.seq2seq import Seq2Seq

@@ -21,7 +21,7 @@ from pathlib import Path
 
 from zoomqa import Document, ZoomQAError, read_documents
 from zoomqa.core.warnings import recording_warnings
-from zoomqa.documents.shown import INVISIBLE, Shown, markup_within
+from zoomqa.documents.showing.shown import INVISIBLE, Shown, markup_within
 
 MAX_LOSS = 0.01
 MARGIN = 0.15  # Of a page's height, at its top and its foot.

@@ -22,7 +22,7 @@ from safetensors.numpy import load_file, save_file
 from zoomqa import load_dataset
 from zoomqa.data.examples import Example, spread
 from zoomqa.pipeline.confidence import Scorer, load_calibration, save_calibration
-from zoomqa.pipeline.signs import OF_LIKELIHOOD
+from zoomqa.pipeline.features import OF_LIKELIHOOD
 from zoomqa.readers import LARGE
 from zoomqa.readers.base import OTHER
 from zoomqa.recipes.confidence import fit_confidence
@@ -184,7 +184,7 @@ def picker_settings(scratch: Path) -> SelectorSettings:
 
 
 def confidence(data: Data, out: Path) -> None:
-    """Of the fast reader. Its scorers that need no reader's signs serve other readers too."""
+    """Of the fast reader. Its scorers that need no reader's features serve other readers too."""
     english = [e for e in data.offices(out.parent) if not is_foreign(e.question + e.document.text)]
     examples = [*data.train(scaled(CONFIDENCE_MIX, 0.4), held_out=True), *english]
     scorers = ship_calibration(FAST, examples, out, withheld=0.07)
@@ -211,7 +211,9 @@ def ship_calibration(
 
 def ship_policy(folder: Path) -> None:
     model = SavedModel.load(folder)
-    settings = model.settings.but(reader=CHAT, start="untrained", sample_size=6, stop_at=0.9)
+    settings = model.settings.with_changes(
+        reader=CHAT, start="untrained", sample_size=6, stop_at=0.9
+    )
     SavedModel(DEFAULT_MODEL, settings, model.features).write(model.weights())
 
 

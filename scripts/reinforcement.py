@@ -186,11 +186,11 @@ def main() -> None:
     options = parser.parse_args()
     data, out, shipped = Data(options.data), options.out, SavedModel.load(None)
     chosen = shipped.settings.model_dump(include={"word_price", "picker_layers", "max_passages"})
-    settings, train = picker_settings(out).but(**chosen), data.staff("train", out)
+    settings, train = picker_settings(out).with_changes(**chosen), data.staff("train", out)
     prepared = SelectorRecipe(settings).prepare(train, [], None)
     bank = prepared.bank(train, settings)
     pickers = {
-        name: trained(settings.but(**changes), bank, out / f"{name}.safetensors")
+        name: trained(settings.with_changes(**changes), bank, out / f"{name}.safetensors")
         for name, changes in VARIANTS.items()
     }
     for number, file in enumerate([data.with_files("staff/val", out), *options.more]):

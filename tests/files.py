@@ -6,8 +6,8 @@ import pptx
 from fpdf import FPDF
 
 from zoomqa import read_documents
-from zoomqa.documents.context import context_of
-from zoomqa.documents.passage import Passage
+from zoomqa.documents.showing.context import context_of
+from zoomqa.documents.splitting.passage import Passage
 
 
 def regions_of(path):

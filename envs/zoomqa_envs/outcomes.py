@@ -9,7 +9,7 @@ import numpy as np
 
 from zoomqa.core.answer import Cause, Reading
 from zoomqa.documents.query import Query
-from zoomqa.documents.regions import Region
+from zoomqa.documents.splitting.regions import Region
 from zoomqa.pipeline.read import REFUSES_FROM, Answerer
 from zoomqa.pipeline.select import Selection, select
 from zoomqa.readers.base import Case, Judged, Reader

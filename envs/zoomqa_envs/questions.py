@@ -12,7 +12,7 @@ from tqdm import tqdm
 from zoomqa.core.batches import batched
 from zoomqa.data.examples import Example, queries_of
 from zoomqa.documents.query import Query
-from zoomqa.documents.regions import Region
+from zoomqa.documents.splitting.regions import Region
 from zoomqa.index.index import Index
 from zoomqa.pipeline.retrieve import Retriever
 from zoomqa.readers.chat import ChatReader

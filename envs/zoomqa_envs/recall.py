@@ -6,9 +6,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from zoomqa.documents.context import searchable
-from zoomqa.documents.excerpts import line_of
-from zoomqa.documents.regions import Region
+from zoomqa.documents.showing.context import searchable
+from zoomqa.documents.showing.excerpts import line_of
+from zoomqa.documents.splitting.regions import Region
 from zoomqa.text.questions import without_verdict
 from zoomqa.text.words import stems
 

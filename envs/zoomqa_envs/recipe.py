@@ -12,7 +12,7 @@ from zoomqa.index.index import Index
 from zoomqa.pretrained.gpu import reading_share
 from zoomqa.readers import load_reader
 from zoomqa.readers.base import check_language
-from zoomqa.recipes.base import Order
+from zoomqa.recipes.base import TrainingJob
 from zoomqa.recipes.gain import Gain
 from zoomqa.recipes.model import ModelRecipe, Starting
 from zoomqa.settings import SelectorSettings
@@ -39,11 +39,11 @@ class SelectorRecipe(ModelRecipe[SelectorSettings, Prepared]):
     def always_on_ray(self) -> bool:
         return self.settings.epochs > 0
 
-    def train(self, order: Order, starting: Starting | None = None) -> str:
+    def train(self, job: TrainingJob, starting: Starting | None = None) -> str:
         if not self.settings.needs_reader:
-            return super().train(order)
-        gain = Gain(order.index, self.settings.reader)
-        return f"{super().train(order, gain.begin)}\n{gain.of(order.out)}"
+            return super().train(job)
+        gain = Gain(job.index, self.settings.reader)
+        return f"{super().train(job, gain.begin)}\n{gain.of(job.out)}"
 
     def check(self, train: Sequence[Example], workers: int, gpus: float | None) -> None:
         size = self.settings.batch_size

@@ -68,7 +68,7 @@ class Task:
     ) -> None:
         self.may_stop, self.sample_size = may_stop, sample_size
         self._word_price, self._likelihood_weight = word_price, likelihood_weight
-        settings = _DEFAULTS.but(
+        settings = _DEFAULTS.with_changes(
             reward=reward,
             sample_size=sample_size,
             chunk_words=chunk_words,

@@ -92,7 +92,7 @@ class Trainer:
     def _best_weights(self) -> Weights:
         if not self._settings.freeze_scorer:
             self._shortlists.clear()
-        return first_weights(self._settings.but(start=str(self._run.folder)))
+        return first_weights(self._settings.with_changes(start=str(self._run.folder)))
 
     def _bank(self, questions: Sequence[int], weights: Weights) -> ShortlistBank:
         examples = [self._prepared.train.examples[question] for question in questions]
@@ -125,7 +125,7 @@ class Trainer:
         size = max(math.ceil(remaining / updates / shares) * shares, 2)
         total, rewards = run.step + updates * size, []
         running = algorithms.running_algorithm(
-            settings.but(batch_size=size),
+            settings.with_changes(batch_size=size),
             bank,
             settings.judge,
             workers=workers,

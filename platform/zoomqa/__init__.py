@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from zoomqa.data.datasets import load_dataset
     from zoomqa.documents.document import Document
     from zoomqa.documents.query import Query
-    from zoomqa.documents.sources import read_documents
+    from zoomqa.documents.reading.sources import read_documents
     from zoomqa.index.index import Index
     from zoomqa.metrics.report import evaluate
     from zoomqa.pipeline.api import EvidenceSelector, ZoomQA
@@ -57,7 +57,7 @@ _MODULES = {
     "ZoomQAError": "core.errors",
     "evaluate": "metrics.report",
     "load_dataset": "data.datasets",
-    "read_documents": "documents.sources",
+    "read_documents": "documents.reading.sources",
     "review": "reviews.api",
 }
 

@@ -71,7 +71,7 @@ def build(args: Mapping[str, Any]) -> serve.Application:
     if settings.model_file:
         if settings.model:
             raise ZoomQAError("model_file names the model, so model can't go with it")
-        settings = settings.but(model=named_in(settings.model_file))
+        settings = settings.with_changes(model=named_in(settings.model_file))
     deployments = {
         name: _deployment(Batched, settings, name).bind(settings, name) for name in STAGES
     }

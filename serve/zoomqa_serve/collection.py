@@ -7,9 +7,9 @@ from threading import Lock
 from typing import Any
 
 from zoomqa.core.errors import ZoomQAError
-from zoomqa.documents.passage import Passage
 from zoomqa.documents.scope import tags_of
-from zoomqa.documents.view import Stretch, view_around
+from zoomqa.documents.showing.view import Stretch, view_around
+from zoomqa.documents.splitting.passage import Passage
 from zoomqa.index.changes import Changes
 from zoomqa.index.index import Index
 from zoomqa_serve.access import Caller

@@ -76,7 +76,7 @@ class Bulk(_Deployment):
                 stage(each)
             return stage
 
-        self._loaded = Loaded(settings.but(selection=threads, generation=threads), load)
+        self._loaded = Loaded(settings.with_changes(selection=threads, generation=threads), load)
 
     async def load(self, model: str) -> None:
         await self._loaded.of(model)

@@ -64,7 +64,7 @@ class Loaded(Generic[Stage]):
     """A replica's stage for each model that is in use. One that loads holds up no other."""
 
     def __init__(self, settings: ServiceSettings, load: Callable[[ServiceSettings], Stage]) -> None:
-        self._load = lambda model: load(settings.but(model=model))
+        self._load = lambda model: load(settings.with_changes(model=model))
         self._loading: dict[str | None, asyncio.Task[Stage]] = {}
         self._used: dict[str | None, float] = {}
         try:
@@ -152,7 +152,7 @@ class Models:
         self.news.append(message)
 
     def _model(self, name: str | None) -> Model:
-        return Model(name, context_words(self._settings.but(model=name)))
+        return Model(name, context_words(self._settings.with_changes(model=name)))
 
     def _switch_to(self, model: Model) -> None:
         self._current = model

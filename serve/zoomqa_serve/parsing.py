@@ -11,10 +11,10 @@ from zoomqa.core.warnings import recording_warnings
 from zoomqa.documents.document import Document
 from zoomqa.documents.formats.recognition import read_file_bytes
 from zoomqa.documents.formats.writer import Writer
-from zoomqa.documents.passage import Passage
 from zoomqa.documents.query import MAX_DOCUMENT_CHARACTERS
-from zoomqa.documents.sources import line_documents
-from zoomqa.documents.view import view_of
+from zoomqa.documents.reading.sources import line_documents
+from zoomqa.documents.showing.view import view_of
+from zoomqa.documents.splitting.passage import Passage
 from zoomqa_serve.layout import layout_of
 
 

@@ -11,7 +11,7 @@ from cachetools import LRUCache
 
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.documents.formats.pdf import page_printer
-from zoomqa.documents.passage import Passage
+from zoomqa.documents.splitting.passage import Passage
 from zoomqa.index.index import Index
 from zoomqa_serve.extraction import Extracted, Upload, extract, output_of
 from zoomqa_serve.layout import Sent, document_of

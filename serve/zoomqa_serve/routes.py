@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response
 from fastapi.security import HTTPBearer
 
-from zoomqa.documents.view import AROUND_CHARACTERS, Stretch
+from zoomqa.documents.showing.view import AROUND_CHARACTERS, Stretch
 from zoomqa_serve import schemas
 from zoomqa_serve.access import NOTHING
 from zoomqa_serve.collection import Listing, Original, Removal

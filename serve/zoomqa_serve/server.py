@@ -61,17 +61,17 @@ def run(
             )
         # Only this machine can ask, unless a proxy brings others under a further name.
         allow_corrections = settings.allow_corrections or not settings.allowed_hosts
-        settings = settings.but(allow_anonymous=True, allow_corrections=allow_corrections)
-    settings = settings.but(allowed_hosts=[*settings.allowed_hosts, host])
+        settings = settings.with_changes(allow_anonymous=True, allow_corrections=allow_corrections)
+    settings = settings.with_changes(allowed_hosts=[*settings.allowed_hosts, host])
     scratch = Path(tempfile.mkdtemp(prefix="zoomqa-serve-"))
     # Ours, so that it outlives an ingress that dies, and goes however we end.
     with removed_afterwards(scratch.parent, glob.escape(scratch.name)):
         if private and not settings.uploads:
-            settings = settings.but(uploads=str(scratch / "uploads"))
+            settings = settings.with_changes(uploads=str(scratch / "uploads"))
         if folders.places and not settings.index:
             if settings.allow_changes or not private:
                 raise ZoomQAError("for allow_changes or a cluster, name an --index to keep")
-            settings = settings.but(index=str(scratch / "index"), read_only=True)
+            settings = settings.with_changes(index=str(scratch / "index"), read_only=True)
         application = build(settings.model_dump())
         if private:
             _require_free_port(host, port)

@@ -13,7 +13,7 @@ from ray.serve.handle import DeploymentHandle
 from zoomqa.core.answer import Answer, Reading, Turn
 from zoomqa.documents.query import check_question
 from zoomqa.documents.scope import Scope
-from zoomqa.documents.view import Stretch
+from zoomqa.documents.showing.view import Stretch
 from zoomqa.pipeline.plans.following import Request
 from zoomqa.pipeline.select import Selection
 from zoomqa.readers.base import Task

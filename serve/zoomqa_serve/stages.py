@@ -10,8 +10,8 @@ from typing import Any, TypeVar
 from zoomqa.core.answer import Cause, Reading
 from zoomqa.core.errors import IndexUnavailableError, ReaderUnavailableError, ZoomQAError
 from zoomqa.documents.query import Query
+from zoomqa.documents.reading.sources import stream_documents
 from zoomqa.documents.scope import EVERYTHING, Scope
-from zoomqa.documents.sources import stream_documents
 from zoomqa.index.index import Index
 from zoomqa.pipeline import plans, select
 from zoomqa.pipeline.plans.following import Request
@@ -95,7 +95,7 @@ def context_words(settings: ServiceSettings) -> int:
 
 class Retrieval:
     def __init__(self, settings: ServiceSettings) -> None:
-        self._settings = SavedModel.load(settings.model).settings.but(theta=settings.theta)
+        self._settings = SavedModel.load(settings.model).settings.with_changes(theta=settings.theta)
         self._index, self._selector = index_of(settings), settings.selector
 
     def __call__(self, items: Sequence[Asked]) -> list[Retrieved | IndexUnavailableError]:

@@ -79,7 +79,7 @@ def outcome(weights, bank):
 def test_reward_alone_teaches_what_to_pick_and_when_to_stop(ray_cluster, shortlists, choice):
     (train, unseen), picker = shortlists, blank_picker()
     options = {"sample_size": 3, "batch_size": 96, "learning_rate": 0.02, "word_price": 0.05}
-    settings = UNTRAINED.but(**options | choice)
+    settings = UNTRAINED.with_changes(**options | choice)
     assert outcome(picker.weights(), unseen)[0] < 0.7
     with algorithms.running_algorithm(
         settings, train, EchoReader(), workers=0, seed=0
@@ -94,7 +94,7 @@ def test_reward_alone_teaches_what_to_pick_and_when_to_stop(ray_cluster, shortli
 
 def test_the_kl_penalty_keeps_it_near_its_start(ray_cluster, shortlists):
     def distance(kl_weight):
-        settings = UNTRAINED.but(batch_size=48, learning_rate=0.01, kl_weight=kl_weight)
+        settings = UNTRAINED.with_changes(batch_size=48, learning_rate=0.01, kl_weight=kl_weight)
         with algorithms.running_algorithm(
             settings, shortlists[0], "", workers=0, seed=0
         ) as algorithm:
@@ -111,7 +111,7 @@ def test_the_kl_penalty_keeps_it_near_its_start(ray_cluster, shortlists):
 
 
 def test_each_iteration_plays_whole_episodes_of_new_questions(ray_cluster, shortlists):
-    settings = UNTRAINED.but(sample_size=3, batch_size=48, draws=2)
+    settings = UNTRAINED.with_changes(sample_size=3, batch_size=48, draws=2)
     with algorithms.running_algorithm(settings, shortlists[0], "", workers=0, seed=0) as algorithm:
         algorithms.start(algorithm, blank_picker().weights(), Path("no checkpoint"))
         episodes = algorithm.env_runner.sample() + algorithm.env_runner.sample()
@@ -126,7 +126,7 @@ def test_each_iteration_plays_whole_episodes_of_new_questions(ray_cluster, short
 def test_the_scorers_warm_start_learns_it_too(train):
     torch.manual_seed(0)
     scorer = Scorer(features=FEATURES, width=16, layers=1)
-    warm_scorer(scorer, train, UNTRAINED.but(warm_start=100))
+    warm_scorer(scorer, train, UNTRAINED.with_changes(warm_start=100))
     unseen = QuestionBank(make_examples(seed=1, size=32), UNTRAINED)
     best = (np.argsort(-scorer.probabilities(unseen.features(n)))[:2] for n in range(len(unseen)))
     rows = zip(unseen.examples, unseen.regions, best, strict=True)
@@ -137,7 +137,7 @@ def test_and_so_does_the_pickers(shortlists):
     torch.manual_seed(0)
     (train, unseen), picker = shortlists, Picker(layers=1)
     picker.set_price(0.1)
-    warm_picker(picker, train, UNTRAINED.but(warm_start=60))
+    warm_picker(picker, train, UNTRAINED.with_changes(warm_start=60))
     found, picks = outcome(picker.weights(), unseen)
     assert found > 0.9
     assert picks < 1.5

@@ -9,7 +9,7 @@ import pytest
 from support import EchoReader
 from zoomqa import Document, EvidenceSelector, Index, Reading, Recogniser, ZoomQA, load_dataset
 from zoomqa.pipeline.confidence import load_calibration, scorer_for
-from zoomqa.pipeline.signs import reader_signs, text_signs
+from zoomqa.pipeline.features import reader_features, text_features
 from zoomqa.readers.prompts import Prompts
 from zoomqa.reviews.grid import Cell, Quotation
 from zoomqa.reviews.journal import read_entries
@@ -66,20 +66,23 @@ def test_a_calibration_gives_the_same_confidence(version, confidence, threshold)
         "The pump failed. Its filter was blocked.",
         Reading("a blocked pump", 0.8, 0.1),
     )
-    signs = text_signs("Why did the pump stop?", reading.text, context, context)
-    signs |= reader_signs(reading) | support
+    features = text_features("Why did the pump stop?", reading.text, context, context)
+    features |= reader_features(reading) | support
     (calibration,) = load_calibration(version / "confidence")
-    assert calibration.confidence(signs | {"invented": 1}) < 0.1  # As a rule had it then.
-    assert calibration.confidence(signs) == pytest.approx(confidence, abs=1e-4)
+    assert calibration.confidence(features | {"invented": 1}) < 0.1  # As a rule had it then.
+    assert calibration.confidence(features) == pytest.approx(confidence, abs=1e-4)
     assert calibration.threshold == threshold
 
 
 def test_a_calibration_of_version_3_has_a_scorer_for_the_signs_at_hand():
     context = "The pump failed. Its filter was blocked."
-    signs = text_signs("Why did the pump stop?", "a blocked filter", context, context)
-    signs |= reader_signs(Reading("a blocked filter", 0.8, 0.001, (-0.1, -0.3), 1.0))
-    scorer = scorer_for(signs, load_calibration(V3 / "confidence"))
-    assert (scorer.confidence(signs), scorer.threshold) == (pytest.approx(0.6113, abs=1e-4), 0.513)
+    features = text_features("Why did the pump stop?", "a blocked filter", context, context)
+    features |= reader_features(Reading("a blocked filter", 0.8, 0.001, (-0.1, -0.3), 1.0))
+    scorer = scorer_for(features, load_calibration(V3 / "confidence"))
+    assert (scorer.confidence(features), scorer.threshold) == (
+        pytest.approx(0.6113, abs=1e-4),
+        0.513,
+    )
 
 
 def test_a_model_that_named_the_default_reader_keeps_the_one_that_it_had(tmp_path):

@@ -25,8 +25,10 @@ def test_a_request_past_its_deadline_is_cancelled():
 
 
 def test_a_limit_on_bodies_alone_holds_for_uploads_too():
-    assert ServiceSettings.of({"max_body_bytes": 5}).but(theta=1).max_upload_bytes == 5
-    assert ServiceSettings().but(theta=1).max_upload_bytes > ServiceSettings().max_body_bytes
+    assert ServiceSettings.of({"max_body_bytes": 5}).with_changes(theta=1).max_upload_bytes == 5
+    assert (
+        ServiceSettings().with_changes(theta=1).max_upload_bytes > ServiceSettings().max_body_bytes
+    )
 
 
 def guarded(**given):

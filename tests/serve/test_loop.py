@@ -115,7 +115,9 @@ def check_the_model_changes_under_load(server):
     """The new one picks a single sentence."""
     shipped = SavedModel.load(None)
     shipped.copy_to(Path("new"))
-    replace(shipped, folder=Path("new"), settings=shipped.settings.but(sample_size=1)).write()
+    replace(
+        shipped, folder=Path("new"), settings=shipped.settings.with_changes(sample_size=1)
+    ).write()
     enough, picks = threading.Event(), []
 
     def client():

@@ -46,7 +46,7 @@ def test_each_swept_setting_changes_the_trial_and_sharing_does_not(tmp_path, var
     for name, dimension in space.items():
         low, *_, high = corners(dimension)
         scores = {
-            perplexity(shared, base.but(**{name: value}), tmp_path / f"{name}-{value}")
+            perplexity(shared, base.with_changes(**{name: value}), tmp_path / f"{name}-{value}")
             for value in (low, high)
         }
         assert len(scores) == 2, name
@@ -77,5 +77,5 @@ def test_a_new_setting_never_reuses_what_was_prepared(tmp_path, monkeypatch):
     base = Grown.of(toy.settings_of("ishida-gru", epochs=0).model_dump())
     work = Work.shared(base, {"new": [1, 2]}, EXAMPLES_OF_TOY, EXAMPLES_OF_TOY, None)
     for new in (1, 2):
-        perplexity(work, base.but(new=new, learning_rate=0.1), tmp_path / str(new))
+        perplexity(work, base.with_changes(new=new, learning_rate=0.1), tmp_path / str(new))
     assert prepared == [1, 2]

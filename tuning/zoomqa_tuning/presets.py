@@ -46,7 +46,7 @@ def relation_scores(
     settings: ModelSettings, train: Sequence[Example], index: Index | None
 ) -> list[float]:
     queries = queries_of(spread(train, _THETA_QUESTIONS))
-    retrieved = Retriever(settings.but(theta=0), index).retrieve(queries)
+    retrieved = Retriever(settings.with_changes(theta=0), index).retrieve(queries)
     return [cause.score for query in retrieved for cause in query.causes]
 
 

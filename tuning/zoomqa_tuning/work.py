@@ -37,7 +37,7 @@ class Work:
                 widest[name] = corners(dimension)[0]
             elif choose := marks[name].widest:
                 widest[name] = choose(corners(dimension))
-        settings = settings.but(**widest)
+        settings = settings.with_changes(**widest)
         return cls(settings, train, val, index, recipe_for(settings).prepare(train, val, index))
 
     def validations(

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from zoomqa.arithmetic.cells import DURATION, EXACT, Figure, written
 from zoomqa.arithmetic.filters import CalculationError, Condition, require_read
 from zoomqa.arithmetic.table import Column
-from zoomqa.documents.tables import is_placeholder
+from zoomqa.documents.splitting.tables import is_placeholder
 
 SUM, AVERAGE, MEDIAN, LARGEST, SMALLEST = "sum", "average", "median", "largest", "smallest"
 COUNT, DIFFERENT = "count", "count of different"

@@ -18,7 +18,7 @@ from zoomqa.arithmetic.cells import (
     truth_of,
 )
 from zoomqa.arithmetic.table import Column
-from zoomqa.documents.tables import is_placeholder
+from zoomqa.documents.splitting.tables import is_placeholder
 from zoomqa.text.words import stems
 
 IS, LIKE, EMPTY = "is", "matches", "is empty"

@@ -9,7 +9,7 @@ from statistics import median
 
 from zoomqa.arithmetic.table import Column, Table
 from zoomqa.arithmetic.totals import summary_of
-from zoomqa.documents.excerpts import title_of
+from zoomqa.documents.showing.excerpts import title_of
 from zoomqa.text.words import FUNCTION_WORDS, content_terms, stem, stems, words
 
 _MOST_COLUMNS = 24

@@ -13,10 +13,10 @@ from zoomqa.arithmetic.cells import Figure, dates_of, figure_of, has_decimal_com
 from zoomqa.core.stopping import while_wanted
 from zoomqa.documents.editions.edition import Edition
 from zoomqa.documents.landmarks import Locator
-from zoomqa.documents.passage import Passage
-from zoomqa.documents.regions import Region
+from zoomqa.documents.splitting.passage import Passage
+from zoomqa.documents.splitting.regions import Region
+from zoomqa.documents.splitting.tables import is_placeholder
 from zoomqa.documents.structure import Block, Value
-from zoomqa.documents.tables import is_placeholder
 from zoomqa.text.dates import When
 
 SECTION, GROUP = "section", "group"  # Columns of ours, for a row's heading and its subheading.

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import regex
 
 from zoomqa.arithmetic.table import Column, Table
-from zoomqa.documents.tables import is_placeholder
+from zoomqa.documents.splitting.tables import is_placeholder
 
 _WORD = (
     r"(?:grand |sub[- ]?|zwischen|gesamt|sous-)?"

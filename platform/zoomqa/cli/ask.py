@@ -55,9 +55,9 @@ def _ask(options: argparse.Namespace) -> None:
     import_nltk_quickly()
     from zoomqa.cli.conversation import converse
     from zoomqa.cli.display import show_answer, showing_evidence
-    from zoomqa.core.memory import forget_unencrypted, remembering
+    from zoomqa.core import disk_cache
     from zoomqa.documents.query import Query, check_question
-    from zoomqa.documents.sources import read_documents
+    from zoomqa.documents.reading.sources import read_documents
     from zoomqa.pipeline.api import ZoomQA
 
     if not options.interactive:
@@ -65,14 +65,18 @@ def _ask(options: argparse.Namespace) -> None:
             raise ZoomQAError("give a question, or --interactive")
         check_question(options.question)
     sources, filters = _sources(options), filter_arguments(options)
-    forget_unencrypted()
+    disk_cache.forget_unencrypted()
     is_cached = sources and "-" not in sources and not options.no_cache
-    with remembering() if is_cached else nullcontext():
+    with disk_cache.opened() if is_cached else nullcontext():
         documents = read_documents(*sources)
     # Before the models load.
     question = "Any" if options.interactive else options.question
     Query.about(question, documents, top=options.top, depth=options.depth)
-    with remembering(*(document.text for document in documents)) if is_cached else nullcontext():
+    with (
+        disk_cache.opened(*(document.text for document in documents))
+        if is_cached
+        else nullcontext()
+    ):
         qa = ZoomQA(**model_arguments(options))
         wishes = {"top": options.top, "depth": options.depth, **filters}
 

@@ -38,7 +38,7 @@ def _serve(options: argparse.Namespace) -> None:
     from zoomqa_serve.server import Folders, run
     from zoomqa_serve.settings import ServiceSettings
 
-    settings = ServiceSettings.of(read_overrides(options.settings, options.set)).but(
+    settings = ServiceSettings.of(read_overrides(options.settings, options.set)).with_changes(
         **{name: getattr(options, name) for name in MODEL_OPTIONS},
         access=options.access,
         feedback=options.feedback,

@@ -28,7 +28,7 @@ def add_commands(commands: Commands) -> None:
 def _train(options: argparse.Namespace) -> None:
     from zoomqa.cli.display import show_figures
     from zoomqa.recipes import recipe_for
-    from zoomqa.recipes.base import Order
+    from zoomqa.recipes.base import TrainingJob
     from zoomqa.settings import read_overrides, settings_class
     from zoomqa.training.run import saved_settings
 
@@ -44,7 +44,7 @@ def _train(options: argparse.Namespace) -> None:
         if value and name not in recipe.options:
             raise ZoomQAError(f"the {options.recipe} recipe has no use for --{name}")
     used = {name: given[name] for name in recipe.options}
-    result = recipe.train(Order(options.train, options.val, options.out, **used))
+    result = recipe.train(TrainingJob(options.train, options.val, options.out, **used))
     if isinstance(result, str):
         print(result)
     else:

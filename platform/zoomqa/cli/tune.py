@@ -43,7 +43,9 @@ def _tune(options: argparse.Namespace) -> None:
     plan = earlier.plan if earlier else {"settings": {}, "space": "default", "search": None}
     fixed = plan["settings"] | read_overrides(options.settings, options.set)
     search = SearchSettings(early_stopping=not options.no_early_stopping)
-    search = search.but(search=plan["search"] or ("grid" if options.space == "paper" else None))
+    search = search.with_changes(
+        search=plan["search"] or ("grid" if options.space == "paper" else None)
+    )
     sweep = run_sweep(
         options.recipe,
         *load_splits(
@@ -52,7 +54,7 @@ def _tune(options: argparse.Namespace) -> None:
         options.out,
         space=options.space or plan["space"],
         fixed=fixed | ({"metric": options.metric} if options.metric else {}),
-        search=search.but(**{name: getattr(options, name) for name in _SEARCH_OPTIONS}),
+        search=search.with_changes(**{name: getattr(options, name) for name in _SEARCH_OPTIONS}),
         resume=options.resume,
         address=options.address,
         index=options.index,

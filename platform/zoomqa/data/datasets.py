@@ -22,7 +22,7 @@ from zoomqa.data.published import (
     read_squad,
 )
 from zoomqa.documents.document import Document
-from zoomqa.documents.sources import stream_documents
+from zoomqa.documents.reading.sources import stream_documents
 
 logger = logging.getLogger(__name__)
 

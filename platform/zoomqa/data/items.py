@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from zoomqa.core.answer import Cause
-from zoomqa.documents.context import context_parts, join_regions
-from zoomqa.documents.regions import Region
+from zoomqa.documents.showing.context import context_parts, join_regions
+from zoomqa.documents.splitting.regions import Region
 from zoomqa.text.tokens import Text
 
 

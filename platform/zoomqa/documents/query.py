@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from zoomqa.core.answer import Cause
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.documents.document import Document
-from zoomqa.documents.passage import Passage
-from zoomqa.documents.regions import Region
 from zoomqa.documents.scope import EVERYTHING, Scope
+from zoomqa.documents.splitting.passage import Passage
+from zoomqa.documents.splitting.regions import Region
 from zoomqa.text.intents import PLAIN, Intent
 
 MAX_TOP = 20

@@ -12,8 +12,8 @@ from cachetools import cachedmethod
 from zoomqa.core.caches import CACHED_CHARACTERS, ENTRY_CHARACTERS, bounded_cache
 from zoomqa.core.stopping import while_wanted
 from zoomqa.documents.document import Document
-from zoomqa.documents.passage import Passage
 from zoomqa.documents.scope import EVERYTHING, Scope
+from zoomqa.documents.splitting.passage import Passage
 from zoomqa.documents.structure import Structure, checksum
 from zoomqa.index.ranking import likeliest_documents
 from zoomqa.index.records import document_source, passage_of, source_tag

@@ -10,8 +10,8 @@ from typing import Literal
 
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.core.files import name_of
+from zoomqa.documents.reading.sources import is_readable_kind
 from zoomqa.documents.scope import EVERYTHING, Scope
-from zoomqa.documents.sources import is_readable_kind
 from zoomqa.index.records import (
     document_source,
     file_tag,

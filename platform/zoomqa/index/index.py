@@ -13,10 +13,10 @@ from zoomqa.causal.recogniser import Recogniser
 from zoomqa.core.answer import Cause
 from zoomqa.core.errors import UnknownDocumentError, ZoomQAError
 from zoomqa.documents.document import Document
-from zoomqa.documents.passage import Passage
 from zoomqa.documents.query import Query
+from zoomqa.documents.reading.sources import Sources
 from zoomqa.documents.scope import EVERYTHING, Places, Scope
-from zoomqa.documents.sources import Sources
+from zoomqa.documents.splitting.passage import Passage
 from zoomqa.index.changes import Changes, IncompleteSyncError
 from zoomqa.index.embedded import EmbeddedStore
 from zoomqa.index.excerpts import Widener, as_document, excerpts

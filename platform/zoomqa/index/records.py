@@ -16,12 +16,12 @@ from zoomqa.core.errors import ZoomQAError
 from zoomqa.core.files import name_of
 from zoomqa.core.stopping import while_wanted
 from zoomqa.core.tables import read_table
-from zoomqa.documents.context import searchable
 from zoomqa.documents.document import Document
 from zoomqa.documents.formats import format_of
-from zoomqa.documents.passage import Passage
-from zoomqa.documents.regions import Region
 from zoomqa.documents.scope import tag, tags_of
+from zoomqa.documents.showing.context import searchable
+from zoomqa.documents.splitting.passage import Passage
+from zoomqa.documents.splitting.regions import Region
 from zoomqa.documents.structure import Block, Markup, Structure
 from zoomqa.index.scoring import index_terms
 from zoomqa.index.store import Body, Record

@@ -11,7 +11,7 @@ from typing import Any
 from zoomqa.causal.recogniser import Recogniser
 from zoomqa.core.files import name_of, read_bytes
 from zoomqa.documents.document import STDIN, Document
-from zoomqa.documents.sources import Sources
+from zoomqa.documents.reading.sources import Sources
 from zoomqa.index.changes import Changes
 from zoomqa.index.extraction import Extractor
 from zoomqa.index.holdings import Holdings, is_within

@@ -14,8 +14,8 @@ from zoomqa.causal.recogniser import Recogniser
 from zoomqa.core.errors import BusyError, IndexUnavailableError, ZoomQAError
 from zoomqa.core.files import name_of
 from zoomqa.documents.document import Document
-from zoomqa.documents.folders import Found, Skipped, Walker
-from zoomqa.documents.sources import Sources, is_readable_kind
+from zoomqa.documents.reading.folders import Found, Skipped, Walker
+from zoomqa.documents.reading.sources import Sources, is_readable_kind
 from zoomqa.index.changes import Changes
 from zoomqa.index.index import Index
 

@@ -17,7 +17,7 @@ from zoomqa.core.errors import ZoomQAError
 from zoomqa.documents.formats import KINDS_OF_FILE
 from zoomqa.documents.query import Query
 from zoomqa.documents.scope import Scope
-from zoomqa.documents.view import Stretch, view_around
+from zoomqa.documents.showing.view import Stretch, view_around
 from zoomqa.index.index import Index
 from zoomqa.index.watching import Watcher
 from zoomqa.pipeline.api import ZoomQA

@@ -11,8 +11,8 @@ from zoomqa.core.registry import OWN_SELECTOR
 from zoomqa.data.examples import Example, queries_of
 from zoomqa.documents.document import Document
 from zoomqa.documents.query import Query
+from zoomqa.documents.reading.sources import stream_documents
 from zoomqa.documents.scope import EVERYTHING, Places, Scope
-from zoomqa.documents.sources import stream_documents
 from zoomqa.index.index import Index, open_index
 from zoomqa.pipeline import plans
 from zoomqa.pipeline.plans.choosing import intent_of
@@ -44,7 +44,7 @@ class EvidenceSelector:
         theta: float | None = None,
     ) -> None:
         self._model = SavedModel.load(model)
-        settings = self._model.settings.but(theta=theta)
+        settings = self._model.settings.with_changes(theta=theta)
         self._retriever = Retriever(settings, open_index(index), selector)
         self._selector = load_selector(selector, self._model, sentences)
         # A selector that is loaded by name already keeps to `sentences`.

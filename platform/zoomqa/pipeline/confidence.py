@@ -17,27 +17,27 @@ DEFAULT_THRESHOLD = 0.02  # Without questions to fit one to, it stops only those
 # Before version 3, a rule capped confidence at 0.1 for each of these. This weight does as much.
 _FORMER_CAPS = {"invented": -4.0, "asked_code_missing": -4.0}
 
-Signs = Mapping[str, float]
+Features = Mapping[str, float]
 
 
 @dataclass(frozen=True)
 class Scorer:
-    """Two logistic regressions, each a weight for each sign, and the least that is answered."""
+    """Two logistic regressions, each a weight for each feature, and the least that is answered."""
 
-    answerable: Signs
-    right: Signs
+    answerable: Features
+    right: Features
     threshold: float = DEFAULT_THRESHOLD
 
     @property
     def needs(self) -> set[str]:
         return {*self.answerable, *self.right}
 
-    def confidence(self, signs: Signs) -> float:
-        return _logistic(self.answerable, signs) * _logistic(self.right, signs)
+    def confidence(self, features: Features) -> float:
+        return _logistic(self.answerable, features) * _logistic(self.right, features)
 
 
 def load_calibration(folder: Path) -> list[Scorer]:
-    """Its scorers, from the one that needs the most signs. None, if it has no calibration."""
+    """Its scorers, from the one that needs the most features. None, if it has no calibration."""
     if not (folder / FILE).exists():
         return []
     content = read_versioned(folder / FILE, FORMAT_VERSION)
@@ -53,9 +53,9 @@ def save_calibration(scorers: Sequence[Scorer], folder: Path) -> None:
     write_versioned(folder / FILE, FORMAT_VERSION, {"scorers": [*map(asdict, scorers)]})
 
 
-def scorer_for(signs: Signs, scorers: Sequence[Scorer]) -> Scorer | None:
-    """Another selector or reader may give fewer signs."""
-    return next((scorer for scorer in scorers if scorer.needs <= signs.keys()), None)
+def scorer_for(features: Features, scorers: Sequence[Scorer]) -> Scorer | None:
+    """Another selector or reader may give fewer features."""
+    return next((scorer for scorer in scorers if scorer.needs <= features.keys()), None)
 
 
 def _scorer(stored: Mapping[str, Any]) -> Scorer:
@@ -63,5 +63,5 @@ def _scorer(stored: Mapping[str, Any]) -> Scorer:
     return Scorer(dict(stored["answerable"]), dict(stored["right"]), threshold)
 
 
-def _logistic(weights: Signs, signs: Signs) -> float:
-    return (1 + math.tanh(sum(weight * signs[name] for name, weight in weights.items()) / 2)) / 2
+def _logistic(weights: Features, features: Features) -> float:
+    return (1 + math.tanh(sum(weight * features[name] for name, weight in weights.items()) / 2)) / 2

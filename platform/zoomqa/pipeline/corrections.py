@@ -11,8 +11,8 @@ from zoomqa.core.errors import UnknownDocumentError, ZoomQAError
 from zoomqa.data.feedback.records import Correction, Source
 from zoomqa.data.feedback.sources import found_again, regions_at, rows_digest, source_of
 from zoomqa.documents.editions.reading import edition_of
-from zoomqa.documents.regions import Region
 from zoomqa.documents.scope import Scope, tags_of
+from zoomqa.documents.splitting.regions import Region
 from zoomqa.index.index import Index
 from zoomqa.pipeline.plans.choosing import intent_of
 from zoomqa.pipeline.rewordings import Rewordings

@@ -5,10 +5,10 @@ from typing import Literal
 
 import regex
 
-from zoomqa.documents.context import searchable, statement
 from zoomqa.documents.editions.edition import Edition
 from zoomqa.documents.editions.marks import terms_of
-from zoomqa.documents.regions import Region
+from zoomqa.documents.showing.context import searchable, statement
+from zoomqa.documents.splitting.regions import Region
 from zoomqa.pipeline.versions.kinship import is_later, is_newer, look_alike
 from zoomqa.pipeline.versions.wishes import wishes_of
 from zoomqa.text.questions import verdict_of

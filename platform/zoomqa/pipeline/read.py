@@ -7,14 +7,14 @@ from itertools import islice
 
 from zoomqa.core.answer import Alternative, Answer, AnswerSpan, Reading
 from zoomqa.core.errors import ZoomQAError
-from zoomqa.documents.context import join_regions, searchable
-from zoomqa.documents.excerpts import labels_of
-from zoomqa.documents.regions import Region
+from zoomqa.documents.showing.context import join_regions, searchable
+from zoomqa.documents.showing.excerpts import labels_of
+from zoomqa.documents.splitting.regions import Region
 from zoomqa.pipeline.causes import shown
-from zoomqa.pipeline.confidence import Scorer, Signs, load_calibration, scorer_for
+from zoomqa.pipeline.confidence import Features, Scorer, load_calibration, scorer_for
 from zoomqa.pipeline.disagreement import counterpart, differ, outcome
+from zoomqa.pipeline.features import OF_THE_ANSWER, OF_THE_POLICY, reader_features, text_features
 from zoomqa.pipeline.select import Candidate, Selection
-from zoomqa.pipeline.signs import OF_THE_ANSWER, OF_THE_POLICY, reader_signs, text_signs
 from zoomqa.pipeline.support import marked, support_of
 from zoomqa.pipeline.versions.wishes import as_put_to
 from zoomqa.readers import load_reader_of, locate_reader
@@ -35,7 +35,7 @@ class Draft:
     candidate: Candidate
     support: list[Region]
     span: AnswerSpan | None
-    signs: Signs
+    features: Features
 
 
 class Answerer:
@@ -95,7 +95,7 @@ class Answerer:
             [selection.causes for selection, _ in jobs],
         )
         return [
-            _draft(*job, context, reading, reader_signs(reading))
+            _draft(*job, context, reading, reader_features(reading))
             for job, context, reading in zip(jobs, contexts, readings, strict=True)
         ]
 
@@ -187,8 +187,8 @@ class Answerer:
         reading = draft.reading
         confidence = reading.confidence * (1 - reading.doubt)
         is_refused = reading.doubt > REFUSES_FROM
-        if reading.text and (scorer := scorer_for(draft.signs, self._scorers)):
-            confidence = scorer.confidence(draft.signs)
+        if reading.text and (scorer := scorer_for(draft.features, self._scorers)):
+            confidence = scorer.confidence(draft.features)
             is_refused = confidence < scorer.threshold
         confidence = round(confidence, 4)
         if self._min_confidence is not None:
@@ -200,7 +200,7 @@ class Answerer:
 
 
 def _draft(
-    selection: Selection, candidate: Candidate, context: str, reading: Reading, of_reader: Signs
+    selection: Selection, candidate: Candidate, context: str, reading: Reading, of_reader: Features
 ) -> Draft:
     question, answer = selection.question, reading.text
     support, span = support_of(candidate, question, answer)
@@ -209,7 +209,7 @@ def _draft(
     if support and support[0].edition.set_aside:
         label = labels_of(support)[support[0].document_id]
         context, near = f"{context} {label}", f"{near} {label}"
-    of_text = text_signs(question, answer, context, near)
+    of_text = text_features(question, answer, context, near)
     return Draft(reading, candidate, support, span, {**of_text, **of_reader, **selection.support})
 
 
@@ -226,7 +226,9 @@ def _quotation(selection: Selection, candidate: Candidate) -> Draft:
     context = join_regions(map(searchable, candidate.regions))
     draft = _draft(selection, candidate, context, reading, {})
     # A quotation is always in the evidence, which says nothing of whether it answers.
-    return replace(draft, signs={n: v for n, v in draft.signs.items() if n not in OF_THE_ANSWER})
+    return replace(
+        draft, features={n: v for n, v in draft.features.items() if n not in OF_THE_ANSWER}
+    )
 
 
 def _own_scorers(model: SavedModel, reader: str | Reader | None) -> list[Scorer]:
@@ -237,7 +239,7 @@ def _own_scorers(model: SavedModel, reader: str | Reader | None) -> list[Scorer]
 
 
 def _shipped_scorers(model: SavedModel, reader: Reader) -> list[Scorer]:
-    """Those that have a policy's signs were fitted to the shipped policy, and suit no other."""
+    """Those that have a policy's features were fitted to the shipped policy, and suit no other."""
     scorers = (each for name in reader.calibrations for each in load_calibration(SHIPPED / name))
     return [
         scorer

@@ -8,13 +8,13 @@ from threading import Lock
 from cachetools import cached
 
 from zoomqa.causal.recogniser import shipped_recogniser
-from zoomqa.core import memory
+from zoomqa.core import disk_cache
 from zoomqa.core.answer import Cause
 from zoomqa.core.caches import CACHED_CHARACTERS, ENTRY_CHARACTERS, bounded_cache
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.core.registry import OWN_SELECTOR
-from zoomqa.documents.passage import Passage
 from zoomqa.documents.query import Query
+from zoomqa.documents.splitting.passage import Passage
 from zoomqa.index import scoring
 from zoomqa.index.index import Index, cause_of, causes_of
 from zoomqa.index.records import id_of, relation_records
@@ -136,8 +136,8 @@ def _relations(passage: Passage) -> list[Record]:
         repr((passage.landmarks, passage.edition.skipped)),
         passage.text,
     )
-    if kept := memory.recall(*key):
+    if kept := disk_cache.get(*key):
         return [Record(*fields) for fields in json.loads(kept)]
     records = relation_records(passage, split_passage(passage, 0).regions, recogniser)
-    memory.remember(json.dumps(records).encode(), *key)
+    disk_cache.put(json.dumps(records).encode(), *key)
     return records

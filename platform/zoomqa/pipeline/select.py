@@ -7,9 +7,9 @@ from zoomqa.arithmetic.schema import Schema
 from zoomqa.core.answer import Cause, Evidence
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.documents.query import Query
-from zoomqa.documents.regions import Region
+from zoomqa.documents.splitting.regions import Region
 from zoomqa.pipeline.causes import Chain
-from zoomqa.pipeline.confidence import Signs
+from zoomqa.pipeline.confidence import Features
 from zoomqa.selectors.base import Ranking, Selector
 from zoomqa.selectors.widening import widened, without_lookalikes
 from zoomqa.text.intents import PLAIN, Intent
@@ -44,7 +44,7 @@ class Selection:
     candidates: list[Candidate]
     causes: list[Cause]
     top: int = 1
-    support: Signs = field(default_factory=dict)
+    support: Features = field(default_factory=dict)
     reasons: Sequence[Chain] = ()
     # For the plan of its intent: each side of a comparison, and the tables for a calculation.
     intent: Intent = PLAIN

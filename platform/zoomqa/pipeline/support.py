@@ -7,9 +7,9 @@ import numpy as np
 import regex
 
 from zoomqa.core.answer import AnswerSpan, Evidence
-from zoomqa.documents.context import searchable
-from zoomqa.documents.regions import Region
-from zoomqa.documents.shown import Shown
+from zoomqa.documents.showing.context import searchable
+from zoomqa.documents.showing.shown import Shown
+from zoomqa.documents.splitting.regions import Region
 from zoomqa.pipeline.select import Candidate
 from zoomqa.selectors.base import Ranking
 from zoomqa.text.questions import is_yes_or_no, without_verdict

@@ -7,8 +7,8 @@ from typing import ClassVar, NamedTuple
 from zoomqa.core.answer import Cause, Reading
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.data.examples import Example
-from zoomqa.documents.context import context_of
-from zoomqa.documents.regions import Region
+from zoomqa.documents.showing.context import context_of
+from zoomqa.documents.splitting.regions import Region
 
 OTHER = "other"  # The calibration for a reader whose probabilities mean little: it can't refuse.
 

@@ -8,8 +8,8 @@ from statistics import fmean
 import regex
 
 from zoomqa.core.answer import Reading
-from zoomqa.documents.excerpts import excerpts_of
-from zoomqa.documents.regions import Region
+from zoomqa.documents.showing.excerpts import excerpts_of
+from zoomqa.documents.splitting.regions import Region
 from zoomqa.readers.base import Reader
 from zoomqa.readers.instructions import is_refusal
 from zoomqa.settings import CHAT

@@ -12,7 +12,7 @@ Figures = dict[str, dict[str, Estimate]]  # A row of estimates for each system.
 
 
 @dataclass(frozen=True)
-class Order:
+class TrainingJob:
     train: str
     val: str  # Empty only for a recipe that can split its own off.
     out: Path
@@ -30,7 +30,7 @@ class Order:
 class Recipe(Protocol):
     """It is constructed from its settings."""
 
-    options: ClassVar[tuple[str, ...]]  # Those optional parts of an order that it has a use for.
+    options: ClassVar[tuple[str, ...]]  # Those optional parts of a job that it has a use for.
 
-    def train(self, order: Order) -> str | Figures:
-        """Leaves its result in `order.out`, and returns what to tell the user."""
+    def train(self, job: TrainingJob) -> str | Figures:
+        """Leaves its result in `job.out`, and returns what to tell the user."""

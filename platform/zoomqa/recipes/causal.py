@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from zoomqa.causal.corpus import read_marked
 from zoomqa.causal.train import compare_with_rules, train_recogniser
-from zoomqa.recipes.base import Figures, Order, Recipe
+from zoomqa.recipes.base import Figures, Recipe, TrainingJob
 from zoomqa.settings import CausalSettings
 from zoomqa.training.run import require_empty
 
@@ -16,10 +16,10 @@ class CausalRecipe(Recipe):
     options: ClassVar = ()
     settings: CausalSettings
 
-    def train(self, order: Order) -> Figures:
-        train, val = read_marked(Path(order.train)), read_marked(Path(order.val))
-        require_empty(order.out)
+    def train(self, job: TrainingJob) -> Figures:
+        train, val = read_marked(Path(job.train)), read_marked(Path(job.val))
+        require_empty(job.out)
         recogniser = train_recogniser(self.settings, train)
         details = {"recipe": self.settings.recipe, "settings": self.settings.model_dump()}
-        recogniser.save(order.out, details)
+        recogniser.save(job.out, details)
         return compare_with_rules(recogniser, val)

@@ -18,12 +18,12 @@ from zoomqa.data.examples import Example, queries_of, spread
 from zoomqa.index.index import Index, open_index
 from zoomqa.metrics.confidence import auroc, calibration_error, is_right
 from zoomqa.metrics.intervals import Estimate
-from zoomqa.pipeline.confidence import Scorer, Signs, save_calibration, scorer_for
+from zoomqa.pipeline.confidence import Features, Scorer, save_calibration, scorer_for
 from zoomqa.pipeline.read import Answerer
 from zoomqa.pipeline.retrieve import Retriever
 from zoomqa.pipeline.select import select
 from zoomqa.readers.base import check_language
-from zoomqa.recipes.base import Figures, Order, Recipe
+from zoomqa.recipes.base import Figures, Recipe, TrainingJob
 from zoomqa.selectors import load_selector
 from zoomqa.settings import ConfidenceSettings, SelectorSettings
 from zoomqa.settings.saved import SavedModel
@@ -38,8 +38,8 @@ class ConfidenceRecipe(Recipe):
     options: ClassVar = ("index", "unanswerable")
     settings: ConfidenceSettings
 
-    def train(self, order: Order) -> Figures:
-        return calibrate(self.settings, *order.datasets(), order.out, index=order.index)
+    def train(self, job: TrainingJob) -> Figures:
+        return calibrate(self.settings, *job.datasets(), job.out, index=job.index)
 
 
 def calibrate(
@@ -65,12 +65,16 @@ def calibrate(
     }
 
 
-def _own_confidence(signs: Signs | None) -> float:
-    return math.exp(signs["reader"]) * (1 - signs["doubt"]) if signs else 0
+def _own_confidence(features: Features | None) -> float:
+    return math.exp(features["reader"]) * (1 - features["doubt"]) if features else 0
 
 
-def _calibrated(calibration: Sequence[Scorer], signs: Signs | None) -> float:
-    return scorer.confidence(signs) if signs and (scorer := scorer_for(signs, calibration)) else 0
+def _calibrated(calibration: Sequence[Scorer], features: Features | None) -> float:
+    return (
+        scorer.confidence(features)
+        if features and (scorer := scorer_for(features, calibration))
+        else 0
+    )
 
 
 def fit_confidence(
@@ -97,11 +101,11 @@ def _answering_with(model: SavedModel, reader: str | None) -> SavedModel:
         return model
     if not isinstance(model.settings, SelectorSettings):
         raise ZoomQAError(f"{model.folder}: is a reader itself, so it can't be given another")
-    return replace(model, settings=model.settings.but(reader=reader))
+    return replace(model, settings=model.settings.with_changes(reader=reader))
 
 
 def _figures(
-    outcomes: Outcomes, confidence: Callable[[Signs | None], float]
+    outcomes: Outcomes, confidence: Callable[[Features | None], float]
 ) -> dict[str, Estimate]:
     own, unanswerable, foreign = (
         np.array([*map(confidence, group)])
@@ -149,15 +153,15 @@ class Observer:
         _, foreign = self._read(swapped)
         return Outcomes(own, np.array(right, float), unanswerable, foreign)
 
-    def _read(self, examples: Sequence[Example]) -> tuple[list[str], list[Signs | None]]:
+    def _read(self, examples: Sequence[Example]) -> tuple[list[str], list[Features | None]]:
         answers: list[str] = []
-        signs: list[Signs | None] = []
+        features: list[Features | None] = []
         batches = batched(queries_of(examples), _BATCH_QUESTIONS)
         for batch in tqdm(batches, desc="answering", unit="batch", disable=None, leave=False):
             queries = [replace(q, words=self._answerer.reader.context_words) for q in batch]
             selections = select(self._selector, self._retriever.retrieve(queries))
             for best, *_ in self._answerer.drafts(selections):
                 answers.append(best.reading.text)
-                is_written = best.reading.text and "reader" in best.signs  # And not just quoted.
-                signs.append(best.signs if is_written else None)
-        return answers, signs
+                is_written = best.reading.text and "reader" in best.features  # And not just quoted.
+                features.append(best.features if is_written else None)
+        return answers, features

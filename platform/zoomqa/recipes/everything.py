@@ -13,7 +13,7 @@ from zoomqa.core.errors import ZoomQAError
 from zoomqa.data.examples import Example
 from zoomqa.documents.document import Document
 from zoomqa.recipes import recipe_for
-from zoomqa.recipes.base import Order, Recipe
+from zoomqa.recipes.base import Recipe, TrainingJob
 from zoomqa.recipes.confidence import fit_confidence
 from zoomqa.recipes.gain import Gain
 from zoomqa.recipes.model import ModelRecipe
@@ -32,9 +32,9 @@ class AllRecipe(Recipe):
     options: ClassVar = ("workers", "resume", "address", "index", "unanswerable")
     settings: AllSettings
 
-    def train(self, order: Order) -> str:
-        train, val = order.datasets() if order.val else self._split(order)
-        steps = order.out.resolve() / "steps"
+    def train(self, job: TrainingJob) -> str:
+        train, val = job.datasets() if job.val else self._split(job)
+        steps = job.out.resolve() / "steps"
         selector = SelectorSettings.for_training(self.settings.selector)
         reader = {
             "selector": str(steps / "selector"),
@@ -49,18 +49,16 @@ class AllRecipe(Recipe):
             recipe_for(ReaderSettings.of(reader | self.settings.reader)),
         ]
         confidence = ConfidenceSettings.of(self.settings.confidence)
-        with Run.open(
-            order.out, self.settings, fingerprint(train, val), resume=order.resume
-        ) as run:
+        with Run.open(job.out, self.settings, fingerprint(train, val), resume=job.resume) as run:
             run.begin()
-            gain = Gain(order.index, selector.reader)
+            gain = Gain(job.index, selector.reader)
             gain.begin(val)
             for recipe in recipes:
-                _fit_once(recipe, train, val, steps / recipe.settings.recipe, order)
+                _fit_once(recipe, train, val, steps / recipe.settings.recipe, job)
             best = gain.best(steps / "selector", steps / "reader")
             if len(val) >= _FEWEST_TO_CALIBRATE and len(_documents(val)) > 1:
                 shutil.rmtree(calibrated := steps / "confidence", ignore_errors=True)
-                fit_confidence(confidence.but(model=str(best)), val, calibrated, order.index)
+                fit_confidence(confidence.with_changes(model=str(best)), val, calibrated, job.index)
                 best = calibrated
                 if all(example.answers for example in val):
                     logger.warning("it will seldom refuse; to teach it to, add --unanswerable")
@@ -70,11 +68,11 @@ class AllRecipe(Recipe):
                     "documents or more",
                     _FEWEST_TO_CALIBRATE,
                 )
-            SavedModel.load(best).replace(order.out)
-        return f"{gain.of(order.out)}\nUse it with --model {order.out}"
+            SavedModel.load(best).replace(job.out)
+        return f"{gain.of(job.out)}\nUse it with --model {job.out}"
 
-    def _split(self, order: Order) -> tuple[list[Example], list[Example]]:
-        examples = load_examples(order.train, unanswerable=order.unanswerable, index=order.index)
+    def _split(self, job: TrainingJob) -> tuple[list[Example], list[Example]]:
+        examples = load_examples(job.train, unanswerable=job.unanswerable, index=job.index)
         train, val = split_by_document(examples, self.settings.val_share)
         logger.info("validating on %d questions about %d documents", len(val), len(_documents(val)))
         return train, val
@@ -102,14 +100,16 @@ def split_by_document(
 
 
 def _fit_once(
-    recipe: ModelRecipe, train: Sequence[Example], val: Sequence[Example], out: Path, order: Order
+    recipe: ModelRecipe,
+    train: Sequence[Example],
+    val: Sequence[Example],
+    out: Path,
+    job: TrainingJob,
 ) -> None:
     if not (done := out.with_suffix(".done")).exists():
         logger.info("training the %s", recipe.settings.recipe)
-        workers, address = order.workers or 0, order.address
-        recipe.fit(
-            train, val, out, workers=workers, resume=True, address=address, index=order.index
-        )
+        workers, address = job.workers or 0, job.address
+        recipe.fit(train, val, out, workers=workers, resume=True, address=address, index=job.index)
         done.touch()
 
 

@@ -13,7 +13,7 @@ from zoomqa.cluster import ray_session
 from zoomqa.cluster.shares import Share
 from zoomqa.data.examples import Example
 from zoomqa.index.index import Index, open_index
-from zoomqa.recipes.base import Order, Recipe
+from zoomqa.recipes.base import Recipe, TrainingJob
 from zoomqa.settings import ModelSettings
 from zoomqa.training.run import Row, Run, fingerprint
 
@@ -66,18 +66,18 @@ class ModelRecipe(Recipe, ABC, Generic[Own, Prepared]):
         """Those that a built-in search space leaves out, as they can't affect this run."""
         return set()
 
-    def train(self, order: Order, starting: Starting | None = None) -> str:
+    def train(self, job: TrainingJob, starting: Starting | None = None) -> str:
         history = self.fit(
-            *order.datasets(),
-            order.out,
-            workers=order.workers,
-            gpus=order.gpus,
-            resume=order.resume,
-            address=order.address,
-            index=order.index,
+            *job.datasets(),
+            job.out,
+            workers=job.workers,
+            gpus=job.gpus,
+            resume=job.resume,
+            address=job.address,
+            index=job.index,
             starting=starting,
         )
-        return f"{self.summary(history)}: use it with --model {order.out}"
+        return f"{self.summary(history)}: use it with --model {job.out}"
 
     def fit(
         self,

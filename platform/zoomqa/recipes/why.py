@@ -27,7 +27,7 @@ class WhyRecipe(SupervisedRecipe[WhySettings]):
         generated = []
         if settings.agtd:
             examples = generated_examples(settings.agtd, train, val, index)
-            generated = items(examples, settings.but(selector="all"))
+            generated = items(examples, settings.with_changes(selector="all"))
         sample = spread(val, settings.val_questions)
         return Corpus(items(train, settings), items(sample, settings), generated).tokenised()
 

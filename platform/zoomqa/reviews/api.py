@@ -11,8 +11,8 @@ from zoomqa.core.errors import ZoomQAError
 from zoomqa.core.files import replacing
 from zoomqa.core.registry import OWN_SELECTOR
 from zoomqa.documents.formats import suffix_of
+from zoomqa.documents.reading.sources import Source
 from zoomqa.documents.scope import Places, Scope
-from zoomqa.documents.sources import Source
 from zoomqa.index.index import Index
 from zoomqa.readers.base import Reader
 from zoomqa.reviews.filling import Filling

@@ -10,10 +10,10 @@ from zoomqa.core.errors import BusyError, IndexUnavailableError, ZoomQAError
 from zoomqa.core.files import name_of, read_bytes
 from zoomqa.core.tables import JSON_LINES_SUFFIXES
 from zoomqa.documents.document import Document
-from zoomqa.documents.folders import Found, Walker
 from zoomqa.documents.formats import KINDS_OF_FILE
+from zoomqa.documents.reading.folders import Found, Walker
+from zoomqa.documents.reading.sources import Source, is_readable_kind, line_documents
 from zoomqa.documents.scope import Scope
-from zoomqa.documents.sources import Source, is_readable_kind, line_documents
 from zoomqa.index.index import Index
 
 

@@ -8,12 +8,12 @@ import numpy as np
 
 from zoomqa.core.answer import Evidence
 from zoomqa.core.caches import CACHE_MB
-from zoomqa.documents.context import statement
 from zoomqa.documents.landmarks import Place
 from zoomqa.documents.query import (
     Query,
 )
-from zoomqa.documents.regions import Region
+from zoomqa.documents.showing.context import statement
+from zoomqa.documents.splitting.regions import Region
 from zoomqa.settings.saved import SavedModel
 
 _MOST_ADDED_CHARACTERS = 400
@@ -26,7 +26,7 @@ class Ranking:
 
     regions: Sequence[Region]
     scores: np.ndarray
-    # Signs that the question is about these regions at all, for `confidence`.
+    # Features that the question is about these regions at all, for `confidence`.
     support: Mapping[str, float] = field(default_factory=dict)
     picks: Sequence[int] = ()  # Where the selector has made them as it scored.
     has_passages: bool = False  # Whether those picks are whole passages, and all that is needed.

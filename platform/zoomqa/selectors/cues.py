@@ -6,8 +6,8 @@ from itertools import pairwise
 import numpy as np
 import regex
 
-from zoomqa.documents.passage import Passage
-from zoomqa.documents.regions import Region
+from zoomqa.documents.splitting.passage import Passage
+from zoomqa.documents.splitting.regions import Region
 
 REGION_CUES = {
     "quote": r"[\"“”「」]",

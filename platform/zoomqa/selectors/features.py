@@ -11,7 +11,7 @@ import regex
 
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.documents.query import Query
-from zoomqa.documents.regions import Region
+from zoomqa.documents.splitting.regions import Region
 from zoomqa.selectors.cues import QUESTION_CUES, REGION_CUES
 from zoomqa.selectors.first_features import FIRST_FEATURES
 from zoomqa.selectors.lexical import RegionTable, bigrams, bm25, distinct, idf

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from zoomqa.documents.context import statement
+from zoomqa.documents.showing.context import statement
 from zoomqa.selectors.base import Ranking
 from zoomqa.selectors.features import Observation
 

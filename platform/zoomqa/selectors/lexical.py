@@ -11,8 +11,8 @@ from cachetools import cached
 
 from zoomqa.core.caches import CACHED_CHARACTERS, ENTRY_CHARACTERS, bounded_cache
 from zoomqa.core.stopping import while_wanted
-from zoomqa.documents.context import searchable
-from zoomqa.documents.passage import Passage
+from zoomqa.documents.showing.context import searchable
+from zoomqa.documents.splitting.passage import Passage
 from zoomqa.selectors.cues import form_features
 from zoomqa.selectors.structural import Columns, Layout
 from zoomqa.text.words import content_terms, stems

@@ -9,12 +9,12 @@ from threading import Lock
 import numpy as np
 from cachetools import cached
 
-from zoomqa.core import memory
+from zoomqa.core import disk_cache
 from zoomqa.core.caches import ENTRY_CHARACTERS, bounded_cache
 from zoomqa.core.stopping import while_wanted
-from zoomqa.documents.parts import Parts
-from zoomqa.documents.passage import Passage
 from zoomqa.documents.query import MAX_DOCUMENT_CHARACTERS, Query
+from zoomqa.documents.splitting.parts import Parts
+from zoomqa.documents.splitting.passage import Passage
 from zoomqa.selectors.lexical import bm25, distinct, idf
 from zoomqa.text.languages import is_foreign
 from zoomqa.text.wordings import StandIns, wordings
@@ -82,10 +82,10 @@ def _best_match(
 
 
 def _terms_of(texts: list[str]) -> list[str]:
-    if kept := memory.recall("terms", *texts):
+    if kept := disk_cache.get("terms", *texts):
         return kept.decode().split("\n")
     lines = [" ".join(content_terms(text)) for text in while_wanted(texts)]
-    memory.remember("\n".join(lines).encode(), "terms", *texts)
+    disk_cache.put("\n".join(lines).encode(), "terms", *texts)
     return lines
 
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
-from zoomqa.documents.excerpts import goes_on, line_of
 from zoomqa.documents.query import Query
-from zoomqa.documents.regions import Region
+from zoomqa.documents.showing.excerpts import goes_on, line_of
+from zoomqa.documents.splitting.regions import Region
 
 _PASSAGE_WORDS = 80
 _BYTES_IN_WORD = 6.3  # Bytes follow a reader's tokens in any script, spaced or not.

@@ -152,7 +152,7 @@ class PolicySelector(Selector):
 
     def _observer(self, encoder: str) -> Observer:
         if encoder not in self._observers:
-            settings, options = self._settings.but(encoder=encoder), self._options
+            settings, options = self._settings.with_changes(encoder=encoder), self._options
             self._observers[encoder] = Observer(settings, options.threads, options.cache_mb)
         return self._observers[encoder]
 

@@ -5,7 +5,7 @@ from threading import Lock
 
 import numpy as np
 
-from zoomqa.core import memory
+from zoomqa.core import disk_cache
 from zoomqa.core.caches import bounded_cache
 from zoomqa.pretrained.relevance import CrossEncoder, RetrievalEncoder
 
@@ -27,12 +27,12 @@ class Relevance:
         with self._lock:
             found = {text: self._vectors[text] for text in texts if text in self._vectors}
         for text in texts:
-            if text not in found and (kept := memory.recall(*key, text)):
+            if text not in found and (kept := disk_cache.get(*key, text)):
                 found[text] = np.frombuffer(kept, np.float32)
         if missing := [text for text in dict.fromkeys(texts) if text not in found]:
             for text, vector in zip(missing, self._encoder.passages(missing), strict=True):
                 found[text] = vector
-                memory.remember(vector.tobytes(), *key, text)
+                disk_cache.put(vector.tobytes(), *key, text)
         with self._lock:
             self._vectors.update(found)
         return np.stack([found[text] for text in texts])

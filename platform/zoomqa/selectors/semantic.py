@@ -6,7 +6,7 @@ from threading import Lock
 
 import numpy as np
 
-from zoomqa.core import memory
+from zoomqa.core import disk_cache
 from zoomqa.core.caches import bounded_cache
 from zoomqa.selectors.encoder import Encoded, TokenEncoder
 from zoomqa.text.words import FUNCTION_WORDS
@@ -97,14 +97,14 @@ class RegionVectors:
             found = {text: self._cache[text] for text in texts if text in self._cache}
         key, new = ("vectors", self._encoder.fingerprint), {}
         for text in texts:
-            if text not in found and (kept := memory.recall(*key, text)):
+            if text not in found and (kept := disk_cache.get(*key, text)):
                 new[text] = np.frombuffer(kept, np.int16).reshape(-1, dimensions)
         missing = [text for text in dict.fromkeys(texts) if text not in found and text not in new]
         if missing:
             for text, encoded in zip(missing, self._encoder.encode(missing), strict=True):
                 rows = np.vstack([encoded.mean, encoded.vectors])
                 new[text] = (_SCALE * rows).round().astype(np.int16)
-                memory.remember(new[text].tobytes(), *key, text)
+                disk_cache.put(new[text].tobytes(), *key, text)
         with self._lock:
             self._cache.update(new)
         found |= new

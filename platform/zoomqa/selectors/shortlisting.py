@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import log_softmax, softmax
 
-from zoomqa.documents.excerpts import line_of
-from zoomqa.documents.regions import Region
+from zoomqa.documents.showing.excerpts import line_of
+from zoomqa.documents.splitting.regions import Region
 from zoomqa.selectors.features import Observation, reciprocal_rank
 from zoomqa.selectors.first_features import SECOND_FEATURES
 from zoomqa.selectors.lexical import distinct, idf

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import regex
 
-from zoomqa.documents.regions import Region
+from zoomqa.documents.splitting.regions import Region
 from zoomqa.text.words import content_terms
 
 Columns = dict[str, np.ndarray]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from zoomqa.documents.excerpts import line_of
+from zoomqa.documents.showing.excerpts import line_of
 from zoomqa.selectors.base import Ranking
 from zoomqa.selectors.passages import passage_around, words_in
 from zoomqa.text.literals import CODE

@@ -8,8 +8,8 @@ import torch
 
 from zoomqa.core.batches import batched
 from zoomqa.data.items import Item
-from zoomqa.documents.context import context_parts
 from zoomqa.documents.query import Query
+from zoomqa.documents.showing.context import context_parts
 from zoomqa.networks.conznet import ConZNet
 from zoomqa.networks.matching import with_neighbours
 from zoomqa.networks.saved import load_network

@@ -51,7 +51,7 @@ class Settings(BaseModel):
             subject = f"setting {name}={fault['input']}" if name else "settings"
             raise ZoomQAError(f"{subject}: {cause.removeprefix('Value error, ')}") from error
 
-    def but(self, **changes: Any) -> Self:
+    def with_changes(self, **changes: Any) -> Self:
         """A copy with these changes. None leaves a setting as it is."""
         return self.of(self.model_dump() | {k: v for k, v in changes.items() if v is not None})
 

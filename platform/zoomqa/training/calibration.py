@@ -10,8 +10,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
 
 from zoomqa.core.errors import ZoomQAError
-from zoomqa.pipeline.confidence import BIAS, Scorer, Signs
-from zoomqa.pipeline.signs import OF_DOUBT, OF_LIKELIHOOD, OF_THE_ANSWER, OF_THE_POLICY
+from zoomqa.pipeline.confidence import BIAS, Features, Scorer
+from zoomqa.pipeline.features import OF_DOUBT, OF_LIKELIHOOD, OF_THE_ANSWER, OF_THE_POLICY
 
 FOREIGN_SHARE = 0.1  # As if one question in eleven were asked of the wrong document.
 _INVERSE_PENALTY = 0.1
@@ -19,17 +19,17 @@ _INVERSE_PENALTY = 0.1
 
 @dataclass(frozen=True)
 class Outcomes:
-    """The signs of each answer, or None where the reader wrote none."""
+    """The features of each answer, or None where the reader wrote none."""
 
-    own: list[Signs | None]
+    own: list[Features | None]
     right: np.ndarray
-    unanswerable: list[Signs | None]
-    foreign: list[Signs | None]  # Of questions that were asked of another document.
+    unanswerable: list[Features | None]
+    foreign: list[Features | None]  # Of questions that were asked of another document.
 
 
 def fit_scorers(outcomes: Outcomes, withheld: float) -> list[Scorer]:
-    """One with every sign, and one for each way in which a reader or selector may give fewer."""
-    answered = [signs for signs in outcomes.own if signs]
+    """One with every feature, and one for each way in which a reader or selector may give fewer."""
+    answered = [features for features in outcomes.own if features]
     if not answered:
         raise ZoomQAError("the reader wrote no answer of its own, so confidence can't be fitted")
     others = filter(None, [*outcomes.unanswerable, *outcomes.foreign])
@@ -45,8 +45,8 @@ def _subsets(names: set[str]) -> Iterator[tuple[str, ...]]:
 
 def _fit(outcomes: Outcomes, names: Sequence[str], withheld: float) -> Scorer:
     groups = (outcomes.own, outcomes.unanswerable, outcomes.foreign)
-    own, unanswerable, foreign = ([signs for signs in group if signs] for group in groups)
-    right = outcomes.right[[signs is not None for signs in outcomes.own]]
+    own, unanswerable, foreign = ([features for features in group if features] for group in groups)
+    right = outcomes.right[[features is not None for features in outcomes.own]]
     sizes = [len(own), len(unanswerable), len(foreign)]
     foreign_weight = FOREIGN_SHARE * len(outcomes.own) / max(len(outcomes.foreign), 1)
     labels, weights = np.repeat([1, 0, 0], sizes), np.repeat([1, 1, foreign_weight], sizes)
@@ -61,11 +61,11 @@ def _fit(outcomes: Outcomes, names: Sequence[str], withheld: float) -> Scorer:
 
 
 def _regression(
-    signs: Sequence[Signs], names: Sequence[str], labels: np.ndarray, weights: np.ndarray
-) -> Signs:
+    features: Sequence[Features], names: Sequence[str], labels: np.ndarray, weights: np.ndarray
+) -> Features:
     if labels.all() or not labels.any():  # Nothing tells them apart: Laplace's rule of succession.
         return {BIAS: round(float(logit((labels.sum() + 1) / (len(labels) + 2))), 4)}
-    table = np.array([[row[name] for name in names] for row in signs])
+    table = np.array([[row[name] for name in names] for row in features])
     scaler = StandardScaler().fit(table)
     model = LogisticRegression(C=_INVERSE_PENALTY, max_iter=1000)
     model.fit(scaler.transform(table), labels, sample_weight=weights)

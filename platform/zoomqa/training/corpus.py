@@ -11,8 +11,8 @@ from zoomqa.core.batches import batched
 from zoomqa.core.registry import OWN_SELECTOR
 from zoomqa.data.examples import Example, queries_of
 from zoomqa.data.items import Item
-from zoomqa.documents.context import context_parts
 from zoomqa.documents.query import Query
+from zoomqa.documents.showing.context import context_parts
 from zoomqa.index.index import Index
 from zoomqa.pipeline.retrieve import Retriever
 from zoomqa.selectors import load_selector

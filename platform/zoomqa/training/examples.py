@@ -10,7 +10,7 @@ from zoomqa.core.batches import batched
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.data.datasets import load_dataset, require_answers
 from zoomqa.data.examples import NO_DOCUMENT, Example
-from zoomqa.documents.passage import Passage
+from zoomqa.documents.splitting.passage import Passage
 from zoomqa.index.index import Index, open_index
 from zoomqa.text.questions import without_verdict
 from zoomqa.text.words import content_terms

@@ -15,7 +15,7 @@ from zoomqa.arithmetic.schema import Schema
 from zoomqa.arithmetic.solving import solved
 from zoomqa.arithmetic.sql import parse
 from zoomqa.arithmetic.table import tables_of
-from zoomqa.documents.passage import Passage
+from zoomqa.documents.splitting.passage import Passage
 
 SPEND = """| Vendor | Team | Paid | Units | Amount |
 |-|-|-|-|-|

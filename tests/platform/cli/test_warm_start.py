@@ -8,8 +8,8 @@ from fpdf import FPDF
 
 from support import ROOT, SMALL_READER, STORY
 from zoomqa import EvidenceSelector, read_documents
-from zoomqa.core import memory
-from zoomqa.documents import remembered
+from zoomqa.core import disk_cache
+from zoomqa.documents.reading import cached
 from zoomqa.pipeline import retrieve
 from zoomqa.selectors.encoder import TokenEncoder
 
@@ -18,8 +18,8 @@ QUESTION = "Why did the first train arrive late?"
 
 @pytest.fixture(autouse=True)
 def kept(tmp_path, monkeypatch):
-    monkeypatch.setattr(memory, "cache_folder", lambda: tmp_path)
-    monkeypatch.delenv(memory.SIZE_VARIABLE, raising=False)
+    monkeypatch.setattr(disk_cache, "cache_folder", lambda: tmp_path)
+    monkeypatch.delenv(disk_cache.SIZE_VARIABLE, raising=False)
     return tmp_path / "encrypted"
 
 
@@ -37,7 +37,7 @@ def test_the_next_command_reads_and_encodes_nothing_again(ask, kept, monkeypatch
     forget_relations()
     cold, encoded, encode = ask(STORY), [], TokenEncoder._encode
     monkeypatch.setattr(TokenEncoder, "_encode", lambda s, t: encoded.append(t) or encode(s, t))
-    monkeypatch.delattr(remembered, "read_file_bytes")
+    monkeypatch.delattr(cached, "read_file_bytes")
     monkeypatch.delattr(retrieve, "relation_records")
     forget_relations()
     assert ask(STORY) == cold
@@ -47,14 +47,14 @@ def test_the_next_command_reads_and_encodes_nothing_again(ask, kept, monkeypatch
 
 @pytest.mark.parametrize("name", ["borg-prune.html", "bzip2-manual.pdf", "flask-config.rst"])
 def test_a_document_comes_back_whole(name):
-    with memory.remembering():
+    with disk_cache.opened():
         (first,), (again,) = (read_documents(ROOT / "data/manuals/files" / name) for _ in "12")
     assert vars(again) == vars(first)
 
 
 def test_an_edited_file_is_read_again(tmp_path):
     path = tmp_path / "note.txt"
-    with memory.remembering():
+    with disk_cache.opened():
         for text in ("Red.", "Tan."):
             path.write_text(text)
             os.utime(path, (0, 0))
@@ -68,7 +68,7 @@ def test_a_warning_is_given_each_time(tmp_path, caplog):
     pdf.cell(text="The train was late.")
     pdf.add_page()
     pdf.output(tmp_path / "scan.pdf")
-    with memory.remembering():
+    with disk_cache.opened():
         read_documents(tmp_path / "scan.pdf")
         read_documents(tmp_path / "scan.pdf")
     assert caplog.text.count("no text on page 2") == 2
@@ -84,28 +84,28 @@ def test_nothing_that_is_kept_can_be_read_without_the_document(ask, kept, tmp_pa
     assert stored
     assert b"marzipan" not in stored
 
-    with memory.remembering("One document."):
-        memory.remember(b"vectors", "A sentence.")
+    with disk_cache.opened("One document."):
+        disk_cache.put(b"vectors", "A sentence.")
     for text, recalled in (("One document.", b"vectors"), ("A guess.", None)):
-        with memory.remembering(text):
-            assert memory.recall("A sentence.") == recalled
+        with disk_cache.opened(text):
+            assert disk_cache.get("A sentence.") == recalled
 
 
 def test_it_can_be_turned_off_and_python_keeps_nothing(ask, kept, monkeypatch):
     EvidenceSelector().select(QUESTION, STORY)
     assert ask(STORY, "--no-cache")[0] == 0
-    monkeypatch.setenv(memory.SIZE_VARIABLE, "0")
+    monkeypatch.setenv(disk_cache.SIZE_VARIABLE, "0")
     assert ask(STORY)[0] == 0
     assert not kept.exists()
 
 
 def test_the_least_recently_used_go_once_it_is_full(kept, monkeypatch):
-    monkeypatch.setenv(memory.SIZE_VARIABLE, "2")
-    with memory.remembering():
+    monkeypatch.setenv(disk_cache.SIZE_VARIABLE, "2")
+    with disk_cache.opened():
         for number in range(100):
-            memory.remember(bytes(50_000), str(number))
-            assert memory.recall("0")
-        assert memory.recall("1") is None
+            disk_cache.put(bytes(50_000), str(number))
+            assert disk_cache.get("0")
+        assert disk_cache.get("1") is None
     assert sum(file.stat().st_size for file in kept.rglob("*") if file.is_file()) < 2.2 * 2**20
 
 

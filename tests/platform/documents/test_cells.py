@@ -11,10 +11,10 @@ import xlsxwriter
 from files import regions_of, write_sheet
 from zoomqa import ZoomQAError, read_documents
 from zoomqa.causal.recogniser import shipped_recogniser
-from zoomqa.documents.excerpts import line_of
 from zoomqa.documents.formats.sheets import formulas, read_sheets
 from zoomqa.documents.formats.sheets.grid import UNKNOWN
 from zoomqa.documents.formats.sheets.numbers import shown
+from zoomqa.documents.showing.excerpts import line_of
 from zoomqa.index.records import document_records, passage_of
 
 # XlsxWriter made depot.xlsx, and LibreOffice saved it as the other two. xlwt made unsaved.xls.

@@ -6,12 +6,12 @@ import pytest
 from pptx.chart.data import BubbleChartData, CategoryChartData
 from pptx.enum.chart import XL_CHART_TYPE as TYPE
 
-from zoomqa.documents.excerpts import excerpts_of
 from zoomqa.documents.formats.drawings.charts import add_chart
 from zoomqa.documents.formats.drawings.diagrams import add_diagram
 from zoomqa.documents.formats.office.elements import parse
 from zoomqa.documents.formats.writer import Writer
-from zoomqa.documents.passage import Passage
+from zoomqa.documents.showing.excerpts import excerpts_of
+from zoomqa.documents.splitting.passage import Passage
 
 
 def lines(xml, add=add_chart):

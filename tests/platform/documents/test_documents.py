@@ -4,7 +4,7 @@ from fpdf import FPDF
 from support import write_lines
 from zoomqa import ZoomQAError, read_documents
 from zoomqa.core.files import replacing
-from zoomqa.documents.passage import Passage
+from zoomqa.documents.splitting.passage import Passage
 
 
 def write_pdf(path, *pages):

@@ -6,7 +6,7 @@ import pytest
 from files import write_pdf
 from zoomqa import Document, read_documents
 from zoomqa.documents.editions.reading import edition_of
-from zoomqa.documents.passage import Passage
+from zoomqa.documents.splitting.passage import Passage
 
 RULE = "\n\n## Meals\n\nThe meal allowance is $40 a day."
 REVISIONS = (

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from files import read_aloud, regions_of, saved, write_pdf, write_sheet, write_slides, write_word
 from support import EchoReader
 from zoomqa import Document, EvidenceSelector, Index, ZoomQA, read_documents
-from zoomqa.documents.passage import Passage
-from zoomqa.documents.shown import Shown
+from zoomqa.documents.showing.shown import Shown
+from zoomqa.documents.splitting.passage import Passage
 
 ROWS = [["Model", "Power", "Weight"], ["Heron", "40 W", "3 kg"], ["Tern", "25 W", "2 kg"]]
 

@@ -11,8 +11,8 @@ from PIL import Image
 
 from files import regions_of, saved
 from zoomqa import ZoomQAError, read_documents
-from zoomqa.documents.excerpts import line_of
 from zoomqa.documents.formats.recognition import read_file_bytes
+from zoomqa.documents.showing.excerpts import line_of
 
 
 def lines(path):

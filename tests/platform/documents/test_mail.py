@@ -8,8 +8,8 @@ import pytest
 
 from files import regions_of, saved, write_pdf
 from zoomqa import ZoomQAError, read_documents
-from zoomqa.documents.excerpts import excerpts_of
 from zoomqa.documents.formats import mail
+from zoomqa.documents.showing.excerpts import excerpts_of
 
 PNG = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
 

@@ -4,7 +4,7 @@ import pytest
 
 from files import regions_of
 from zoomqa import ZoomQAError, read_documents
-from zoomqa.documents.excerpts import line_of
+from zoomqa.documents.showing.excerpts import line_of
 
 PREFIXES = ["office", "text", "table", "style", "svg", "fo", "presentation", "chart", "form"]
 DECLARED = " ".join(

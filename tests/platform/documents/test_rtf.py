@@ -2,7 +2,7 @@ import pytest
 
 from files import regions_of, saved
 from zoomqa import ZoomQAError, read_documents
-from zoomqa.documents.excerpts import line_of
+from zoomqa.documents.showing.excerpts import line_of
 
 HEAD = (
     r"{\rtf1\ansi\ansicpg1250\deff0{\fonttbl{\f0 Arial;}{\f1\fcharset2{\*\panose 05}Symbol;}"

@@ -17,7 +17,7 @@ from zoomqa.documents.formats import images
 from zoomqa.documents.formats.ocr import reading
 from zoomqa.documents.formats.ocr.scan import Phrase, Scan
 from zoomqa.documents.formats.pdf.layout import Page, laid_out
-from zoomqa.documents.passage import Passage
+from zoomqa.documents.splitting.passage import Passage
 
 SHEET = (240, 170)
 ROWS = [("Pump", "Flow", "Notes"), ("Alder", "21", "Kept in the old shed"), ("Birch", "7", "New")]

@@ -6,7 +6,7 @@ import pytest
 from openpyxl.styles import Font
 
 from files import regions_of, saved
-from zoomqa.documents.excerpts import line_of
+from zoomqa.documents.showing.excerpts import line_of
 
 
 def sheet_of(path, sketch, merges=""):

@@ -10,7 +10,7 @@ from pptx.util import Inches, Pt
 
 from files import regions_of
 from zoomqa import read_documents
-from zoomqa.documents.excerpts import line_of
+from zoomqa.documents.showing.excerpts import line_of
 
 NAMESPACES = {
     "a": "http://schemas.openxmlformats.org/drawingml/2006/main",

@@ -5,7 +5,7 @@ import pytest
 from files import read_aloud, regions_of, saved
 from support import EchoReader, write_lines
 from zoomqa import Document, EvidenceSelector, Ranking, ZoomQA, read_documents
-from zoomqa.documents.context import context_of
+from zoomqa.documents.showing.context import context_of
 from zoomqa.text.regions import MAX_REGION_CHARACTERS
 
 CONTENTS = "- [Use](#use)\n- [Care](#care)\n\n"

@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 from support import STORY
 from zoomqa import Document, ZoomQAError, read_documents
-from zoomqa.documents.passage import Passage
-from zoomqa.documents.view import Stretch, view_around
+from zoomqa.documents.showing.view import Stretch, view_around
+from zoomqa.documents.splitting.passage import Passage
 
 (DOCUMENT,) = read_documents(STORY)
 LAST = len(DOCUMENT.text.rstrip()) - 1

@@ -5,10 +5,10 @@ from pathlib import Path
 import pytest
 
 from zoomqa import ZoomQAError, read_documents
-from zoomqa.documents.excerpts import excerpts_of
 from zoomqa.documents.formats.office.package import MAX_ELEMENTS
 from zoomqa.documents.formats.word import package
-from zoomqa.documents.passage import Passage
+from zoomqa.documents.showing.excerpts import excerpts_of
+from zoomqa.documents.splitting.passage import Passage
 
 SCHEMAS = "http://schemas.openxmlformats.org"
 NAMESPACES = " ".join(

@@ -12,7 +12,7 @@ from serving import wait_until
 from support import ZOOMQA
 from zoomqa import Index
 from zoomqa.core.files import exclusive
-from zoomqa.documents import sources
+from zoomqa.documents.reading import sources
 from zoomqa.index import watching
 from zoomqa.index.watching import Watcher
 

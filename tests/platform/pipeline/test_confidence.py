@@ -76,7 +76,7 @@ def test_another_reader_keeps_its_own_confidence():
 
 def test_calibrating_tells_a_models_own_documents_from_others(tmp_path, zoomqa, refusal):
     shipped = SavedModel.load(None)
-    settings = shipped.settings.but(reader=SMALL_READER)
+    settings = shipped.settings.with_changes(reader=SMALL_READER)
     SavedModel(tmp_path / "small", settings, shipped.features).write(shipped.weights())
     things = [
         "pump",

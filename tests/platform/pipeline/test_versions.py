@@ -9,8 +9,8 @@ from files import saved
 from support import EchoReader
 from zoomqa import Document, EvidenceSelector, Index, Reading, ZoomQA
 from zoomqa.cli.display import show_answer
-from zoomqa.documents.excerpts import excerpts_of
 from zoomqa.documents.scope import Scope
+from zoomqa.documents.showing.excerpts import excerpts_of
 
 QUESTION = "What is the meal allowance?"
 

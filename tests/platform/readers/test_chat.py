@@ -6,7 +6,7 @@ import pytest
 
 from support import SMALL_CHAT_MODEL, STORY
 from zoomqa import Document, EvidenceSelector, Query, Reading, ZoomQA, ZoomQAError
-from zoomqa.documents.excerpts import excerpts_of
+from zoomqa.documents.showing.excerpts import excerpts_of
 from zoomqa.readers import load_reader, local
 from zoomqa.readers.chat import ChatReader, reading_of, respelt
 from zoomqa.readers.instructions import is_refusal

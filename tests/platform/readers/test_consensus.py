@@ -4,7 +4,7 @@ import pytest
 
 from support import EXAMPLES
 from zoomqa import EvidenceSelector, Reading, load_dataset
-from zoomqa.documents.context import join_regions
+from zoomqa.documents.showing.context import join_regions
 from zoomqa.readers import load_reader, locate_reader
 from zoomqa.readers.consensus import consensus
 from zoomqa.readers.seq2seq import Seq2SeqReader

@@ -150,7 +150,7 @@ def test_an_endpoint_that_only_a_saved_model_names_is_sent_nothing(tmp_path, ref
     calls = []
     with fake(lambda: calls.append(1) or saying("Biscuit")) as address:
         shipped, reader = SavedModel.load(None), f"{address}#m"
-        SavedModel(tmp_path, shipped.settings.but(reader=reader), shipped.features).write(
+        SavedModel(tmp_path, shipped.settings.with_changes(reader=reader), shipped.features).write(
             shipped.weights()
         )
         for given in ({"model": tmp_path}, {"reader": str(tmp_path)}):

@@ -97,4 +97,4 @@ def test_reading_little_is_not_taken_for_a_short_document():
     selections = qa._select(queries, words=Repeats.context_words)
     (sure,), (unsure,) = qa._answerer.drafts(selections)
     assert len(sure.candidate.regions) < len(unsure.candidate.regions)
-    assert sure.signs["evidence_length"] == unsure.signs["evidence_length"]
+    assert sure.features["evidence_length"] == unsure.features["evidence_length"]

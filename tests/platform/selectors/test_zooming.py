@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from support import EXAMPLES, STORY
 from zoomqa import Document, EvidenceSelector, Query, load_dataset, read_documents
 from zoomqa.data.examples import queries_of
-from zoomqa.documents.parts import Parts
-from zoomqa.documents.passage import Passage
+from zoomqa.documents.splitting.parts import Parts
+from zoomqa.documents.splitting.passage import Passage
 from zoomqa.documents.structure import Block, Structure
 from zoomqa.selectors.encoder import TokenEncoder
 from zoomqa.selectors.narrowing import NARROWED_FROM_CHARACTERS, narrowed

@@ -4,8 +4,8 @@ import pytest
 
 from support import write_lines
 from zoomqa import Index, ZoomQAError
-from zoomqa.documents.passage import Passage
-from zoomqa.documents.sources import stream_documents
+from zoomqa.documents.reading.sources import stream_documents
+from zoomqa.documents.splitting.passage import Passage
 from zoomqa.training.examples import load_examples
 
 PUMPS = "# Pumps\n\nThe **pump** is loud.\n\n| Pump | Weight |\n| - | - |\n| Tern | 2 kg |\n"

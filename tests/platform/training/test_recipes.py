@@ -71,7 +71,7 @@ def test_fine_tuning_teaches_the_reader_a_style(tmp_path, method):
     ]
     rate = {"lora": 3e-3, "full": 4e-4}[method]
     settings = ReaderSettings(reader=SMALL_READER, method=method, selector="bm25")
-    settings = settings.but(epochs=10, validate_every=10, learning_rate=rate)
+    settings = settings.with_changes(epochs=10, validate_every=10, learning_rate=rate)
     before, after = train_model(settings, examples, examples, tmp_path, workers=0)
     assert after["val_perplexity"] < before["val_perplexity"]
     qa = ZoomQA(tmp_path)
@@ -87,7 +87,7 @@ def test_reward_alone_teaches_the_reader_how_much_to_say(tmp_path):
         for a in ["fox", "owl", "hen", "bee", "dog", "cat", "horse", "sheep"]
     ]
     settings = ReaderSettings(reader=SMALL_READER, selector="bm25", self_critical=1, draws=6)
-    settings = settings.but(epochs=8, validate_every=8, learning_rate=8e-3)
+    settings = settings.with_changes(epochs=8, validate_every=8, learning_rate=8e-3)
     before, after = train_model(settings, examples, examples, tmp_path, workers=0)
     assert after["val_rougeL"] > before["val_rougeL"] + 10
 

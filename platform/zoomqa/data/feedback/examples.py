@@ -11,11 +11,11 @@ from zoomqa.data.examples import Example
 from zoomqa.data.feedback.records import Correction, Mark, Record, Source
 from zoomqa.data.feedback.sources import found_again
 from zoomqa.data.feedback.store import FeedbackStore
-from zoomqa.documents.context import searchable
 from zoomqa.documents.document import Document
-from zoomqa.documents.passage import Passage
-from zoomqa.documents.regions import Region
-from zoomqa.documents.sources import stream_documents
+from zoomqa.documents.reading.sources import stream_documents
+from zoomqa.documents.showing.context import searchable
+from zoomqa.documents.splitting.passage import Passage
+from zoomqa.documents.splitting.regions import Region
 from zoomqa.text.questions import normal_form
 from zoomqa.text.words import words
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.data.feedback.records import Source
-from zoomqa.documents.regions import Region
+from zoomqa.documents.splitting.regions import Region
 
 MAX_REGIONS = 20
 

@@ -6,9 +6,9 @@ from dataclasses import replace
 from itertools import islice, takewhile
 
 from zoomqa.documents.editions.marks import STATUS, VERSION, marks_of
-from zoomqa.documents.passage import Passage
-from zoomqa.documents.regions import Region
-from zoomqa.documents.shown import Shown, markup_within
+from zoomqa.documents.showing.shown import Shown, markup_within
+from zoomqa.documents.splitting.passage import Passage
+from zoomqa.documents.splitting.regions import Region
 from zoomqa.documents.structure import Structure
 from zoomqa.text.dates import dates_in
 

@@ -16,7 +16,7 @@ from zoomqa.documents.editions.opening import Opening
 from zoomqa.documents.editions.statements import stated_in
 from zoomqa.documents.editions.subjects import names_in, parties_in, words_in
 from zoomqa.documents.formats import format_of
-from zoomqa.documents.passage import Passage
+from zoomqa.documents.splitting.passage import Passage
 from zoomqa.text.dates import When
 
 _FOLDERS = 2  # One further up, such as /mnt/archive, says little of each file.

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 
 from zoomqa.documents.formats.writer import Marks
-from zoomqa.documents.outline import Outline
+from zoomqa.documents.reading.outline import Outline
+from zoomqa.documents.splitting.tables import CELL_SEPARATOR, TableRow, tidy
 from zoomqa.documents.structure import Kind, Markup, Structure
-from zoomqa.documents.tables import CELL_SEPARATOR, TableRow, tidy
 from zoomqa.text.regions import Span
 
 _REPLACED = re.compile("\ufdd0([^\ufdd0-\ufdd2]+)\ufdd1([^\ufdd0-\ufdd2]*)\ufdd2")

@@ -6,8 +6,8 @@ from itertools import islice, pairwise
 from zoomqa.core.files import decode
 from zoomqa.core.tables import SEPARATORS, csv_rows, lenient_rows
 from zoomqa.documents.document import Document
-from zoomqa.documents.outline import Outline
-from zoomqa.documents.tables import TableRow, tidy
+from zoomqa.documents.reading.outline import Outline
+from zoomqa.documents.splitting.tables import TableRow, tidy
 
 _SAMPLE_ROWS = 50
 

@@ -10,9 +10,9 @@ from markdown_it.token import Token
 from zoomqa.documents.formats.aligner import Aligner, replaced
 from zoomqa.documents.formats.writer import superscript
 from zoomqa.documents.landmarks import line_starts
-from zoomqa.documents.outline import MINOR_LEVEL
+from zoomqa.documents.reading.outline import MINOR_LEVEL
+from zoomqa.documents.splitting.tables import TableRow
 from zoomqa.documents.structure import Structure
-from zoomqa.documents.tables import TableRow
 
 _PARSER = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
 _FRONT_MATTER = re.compile(r"---\r?\n(\w+:.*?)\n---[ \r]*(?=\n)", re.DOTALL)

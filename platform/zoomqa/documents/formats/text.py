@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from zoomqa.documents.outline import MINOR_LEVEL, Outline
+from zoomqa.documents.reading.outline import MINOR_LEVEL, Outline
+from zoomqa.documents.splitting.tables import TableRow, tidy
 from zoomqa.documents.structure import Structure
-from zoomqa.documents.tables import TableRow, tidy
 from zoomqa.text.regions import Span, split_paragraphs
 from zoomqa.text.words import FUNCTION_WORDS
 

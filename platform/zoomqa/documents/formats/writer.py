@@ -6,9 +6,9 @@ from collections.abc import Callable, Sequence
 
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.documents.document import Document
-from zoomqa.documents.outline import Outline
+from zoomqa.documents.reading.outline import Outline
+from zoomqa.documents.splitting.tables import CELL_SEPARATOR, TableRow, tidy
 from zoomqa.documents.structure import Kind, Value
-from zoomqa.documents.tables import CELL_SEPARATOR, TableRow, tidy
 from zoomqa.text.regions import Span
 
 logger = logging.getLogger(__name__)

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from zoomqa.core.answer import Answer
-from zoomqa.documents.passage import Passage
 from zoomqa.documents.query import Query
-from zoomqa.documents.regions import Region
+from zoomqa.documents.splitting.passage import Passage
+from zoomqa.documents.splitting.regions import Region
 from zoomqa.pipeline.plans.base import Plan, declined, looked_up
 from zoomqa.pipeline.read import Answerer
 from zoomqa.pipeline.retrieve import Retriever

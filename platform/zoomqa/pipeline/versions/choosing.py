@@ -6,8 +6,8 @@ from dataclasses import replace
 from zoomqa.documents.editions.edition import Edition
 from zoomqa.documents.editions.marks import terms_of
 from zoomqa.documents.editions.reading import edition_of
-from zoomqa.documents.passage import Passage
 from zoomqa.documents.query import Query
+from zoomqa.documents.splitting.passage import Passage
 from zoomqa.pipeline.versions.kinship import families, is_newer
 from zoomqa.pipeline.versions.sections import with_sections_chosen
 from zoomqa.pipeline.versions.wishes import current, wanted, wishes_of

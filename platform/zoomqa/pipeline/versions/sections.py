@@ -13,7 +13,7 @@ from zoomqa.documents.editions.edition import UNKNOWN, Edition
 from zoomqa.documents.editions.kinds import kind_of
 from zoomqa.documents.editions.marks import marks_of
 from zoomqa.documents.editions.reading import as_of_today
-from zoomqa.documents.passage import Passage
+from zoomqa.documents.splitting.passage import Passage
 from zoomqa.pipeline.versions.kinship import families
 from zoomqa.pipeline.versions.wishes import Wish, wanted
 from zoomqa.text.regions import Span

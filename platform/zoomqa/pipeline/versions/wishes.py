@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import regex
 
-from zoomqa.documents.context import searchable
 from zoomqa.documents.editions.edition import PAST, Edition, Status
 from zoomqa.documents.editions.kinds import STANDING
 from zoomqa.documents.editions.marks import VERSION, version_in, version_order
-from zoomqa.documents.regions import Region
+from zoomqa.documents.showing.context import searchable
+from zoomqa.documents.splitting.regions import Region
 from zoomqa.pipeline.versions.kinship import Key, is_newer
 from zoomqa.text.dates import When, dates_in
 

@@ -9,7 +9,7 @@ from zoomqa.documents.formats.drawings.series import series_of
 from zoomqa.documents.formats.drawings.text import paragraphs_of
 from zoomqa.documents.formats.office.elements import Element
 from zoomqa.documents.formats.writer import Marks, Writer
-from zoomqa.documents.outline import MINOR_LEVEL
+from zoomqa.documents.reading.outline import MINOR_LEVEL
 
 _TITLE_LEVEL = MINOR_LEVEL + 1
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from zoomqa.documents.formats.drawings.text import paragraphs_of
 from zoomqa.documents.formats.office.elements import Element
 from zoomqa.documents.formats.writer import Marks, Writer
-from zoomqa.documents.outline import MINOR_LEVEL
+from zoomqa.documents.reading.outline import MINOR_LEVEL
 
 _MAX_LABEL_CHARACTERS = 100
 

@@ -15,7 +15,7 @@ from zoomqa.documents.formats.html.visibility import (
     is_unseen,
     links_within_page,
 )
-from zoomqa.documents.outline import MINOR_LEVEL
+from zoomqa.documents.reading.outline import MINOR_LEVEL
 from zoomqa.documents.structure import Kind
 
 _HEADING_TAG = re.compile("h[1-6]")

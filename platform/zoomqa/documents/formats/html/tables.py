@@ -6,7 +6,7 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborNode
 
 from zoomqa.documents.formats.writer import Marks
-from zoomqa.documents.tables import repeated
+from zoomqa.documents.splitting.tables import repeated
 
 _MAX_COLUMNS_SPANNED = 50
 

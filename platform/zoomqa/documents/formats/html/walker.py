@@ -15,7 +15,7 @@ from zoomqa.documents.formats.html.scope import Scope, scope_within
 from zoomqa.documents.formats.html.tables import Cell, grid_of
 from zoomqa.documents.formats.ticks import in_table, in_words
 from zoomqa.documents.formats.writer import MAX_CHARACTERS, Writer, superscript
-from zoomqa.documents.outline import MINOR_LEVEL
+from zoomqa.documents.reading.outline import MINOR_LEVEL
 
 _BLOCK_TAG = re.compile(
     "address|article|aside|blockquote|body|caption|center|d[dlt]|details|dialog|div|fieldset"

@@ -15,7 +15,7 @@ from zoomqa.documents.formats.mail.message import Attachment, Body, Message
 from zoomqa.documents.formats.mail.pieces import Headings, Pieces
 from zoomqa.documents.formats.recognition import read_file_bytes, true_suffix
 from zoomqa.documents.formats.writer import Writer
-from zoomqa.documents.outline import MAX_HEADING_CHARACTERS
+from zoomqa.documents.reading.outline import MAX_HEADING_CHARACTERS
 
 logger = logging.getLogger(__name__)
 

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from zoomqa.documents.formats.pdf.lines import Line, Pages
-from zoomqa.documents.outline import MINOR_LEVEL
+from zoomqa.documents.reading.outline import MINOR_LEVEL
 
 _LARGER = 1.12
 _MAX_LINES = 4

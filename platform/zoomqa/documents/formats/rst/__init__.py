@@ -11,7 +11,7 @@ from zoomqa.documents.formats.aligner import Aligner
 from zoomqa.documents.formats.rst.inline import UNSHOWN, Inline
 from zoomqa.documents.formats.rst.tree import tree_of
 from zoomqa.documents.formats.text import parse as parse_plain
-from zoomqa.documents.outline import MINOR_LEVEL
+from zoomqa.documents.reading.outline import MINOR_LEVEL
 from zoomqa.documents.structure import Kind, Structure
 from zoomqa.text.regions import Span
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from itertools import pairwise
 
 from zoomqa.documents.formats.sheets.grid import Cell, Row
-from zoomqa.documents.tables import is_amount
+from zoomqa.documents.splitting.tables import is_amount
 
 _Group = dict[int, dict[int, Cell]]  # Columns that touch, each with its cells by row.
 

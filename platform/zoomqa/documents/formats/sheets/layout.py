@@ -14,8 +14,8 @@ from zoomqa.documents.formats.sheets.tabular import (
     is_full,
     table_row,
 )
-from zoomqa.documents.headers import is_scale
-from zoomqa.documents.tables import is_amount, is_placeholder
+from zoomqa.documents.reading.headers import is_scale
+from zoomqa.documents.splitting.tables import is_amount, is_placeholder
 
 _SAMPLE_ROWS = 8
 _LONG_CHARACTERS = 50  # For a column's name.

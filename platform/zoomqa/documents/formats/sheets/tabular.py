@@ -4,8 +4,8 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 
 from zoomqa.documents.formats.sheets.grid import Cell, Row
-from zoomqa.documents.headers import header_depth
-from zoomqa.documents.tables import TableRow, is_figure, repeated, title_depth
+from zoomqa.documents.reading.headers import header_depth
+from zoomqa.documents.splitting.tables import TableRow, is_figure, repeated, title_depth
 
 _TOP_ROWS = 30  # Enough to hold titles, a header and some of what it names.
 _NOWHERE = (0, 0)

@@ -8,7 +8,7 @@ from zoomqa.documents.formats.sheets.layout import Section, sections
 from zoomqa.documents.formats.sheets.tabular import has_header, table_rows
 from zoomqa.documents.formats.ticks import in_table, in_words
 from zoomqa.documents.formats.writer import Marks, Writer
-from zoomqa.documents.tables import is_figure
+from zoomqa.documents.splitting.tables import is_figure
 
 _SHEET_TITLE, _TABLE_TITLE = 2, 3  # Levels of heading, under the sheet's name.
 _MAX_TITLE_WORDS = 10

@@ -13,7 +13,7 @@ from zoomqa.documents.formats.ticks import in_words, passed_over
 from zoomqa.documents.formats.word.blocks import Table
 from zoomqa.documents.formats.word.tables import lines_of
 from zoomqa.documents.formats.writer import PICTURE, Marks, Writer
-from zoomqa.documents.outline import MINOR_LEVEL
+from zoomqa.documents.reading.outline import MINOR_LEVEL
 
 _TITLE_LEVEL = 1
 _LARGE_PICTURE = 0.2  # Of the slide. Less is taken for a logo or an icon.

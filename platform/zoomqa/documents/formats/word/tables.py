@@ -16,8 +16,8 @@ from zoomqa.documents.formats.word.blocks import (
     Unread,
     opening,
 )
-from zoomqa.documents.headers import column_names, header_depth
-from zoomqa.documents.tables import TableRow, is_amount, repeated
+from zoomqa.documents.reading.headers import column_names, header_depth
+from zoomqa.documents.splitting.tables import TableRow, is_amount, repeated
 
 
 class Line(NamedTuple):

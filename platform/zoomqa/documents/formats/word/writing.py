@@ -20,7 +20,7 @@ from zoomqa.documents.formats.word.sections import Sections
 from zoomqa.documents.formats.word.simplify import NOT_FILLED_IN
 from zoomqa.documents.formats.word.tables import besides_text, is_layout, lines_of
 from zoomqa.documents.formats.writer import Marks, Writer
-from zoomqa.documents.outline import MINOR_LEVEL
+from zoomqa.documents.reading.outline import MINOR_LEVEL
 from zoomqa.documents.structure import Kind
 from zoomqa.text.regions import Span
 

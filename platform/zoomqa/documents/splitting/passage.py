@@ -10,8 +10,8 @@ from zoomqa.documents.document import Document
 from zoomqa.documents.editions.edition import UNKNOWN, Edition
 from zoomqa.documents.formats import structure_of_text
 from zoomqa.documents.landmarks import Landmarks, Locator
-from zoomqa.documents.regions import Region, cut, evident, joined
-from zoomqa.documents.shown import Shown, markup_within
+from zoomqa.documents.showing.shown import Shown, markup_within
+from zoomqa.documents.splitting.regions import Region, cut, evident, joined
 from zoomqa.documents.structure import Block, Markup, Structure, checksum
 from zoomqa.text.regions import Span, split_regions
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.documents.landmarks import Place
-from zoomqa.documents.passage import Passage
-from zoomqa.documents.shown import markup_within
+from zoomqa.documents.showing.shown import markup_within
+from zoomqa.documents.splitting.passage import Passage
 from zoomqa.documents.structure import Block
 
 AROUND_CHARACTERS = 2000

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise, zip_longest
 
 from zoomqa.documents.editions.edition import UNKNOWN, Edition
-from zoomqa.documents.shown import Shown
+from zoomqa.documents.showing.shown import Shown
+from zoomqa.documents.splitting.tables import CELL_SEPARATOR
 from zoomqa.documents.structure import Block, Markup
-from zoomqa.documents.tables import CELL_SEPARATOR
 from zoomqa.text.regions import MAX_REGION_CHARACTERS, Span, split_lines, split_regions
 
 _TINY_CHARACTERS = 3

@@ -36,7 +36,7 @@ _secret: ContextVar[bytes] = ContextVar("secret", default=b"")
 
 
 @contextmanager
-def remembering(*texts: str) -> Iterator[None]:
+def opened(*texts: str) -> Iterator[None]:
     """Outside this block nothing is kept, as a service must not store what it is sent.
 
     The `texts` go into every key. One sentence alone could be guessed, and the guess confirmed.
@@ -63,11 +63,11 @@ def forget_unencrypted() -> None:
     shutil.rmtree(cache_folder() / _UNENCRYPTED_FOLDER, ignore_errors=True)
 
 
-def is_remembering() -> bool:
+def is_open() -> bool:
     return _store.get() is not None
 
 
-def recall(*key: str | bytes) -> bytes | None:
+def get(*key: str | bytes) -> bytes | None:
     if (store := _store.get()) is not None:
         with _or_going_on_without():
             place, cipher = _place_and_cipher(key)
@@ -76,7 +76,7 @@ def recall(*key: str | bytes) -> bytes | None:
     return None
 
 
-def remember(value: bytes, *key: str | bytes) -> None:
+def put(value: bytes, *key: str | bytes) -> None:
     """Only bytes, which the library stores as they are. It would pickle anything else."""
     if (store := _store.get()) is not None:
         with _or_going_on_without():

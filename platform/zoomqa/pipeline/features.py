@@ -1,9 +1,9 @@
-"""What confidence is estimated from. The signs' names and meanings are part of a calibration."""
+"""What confidence is estimated from. The features' names and meanings are part of a calibration."""
 
 import math
 
 from zoomqa.core.answer import Reading
-from zoomqa.pipeline.confidence import BIAS, Signs
+from zoomqa.pipeline.confidence import BIAS, Features
 from zoomqa.pipeline.grounding import is_grounded, missing_codes
 from zoomqa.text.languages import is_foreign
 from zoomqa.text.questions import asks_for_cause, is_yes_or_no, states_cause, verdict_of
@@ -22,22 +22,22 @@ _FLOOR = 1e-3
 _MOST_LOG_ODDS = 12
 
 
-def reader_signs(reading: Reading) -> Signs:
-    signs = {
+def reader_features(reading: Reading) -> Features:
+    features = {
         "reader": math.log(max(reading.confidence, _FLOOR)),
         "doubt": reading.doubt,
         "doubt_log_odds": math.log((reading.doubt + _FLOOR) / (1 - reading.doubt + _FLOOR)),
     }
     if tokens := reading.log_probabilities:
-        signs |= {"first_token": math.exp(tokens[0]), "least_token": math.exp(min(tokens))}
+        features |= {"first_token": math.exp(tokens[0]), "least_token": math.exp(min(tokens))}
     if reading.check is not None:
-        signs["check"] = max(min(reading.check, _MOST_LOG_ODDS), -_MOST_LOG_ODDS)
+        features["check"] = max(min(reading.check, _MOST_LOG_ODDS), -_MOST_LOG_ODDS)
         # A chat model's doubt still tells at one in ten thousand, far below the floor above.
-        signs["log_doubt"] = math.log(max(reading.doubt, math.exp(-_MOST_LOG_ODDS)))
-    return signs
+        features["log_doubt"] = math.log(max(reading.doubt, math.exp(-_MOST_LOG_ODDS)))
+    return features
 
 
-def text_signs(question: str, answer: str, context: str, support: str) -> Signs:
+def text_features(question: str, answer: str, context: str, support: str) -> Features:
     """`support` is the part of the context that the answer rests on."""
     asked, said, read, near = (set(content_terms(t)) for t in (question, answer, context, support))
     in_support = len(asked & near) / len(asked) if asked else 1.0

@@ -1,6 +1,6 @@
 import pytest
 
-from zoomqa.pipeline.signs import text_signs
+from zoomqa.pipeline.features import text_features
 
 CONTEXT = "Ask Tern & Sons for 3.50 at /srv/a, or Ann Lee. It speaks TLSv1.2 and is classed EAR99."
 
@@ -13,7 +13,7 @@ CONTEXT = "Ask Tern & Sons for 3.50 at /srv/a, or Ann Lee. It speaks TLSv1.2 and
     ],
 )
 def test_a_particular_that_the_evidence_lacks_is_invented(answer, expected):
-    assert text_signs("Who sells it?", answer, CONTEXT, CONTEXT)["invented"] == expected
+    assert text_features("Who sells it?", answer, CONTEXT, CONTEXT)["invented"] == expected
 
 
 @pytest.mark.parametrize(
@@ -30,5 +30,8 @@ def test_a_particular_that_the_evidence_lacks_is_invented(answer, expected):
     ],
 )
 def test_one_code_does_not_answer_for_another(code, support, missing, elsewhere):
-    signs = text_signs(f"What is {code}?", "4", f"KX-4411 is 5. {support}", support)
-    assert (signs["asked_code_missing"], signs["asked_code_elsewhere"]) == (missing, elsewhere)
+    features = text_features(f"What is {code}?", "4", f"KX-4411 is 5. {support}", support)
+    assert (features["asked_code_missing"], features["asked_code_elsewhere"]) == (
+        missing,
+        elsewhere,
+    )

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import zip_longest
 
-from zoomqa.documents.regions import Region
-from zoomqa.documents.tables import is_amount
+from zoomqa.documents.splitting.regions import Region
+from zoomqa.documents.splitting.tables import is_amount
 from zoomqa.text.words import is_japanese
 
 _ENDINGS = (".", "!", "?", ":", ";", ",", "。", "：")

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from zoomqa.documents.landmarks import Locator, line_starts
-from zoomqa.documents.passage import Passage
-from zoomqa.documents.shown import markup_within
+from zoomqa.documents.showing.shown import markup_within
+from zoomqa.documents.splitting.passage import Passage
 from zoomqa.documents.structure import Block, Structure
 
 _PAUSES = (". ", "。", "\n", " ")  # Where to cut a block that is longer than a part, best first.

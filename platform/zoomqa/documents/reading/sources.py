@@ -14,10 +14,10 @@ from zoomqa.core.errors import EmptyDocumentError, ZoomQAError
 from zoomqa.core.files import decode, name_of, read_bytes, read_stream
 from zoomqa.core.tables import JSON_LINES_SUFFIXES, Row, json_lines
 from zoomqa.documents.document import STDIN, Document
-from zoomqa.documents.folders import Skipped, Walker
 from zoomqa.documents.formats import KINDS_OF_FILE, format_of
 from zoomqa.documents.formats.recognition import read_file_bytes
-from zoomqa.documents.remembered import read_or_recall
+from zoomqa.documents.reading.cached import read_or_recall
+from zoomqa.documents.reading.folders import Skipped, Walker
 
 logger = logging.getLogger(__name__)
 

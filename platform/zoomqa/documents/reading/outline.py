@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from zoomqa.documents.headers import column_names, header_depth
-from zoomqa.documents.listings import Entry, listings
-from zoomqa.documents.shown import INVISIBLE
+from zoomqa.documents.reading.headers import column_names, header_depth
+from zoomqa.documents.reading.listings import Entry, listings
+from zoomqa.documents.showing.shown import INVISIBLE
+from zoomqa.documents.splitting.tables import TableRow, is_subheading, title_depth, without_margins
 from zoomqa.documents.structure import Block, Kind, Markup, Structure, Value, checksum
-from zoomqa.documents.tables import TableRow, is_subheading, title_depth, without_margins
 from zoomqa.text.regions import MAX_REGION_CHARACTERS, Span, split_regions
 
 MINOR_LEVEL = 10  # Of a heading that has no level of its own, such as a line in bold.

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise, takewhile
 
-from zoomqa.documents.tables import TableRow, is_amount, is_figure, is_placeholder
+from zoomqa.documents.splitting.tables import TableRow, is_amount, is_figure, is_placeholder
 
 _MAX_HEADER_ROWS = 5
 _MAX_NAME_CHARACTERS = 200

@@ -5,7 +5,7 @@ from functools import cache
 
 from pydantic import TypeAdapter
 
-from zoomqa.core import memory
+from zoomqa.core import disk_cache
 from zoomqa.core.warnings import recording_warnings
 from zoomqa.documents.document import Document
 from zoomqa.documents.formats.recognition import read_file_bytes
@@ -15,17 +15,17 @@ logger = logging.getLogger(__name__)
 
 def read_or_recall(data: bytes, name: str) -> Document:
     """The file's warnings, such as of scanned pages, are given each time."""
-    if not memory.is_remembering():
+    if not disk_cache.is_open():
         return read_file_bytes(data, name)
     key = ("document", name, data)
-    if kept := memory.recall(*key):
+    if kept := disk_cache.get(*key):
         document, warnings = _codec().validate_json(kept)
         for warning in warnings:
             logger.warning("%s", warning)
         return document
     with recording_warnings() as warnings:
         document = read_file_bytes(data, name)
-    memory.remember(_codec().dump_json((document, warnings), exclude_defaults=True), *key)
+    disk_cache.put(_codec().dump_json((document, warnings), exclude_defaults=True), *key)
     return document
 
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby, zip_longest
 from pathlib import PurePath
 
-from zoomqa.documents.context import statement
 from zoomqa.documents.formats.ticks import in_words
-from zoomqa.documents.regions import Region
+from zoomqa.documents.showing.context import statement
+from zoomqa.documents.splitting.regions import Region
 
 _GAP_CHARACTERS = 1  # Between two sentences of a paragraph.
 _OPENS_ITEM = re.compile(r"\s*(?:[^\w\s]|\(?\w{1,3}[.)])\s")

@@ -1,0 +1,1 @@
+"""What a reader or a person is shown of a document."""
