@@ -7,8 +7,14 @@ from decimal import Decimal, localcontext
 from statistics import median
 from typing import Any, NamedTuple
 
-from zoomqa.arithmetic.cells import DURATION, EXACT, Figure, written
-from zoomqa.arithmetic.filters import CalculationError, Condition, require_read
+from zoomqa.arithmetic.cells import EXACT, Figure, written
+from zoomqa.arithmetic.filters import (
+    CalculationError,
+    Condition,
+    require_comparable,
+    require_one,
+    require_read,
+)
 from zoomqa.arithmetic.table import Column
 from zoomqa.documents.splitting.tables import is_placeholder
 
@@ -26,7 +32,6 @@ _OF_NUMBERS: dict[str, Callable[[list[Decimal]], Any]] = {
 }
 _MORE_PLACES = 2  # Of an average.
 _MOST_NAMED = 20
-_NEVER_LEFT_OFF = {DURATION, "%", "m", "b", "cr", "dr"}  # Units, unlike a currency.
 
 
 class Result(NamedTuple):
@@ -99,15 +104,13 @@ class Calculation:
             if self._is_of_dates:
                 require_read(column, column.dates, rows, "a date")
             else:
-                require_read(column, column.figures, rows, "a number")
+                require_comparable(self.measures if self.joined_by == PLUS else [column], rows)
                 if self.operation not in (LARGEST, SMALLEST) and self.joined_by == PLUS:
                     _require_unmerged(column, rows)
-                units = {f.unit for r in rows if (f := column.figures[r]) and f.number}
-                _require_one(column, units if units & _NEVER_LEFT_OFF else units - {""})
         rows = list(filter(self._is_filled, rows))
-        is_money = not self._is_of_dates and not (self.by and _is_currency(self.by))
-        for column in filter(_is_currency, columns if is_money else ()):
-            _require_one(column, {column.cells[row].upper() for row in rows} - {""})
+        has_units = not self._is_of_dates and not (self.by and _names_units(self.by))
+        for column in filter(_names_units, columns if has_units else ()):
+            require_one([column], {column.cells[row].upper() for row in rows} - {""})
         if not rows:
             raise CalculationError("no such row has a figure")
         return rows
@@ -162,8 +165,11 @@ def _has_entry(column: Column, row: int) -> bool:
     return bool(column.figures[row]) or not is_placeholder(column.cells[row])
 
 
-def _is_currency(column: Column) -> bool:
-    return column.kind == "text" and column.name.casefold().startswith(("currenc", "ccy"))
+def _names_units(column: Column) -> bool:
+    """A "Unit" may be a team or a flat, but then it has capitals."""
+    name = column.name.casefold()
+    is_measure = name in ("unit", "units") and any(map(str.islower, column.cells))
+    return column.kind == "text" and (is_measure or name.startswith(("currenc", "ccy", "uom")))
 
 
 def _require_unmerged(column: Column, rows: Sequence[int]) -> None:
@@ -173,9 +179,3 @@ def _require_unmerged(column: Column, rows: Sequence[int]) -> None:
         is_repeated = values[row] is None and cells[row] == cells[row - 1]
         if is_repeated and isinstance(values[row - 1], float):
             raise CalculationError(f"{cells[row]} in {column.name} is merged over several rows")
-
-
-def _require_one(column: Column, units: set[str]) -> None:
-    if len(units) > 1:
-        names = [{"": "plain numbers", DURATION: "times"}.get(u, u) for u in sorted(units)[:3]]
-        raise CalculationError(f"{column.name} mixes {' and '.join(names)}")

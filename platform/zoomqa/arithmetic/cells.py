@@ -26,6 +26,16 @@ _POINT_IS_DECIMAL = regex.compile(r"\.(?:\d\d?|\d{4,})$|,\d{3}[.,]\d|^0\.")
 _SWAPPED = str.maketrans(".,", ",.")
 _SCALES = {"k": 3, "thousand": 3, "mn": 6, "million": 6, "bn": 9, "billion": 9}
 _SCALES_OF_MONEY = _SCALES | {"m": 6, "mm": 6, "b": 9}  # Otherwise they are metres and bytes.
+_CODE = r"(?:\p{Sc}|\b(?:USD|EUR|GBP|CHF|CAD|AUD|JPY|INR|SEK|NOK|DKK))"
+_TIMES = regex.compile(rf"(\d{{1,4}}) ?[x×] ?([^x×]*{_CODE}[^x×]*)")  # But not a size.
+_POWER = r"(?i:thousand|million|billion)s?\b"
+# "in thousands", "$ millions", "£m" and "£'000", but not "in thousands of homes" or "$5m".
+_STATED_SCALE = regex.compile(
+    rf"(?:(?<=\b[Ii]n |\(){_POWER}(?! of (?!{_CODE}|U\.?S|(?i:dollar|pound|euro)))"
+    rf"|(?<!\d ?)(?:{_CODE} ?(?:{_POWER}|(?i:k|m|mm|mn|bn)\b|['’]?000s?\b)"
+    r"|(?:['’]|(?<=\())000s?\b))"
+    r"(?:,? except [^.)]{1,60})?"
+)
 _TRUTHS = dict.fromkeys(["yes", "y", "true", "1", "✓", "✔", "☑"], True)
 _TRUTHS |= dict.fromkeys(["no", "n", "false", "0", "✗", "☐"], False)
 _SLASHED = regex.compile(r"\d\d?(?=[-/]\d\d?[-/])")
@@ -66,6 +76,9 @@ def figure_of(cell: str, value: Value = None, *, decimal_comma: bool = False) ->
     if duration := _DURATION.fullmatch(cell):
         hours, minutes, seconds = (Decimal(part or 0) for part in duration.groups())
         return Figure(60 * hours + minutes + seconds / 60, after=DURATION)
+    if len(cell) <= _MAX_CHARACTERS and (times := _TIMES.fullmatch(cell)):
+        each = figure_of(times[2], decimal_comma=decimal_comma)
+        return each and each._replace(number=int(times[1]) * each.number)
     if value == 0 and not any(map(str.isalnum, cell)):  # Accounts show it as a dash.
         return Figure(Decimal(0))
     if isinstance(value, str) or not (found := _match(cell)):
@@ -120,6 +133,12 @@ def dates_of(cells: Sequence[str], values: Sequence[Value]) -> list[When | None]
         When.of(value[:10]) if isinstance(value, str) else found[cell]
         for cell, value in zip(cells, values, strict=True)
     ]
+
+
+def scale_in(texts: Iterable[str]) -> str:
+    """What the first of them to say so says that figures are in, as "in thousands"."""
+    found = next(filter(None, map(_STATED_SCALE.search, texts)), None)
+    return f"in {found[0].lower() if found[0].istitle() else found[0]}" if found else ""
 
 
 def truth_of(cell: str) -> bool | None:

@@ -10,12 +10,14 @@ from zoomqa.arithmetic.cells import truth_of
 from zoomqa.arithmetic.filters import EMPTY, IS, LIKE, CalculationError, Condition
 from zoomqa.arithmetic.schema import Schema, is_prose
 from zoomqa.arithmetic.table import Column
+from zoomqa.arithmetic.totals import has_subtotals
 from zoomqa.text.dates import MONTH_NAME
-from zoomqa.text.words import content_terms, is_negated, stem, stems
+from zoomqa.text.signs import SIGN, content_terms, stems
+from zoomqa.text.words import is_negated, stem
 
 _FEW = 3
 _DIGITS = regex.compile(r"\d+")
-_NAME = regex.compile(r"\b(?<![.?!]\s+|^\W*)(?:\p{Lu}\w+|(?:19|20)\d\d\b)")
+_NAME = regex.compile(rf"\w+(?:{SIGN.pattern})|\b(?<![.?!]\s+|^\W*)(?:\p{{Lu}}\w+|(?:19|20)\d\d\b)")
 _NUMBER = regex.compile(
     r"(?i)\d|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|twelve|dozen|\w+teen|\w+ty"
     r"|half|hundred|thousand|million)\b"
@@ -54,6 +56,8 @@ def _require_plain_columns(
 ) -> None:
     """Some columns don't mean what SQL takes them to."""
     measures, rows = calculation.measures, schema.rows
+    if schema.has_doubtful_totals or any(has_subtotals(column, rows) for column in measures):
+        raise CalculationError("it is not clear which rows are the table's own totals")
     tested = [each.column for each in conditions if each.test != EMPTY]
     if (first := schema.table.columns[0]) in (*tested, calculation.by) and _is_outline(first, rows):
         raise CalculationError(f"the empty cells of {first.name} may stand for the one above")

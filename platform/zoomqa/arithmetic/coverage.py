@@ -3,7 +3,7 @@
 from zoomqa.arithmetic.calculation import Calculation
 from zoomqa.arithmetic.filters import CalculationError
 from zoomqa.arithmetic.schema import Schema
-from zoomqa.text.words import content_terms, stems
+from zoomqa.text.signs import content_terms, stems
 
 _OF_ANY_TABLE = frozenset(
     stems(

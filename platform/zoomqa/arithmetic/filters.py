@@ -19,7 +19,7 @@ from zoomqa.arithmetic.cells import (
 )
 from zoomqa.arithmetic.table import Column
 from zoomqa.documents.splitting.tables import is_placeholder
-from zoomqa.text.words import stems
+from zoomqa.text.signs import stems
 
 IS, LIKE, EMPTY = "is", "matches", "is empty"
 OVER, AT_LEAST, UNDER, AT_MOST = "is over", "is at least", "is under", "is at most"
@@ -33,6 +33,10 @@ _ORDERS: dict[str, Callable[[Any, Any], bool]] = {
 }
 _MISTYPED = 0.95  # Of their letters, what a cell and its right spelling share.
 _OF_DATES = {OVER: "is after", AT_LEAST: "is from", UNDER: "is before", AT_MOST: "is up to"}
+_NEVER_LEFT_OFF = {DURATION, "%", "m", "b", "cr", "dr"}  # Units, unlike a currency.
+_BETWEEN_ENTRIES = regex.compile(r"[,;](?!\d) ?")
+_AFTER_NUMBER = regex.compile(r"(?<=\d)(?=\p{L})")
+_LOST_FIGURE = regex.compile(r"#.*[!?]|\[\W*\d.*")  # "#REF!" and "[500]" are no gaps.
 _ISO = regex.compile(r"\d{4}(?:-\d\d){0,2}")
 _ISO_PATTERN = regex.compile(r"(?:%?\d{4}|[%_]+(?=-))[-\d%_]*")
 
@@ -78,7 +82,9 @@ class Condition(NamedTuple):
             return self._by_date()
         if column.kind == "number" and self.test != LIKE and (bound := self._bound()):
             if self.test != IS:
-                require_read(column, column.figures, among, "a number")
+                require_comparable([column], among)
+                if bound.number and (scale := column.scale(among)):
+                    raise CalculationError(f"it is not clear whether {self.value} is {scale} too")
             elif self.value in column.cells and any(map(_is_padded, column.cells)):
                 return [cell == self.value for cell in column.cells]  # 007 and 7 are two ids.
             return [bool(f and _ORDERS[self.test](f.number, bound.number)) for f in column.figures]
@@ -104,13 +110,15 @@ class Condition(NamedTuple):
             rf"(?i)\b(?:not? |non-?|un|in){regex.escape(self.value.strip('%'))}"
         )
         cells = {cell for cell in cells if not opposite.search(cell)}
-        if exact := {cell for cell in cells if self._fits(cell)}:
-            return exact
-        wanted = " ".join(stems(self.value))
-        holding = {
-            cell for cell in cells if wanted and f" {wanted} " in f" {' '.join(stems(cell))} "
-        }
-        if holding or self.test != IS:
+        fitting = set(filter(self._fits, cells))
+        if fitting and self.test == IS:
+            return fitting
+        wanted = _spaced(self.value)
+        holding = {cell for cell in cells if wanted.strip() and wanted in _spaced(cell)}
+        if self.test != IS:  # Whole words come first: "%IT%" is not in "Audit", nor "Q1%" in "Q10".
+            is_in_a_word = self.value.startswith("%") and wanted.strip() and self.value.isascii()
+            return fitting & holding or holding or (set() if is_in_a_word else fitting)
+        if holding:
             return holding
         alike = (cell for cell in cells if _codes(cell) == _codes(self.value))
         return set(get_close_matches(self.value, alike, 1, _MISTYPED))
@@ -118,7 +126,8 @@ class Condition(NamedTuple):
     def _fits(self, text: str) -> bool:
         if self.test == LIKE:
             return fnmatchcase(text.casefold(), escape(self.value.casefold()).replace("%", "*"))
-        return text.casefold() == self.value.casefold()
+        entries = [text, *_BETWEEN_ENTRIES.split(text)]  # A cell may list several.
+        return self.value.casefold().rstrip(".") in (e.casefold().rstrip(".") for e in entries)
 
     def _by_date(self) -> list[bool]:
         """A bound that is a year or a month stands for the whole of it."""
@@ -155,6 +164,11 @@ def part_of_dates(column: Column, name: str, part: slice) -> Column:
     return Column(f"{name} of {column.name}", cells, [None] * len(cells), source=column)
 
 
+def _spaced(text: str) -> str:
+    """Its stems, between spaces. "7TS" has a 7."""
+    return f" {' '.join(stems(_AFTER_NUMBER.sub(' ', text)))} "
+
+
 def _is_padded(cell: str) -> bool:
     return cell.isdigit() and len(cell) > 1 and cell[0] == "0"
 
@@ -167,5 +181,22 @@ def _codes(text: str) -> list[str]:
 def require_read(column: Column, read: Sequence[object], rows: Sequence[int], what: str) -> None:
     """A cell that can't be read is never just left out."""
     for row in rows:
-        if not read[row] and not is_placeholder(cell := column.cells[row]):
+        cell = column.cells[row]
+        if not read[row] and (not is_placeholder(cell) or _LOST_FIGURE.fullmatch(cell)):
             raise CalculationError(f'"{cell[:60]}" in {column.name} is not {what}')
+
+
+def require_comparable(columns: Sequence[Column], rows: Sequence[int]) -> None:
+    """Their cells are numbers, of one unit and one scale."""
+    for column in columns:
+        require_read(column, column.figures, rows, "a number")
+    units = {f.unit for c in columns for row in rows if (f := c.figures[row]) and f.number}
+    require_one(columns, units if units & _NEVER_LEFT_OFF else units - {""})
+    require_one(columns, {c.scale([row]) for c in columns for row in rows if c.figures[row]})
+
+
+def require_one(columns: Sequence[Column], units: set[str]) -> None:
+    if len(units) > 1:
+        names = [{"": "plain numbers", DURATION: "times"}.get(u, u) for u in sorted(units)[:3]]
+        mixed = " + ".join(column.name for column in columns)
+        raise CalculationError(f"{mixed} mixes {' and '.join(names)}")

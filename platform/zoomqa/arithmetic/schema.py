@@ -10,7 +10,8 @@ from statistics import median
 from zoomqa.arithmetic.table import Column, Table
 from zoomqa.arithmetic.totals import summary_of
 from zoomqa.documents.showing.excerpts import title_of
-from zoomqa.text.words import FUNCTION_WORDS, content_terms, stem, stems, words
+from zoomqa.text.signs import content_terms, spelt_out, stems
+from zoomqa.text.words import FUNCTION_WORDS, stem, words
 
 _MOST_COLUMNS = 24
 _FEW_VALUES = 8
@@ -26,7 +27,7 @@ class Schema:
     def __init__(self, table: Table, question: str) -> None:
         self.table, self.question = table, question
         self._asked = set(content_terms(question))
-        self.totals, self.charges = summary_of(table)
+        self.totals, self.charges, self.has_doubtful_totals = summary_of(table)
         self.rows = sorted({*range(len(table.rows))}.difference(self.totals))
 
     @cached_property
@@ -62,7 +63,8 @@ class Schema:
     def singled_out(self) -> dict[int, set[str]]:
         """The one row that has all the question's words that tell rows apart, with those words."""
         labels = [c for c in self.table.columns if c.kind != "number" and not is_prose(c)]
-        asked = self._asked.union(*(stems(v) for column in labels for v in self.named(column)))
+        asked = self._asked.difference(*(stems(column.name) for column in self.table.columns))
+        asked.update(*(stems(value) for column in labels for value in self.named(column)))
         terms = cache(lambda cell: asked.intersection(stems(cell)))
         cells = zip(*(column.cells for column in labels or self.table.columns[:1]), strict=True)
         rows = [set().union(*map(terms, row)) for row in cells]
@@ -142,8 +144,8 @@ def is_prose(column: Column) -> bool:
 
 
 def identifier(name: str) -> str:
-    name = unicodedata.normalize("NFKC", name).replace("#", " no ").replace("%", " percent ")
-    parts = words(name) or ["column"]
+    name = spelt_out(unicodedata.normalize("NFKC", name))
+    parts = words(name.replace("#", " no ").replace("%", " percent ")) or ["column"]
     text = "_".join(parts if len(parts) <= _NAME_WORDS else [*parts[:3], *parts[-3:]])
     if text[0].isdigit():
         return f"c_{text}"

@@ -57,6 +57,8 @@ def solved(calculation: Calculation, schema: Schema) -> Solution | None:
         text += _label(schema, result.rows)
     if calculation == Calculation(SUM, calculation.measures[:1]):
         text += _charges(calculation.measures[0], schema, result)
+    scales = [] if is_count else [column.scale(result.rows) for column in calculation.measures]
+    text += "".join(f" ({scale})" for scale in dict.fromkeys(scales) if scale)
     return Solution(text, "; ".join(notes), table, result.rows)
 
 

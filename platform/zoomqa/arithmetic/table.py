@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import groupby, zip_longest
 from typing import NamedTuple
 
-from zoomqa.arithmetic.cells import Figure, dates_of, figure_of, has_decimal_comma
+from zoomqa.arithmetic.cells import Figure, dates_of, figure_of, has_decimal_comma, scale_in
 from zoomqa.core.stopping import while_wanted
 from zoomqa.documents.editions.edition import Edition
 from zoomqa.documents.landmarks import Locator
@@ -22,6 +22,7 @@ from zoomqa.text.dates import When
 SECTION, GROUP = "section", "group"  # Columns of ours, for a row's heading and its subheading.
 
 _SAMPLED_CELLS = 200
+_CAPTIONS = 3  # Blocks above a table, of which one may give its scale.
 
 Name = tuple[str, int]  # Of a column, and how many before it have that name.
 
@@ -33,6 +34,7 @@ class Row(NamedTuple):
     lead: str
     cells: dict[Name, str]
     values: dict[Name, Value]
+    scale: str = ""  # Of its table, as "in thousands".
 
 
 @dataclass(eq=False)
@@ -42,6 +44,7 @@ class Column:
     values: list[Value]
     decimal_comma: bool = False
     source: "Column | None" = None  # The dates of which it has the years or the months.
+    scales: Sequence[str] = ()  # One for each cell, or none.
 
     @cached_property
     def figures(self) -> list[Figure | None]:
@@ -66,6 +69,13 @@ class Column:
     @property
     def is_of_time(self) -> bool:
         return self.kind == "date" or self.source is not None
+
+    def scale(self, rows: Sequence[int]) -> str:
+        """That of those rows' figures. A percentage or a time has none."""
+        own = (
+            self.scales[r] for r in rows if self.scales and (f := self.figures[r]) and f.per == 1
+        )
+        return next(own, "")
 
     def of_rows(self, numbers: Sequence[int]) -> "Column":
         cells, values = [self.cells[n] for n in numbers], [self.values[n] for n in numbers]
@@ -97,8 +107,10 @@ class Table:
                 name[0] or f"column {number}",
                 [row.cells.get(name, "") for row in self.rows],
                 [row.values.get(name) for row in self.rows],
+                scales=[scale or row.scale for row in self.rows],
             )
             for number, name in enumerate(self.names, start=1)
+            for scale in [scale_in(name[:1])]
         ]
         commas = [has_decimal_comma(set(column.cells)) for column in columns]
         for column, own in zip(columns, commas, strict=True):
@@ -144,9 +156,14 @@ def tables_of(passage: Passage) -> list[Table]:
         passage.document_id, passage.start, passage.text, passage.landmarks, None, passage.edition
     )
     tables: dict[object, Table] = {}
-    for place, run in groupby(blocks, _place):
+    runs = [(place, list(run)) for place, run in groupby(blocks, _place)]
+    for number, (place, run) in enumerate(runs):
         if place is not None:
-            rows = list(_rows(list(run), passage))
+            near = runs[number - 1][1][-_CAPTIONS:][::-1] if number else []
+            below = runs[number + 1][1] if number + 1 < len(runs) else []
+            if number + 2 == len(runs) or any(block.kind == "heading" for block in below):
+                near.append(below[0])  # A note, and not the next table's caption.
+            rows = list(_rows(run, passage, _scale_of(run[0], near, passage)))
             names = _names_of(rows)
             key = frozenset(names) if any(name for name, _ in names) else rows[0].start
             tables.setdefault(key, Table(bare, names)).rows += rows
@@ -160,16 +177,28 @@ def _place(block: Block) -> object:
     return block.around[-1:] if block.columns else block.headings
 
 
+def _scale_of(row: Block, near: Sequence[Block], passage: Passage) -> str:
+    """It may stand in the header's corner, a caption, a note or a heading."""
+    notes = (
+        passage.text[block.start - passage.start : block.end - passage.start]
+        for block in near
+        if block.kind == "paragraph" and block.headings == row.headings
+    )
+    return scale_in([*row.columns[:1], *notes, *reversed(row.headings)])
+
+
 def _names_of(rows: Sequence[Row]) -> list[Name]:
     widest = max(rows, key=lambda row: len(row.cells))
     return list(dict.fromkeys(name for row in (widest, *rows) for name in row.cells))
 
 
-def _rows(blocks: Sequence[Block], passage: Passage) -> Iterator[Row]:
+def _rows(blocks: Sequence[Block], passage: Passage, scale: str) -> Iterator[Row]:
     """An index keeps a long row in pieces, each of which repeats the row's first cell."""
     named: dict[tuple[tuple[str, ...], int], list[Name]] = {}
     row = None
     for block in while_wanted(blocks):
+        if block.cells == block.columns and row:  # The header, printed again.
+            continue
         if (shape := (block.columns, len(block.cells))) not in named:
             named[shape] = _numbered(block)
         cells = dict(zip(named[shape], block.cells, strict=False))
@@ -181,7 +210,7 @@ def _rows(blocks: Sequence[Block], passage: Passage) -> Iterator[Row]:
             continue
         if row:
             yield row
-        row = Row(block.start, block.end, block.headings, block.lead, cells, values)
+        row = Row(block.start, block.end, block.headings, block.lead, cells, values, scale)
     if row:
         yield row
 

@@ -30,12 +30,14 @@ _IS_NOTE = regex.compile(r"(?i)^(?:\*|(?:notes?|sources?)(?::|$)|\w+ed by$)|:$")
 # "Total assets" and "IT total", but not "Total Wine" or "All staff".
 _READS_AS_LABEL = regex.compile(r"^(?:Sub-?t|T)otal \p{Ll}|[ -](?i:(?:sub-?)?totals?):?$")
 _MAX_LABEL_CHARACTERS = 80
+_LEAST_SUBTOTAL = 10  # Smaller figures add up by chance.
 _NO_COINCIDENCE = 3  # Significant digits of a sum.
 
 
 class Summary(NamedTuple):
     rows: list[int]
     charges: list[str]  # The labels of those, such as VAT, that follow the total of the items.
+    is_doubtful: bool  # Whether rows without a label may be items as well as totals.
 
 
 def summary_of(table: Table) -> Summary:
@@ -46,12 +48,15 @@ def summary_of(table: Table) -> Summary:
     sums = [_Sums(column) for column in numbers]
     rows: list[int] = []
     charges: dict[int, str] = {}
+    unlabelled = set()
     for row in range(len(table.rows)):
         unread = [column for column in numbers if not column.figures[row]]
         labels = [c.cells[row] for c in (*unread, *texts) if not is_placeholder(c.cells[row])]
         filled = [each for each in sums if each.figures[row]]
         filled.sort(key=lambda each: -abs(each.number(row)))
-        add_up = [each.come_to(row) for each in filled]
+        add_up = [each.come_to(row, least_rows=2 if labels else 1) for each in filled]
+        if texts and filled and not labels:
+            unlabelled.add(row)
         is_last_sum = row + 1 == len(table.rows) and any(e.is_no_coincidence(row) for e in filled)
         is_note = bool(sums and labels and not filled and _IS_NOTE.search(labels[0]))
         if is_last_sum or is_note or _is_total(labels, len(texts), add_up):
@@ -67,7 +72,27 @@ def summary_of(table: Table) -> Summary:
             charges[row] = label
         else:
             charges.clear()  # The items go on, so those were items too.
-    return Summary(sorted([*rows, *charges]), list(charges.values()))
+    if unlabelled.isdisjoint(rows):  # Then a last one may be a total that is out of date.
+        is_doubtful = unlabelled == {len(table.rows) - 1}
+    else:  # Or it may be an item that happens to add up, as the second of two equal ones does.
+        is_doubtful = not unlabelled.issubset(rows) or rows == [1]
+    return Summary(sorted([*rows, *charges]), list(charges.values()), is_doubtful)
+
+
+def has_subtotals(column: Column, rows: Sequence[int]) -> bool:
+    """Whether its figures fall into groups that each end, or each begin, with their own sum."""
+    numbers = [figure.number for row in rows if (figure := column.figures[row]) and figure.number]
+    for ordered in (numbers, reversed(numbers)):
+        sizes, size, part = [], 0, Decimal(0)
+        for number in ordered:
+            if number == part and abs(number) >= _LEAST_SUBTOTAL:
+                sizes.append(size)
+                size, part = 0, Decimal(0)
+            else:
+                size, part = size + 1, part + number
+        if len(sizes) > 1 and max(sizes) > 1 and size <= 1:
+            return True
+    return False
 
 
 class _Sums:
@@ -94,9 +119,9 @@ class _Sums:
     def close(self) -> None:
         self._part = Decimal(0)
 
-    def come_to(self, row: int) -> bool:
+    def come_to(self, row: int, least_rows: int) -> bool:
         """But for rounding."""
-        if not (figure := self.figures[row]) or not figure.number or self._rows < 2:
+        if not (figure := self.figures[row]) or not figure.number or self._rows < least_rows:
             return False
         slack = min(Decimal(1).scaleb(-figure.places), abs(figure.number) / 1000)
         return any(abs(each - figure.number) <= slack for each in (self._part, self._whole))

@@ -16,6 +16,7 @@ import regex
 
 from zoomqa.text.languages import is_foreign
 from zoomqa.text.regions import Span
+from zoomqa.text.signs import SIGN
 from zoomqa.text.words import FUNCTION_WORDS, stem
 
 LOOK_UP, FOLLOW_UP, CALCULATION = "look-up", "follow-up", "calculation"
@@ -121,4 +122,5 @@ def _spans(tokens: Sequence[regex.Match], labels: Sequence[str]) -> Iterator[Spa
     for label, run in groupby(zip(tokens, labels, strict=True), lambda pair: pair[1]):
         own = [token for token, _ in run]
         if label == MARKED:
-            yield own[0].start(), own[-1].end()
+            sign = SIGN.match(own[-1].string, own[-1].end())
+            yield own[0].start(), (sign or own[-1]).end()

@@ -143,6 +143,8 @@ def test_rows_are_chosen_by_a_word_of_their_cells_or_in_spite_of_a_typing_error(
         (["7:30", "1:45"], "9:15"),
         (["0.1", "0.2", "−0.05"], "0.25"),
         (["CHF 1'200", "CHF 50"], "CHF 1,250"),
+        (["2x 500.00 USD", "80.00 USD"], "1,080.00 USD"),
+        (["5", "6", "2 x 3 m"], "is not a number"),
         (["$5", "€5"], "mixes"),
         (["5", "6", "about 7"], "is not a number"),
         (["5", "6", "7-9"], "is not a number"),
@@ -344,3 +346,100 @@ def test_one_of_a_series_of_columns_has_to_be_named():
 def test_a_list_of_every_value_is_no_filter():
     sql = "SELECT SUM(units) FROM t WHERE team IN ('IT', 'HR', 'Events')"
     assert solve(SPEND, sql, "what do the units come to?").text == "11"
+
+
+@pytest.mark.parametrize(
+    ("rows", "expected"),
+    [
+        (["a|10", "|10", "b|5", "c|6", "|11"], "21"),
+        (["a|10", "|10", "b|5", "|5", "|15"], "15"),
+        (["a|1", "b|2", "c|3", "d|1", "e|2", "f|3"], "12"),
+        (["a|10", "|7", "b|5", "|9"], "31"),
+        (["a|10", "|10", "b|5"], "refused"),
+        (["a|10", "|20", "|30", "b|5"], "refused"),
+        (["a|30", "b|11", "|40"], "refused"),
+        (["a|10", "b|25", "IT|35", "c|12", "HR|12"], "refused"),
+        (["IT|35", "a|10", "b|25", "HR|12", "c|12", "Total|47"], "refused"),
+    ],
+)
+def test_subtotals_that_no_label_marks(rows, expected):
+    assert outcome(table(*rows), "SUM(cost) FROM t").partition(":")[0] == expected
+
+
+@pytest.mark.parametrize(
+    ("above", "header", "below", "expected"),
+    [
+        ("# Costs (in thousands)", "Item | Cost", "", "30 (in thousands)"),
+        ("All figures in £'000.\n\nUnaudited.", "Item | Cost", "", "30 (in £'000)"),
+        ("", "$ millions | Cost", "", "30 (in $ millions)"),
+        ("", "Item | Cost (€m)", "", "30 (in €m)"),
+        ("", "Item | Cost", "In Millions of dollars.", "30 (in millions)"),
+        ("In thousands, except fees.", "Item | Cost", "", "30 (in thousands, except fees)"),
+        ("It is in thousands of homes, and cost $5m or 1'000 €.", "Item | Cost", "", "30"),
+        ("Sales are in thousands.\n\n# Costs", "Item | Cost", "", "30"),
+    ],
+)
+def test_a_result_keeps_its_tables_scale(above, header, below, expected):
+    document = f"{above}\n\n{table('a | 12', 'b | 18', header=header)}\n{below}"
+    assert outcome(document, "SUM(cost_m)" if "€m" in header else "SUM(cost)") == expected
+    assert outcome(document, "COUNT(*)") == "2"
+
+
+def test_a_sheets_scale_is_not_mixed_with_another_or_with_a_limit(tmp_path):
+    book = Workbook()
+    for name, note in (("Q1", "(in thousands)"), ("Q2", "(in millions)")):
+        sheet = book.create_sheet(name)
+        for row in ([note], [], ["Item", "Cost", "Rate"], ["a", 3, "5%"], ["b", 4, "7%"]):
+            sheet.append(row)
+    book.save(tmp_path / "a.xlsx")
+    (document,) = read_documents(tmp_path / "a.xlsx")
+    assert outcome(document, "SUM(cost) WHERE section = 'Q1'") == "7 (in thousands)"
+    assert outcome(document, "AVG(rate)") == "6%"
+    assert "mixes in millions and in thousands" in outcome(document, "SUM(cost)")
+    document = "In thousands:\n\n" + table("a | 3", "b | 4000")
+    assert "whether 3500 is in thousands" in outcome(document, "COUNT(*) WHERE cost > 3500")
+
+
+@pytest.mark.parametrize(
+    ("items", "test", "expected"),
+    [
+        (["C", "C++ 17", "C#"], "= 'C++'", "2"),
+        (["C", "C++", "C#"], "LIKE '%C%'", "1"),
+        (["C", "Go", "C#"], "= 'C++'", "refused"),
+        (["C++", "Go", "C#"], "= 'C'", "refused"),
+        (["IT desk", "Audit", "Facilities"], "LIKE '%IT%'", "1"),
+        (["Female", "Other", "Female"], "LIKE '%male%'", "refused"),
+        (["Q1 fees", "Q10 fees", "Q1"], "LIKE 'Q1%'", "5"),
+        (["LCD-7", "LCD-7TS", "LCD-70"], "LIKE 'LCD-7%'", "3"),
+        (["Denied", "Denied.", "Let in"], "= 'Denied'", "3"),
+        (["Late", "Urgent,Late", "Late fee"], "= 'Late'", "3"),
+    ],
+)
+def test_a_filter_keeps_to_whole_names(items, test, expected):
+    document = table(*(f"{item} | {2**n}" for n, item in enumerate(items)))
+    assert outcome(document, f"SUM(cost) WHERE item {test}").partition(":")[0] == expected
+
+
+def test_a_name_that_differs_by_a_sign_is_not_taken_for_the_one_asked_about():
+    sql, question = "SUM(cost) WHERE item = 'C'", "What did C++ cost in all?"
+    assert "not clear" in outcome(table("C | 1", "Go | 2"), sql, question)
+
+
+@pytest.mark.parametrize(
+    ("header", "rows", "sql", "expected"),
+    [
+        ("A|B|2024", ["p|x|1", "A|B|2024", "q|x|2"], "SUM(c_2024)", "3"),
+        ("A|B|C", ["p|x|1", "A|B|C", "q|x|2"], "COUNT(*)", "2"),
+        ("A|B|C", ["p|x|(1,000)", "q|x|$(20)", "r|x|5-"], "SUM(c)", "-$1,025"),
+        ("A|B|C", ["p|x|4", "q|x|", "r|x|2"], "AVG(c)", "3"),
+        ("A|B|C", ["p|$1|€2", "q|$3|€5"], "SUM(b + c)", "refused"),
+        ("A|B|C", ["p|x|$100", "q|x|¥900"], "COUNT(*) WHERE c > 200", "refused"),
+        ("A|B|C", ["p|x|5%", "q|x|0.2"], "COUNT(*) WHERE c > 10", "refused"),
+        ("A|B|C", ["p|x|4", "q|x|#REF!", "r|x|2"], "SUM(c)", "refused"),
+        ("A|B|C", ["p|x|4", "q|x|[500]", "r|x|2"], "SUM(c)", "refused"),
+        ("A|Unit|C", ["p|kg|4", "q|g|200"], "SUM(c)", "refused"),
+        ("A|Unit|C", ["p|Sales|4", "q|IT|200"], "SUM(c)", "204"),
+    ],
+)
+def test_repeated_headers_gaps_and_mixed_units(header, rows, sql, expected):
+    assert outcome(table(*rows, header=header), sql).partition(":")[0] == expected

@@ -217,3 +217,11 @@ def test_an_interactive_ask_remembers_the_conversation(zoomqa, monkeypatch):
     first, second = map(json.loads, out.splitlines())
     assert (status, first["explanation"]) == (0, None)
     assert "follow-up" in second["explanation"]
+
+
+@pytest.mark.parametrize("name", ["C", "C++", "C#"])
+def test_a_mention_of_a_name_keeps_its_sign(name, tmp_path):
+    names = {"C": "a.md", "C++": "b.md", "C#": "c.md"}
+    Index(tmp_path).update(*(Document(id_, f"We write {own}.") for own, id_ in names.items()))
+    answer = asker(index=tmp_path)[0].ask(f"Which documents mention {name}?")
+    assert answer.answer == f"1 document: {names[name]}"

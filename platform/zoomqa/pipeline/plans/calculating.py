@@ -18,7 +18,7 @@ from zoomqa.pipeline.select import Selection, select
 from zoomqa.pipeline.versions.choosing import by_document
 from zoomqa.selectors.base import Selector
 from zoomqa.text.intents import Intent
-from zoomqa.text.words import content_terms
+from zoomqa.text.signs import content_terms
 
 _OPENED = 4  # Of the documents that a search found.
 _LEAST_SCORE = 1e-6  # What was picked counts, even if it shares no word with the question.

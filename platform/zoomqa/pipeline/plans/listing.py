@@ -14,6 +14,7 @@ from zoomqa.pipeline.select import Candidate, Selection
 from zoomqa.pipeline.support import evidence_of
 from zoomqa.pipeline.versions.choosing import by_document
 from zoomqa.selectors.base import Selector
+from zoomqa.text.signs import spelt_out
 from zoomqa.text.words import content_terms, is_negated, stem, words
 
 MOST_LISTED = 200
@@ -92,7 +93,7 @@ def _mentions(passages: Sequence[Passage], phrase: str) -> Iterator[Region]:
     form = stem if phrase.islower() or phrase.removesuffix("s").isupper() else str
 
     def spaced(text: str) -> str:
-        return f" {' '.join(map(form, words(text)))} "
+        return f" {' '.join(map(form, words(spelt_out(text))))} "
 
     wanted = spaced(phrase)
     for passage in passages:
