@@ -11,12 +11,12 @@ from zoomqa.arithmetic.filters import EMPTY, IS, LIKE, CalculationError, Conditi
 from zoomqa.arithmetic.schema import Schema, is_prose
 from zoomqa.arithmetic.table import Column
 from zoomqa.arithmetic.totals import has_subtotals
+from zoomqa.arithmetic.unpivoting import PLACE_IN_SERIES
 from zoomqa.text.dates import MONTH_NAME
 from zoomqa.text.signs import SIGN, content_terms, stems
 from zoomqa.text.words import is_negated, stem
 
 _FEW = 3
-_DIGITS = regex.compile(r"\d+")
 _NAME = regex.compile(rf"\w+(?:{SIGN.pattern})|\b(?<![.?!]\s+|^\W*)(?:\p{{Lu}}\w+|(?:19|20)\d\d\b)")
 _NUMBER = regex.compile(
     r"(?i)\d|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|twelve|dozen|\w+teen|\w+ty"
@@ -75,10 +75,11 @@ def _require_plain_columns(
 
 
 def _is_one_of_a_series(column: Column, schema: Schema) -> bool:
-    """As Q3 is beside Q1 and Q2, where the question names none of their numbers."""
-    forms = [_DIGITS.sub("", each.name) for each in schema.table.columns if each.kind == "number"]
-    is_named = not _DIGITS.search(column.name) or _NUMBER.search(schema.question)
-    return not is_named and forms.count(_DIGITS.sub("", column.name)) > 1
+    """As Q3 is beside Q1 and Q2, where the question names none of them."""
+    forms = [PLACE_IN_SERIES.sub("#", c.name) for c in schema.table.columns if c.kind == "number"]
+    own, question = PLACE_IN_SERIES.sub("#", column.name), schema.question
+    is_named = own == column.name or _NUMBER.search(question) or _MONTH.search(question)
+    return not is_named and forms.count(own) > 1
 
 
 def _is_outline(column: Column, rows: list[int]) -> bool:

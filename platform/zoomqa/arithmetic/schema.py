@@ -9,6 +9,7 @@ from statistics import median
 
 from zoomqa.arithmetic.table import Column, Table
 from zoomqa.arithmetic.totals import summary_of
+from zoomqa.arithmetic.unpivoting import unpivoted
 from zoomqa.documents.showing.excerpts import title_of
 from zoomqa.text.signs import content_terms, spelt_out, stems
 from zoomqa.text.words import FUNCTION_WORDS, stem, words
@@ -44,6 +45,12 @@ class Schema:
             name = identifier(column.name)
             names[f"{name}_{len(names) + 1}" if name in names else name] = column
         return names
+
+    @cached_property
+    def across(self) -> "Schema | None":
+        """That of its cells, if the question may go across its columns."""
+        cells = unpivoted(self.table, self.rows, self.question)
+        return Schema(cells, self.question) if cells and not self.has_doubtful_totals else None
 
     def named(self, column: Column) -> list[str]:
         """Its values that stand, word for word, in the question."""

@@ -43,6 +43,8 @@ def solved(calculation: Calculation, schema: Schema) -> Solution | None:
         raise CalculationError("no row fits all of that")  # More often a wrong filter than a 0.
     if len(rows) == 1 == len(calculation.measures) and calculation.operation not in (SUM, COUNT):
         raise CalculationError("only one row fits")  # It may be meant across the columns.
+    if table.is_unpivoted:
+        _require_clear_cells(calculation, table, rows)
     result = calculation.over(rows, table.columns)
     names_section = any(c.column.name == SECTION for each in calculation.filter for c in each)
     place = "" if names_section else _sections(table, rows)
@@ -70,6 +72,14 @@ def _without_idle_lists(calculation: Calculation, schema: Schema) -> Calculation
 
     rows = schema.rows
     return replace(calculation, filter=tuple(filterfalse(is_idle, calculation.filter)))
+
+
+def _require_clear_cells(calculation: Calculation, table: Table, rows: list[int]) -> None:
+    """Over items and months, "the average month" is no average of cells, nor is a count theirs."""
+    is_extreme = calculation.operation in (LARGEST, SMALLEST) and not calculation.by
+    is_of_one_row = len({table.rows[row].start for row in rows}) == 1
+    if not (is_of_one_row or is_extreme or calculation.operation == SUM):
+        raise CalculationError("it is not clear whether its rows, columns or cells are meant")
 
 
 def _charges(column: Column, schema: Schema, result: Result) -> str:

@@ -89,6 +89,7 @@ class Table:
     passage: Passage  # Its text alone.
     names: list[Name]
     rows: list[Row] = field(default_factory=list)
+    is_unpivoted: bool = False  # Each row is then one cell of the document's.
 
     @property
     def edition(self) -> Edition:
@@ -133,7 +134,7 @@ class Table:
         """Those rows, to be cited."""
         passage = self.passage
         locator = Locator(passage.document_id, passage.text, passage.landmarks)
-        for row in (self.rows[number] for number in numbers):
+        for row in {self.rows[number].start: self.rows[number] for number in numbers}.values():
             block = Block("row", row.start, row.end, row.headings)
             text = passage.text[row.start - passage.start : row.end - passage.start]
             place = locator.locate(row.start)

@@ -42,6 +42,8 @@ class Summary(NamedTuple):
 
 def summary_of(table: Table) -> Summary:
     """A label alone doesn't settle it, as a supplier may be called Total."""
+    if table.is_unpivoted:  # It was made without them.
+        return Summary([], [], is_doubtful=False)
     own = table.columns[: len(table.names)]
     numbers = [column for column in own if column.kind == "number"]
     texts = [column for column in own if column.kind != "number"]
@@ -77,6 +79,10 @@ def summary_of(table: Table) -> Summary:
     else:  # Or it may be an item that happens to add up, as the second of two equal ones does.
         is_doubtful = not unlabelled.issubset(rows) or rows == [1]
     return Summary(sorted([*rows, *charges]), list(charges.values()), is_doubtful)
+
+
+def may_be_total(label: str) -> bool:
+    return bool(_HAS_LABEL.search(label) or _MAY_BE_LABEL.search(label))
 
 
 def has_subtotals(column: Column, rows: Sequence[int]) -> bool:

@@ -443,3 +443,19 @@ def test_a_name_that_differs_by_a_sign_is_not_taken_for_the_one_asked_about():
 )
 def test_repeated_headers_gaps_and_mixed_units(header, rows, sql, expected):
     assert outcome(table(*rows, header=header), sql).partition(":")[0] == expected
+
+
+@pytest.mark.parametrize(
+    ("header", "question", "is_offered"),
+    [
+        ("Q1 sales | Q2 sales | Q3 sales", "total sales of vans", True),
+        ("2023 | 2024 | 2025", "the best year for vans", True),
+        ("2023 | 2024 | 2025", "the total of vans", False),
+        ("Q1 | Q2 | Q3", "total of vans in the first quarter", False),
+        ("Budget | Actual | Forecast", "the total of vans", False),
+    ],
+)
+def test_only_columns_of_one_kind_are_taken_together(header, question, is_offered):
+    text = table("Vans | 120 | 310 | 95", "Cars | 75 | 80 | 64", header=f"Item | {header}")
+    (own,) = tables_of(Passage.whole(Document("a.md", text)))
+    assert bool(Schema(own, question).across) == is_offered

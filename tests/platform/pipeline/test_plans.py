@@ -225,3 +225,43 @@ def test_a_mention_of_a_name_keeps_its_sign(name, tmp_path):
     Index(tmp_path).update(*(Document(id_, f"We write {own}.") for own, id_ in names.items()))
     answer = asker(index=tmp_path)[0].ask(f"Which documents mention {name}?")
     assert answer.answer == f"1 document: {names[name]}"
+
+
+MONTHS = (
+    "| Item | Jan | Feb | Mar |\n|-|-|-|-|\n| Rent | 500 | 500 | 620 |\n| Fuel | 90 | 140 | 70 |\n"
+    "| Total | 590 | 640 | 690 |\n"
+)
+RATINGS = (
+    "| Factor | Weight | Orla | Tern | Kite | Total |\n|-|-|-|-|-|-|\n"
+    "| Comfort | 5 | 1 | 3 | 2 | 6 |\n| Safety | 4 | 2 | 2 | 3 | 7 |\n"
+)
+
+
+@pytest.mark.parametrize(
+    ("rows", "question", "sql", "expected"),
+    [
+        (MONTHS, "What does rent add up to?", "SUM(value) WHERE item = 'Rent'", "1,620"),
+        (MONTHS, "What does it all add up to?", "SUM(value)", "1,920"),
+        (
+            MONTHS,
+            "Which month had the highest fuel bill?",
+            "section WHERE item = 'Fuel' ORDER BY value DESC LIMIT 1",
+            "Feb (140)",
+        ),
+        (RATINGS, "What is the average for comfort?", "AVG(value) WHERE factor = 'Comfort'", "2"),
+        (MONTHS, "What does rent add up to?", "SUM(value)", None),
+        (MONTHS, "What does rent add up to?", "SUM(jan) WHERE item = 'Rent'", None),
+        (MONTHS, "What is the highest bill?", "MAX(jan)", None),
+        (MONTHS, "What is the average monthly spend?", "AVG(value)", None),
+        (MONTHS, "What does January add up to?", "SUM(value)", None),
+    ],
+)
+def test_a_calculation_may_go_across_columns(rows, question, sql, expected):
+    answer = asker(f"SELECT {sql}")[0].ask(question, Document("a.md", rows))
+    assert answer.answer == expected
+    assert len({each.start for each in answer.evidence}) == len(answer.evidence)
+
+
+def test_a_row_that_the_question_leaves_out_is_not_looked_up():
+    qa, _ = asker("SELECT SUM(amount) FROM t WHERE vendor != 'Marlow'")
+    assert qa.ask("What is the total amount without Marlow?", SPEND).answer == "28,800"

@@ -19,6 +19,7 @@ from zoomqa.pipeline.versions.choosing import by_document
 from zoomqa.selectors.base import Selector
 from zoomqa.text.intents import Intent
 from zoomqa.text.signs import content_terms
+from zoomqa.text.words import is_negated
 
 _OPENED = 4  # Of the documents that a search found.
 _LEAST_SCORE = 1e-6  # What was picked counts, even if it shares no word with the question.
@@ -65,14 +66,18 @@ def _with_tables(query: Query, selection: Selection) -> Selection:
     if of_rows < _ABOUT_ROWS * sum(each.score for each in evidence) and not _is_likely(intent):
         return selection
     tables = _likeliest_tables(query, evidence)
-    operation = set(content_terms(" ".join(intent.marked(query.question))))
-    if (
-        tables
-        and tables[0].singled_out
-        and (intent.probability < _SURE or tables[0].states(operation))
-    ):
+    if not tables:
         return selection
-    return replace(selection, tables=tables)
+    best, is_likely = tables[0], _is_likely(intent)
+    across = [best.across] if is_likely and best.across else []
+    # In "the total without Rent", that row is the one that is not wanted.
+    if not best.singled_out or (is_likely and is_negated(query.question)):
+        return replace(selection, tables=[best, *(across or tables[1:])])
+    operation = set(content_terms(" ".join(intent.marked(query.question))))
+    if best.states(operation) or (intent.probability < _SURE and not across):
+        return selection
+    is_item = best.singled_out.keys().isdisjoint(best.totals)
+    return replace(selection, tables=across if across and is_item else tables)
 
 
 def _is_likely(intent: Intent) -> bool:
