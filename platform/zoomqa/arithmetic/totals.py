@@ -88,7 +88,7 @@ def may_be_total(label: str) -> bool:
 def has_subtotals(column: Column, rows: Sequence[int]) -> bool:
     """Whether its figures fall into groups that each end, or each begin, with their own sum."""
     numbers = [figure.number for row in rows if (figure := column.figures[row]) and figure.number]
-    for ordered in (numbers, reversed(numbers)):
+    for ordered in (numbers, numbers[::-1]):
         sizes, size, part = [], 0, Decimal(0)
         for number in ordered:
             if number == part and abs(number) >= _LEAST_SUBTOTAL:

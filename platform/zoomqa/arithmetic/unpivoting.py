@@ -13,12 +13,15 @@ PLACE_IN_SERIES = regex.compile(rf"(?i)\d+|\b(?:{MONTH_NAME})\b")
 
 _VALUE = ("value", 0)
 _LEAST_ALIKE = 3
+_MOST_CELLS = 50_000  # More would slow down every question about a large sheet.
 _RATINGS = range(11)
 _ORDINAL = regex.compile(r"(?i)\b(?:first|second|third|fourth|last|latest)\b")
 
 
 def unpivoted(table: Table, rows: list[int], question: str) -> Table | None:
     """None unless the question may go across its columns. Their names become the rows' sections."""
+    if len(rows) * len(table.names) > _MOST_CELLS:
+        return None
     own = dict(zip(table.names, table.columns, strict=False))
     figures = [column for column in list(own.values())[1:] if any(column.figures)]
     alike = _alike(figures) if all(name for name, _ in table.names[1:]) else []
