@@ -1,10 +1,13 @@
 """Whether a table has what a question is about, for a reader that was not allowed to say no."""
 
-from zoomqa.arithmetic.calculation import Calculation
+import re
+
+from zoomqa.arithmetic.calculation import LARGEST, SMALLEST, Calculation
 from zoomqa.arithmetic.filters import CalculationError
 from zoomqa.arithmetic.schema import Schema
 from zoomqa.text.signs import content_terms, stems
 
+_EXTREME = re.compile(r"(?i)(?<!\bat )\b(?:most|least|(?:few|high|low|larg|bigg|small)est)\b")
 _OF_ANY_TABLE = frozenset(
     stems(
         "table sheet tab chart column row list entry item number figure value many much total sum "
@@ -27,6 +30,8 @@ def require_covered(calculation: Calculation, schema: Schema) -> None:
     is_covered = not unknown or (len(unknown) == 1 and len(asked) > 2)
     if not is_covered or _OF_MORE_THAN_ONE_STEP.intersection(stems(schema.question)) - known:
         raise CalculationError("the table doesn't seem to hold that")
+    if _EXTREME.search(schema.question) and calculation.operation not in (LARGEST, SMALLEST):
+        raise CalculationError("it is not clear what to work out")
     is_sole = sum(column.kind == "number" for column in schema.columns.values()) == 1
     for column in calculation.measures:
         if not is_sole and set(stems(schema.question)).isdisjoint(content_terms(column.name)):

@@ -56,7 +56,7 @@ def solved(calculation: Calculation, schema: Schema) -> Solution | None:
         notes += _left_out(calculation, schema, result)
     text = result.text
     if calculation.operation in (LARGEST, SMALLEST) and not calculation.by:
-        text += _label(schema, result.rows)
+        text += _label(schema, result.rows, among=rows)
     if calculation == Calculation(SUM, calculation.measures[:1]):
         text += _charges(calculation.measures[0], schema, result)
     scales = [] if is_count else [column.scale(result.rows) for column in calculation.measures]
@@ -95,9 +95,10 @@ def _charges(column: Column, schema: Schema, result: Result) -> str:
     return f"{before}; {column.cells[stated[-1]]} after" * bool(last and last.number != result.rank)
 
 
-def _label(schema: Schema, rows: list[int]) -> str:
+def _label(schema: Schema, rows: list[int], among: list[int]) -> str:
     """Of the one row that has the largest or the smallest, which may be what was wanted."""
-    names = (column.cells[rows[0]] for column in schema.columns.values() if column.kind == "text")
+    texts = (column for column in schema.columns.values() if column.kind == "text")
+    names = (c.cells[rows[0]] for c in texts if len({c.cells[row] for row in among}) > 1)
     name = next(names, "")
     return f" ({name})" if len(rows) == 1 and 0 < len(name) <= _LONGEST_LABEL else ""
 

@@ -92,6 +92,7 @@ def test_one_rows_figure_is_never_given_for_a_total(reply):
     [
         ("What is the total amount?", "31,900"),
         ("What is the total mileage?", None),
+        ("Which team has the highest total amount?", None),
         ("What percentage of the total amount is each team's?", None),
     ],
 )
@@ -249,6 +250,7 @@ RATINGS = (
             "Feb (140)",
         ),
         (RATINGS, "What is the average for comfort?", "AVG(value) WHERE factor = 'Comfort'", "2"),
+        (MONTHS, "What is the highest fuel bill?", "MAX(value) WHERE item = 'Fuel'", "140 (Feb)"),
         (MONTHS, "What does rent add up to?", "SUM(value)", None),
         (MONTHS, "What does rent add up to?", "SUM(jan) WHERE item = 'Rent'", None),
         (MONTHS, "What is the highest bill?", "MAX(jan)", None),
