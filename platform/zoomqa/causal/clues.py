@@ -11,7 +11,7 @@ from zoomqa.text.regions import Span
 Pair = tuple[Span, Span]  # The cause, then the effect.
 
 
-class Order(Enum):
+class Direction(Enum):
     CAUSE_FOLLOWS = auto()  # "E because C", or "Because C, E"
     EFFECT_FOLLOWS = auto()  # "C, so E"
     CAUSE_ENDS_HERE = auto()  # "E のは C からだ"
@@ -20,14 +20,14 @@ class Order(Enum):
 @dataclass(frozen=True)
 class Clue:
     name: str
-    order: Order
+    direction: Direction
     pattern: str
     strong: bool = True  # A weak clue, such as "to", is usually not causal.
     inside: bool = False  # The corpus counts some clues as part of the span that they lead.
     joins: bool = False  # At the start of a sentence, it refers to the sentence before.
 
 
-_CAUSE, _EFFECT = Order.CAUSE_FOLLOWS, Order.EFFECT_FOLLOWS
+_CAUSE, _EFFECT = Direction.CAUSE_FOLLOWS, Direction.EFFECT_FOLLOWS
 _SUBJECT = (
     r"(?:i|you|he|she|it|we|they|there|the|an?|his|her|its|their|our|your|my|no|nobody|nothing"
     r"|this|these|all|every\w*|each|when|as|at|in|now|do|please|(?-i:\p{Lu}\w*))\b"
@@ -117,7 +117,7 @@ _TAME = (
 JAPANESE = (
     Clue("なぜなら", _CAUSE, _NAZENARA, joins=True),
     Clue("そのため", _EFFECT, _SONO_TAME, joins=True),
-    Clue("からだ", Order.CAUSE_ENDS_HERE, _KARA_DA, joins=True),
+    Clue("からだ", Direction.CAUSE_ENDS_HERE, _KARA_DA, joins=True),
     Clue("理由は", _CAUSE, r"の?(?:理由|原因)は"),
     Clue("ため", _EFFECT, _TAME),
     Clue("ので", _EFFECT, r"(?<!も)な?ので(?![あすしはも])|(?<=[たるいだ])から(?=、)"),
@@ -153,18 +153,18 @@ class Candidate:
     def spans_by_rule(self) -> Pair | None:
         """The cause and the effect, taken as the clauses on either side of the clue."""
         text, (start, end) = self.text, self.clue_span
-        if self.clue.order is Order.CAUSE_ENDS_HERE:
+        if self.clue.direction is Direction.CAUSE_ENDS_HERE:
             topic = _TOPIC_END.search(text, 0, start)
             middle = topic.span() if topic else (self.sentence_start, self.sentence_start)
             return cores(text, (middle[1], start), (0, middle[0]))
         pause = _CLAUSE_END.search(text, end + 2)
         led = start if self.clue.inside else end
         if self.leads and not self.sentence_start:  # "Because C, E."
-            if not pause or self.clue.order is Order.EFFECT_FOLLOWS:
+            if not pause or self.clue.direction is Direction.EFFECT_FOLLOWS:
                 return None
             return cores(text, (led, pause.start()), (pause.end(), len(text)))
         before, after = (0, start), (led, pause.start() if pause else len(text))
-        if self.clue.order is Order.CAUSE_FOLLOWS:
+        if self.clue.direction is Direction.CAUSE_FOLLOWS:
             return cores(text, after, before)
         return cores(text, before, after)
 
@@ -175,7 +175,7 @@ def propose(sentence: str, previous: str = "", *, japanese: bool = False) -> Ite
     for match in pattern.finditer(sentence):
         clue = clues[int(str(match.lastgroup)[1:])]
         candidate = Candidate(sentence, clue, match.span())
-        if clue.order is Order.CAUSE_ENDS_HERE:
+        if clue.direction is Direction.CAUSE_ENDS_HERE:
             if regex.search(f"{_NAZENARA}|(?:理由|原因)は", sentence):  # The same relation again.
                 continue
             needs_previous = not _TOPIC_END.search(sentence)

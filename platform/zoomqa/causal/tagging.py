@@ -10,7 +10,7 @@ from itertools import accumulate
 
 import regex
 
-from zoomqa.causal.clues import Candidate, Order, Pair, cores
+from zoomqa.causal.clues import Candidate, Direction, Pair, cores
 from zoomqa.text.words import FUNCTION_WORDS
 
 CAUSAL, NOT_CAUSAL = "causal", "not causal"
@@ -62,7 +62,8 @@ class Tokens:
         pauses = list(accumulate((word in ",;:" for word in words), initial=0))
         reports = list(accumulate((word in _REPORTING for word in words), initial=0))
         joined = candidate.sentence_start > 0
-        cause_first = (clue.order is Order.EFFECT_FOLLOWS) != (candidate.leads and not joined)
+        effect_follows = clue.direction is Direction.EFFECT_FOLLOWS
+        cause_first = effect_follows != (candidate.leads and not joined)
         rows = []
         for n, rule in enumerate(self._roles(candidate.spans_by_rule())):
             side = "left" if n < first else "right" if n >= after else "clue"

@@ -29,7 +29,7 @@ def train_recogniser(settings: CausalSettings, texts: Sequence[MarkedText]) -> R
     verdicts = set()
     for marked in [*texts, *read_marked(PROSE) * settings.prose]:
         for offset, candidate in candidates(marked.text):
-            tokens, relation = Tokens(candidate), _answer(offset, candidate, marked)
+            tokens, relation = Tokens(candidate), _marked_relation(offset, candidate, marked)
             verdicts.add(verdict := CAUSAL if relation else NOT_CAUSAL)
             trainer.append([tokens.clue_features()], [verdict])
             if relation:
@@ -41,7 +41,7 @@ def train_recogniser(settings: CausalSettings, texts: Sequence[MarkedText]) -> R
         return Recogniser(Path(scratch, "crf").read_bytes())
 
 
-def _answer(offset: int, candidate: Candidate, marked: MarkedText) -> Pair | None:
+def _marked_relation(offset: int, candidate: Candidate, marked: MarkedText) -> Pair | None:
     """The relation that this clue signals or, if it has no signal, whose two parts it joins."""
     start, end = (offset + edge for edge in candidate.clue_span)
     for relation in marked.relations:

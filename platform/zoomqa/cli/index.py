@@ -12,8 +12,8 @@ from zoomqa.core.errors import ZoomQAError
 from zoomqa.documents.formats import KINDS_OF_FILE
 
 if TYPE_CHECKING:
+    from zoomqa.index.catalog import Entry
     from zoomqa.index.changes import Changes
-    from zoomqa.index.holdings import Entry
     from zoomqa.index.index import Index
 
 

@@ -2,13 +2,13 @@
 
 import json
 import math
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from copy import copy
 from threading import Lock
 
 from cachetools import cachedmethod
 
+from zoomqa.core.batches import grouped
 from zoomqa.core.caches import CACHED_CHARACTERS, ENTRY_CHARACTERS, bounded_cache
 from zoomqa.core.stopping import while_wanted
 from zoomqa.documents.document import Document
@@ -43,7 +43,7 @@ def as_document(passages: Sequence[Passage]) -> Document:
     )
 
 
-class Widener:
+class WholeDocuments:
     """Takes the likeliest documents whole, as the answer may be in other words than were sought."""
 
     def __init__(self, store: Store) -> None:
@@ -52,13 +52,13 @@ class Widener:
             CACHED_CHARACTERS, lambda whole: ENTRY_CHARACTERS + sum(len(p.text) for p in whole)
         )
 
-    def over(self, store: Store) -> "Widener":
+    def over(self, store: Store) -> "WholeDocuments":
         """For a part of the same index. It shares the cache, whose keys only a store can give."""
         other = copy(self)
         other._store = store
         return other
 
-    def widened(self, hits: Sequence[Hit], limit: int) -> list[Passage]:
+    def passages(self, hits: Sequence[Hit], limit: int) -> list[Passage]:
         """All the hits choose the documents. Of the others, only the best `limit` are kept."""
         if not hits or self._store.version() != FORMAT_VERSION:
             return excerpts(hits[:limit])
@@ -92,10 +92,7 @@ class Widener:
 
 
 def _by_document(hits: Iterable[Hit]) -> dict[str, list[Hit]]:
-    groups = defaultdict(list)
-    for hit in hits:
-        groups[hit.body["document_id"]].append(hit)
-    return groups
+    return grouped(hits, lambda hit: hit.body["document_id"])
 
 
 def _joined(windows: Iterable[Body]) -> list[Passage]:

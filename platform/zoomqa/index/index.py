@@ -2,12 +2,12 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import closing, nullcontext
 from functools import partial
 from itertools import chain, islice
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from zoomqa.causal.recogniser import Recogniser
 from zoomqa.core.answer import Cause
@@ -17,20 +17,20 @@ from zoomqa.documents.query import Query
 from zoomqa.documents.reading.sources import Sources
 from zoomqa.documents.scope import EVERYTHING, Places, Scope
 from zoomqa.documents.splitting.passage import Passage
+from zoomqa.index import legacy
+from zoomqa.index.catalog import Catalog, Entry
 from zoomqa.index.changes import Changes, IncompleteSyncError
 from zoomqa.index.embedded import EmbeddedStore
-from zoomqa.index.excerpts import Widener, as_document, excerpts
+from zoomqa.index.excerpts import WholeDocuments, as_document, excerpts
 from zoomqa.index.extraction import Extractor, extract, extract_here
-from zoomqa.index.holdings import Entry, Holdings
 from zoomqa.index.ranking import CANDIDATES, named_first
 from zoomqa.index.records import document_source, id_of
 from zoomqa.index.restricted import RestrictedStore
 from zoomqa.index.scoring import query_terms
 from zoomqa.index.store import FORMAT_VERSION, Hit, Kind, Record, Search, Store
 from zoomqa.index.update import Update
-from zoomqa.index.upgrading import kept_records
 from zoomqa.settings import anchored
-from zoomqa.text.wordings import wordings
+from zoomqa.text.expansion import expand
 
 _MOST_HITS = 10_000  # OpenSearch gives no more for one search.
 
@@ -47,7 +47,7 @@ class Index:
     ) -> None:
         self.location = str(location)
         self._store = _open(self.location, shards, timeout)
-        self._widener = Widener(self._store)
+        self._documents = WholeDocuments(self._store)
         self._readable = EVERYTHING
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -61,7 +61,7 @@ class Index:
         part = object.__new__(Index)  # It shares the connection, and the cache.
         part.location, part._readable = self.location, self._readable & readable
         part._store = RestrictedStore(self._store, readable)
-        part._widener = self._widener.over(part._store)
+        part._documents = self._documents.over(part._store)
         return part
 
     def check(self) -> None:
@@ -94,12 +94,13 @@ class Index:
         recogniser = recogniser or Recogniser.load()
         patterns = [exclude] if isinstance(exclude, str) else exclude
         sources = Sources(documents, patterns, goes_on=sync)
-        with self._holdings(to_change=not dry_run) as old:
+        with nullcontext() if dry_run else self._store.updating():
+            old = Catalog(self._store)
             update = Update(
                 old, sources, pair_files, recogniser, prune=prune, sync=sync, replace=replace
             )
             if dry_run:
-                update.rehearse()
+                update.dry_run()
             else:
                 self._apply(update, old, partial(extract, address=address))
         if sources.failures:
@@ -108,12 +109,13 @@ class Index:
 
     def sync(self, sources: Sources, recogniser: Recogniser) -> Changes:
         """For a watcher, which chooses what is read, and must start no Ray."""
-        with self._holdings(to_change=True) as old:
+        with self._store.updating():
+            old = Catalog(self._store)
             update = Update(old, sources, [], recogniser, sync=True)
             self._apply(update, old, extract_here)
         return update.changes
 
-    def _apply(self, update: Update, old: Holdings, extractor: Extractor) -> None:
+    def _apply(self, update: Update, old: Catalog, extractor: Extractor) -> None:
         with closing(update.records(extractor)) as new:
             first = list(islice(new, 1))
             if first or update.dropped() or self._store.version() != FORMAT_VERSION:
@@ -122,7 +124,8 @@ class Index:
     def remove(self, *names: str | PathLike[str], dry_run: bool = False) -> Changes:
         """Each name is an id, or a file or folder that documents came from. All go, or none."""
         self.check()
-        with self._holdings(to_change=not dry_run) as old:
+        with nullcontext() if dry_run else self._store.updating():
+            old = Catalog(self._store)
             removed = old.named(names)
             changes = Changes(unchanged=self._store.count("source") - len(removed))
             if removed and not dry_run:
@@ -133,8 +136,7 @@ class Index:
     def entries(self) -> list[Entry]:
         """Its documents, and then its files of pairs, each in the order of their ids."""
         self.check()
-        with self._holdings(to_change=False) as holdings:
-            return holdings.entries()
+        return Catalog(self._store).entries()
 
     def listing(self, contains: str, offset: int, limit: int) -> dict[str, Any]:
         """Some `ids` of the documents whose id `contains` a text in any case, and their `total`."""
@@ -144,7 +146,7 @@ class Index:
 
     def holds(self, document_id: str) -> bool:
         self.check()
-        return bool(Holdings(self._store).find(document_source(document_id)))
+        return bool(Catalog(self._store).find(document_source(document_id)))
 
     def require(self, document_id: str) -> None:
         if not self.holds(document_id):
@@ -153,7 +155,7 @@ class Index:
     def text_of(self, document_id: str) -> list[Passage]:
         """What can be evidence in a document, in order. Its own file is not opened."""
         self.require(document_id)
-        if passages := self._widener.read(document_id):
+        if passages := self._documents.read(document_id):
             return passages
         raise ZoomQAError(f"{document_id}: the document holds no words")
 
@@ -164,21 +166,27 @@ class Index:
     def origin(self, document_id: str) -> str:
         """The real path of its file, or nothing if a program made it."""
         self.check()
-        holdings, source = Holdings(self._store), document_source(document_id)
-        if not holdings.find(source):
+        catalog, source = Catalog(self._store), document_source(document_id)
+        if not catalog.find(source):
             raise _unknown(document_id)
-        return holdings.origin(source)
+        return catalog.origin(source)
 
-    @contextmanager
-    def _holdings(self, *, to_change: bool) -> Iterator[Holdings]:
-        with self._store.updating() if to_change else nullcontext():
-            yield Holdings(self._store)
+    def digests(self, document_ids: Iterable[str]) -> list[str]:
+        """Each changes whenever its document does. It is empty for one that the index lacks."""
+        catalog = Catalog(self._store)
+        return [catalog.digest(document_source(id_)) for id_ in document_ids]
 
-    def _write(self, new: Iterable[Record], old: Holdings, dropped: Callable[[], set[str]]) -> None:
+    def _write(self, new: Iterable[Record], old: Catalog, dropped: Callable[[], set[str]]) -> None:
         if self._store.can_amend():
             self._store.amend(new, dropped)
         else:
-            self._store.rebuild(chain(new, kept_records(self._store, old, dropped)))
+            self._store.rebuild(chain(new, self._kept_records(old, dropped)))
+
+    def _kept_records(self, old: Catalog, dropped: Callable[[], set[str]]) -> Iterator[Record]:
+        gone = dropped()  # A generator runs this only once the new records have run out.
+        records = chain.from_iterable(map(self._store.records, get_args(Kind)))
+        kept = (record for record in records if record.source not in gone)
+        yield from legacy.upgraded(kept, self._store.version(), old.origin)
 
     def causes(
         self,
@@ -192,7 +200,7 @@ class Index:
         """For each question, the relations whose effect matches it with a score above `theta`."""
         scope = Scope.of(within, meta)
         queries = [Query(question, (), scope=scope) for question in questions]
-        return [causes_of(hits) for hits in self._search("relation", queries, limit, theta)]
+        return [causes_of(hits) for hits in self.search("relation", queries, limit, theta)]
 
     def passages(
         self,
@@ -205,15 +213,15 @@ class Index:
         """For each question, the best windows, with those that overlap joined into one."""
         scope = Scope.of(within, meta)
         queries = [Query(question, (), scope=scope) for question in questions]
-        return self._places_to_look(queries, limit, whole=False)
+        return self.find_passages(queries, limit, whole=False)
 
     def passages_with(self, phrases: Sequence[str], scope: Scope) -> list[Passage] | None:
         """Every passage that may hold one of them: those with its rarest term. None if too many."""
         searches = []
         for phrase in phrases:
-            holders = self._store.holders(terms := query_terms(phrase), scope)
-            rarest = min(terms, key=lambda term: holders.get(term, 0))
-            if holders.get(rarest, 0) > _MOST_HITS:
+            frequencies = self._store.frequencies(terms := query_terms(phrase), scope)
+            rarest = min(terms, key=lambda term: frequencies.get(term, 0))
+            if frequencies.get(rarest, 0) > _MOST_HITS:
                 return None
             searches.append(Search([rarest], scope))
         found = self._store.search("passage", searches, _MOST_HITS, 0)
@@ -229,16 +237,17 @@ class Index:
         bodies = (json.loads(record.body) for record in self._store.records("relation"))
         return ((body["cause"], body["effect"]) for body in bodies)
 
-    def _places_to_look(
+    def find_passages(
         self, queries: Sequence[Query], limit: int, *, whole: bool
     ) -> list[list[Passage]]:
-        results = self._search("passage", queries, max(limit, CANDIDATES), 0)
+        """As `passages`. With `whole`, the likeliest documents are given whole."""
+        results = self.search("passage", queries, max(limit, CANDIDATES), 0)
         ranked = map(named_first, (query.question for query in queries), results)
         if whole:
-            return [self._widener.widened(hits, limit) for hits in ranked]
+            return [self._documents.passages(hits, limit) for hits in ranked]
         return [excerpts(hits[:limit]) for hits in ranked]
 
-    def _search(
+    def search(
         self, kind: Kind, queries: Sequence[Query], limit: int, theta: float
     ) -> list[list[Hit]]:
         searches = [self._search_for(kind, query) for query in queries]
@@ -254,8 +263,8 @@ class Index:
         terms = query_terms(query.question)
         if kind == "relation":
             return Search(terms, query.scope)
-        stand_ins = wordings(query.question, terms, self._store.holders)
-        return Search(list(stand_ins), query.scope, stand_ins=stand_ins)
+        variants = expand(query.question, terms, self._store.frequencies)
+        return Search(list(variants), query.scope, variants=variants)
 
 
 def open_index(index: Index | str | PathLike[str] | None) -> Index | None:

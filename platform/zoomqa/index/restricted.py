@@ -26,8 +26,8 @@ class RestrictedStore(Store):
         own = [search._replace(readable=search.readable & self._readable) for search in searches]
         return self._store.search(kind, own, limit, theta)
 
-    def holders(self, terms: Sequence[str], scope: Scope = EVERYTHING) -> dict[str, int]:
-        return self._store.holders(terms, scope & self._readable)
+    def frequencies(self, terms: Sequence[str], scope: Scope = EVERYTHING) -> dict[str, int]:
+        return self._store.frequencies(terms, scope & self._readable)
 
     def records(self, kind: Kind, scope: Scope = EVERYTHING) -> Iterator[Record]:
         return self._store.records(kind, scope & self._readable)

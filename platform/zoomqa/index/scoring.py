@@ -49,27 +49,27 @@ def query_terms(question: str) -> list[str]:
     return terms[:half] + terms[-half:]
 
 
-def weight(kind: Kind, holders: int, total: int) -> np.float32:
-    """Of a term that `holders` of the `total` records with any term hold."""
+def weight(kind: Kind, frequency: int, total: int) -> np.float32:
+    """The idf of a term that is in `frequency` of the `total` records that have any term."""
     if kind == "passage":
-        return np.float32(math.log1p((total - holders + 0.5) / (holders + 0.5)))
-    return np.float32(math.log((total + 1) / (holders + 1)) + 1)
+        return np.float32(math.log1p((total - frequency + 0.5) / (frequency + 0.5)))
+    return np.float32(math.log((total + 1) / (frequency + 1)) + 1)
 
 
 def weights(
-    kind: Kind, search: Search, holders: Mapping[str, int], total: int
+    kind: Kind, search: Search, frequencies: Mapping[str, int], total: int
 ) -> list[dict[str, np.float32]]:
-    """For each term, its weight and its stand-ins', of those that any record holds.
+    """For each term, its weight and its variants', of those that any record holds.
 
     A record scores by the best that it has of each such group.
     """
     groups = []
     for term in search.terms:
-        worths = {term: 1, **search.stand_ins.get(term, {})}
+        factors, least = {term: 1, **search.variants.get(term, {})}, frequencies[term]
         group = {
-            each: np.float32(worth) * weight(kind, max(holders[each], holders[term]), total)
-            for each, worth in worths.items()
-            if holders[each]
+            each: np.float32(factor) * weight(kind, max(frequencies[each], least), total)
+            for each, factor in factors.items()
+            if frequencies[each]
         }
         if group:
             groups.append(group)
@@ -96,7 +96,7 @@ def blank_postings(records: Iterable[tuple[int, Record]]) -> np.ndarray:
     return np.array([(number, 0, record.key) for number, record in records], POSTING)
 
 
-def strongest(weighted: Sequence[Weighted]) -> Weighted:
+def best_of(weighted: Sequence[Weighted]) -> Weighted:
     """Several terms as one, with each record's best posting."""
     if len(weighted) == 1:
         return weighted[0]

@@ -43,12 +43,12 @@ class Search(NamedTuple):
     scope: Scope = EVERYTHING
     # Terms are weighed in this part alone, or a score would tell of the words in the rest.
     readable: Scope = EVERYTHING
-    # What others are worth in a term's place. An index from before version 3 ignores them.
-    stand_ins: Mapping[str, Mapping[str, float]] = {}
+    # For a term, the weights of others in its place. An index before version 3 ignores them.
+    variants: Mapping[str, Mapping[str, float]] = {}
 
     @property
     def all_terms(self) -> list[str]:
-        others = (other for own in self.stand_ins.values() for other in own)
+        others = (other for own in self.variants.values() for other in own)
         return list(dict.fromkeys([*self.terms, *others]))
 
     @property
@@ -82,7 +82,7 @@ class Store(ABC):
         """For each search, the best records that score above `theta`."""
 
     @abstractmethod
-    def holders(self, terms: Sequence[str], scope: Scope = EVERYTHING) -> dict[str, int]:
+    def frequencies(self, terms: Sequence[str], scope: Scope = EVERYTHING) -> dict[str, int]:
         """How many passages hold each term. It is quick for many terms, of which few are held."""
 
     @abstractmethod
@@ -107,11 +107,3 @@ class Store(ABC):
     @abstractmethod
     def rebuild(self, records: Iterable[Record]) -> None:
         """Within `updating`, builds a whole new index and puts it in place in one step."""
-
-
-def check_filtering(version: int, scopes: Iterable[Scope], location: object) -> None:
-    if version < FORMAT_VERSION and any(scopes):
-        raise ZoomQAError(
-            f"{location}: an index from an earlier release can't be filtered; "
-            "run zoomqa index on its documents again"
-        )

@@ -12,9 +12,9 @@ from zoomqa.causal.recogniser import Recogniser
 from zoomqa.core.files import name_of, read_bytes
 from zoomqa.documents.document import STDIN, Document
 from zoomqa.documents.reading.sources import Sources
+from zoomqa.index.catalog import Catalog, is_within
 from zoomqa.index.changes import Changes
 from zoomqa.index.extraction import Extractor
-from zoomqa.index.holdings import Holdings, is_within
 from zoomqa.index.records import (
     document_source,
     id_of,
@@ -36,7 +36,7 @@ class Update:
 
     def __init__(
         self,
-        old: Holdings,
+        old: Catalog,
         sources: Sources,
         pair_files: Sequence[Path],
         recogniser: Recogniser,
@@ -71,7 +71,7 @@ class Update:
         yield from self._new_sources
         self._settle_removals()
 
-    def rehearse(self) -> None:
+    def dry_run(self) -> None:
         """Fills in `changes`, but makes no records."""
         list(filter(self._has_other_pairs, self._pair_files))
         for _ in self._changed_documents():

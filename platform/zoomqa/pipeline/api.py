@@ -136,9 +136,10 @@ class ZoomQA(EvidenceSelector):
         """Answers a data set's questions in order, in batches."""
         queries, scope = queries_of(examples), Scope.of(within, meta)
         for batch in batched(queries, BATCH_QUESTIONS):
-            yield from self._answer(batch, scope)
+            yield from self.answer_batch(batch, scope)
 
-    def _answer(self, queries: Sequence[Query], scope: Scope) -> list[Answer]:
+    def answer_batch(self, queries: Sequence[Query], scope: Scope) -> list[Answer]:
+        """One batch of `predict`, which may be on a worker."""
         queries = [replace(query, intent=intent_of(query.question)) for query in queries]
         return plans.read(self._answerer, self._select(queries, scope, self._words))
 

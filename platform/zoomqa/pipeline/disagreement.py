@@ -9,8 +9,8 @@ from zoomqa.documents.editions.edition import Edition
 from zoomqa.documents.editions.marks import terms_of
 from zoomqa.documents.showing.context import searchable, statement
 from zoomqa.documents.splitting.regions import Region
-from zoomqa.pipeline.versions.kinship import is_later, is_newer, look_alike
-from zoomqa.pipeline.versions.wishes import wishes_of
+from zoomqa.pipeline.versions.comparing import have_other_scopes, is_later, is_newer
+from zoomqa.pipeline.versions.cues import version_cues
 from zoomqa.text.questions import verdict_of
 from zoomqa.text.words import content_terms
 
@@ -26,7 +26,7 @@ _DENIES = regex.compile(r"(?i)\b(?:not?|never|cannot|prohibited|forbidden|banned
 _ANYONE = terms_of("staff employee company office team our the of and for in to on a")
 
 
-def counterpart(
+def conflicting_region(
     question: str, answer: str, support: Region, regions: Sequence[Region]
 ) -> Region | None:
     """The closest, unless the question is about the support's own document."""
@@ -57,16 +57,16 @@ def counterpart(
 def outcome(question: str, support: Region, rival: Region) -> Outcome:
     """What becomes of an answer that rests on `support`."""
     own, other = support.edition, rival.edition
-    wishes = {wish.kind for wish in wishes_of(question, [support.plain, rival.plain])}
-    wishes -= {"current"} if "upcoming" in (own.status, other.status) else {"current", "upcoming"}
+    cues = {cue.kind for cue in version_cues(question, [support.plain, rival.plain])}
+    cues -= {"current"} if "upcoming" in (own.status, other.status) else {"current", "upcoming"}
     is_revised = own.name == other.name and own.version != other.version
     is_record = "record" in (own.kind, other.kind) and not is_revised
     if is_record and (is_later(own, other) or is_later(other, own)):
         return "stands"  # Each is true of its own time.
     if not _prevails(own, other) and not _prevails(other, own):
         return "disagree"
-    if wishes:
-        return "gives way" if wishes == {"previous"} and _prevails(own, other) else "stands"
+    if cues:
+        return "gives way" if cues == {"previous"} and _prevails(own, other) else "stands"
     return "stands" if _prevails(own, other) else "gives way"
 
 
@@ -83,7 +83,8 @@ def differ(one: str, other: str) -> bool:
 
 
 def _prevails(one: Edition, other: Edition) -> bool:
-    if look_alike(one, other) and (one.in_force == other.in_force or one.parties or other.parties):
+    is_comparable = one.in_force != other.in_force and not (one.parties or other.parties)
+    if have_other_scopes(one, other) and not is_comparable:
         return False
     if one.in_force != other.in_force:
         return one.in_force

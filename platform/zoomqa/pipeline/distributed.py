@@ -33,7 +33,7 @@ def predict_on_ray(
 ) -> Iterator[Answer]:
     """As `ZoomQA(**arguments).predict`, in the same batches and so with the same answers."""
     batches = list(batched(queries_of(examples), BATCH_QUESTIONS))
-    work = partial(ZoomQA._answer, scope=scope)
+    work = partial(ZoomQA.answer_batch, scope=scope)
     for answers in on_ray(arguments, work, batches, workers=workers, address=address):
         yield from answers
 

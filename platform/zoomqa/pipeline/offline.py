@@ -16,7 +16,8 @@ from zoomqa.pretrained.copies import copies_of
 from zoomqa.pretrained.relevance import CROSS_ENCODER, RETRIEVAL_ENCODER, classifier_file
 from zoomqa.pretrained.vectors import word_vectors
 from zoomqa.pretrained.writers import onnx_copy
-from zoomqa.readers import is_endpoint, is_large, is_saved_model, large, load_reader, locate_reader
+from zoomqa.readers import class_of, is_large, is_saved_model, large, load_reader, locate_reader
+from zoomqa.readers.local import LocalReader
 from zoomqa.readers.seq2seq import Seq2SeqReader
 from zoomqa.settings.saved import SavedModel
 from zoomqa.settings.selector import ENGLISH_ENCODER, MULTILINGUAL_ENCODER
@@ -49,8 +50,8 @@ def _prepared(readers: Sequence[str]) -> Iterator[str]:
         int8.converted(encoder)
         yield encoder
     for name in map(locate_reader, readers):
-        if is_endpoint(name) or is_saved_model(name):  # Neither needs a pretrained model.
-            continue
+        if not issubclass(class_of(name), LocalReader | Seq2SeqReader):
+            continue  # No other kind has a model on the hub.
         reader, model = load_reader(name, threads=1), large.MODEL if is_large(name) else name
         if isinstance(reader, Seq2SeqReader):  # Answering and training use different engines.
             int8.converted(model)

@@ -12,11 +12,11 @@ from zoomqa.documents.showing.excerpts import labels_of
 from zoomqa.documents.splitting.regions import Region
 from zoomqa.pipeline.causes import shown
 from zoomqa.pipeline.confidence import Features, Scorer, load_calibration, scorer_for
-from zoomqa.pipeline.disagreement import counterpart, differ, outcome
+from zoomqa.pipeline.disagreement import conflicting_region, differ, outcome
 from zoomqa.pipeline.features import OF_THE_ANSWER, OF_THE_POLICY, reader_features, text_features
 from zoomqa.pipeline.select import Candidate, Selection
 from zoomqa.pipeline.support import marked, support_of
-from zoomqa.pipeline.versions.wishes import as_put_to
+from zoomqa.pipeline.versions.cues import without_version_date
 from zoomqa.readers import load_reader_of, locate_reader
 from zoomqa.readers.base import Reader
 from zoomqa.settings.saved import DEFAULT_MODEL, SHIPPED, SavedModel
@@ -90,7 +90,7 @@ class Answerer:
     def _read(self, jobs: Sequence[tuple[Selection, Candidate]]) -> list[Draft]:
         contexts = [self.reader.context(c.regions, selection.question) for selection, c in jobs]
         readings = self.reader.read_with_causes(
-            [as_put_to(c.regions, selection.question) for selection, c in jobs],
+            [without_version_date(c.regions, selection.question) for selection, c in jobs],
             contexts,
             [selection.causes for selection, _ in jobs],
         )
@@ -156,7 +156,7 @@ class Answerer:
         if not draft.reading.text:
             return best, []
         support = draft.support[0]
-        rival = counterpart(question, draft.reading.text, support, candidate.regions)
+        rival = conflicting_region(question, draft.reading.text, support, candidate.regions)
         if rival is None or self._must_quote(selection):
             return best, []
         # A reader that saw both may have given both, or have been unsure for that reason.

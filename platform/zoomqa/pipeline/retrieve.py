@@ -20,8 +20,8 @@ from zoomqa.index.index import Index, cause_of, causes_of
 from zoomqa.index.records import id_of, relation_records
 from zoomqa.index.store import Hit, Record
 from zoomqa.pipeline.causes import chains
-from zoomqa.pipeline.versions.choosing import chosen_among_named, is_set_aside
-from zoomqa.pipeline.versions.searching import chosen_in
+from zoomqa.pipeline.versions.choosing import choose_among_named, is_set_aside
+from zoomqa.pipeline.versions.searching import choose_in_index
 from zoomqa.selectors.lexical import split_passage
 from zoomqa.selectors.narrowing import narrowed
 from zoomqa.settings import ModelSettings
@@ -51,7 +51,7 @@ class Retriever:
                 raise ZoomQAError("a filter by folder or meta is for an index, and there is none")
         else:
             limit = self._settings.passages
-            found = iter(self.index._places_to_look(open_queries, limit, whole=self._whole))
+            found = iter(self.index.find_passages(open_queries, limit, whole=self._whole))
             queries = [replace(q, passages=q.passages or tuple(next(found))) for q in queries]
         queries = list(map(self._with_versions_chosen, queries, named))
         return list(map(self._with_causes, queries, self._search_relations(queries), named))
@@ -64,8 +64,8 @@ class Retriever:
 
     def _with_versions_chosen(self, query: Query, is_named: bool) -> Query:
         if self.index and not is_named:
-            return chosen_in(self.index, query, whole=self._whole)
-        return chosen_among_named(query)
+            return choose_in_index(self.index, query, whole=self._whole)
+        return choose_among_named(query)
 
     def _with_causes(self, query: Query, hits: Sequence[Hit], is_named: bool) -> Query:
         """The index may lack a document that was named, whose own causes are worth showing too."""
@@ -87,7 +87,7 @@ class Retriever:
     def _search_relations(self, queries: Sequence[Query]) -> list[list[Hit]]:
         if not self.index:
             return list(map(self._own_relations, queries))
-        found = self.index._search("relation", queries, self._limit, self._settings.theta)
+        found = self.index.search("relation", queries, self._limit, self._settings.theta)
         return list(map(_not_set_aside, queries, found))
 
     def _own_relations(self, query: Query) -> list[Hit]:

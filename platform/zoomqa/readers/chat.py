@@ -13,6 +13,7 @@ from zoomqa.documents.splitting.regions import Region
 from zoomqa.readers.base import Reader
 from zoomqa.readers.instructions import is_refusal
 from zoomqa.settings import CHAT
+from zoomqa.text.literals import THOUSANDS_COMMA
 
 REFUSED = Reading("", 0, doubt=1)
 
@@ -20,7 +21,6 @@ _VERDICT = regex.compile(r"\A(Yes|No)(?:[;:]| [-–—]) ")  # Programs compare 
 _WORD = regex.compile(r"[^\s(\[\"“'‘](?:\S*[^\s.,;:!?)\]\"”'’])?")
 _DASH = regex.compile(r"[\p{Pd}−]")
 _ACCENT = regex.compile(r"(?<=\p{Latin})\p{M}+")
-_THOUSANDS = regex.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 
 
 class ChatReader(Reader):
@@ -52,4 +52,4 @@ def respelt(answer: str, context: str) -> str:
 
 def _folded(word: str) -> str:
     word = _ACCENT.sub("", unicodedata.normalize("NFKD", word))
-    return _THOUSANDS.sub("", _DASH.sub("-", word))
+    return THOUSANDS_COMMA.sub("", _DASH.sub("-", word))

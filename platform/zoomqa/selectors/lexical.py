@@ -89,7 +89,7 @@ class RegionTable:
             offset += len(split.regions)
         return counts
 
-    def holders(self, terms: Sequence[str]) -> dict[str, int]:
+    def frequencies(self, terms: Sequence[str]) -> dict[str, int]:
         """How often each term occurs."""
         return {t: sum(len(split.postings.get(t, ())) for split in self.splits) for t in terms}
 

@@ -16,8 +16,8 @@ from zoomqa.documents.query import MAX_DOCUMENT_CHARACTERS, Query
 from zoomqa.documents.splitting.parts import Parts
 from zoomqa.documents.splitting.passage import Passage
 from zoomqa.selectors.lexical import bm25, distinct, idf
+from zoomqa.text.expansion import Variants, expand
 from zoomqa.text.languages import is_foreign
-from zoomqa.text.wordings import StandIns, wordings
 from zoomqa.text.words import content_terms
 
 NARROWED_FROM_CHARACTERS = 200_000
@@ -34,15 +34,15 @@ def narrowed(query: Query) -> Query:
         return query
     books = [_book(passage) for passage in query.passages]
     terms = distinct(content_terms(query.question))
-    holders = partial(_holders, books)
+    frequencies = partial(_frequencies, books)
     lengths = np.concatenate([book.lengths for book in books])
     # A few words are taken for English, whatever they are, so the text has to lack some too.
-    seems_english = not is_foreign(query.question) and not all(holders(terms).values())
+    seems_english = not is_foreign(query.question) and not all(frequencies(terms).values())
     if not len(lengths) or (seems_english and is_foreign(longest.text)):
         return query
     scores = np.zeros(len(lengths))
-    for term, stand_ins in wordings(query.question, terms, holders).items():
-        scores += _best_match(books, lengths, term, stand_ins)
+    for term, variants in expand(query.question, terms, frequencies).items():
+        scores += _best_match(books, lengths, term, variants)
     places = [(book, number) for book in books for number in range(len(book.lengths))]
     best = sorted(np.argsort(-scores, kind="stable")[:_KEPT_PARTS])
     parts = [book.part(number) for book, number in (places[each] for each in best)]
@@ -57,7 +57,7 @@ class _Book:
         self.size = len(passage.text) + ENTRY_CHARACTERS
         self.part = lru_cache(maxsize=4 * _KEPT_PARTS)(parts.passage)
         self._terms = [Counter(line.split()) for line in _terms_of(list(parts.texts()))]
-        self.holders = Counter(term for each in self._terms for term in each)
+        self.frequencies = Counter(term for each in self._terms for term in each)
         self.lengths = np.array([each.total() for each in self._terms], dtype=np.float32)
 
     def counts(self, terms: Sequence[str]) -> np.ndarray:
@@ -66,19 +66,19 @@ class _Book:
         return np.array(counts, dtype=np.float32).reshape(len(terms), len(self._terms))
 
 
-def _holders(books: Sequence[_Book], terms: Sequence[str]) -> dict[str, int]:
-    return {term: sum(book.holders.get(term, 0) for book in books) for term in terms}
+def _frequencies(books: Sequence[_Book], terms: Sequence[str]) -> dict[str, int]:
+    return {term: sum(book.frequencies.get(term, 0) for book in books) for term in terms}
 
 
 def _best_match(
-    books: Sequence[_Book], lengths: np.ndarray, term: str, stand_ins: StandIns
+    books: Sequence[_Book], lengths: np.ndarray, term: str, variants: Variants
 ) -> np.ndarray:
-    """Each part's BM25 score for a term or for the best of its stand-ins."""
-    counts = np.concatenate([book.counts([term, *stand_ins]) for book in books], axis=1)
+    """Each part's BM25 score for a term or for the best of its variants."""
+    counts = np.concatenate([book.counts([term, *variants]) for book in books], axis=1)
     rarity = idf(counts > 0)
-    worths = np.array([1, *stand_ins.values()]) * np.minimum(rarity[0] / rarity, 1)
+    weights = np.array([1, *variants.values()]) * np.minimum(rarity[0] / rarity, 1)
     scores = np.stack([bm25(row[None], lengths) for row in counts])
-    return (worths[:, None] * scores).max(axis=0)
+    return (weights[:, None] * scores).max(axis=0)
 
 
 def _terms_of(texts: list[str]) -> list[str]:

@@ -27,7 +27,7 @@ from zoomqa.settings.saved import SavedModel
 from zoomqa.settings.selector import ENGLISH_ENCODER, MULTILINGUAL_ENCODER
 from zoomqa.text.languages import is_foreign
 from zoomqa.text.questions import parts_of
-from zoomqa.text.typos import mended
+from zoomqa.text.typos import without_typos
 
 _SUPPORT = ("match", "match_around", "cosine", "coverage_around", "bigrams")
 _UNNAMED_ODDS = 0.02  # Of a document, for each name that it lacks and another bears.
@@ -100,7 +100,7 @@ class PolicySelector(Selector):
     def _shortlist(self, query: Query) -> tuple[Ranking, Shortlist]:
         naming, query = Naming.of(query), narrowed(query)
         table = RegionTable(query.passages, self._settings.chunk_words)
-        sought = mended(naming.rest, table.holders, " ".join(table.texts))
+        sought = without_typos(naming.rest, table.frequencies, " ".join(table.texts))
         parts = parts_of(sought)
         wordings = list(dict.fromkeys([sought, query.question, *parts]))
         observations = self._observer(self._settings.encoder).observe(

@@ -2,12 +2,12 @@
 
 import regex
 
+from zoomqa.text.literals import THOUSANDS_COMMA
 from zoomqa.text.questions import asks_for_cause, asks_yes_or_no
 from zoomqa.text.words import FUNCTION_WORDS, stem
 
 _WORD = regex.compile(r"[\p{L}\p{N}]+")
 _FIGURE = regex.compile(r"(?:(?<!\w)[-+])?\d+(?:[.:]\d+)*")
-_THOUSANDS = regex.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 _NAME = regex.compile(r"\b(?<![.?!]\s+|^\W*)\p{Lu}\p{L}*\b|\b\p{Lu}{2,}\b")
 _NUMERALS = "two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 _DENIAL = regex.compile(r"(?i)\b(?:not|no|non|never|without|except|outside|cannot)\b|n['’]t\b")
@@ -73,7 +73,7 @@ def contrasts(one: str, other: str, known: str = "") -> bool:
 
 def gist(question: str) -> list[str]:
     """Its words in order, but for fillers and plurals."""
-    pieces = _PIECE.findall(_THOUSANDS.sub("", _WHATS.sub(r"\1", question)))
+    pieces = _PIECE.findall(THOUSANDS_COMMA.sub("", _WHATS.sub(r"\1", question)))
     kept = (piece.casefold() for piece in pieces if piece.casefold() not in _FILLERS)
     return [word.removesuffix("s") if len(word) > 3 else word for word in kept]
 
@@ -88,7 +88,7 @@ def _stems(text: str) -> set[str]:
 
 def _figures(text: str) -> set[str]:
     spelt = {str(2 + _NUMERALS.index(word)) for word in _words(text) if word in _NUMERALS}
-    return {*_FIGURE.findall(_THOUSANDS.sub("", text.replace("−", "-"))), *spelt}
+    return {*_FIGURE.findall(THOUSANDS_COMMA.sub("", text.replace("−", "-"))), *spelt}
 
 
 def _names(text: str, other: str) -> set[str]:

@@ -8,6 +8,7 @@ _ADDRESS = (
 _HOST = r"(?<![\w.-])(?:[a-z0-9-]++\.)+(?:com|org|net|edu|gov|io)\b"
 _NUMBER = r"(?:(?<![\w)%.,/-])[-−])?(?:(?<![\w.])\.)?\p{N}++(?:[.,:]\d++|[⁺⁻]\p{N}++)*+"
 LITERAL = regex.compile(rf"""{_ADDRESS}(?:[^\s"'“”‘’`()]*[^\s"'“”‘’`().,;:!?])|{_HOST}|{_NUMBER}""")
+THOUSANDS_COMMA = regex.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 
 _SETTING = r"\b[a-zA-Z][a-zA-Z0-9]*+(?:_[a-zA-Z0-9]++)++|(?<![\w-])--[a-z][\w-]++"
 # Four or more capitals and digits, with a digit among them.

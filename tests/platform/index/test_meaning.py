@@ -54,9 +54,9 @@ def test_what_may_not_be_read_corrects_nothing(location, tmp_path):
     hidden = {"hr/typed": "An anual thing.", **{f"hr/{n}": "The levee broke." for n in range(3)}}
     part = index_of(location, TEXTS | hidden).restricted_to(Scope.of_folders(["staff"]))
     queries = [Query(question, ()) for question in ("anual", "leeve", "anual doctor")]
-    results = part._search("passage", queries, 20, 0)
+    results = part.search("passage", queries, 20, 0)
     assert all(results)
-    assert results == index_of(tmp_path / "part", TEXTS)._search("passage", queries, 20, 0)
+    assert results == index_of(tmp_path / "part", TEXTS).search("passage", queries, 20, 0)
 
 
 @pytest.mark.parametrize("whole", [False, True])
@@ -66,5 +66,5 @@ def test_a_name_chooses_the_file_of_that_name_over_one_that_mentions_it(tmp_path
         "tern.md": "Unlike the Heron, no warranty.",
     }
     query = Query("How long is the Heron's warranty?", ())
-    (passages,) = index_of(tmp_path, texts)._places_to_look([query], 1, whole=whole)
+    (passages,) = index_of(tmp_path, texts).find_passages([query], 1, whole=whole)
     assert [passage.document_id for passage in passages] == ["heron.md"]

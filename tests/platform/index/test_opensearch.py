@@ -15,7 +15,7 @@ from opensearchpy import OpenSearch, OpenSearchException
 from support import EXAMPLES, ROOT, STORY, proxy, write_lines
 from zoomqa import Document, Index, ZoomQAError, load_dataset
 from zoomqa.causal.corpus import PROSE, read_marked
-from zoomqa.index.opensearch.builds import Builds, permit
+from zoomqa.index.opensearch.builds import Builds, loading_alias
 
 JAPANESE = (
     "大雨が降ったため、試合は中止された。台風により試合会場が壊れた。"
@@ -247,7 +247,7 @@ def test_two_first_builds_can_not_both_go_live(opensearch, opensearch_location):
     client, name = OpenSearch(opensearch), opensearch_location.rpartition("/")[2]
     builds, other = Builds(client, name, opensearch_location), f"{name}--zoomqa-other"
     Index(opensearch_location).update(Document("d", "The boat sank because it hit a rock."))
-    client.indices.create(index=other, body={"aliases": {permit(other): {}}})
+    client.indices.create(index=other, body={"aliases": {loading_alias(other): {}}})
     with pytest.raises(OpenSearchException):
         builds.publish(other, old=None)
     assert list(client.indices.get_alias(name=name)) == [builds.live()] != [other]

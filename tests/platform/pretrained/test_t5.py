@@ -10,10 +10,10 @@ import torch
 import transformers
 
 from support import SMALL_READER
-from zoomqa.pretrained.search import beam_search
 from zoomqa.pretrained.t5 import SHAPE, T5
 from zoomqa.pretrained.t5.export import export
 from zoomqa.pretrained.t5.graph import Graph
+from zoomqa.pretrained.t5.search import beam_search
 from zoomqa.readers.seq2seq import Seq2SeqReader
 
 TINY = {"vocab_size": 32128, "d_model": 32, "d_kv": 8, "d_ff": 48, "num_heads": 3, "num_layers": 2}

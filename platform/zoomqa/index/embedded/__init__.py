@@ -11,9 +11,10 @@ from zoomqa.core.errors import IndexUnavailableError
 from zoomqa.core.files import exclusive, replacing
 from zoomqa.core.versions import check_version
 from zoomqa.documents.scope import EVERYTHING, Scope
-from zoomqa.index.embedded.earlier import EarlierTables
+from zoomqa.index.embedded.legacy import LegacyTables
 from zoomqa.index.embedded.tables import SCHEMA, Tables
-from zoomqa.index.store import FORMAT_VERSION, Hit, Kind, Record, Search, Store, check_filtering
+from zoomqa.index.legacy import check_filtering
+from zoomqa.index.store import FORMAT_VERSION, Hit, Kind, Record, Search, Store
 
 _FILE = "index.sqlite"
 _MOST_IN_PLACE = 30_000  # Records. A larger change is made in a copy, so that no search waits.
@@ -43,9 +44,9 @@ class EmbeddedStore(Store):
             results = [tables.search(kind, search, limit, theta) for search in searches]
         return [[record.hit(score) for record, score in best] for best in results]
 
-    def holders(self, terms: Sequence[str], scope: Scope = EVERYTHING) -> dict[str, int]:
+    def frequencies(self, terms: Sequence[str], scope: Scope = EVERYTHING) -> dict[str, int]:
         with self._reading([scope]) as tables:
-            return tables.holders(terms, scope)
+            return tables.frequencies(terms, scope)
 
     def records(self, kind: Kind, scope: Scope = EVERYTHING) -> Iterator[Record]:
         if self._file.exists():
@@ -102,14 +103,14 @@ class EmbeddedStore(Store):
                 database.commit()
 
     @contextmanager
-    def _reading(self, scopes: Sequence[Scope]) -> Iterator[Tables | EarlierTables]:
+    def _reading(self, scopes: Sequence[Scope]) -> Iterator[Tables | LegacyTables]:
         if not self._file.exists():
             raise self.missing()
         with self._connected() as database:
             database.execute("BEGIN")  # All of it sees one state of the index.
             version = self._version(database)
             check_filtering(version, scopes, self._folder)
-            yield Tables(database) if version == FORMAT_VERSION else EarlierTables(database)
+            yield Tables(database) if version == FORMAT_VERSION else LegacyTables(database)
 
     @contextmanager
     def _connected(self) -> Iterator[sqlite3.Connection]:

@@ -2,6 +2,9 @@
 
 Records are numbered as they come, and a term's postings are kept in a row for each range of
 numbers. So a change rewrites few rows, all small, and needs little memory.
+
+FTS5 and Tantivy take a term's weight from the whole index. Here it comes from the part that the
+caller may read, and the scores have to equal OpenSearch's, so the postings are our own.
 """
 
 import sqlite3
@@ -12,6 +15,7 @@ from itertools import groupby
 
 import numpy as np
 
+from zoomqa.core.batches import grouped
 from zoomqa.documents.scope import Scope
 from zoomqa.index import scoring
 from zoomqa.index.store import FORMAT_VERSION, Kind, Record, Search
@@ -99,8 +103,8 @@ class Tables:
         if readable is not None:
             total = len(readable)
         found = {term: self._postings_among(kind, term, readable) for term in search.all_terms}
-        holders = {term: sum(map(len, own.values())) for term, own in found.items()}
-        groups = scoring.weights(kind, search, holders, total)
+        frequencies = {term: sum(map(len, own.values())) for term, own in found.items()}
+        groups = scoring.weights(kind, search, frequencies, total)
         within = self._numbers(kind, search.scope)
         best = np.zeros(0, scoring.RANKED)
         for range_ in {range_ for own in found.values() for range_ in own}:
@@ -108,12 +112,12 @@ class Tables:
                 [(w, found[term][range_]) for term, w in group.items() if range_ in found[term]]
                 for group in groups
             )
-            weighted = [scoring.strongest(group) for group in present if group]
+            weighted = [scoring.best_of(group) for group in present if group]
             scored = _among(scoring.scored(weighted, theta), within, range_)
             best = scoring.best(np.concatenate([best, scoring.best(scored, limit)]), limit)
         return [(self.record(number), score) for number, score, _ in best.tolist()]
 
-    def holders(self, terms: Sequence[str], scope: Scope) -> dict[str, int]:
+    def frequencies(self, terms: Sequence[str], scope: Scope) -> dict[str, int]:
         within = self._numbers("passage", scope)
         found = ((term, self._postings_among("passage", term, within)) for term in terms)
         return {term: sum(map(len, own.values())) for term, own in found}
@@ -162,10 +166,7 @@ def _ranges(numbered: Iterable[Numbered]) -> Iterator[tuple[int, list[Numbered]]
 
 
 def _by_kind(numbered: Iterable[Numbered]) -> dict[Kind, list[Numbered]]:
-    groups = defaultdict(list)
-    for each in numbered:
-        groups[each[1].kind].append(each)
-    return groups
+    return grouped(numbered, lambda each: each[1].kind)
 
 
 def _inverted(numbered: Iterable[Numbered]) -> Iterator[tuple[Kind, str, np.ndarray]]:

@@ -10,13 +10,14 @@ from opensearchpy import NotFoundError, OpenSearchException
 from zoomqa.core.batches import batched
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.documents.scope import EVERYTHING, Scope
-from zoomqa.index.opensearch.builds import Builds, handle, permit
+from zoomqa.index.legacy import check_filtering
+from zoomqa.index.opensearch.builds import Builds, amending_alias, loading_alias
 from zoomqa.index.opensearch.connection import connect, explained, require_version
 from zoomqa.index.opensearch.generations import DYING, HEAD, Head
 from zoomqa.index.opensearch.layout import creating, definition, record_of
 from zoomqa.index.opensearch.requests import Json, Requests
 from zoomqa.index.opensearch.searching import Searcher, selecting
-from zoomqa.index.store import FORMAT_VERSION, Hit, Kind, Record, Search, Store, check_filtering
+from zoomqa.index.store import FORMAT_VERSION, Hit, Kind, Record, Search, Store
 
 _SOURCES_PER_QUERY = 10_000
 _REPLICAS = ("number_of_replicas", "auto_expand_replicas")  # The operator's to choose.
@@ -54,7 +55,7 @@ class OpenSearchStore(Store):
         floor = float(np.float32(theta))  # Not `min_score`, which is inclusive where θ is not.
         return [[hit for hit in hits if hit.score > floor] for hits in results]
 
-    def holders(self, terms: Sequence[str], scope: Scope = EVERYTHING) -> dict[str, int]:
+    def frequencies(self, terms: Sequence[str], scope: Scope = EVERYTHING) -> dict[str, int]:
         with explained(self._location):
             conditions = selecting(self._head([scope]), scope)
             return self._requests.count_each(self._name, "passage_terms", terms, conditions)
@@ -89,7 +90,7 @@ class OpenSearchStore(Store):
     def amend(self, new: Iterable[Record], dropped: Callable[[], set[str]]) -> None:
         self._builds.take_over()
         head = self._claimed()
-        alias, generation = handle(head.build), head.claimed
+        alias, generation = amending_alias(head.build), head.claimed
         self._sweep(head)
         self._requests.bulk(alias, (creating(record, generation) for record in new))
         dying = {"source": DYING, "params": {"generation": generation}}
@@ -110,7 +111,7 @@ class OpenSearchStore(Store):
                 self._claimed()
             head = {"_op_type": "create", "_id": HEAD, "_source": Head().document()}
             actions = chain([head], (creating(record, 0) for record in records))
-            loaded = self._requests.bulk(permit(build), actions)
+            loaded = self._requests.bulk(loading_alias(build), actions)
             self._client.indices.put_settings(index=build, body={"refresh_interval": None})
             self._refresh(build)
             held = self._client.count(index=build, **self._requests.routing)["count"]
@@ -136,13 +137,13 @@ class OpenSearchStore(Store):
         return self._written(head.claiming())
 
     def _written(self, head: Head) -> Head:
-        if (written := head.write(self._client, handle(head.build))) is None:
+        if (written := head.write(self._client, amending_alias(head.build))) is None:
             raise self._requests.overtaken()
         return written
 
     def _sweep(self, head: Head) -> None:
-        if self._change(handle(head.build), head.litter(), {"_op_type": "delete"}):
-            self._refresh(handle(head.build))
+        if self._change(amending_alias(head.build), head.garbage(), {"_op_type": "delete"}):
+            self._refresh(amending_alias(head.build))
 
     def _change(self, alias: str, query: Json, action: Json) -> int:
         hits = self._requests.all(alias, query, ["key", "born"], ids=True)

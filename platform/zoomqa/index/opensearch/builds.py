@@ -1,8 +1,8 @@
 """OpenSearch's builds of one index, and how one of them comes to be the live one.
 
-A build is written through an alias of its own, its permit. To publish the build and to discard it
-both take that alias away, in one step that fails if it is gone. So only one of the two can happen,
-and a writer whose build was discarded can neither make it again nor publish it.
+A build is loaded through an alias of its own. To publish the build and to discard it both take
+that alias away, in one step that fails if it is gone. So only one of the two can happen, and a
+writer whose build was discarded can neither make it again nor publish it.
 """
 
 import secrets
@@ -16,11 +16,11 @@ from zoomqa.index.store import FORMAT_VERSION
 VERSION_KEY = "zoomqa_format_version"
 
 
-def permit(build: str) -> str:
+def loading_alias(build: str) -> str:
     return f"{build}--writing"
 
 
-def handle(build: str) -> str:
+def amending_alias(build: str) -> str:
     """An alias that lasts as long as the build does, to amend it through."""
     return f"{build}--amending"
 
@@ -48,7 +48,7 @@ class Builds:
     def take_over(self) -> None:
         """From any other builder, as one that was killed looks like one at work."""
         for other, details in self._indices.get_alias(index=f"{self._prefix}*").items():
-            if permit(other) in details["aliases"]:
+            if loading_alias(other) in details["aliases"]:
                 self.discard(other)
             elif not details["aliases"]:
                 self._indices.delete(index=other, ignore_unavailable=True)
@@ -56,13 +56,14 @@ class Builds:
     def begin(self, definition: dict[str, Any]) -> str:
         self.take_over()
         build = self._prefix + secrets.token_hex(6)
-        self._indices.create(index=build, body={**definition, "aliases": {permit(build): {}}})
+        aliases: dict[str, Any] = {loading_alias(build): {}}
+        self._indices.create(index=build, body={**definition, "aliases": aliases})
         return build
 
     def publish(self, build: str, old: str | None) -> None:
         # Two first builds have no `old` to contend for, but an alias has only one write index.
         actions = [{"add": {"index": build, "alias": self._name, "is_write_index": True}}]
-        actions.append({"add": {"index": build, "alias": handle(build)}})
+        actions.append({"add": {"index": build, "alias": amending_alias(build)}})
         if old:
             actions.append({"remove_index": {"index": old}})
         try:
@@ -80,4 +81,4 @@ class Builds:
 
 
 def _revoking(build: str) -> dict[str, Any]:
-    return {"remove": {"index": build, "alias": permit(build), "must_exist": True}}
+    return {"remove": {"index": build, "alias": loading_alias(build), "must_exist": True}}

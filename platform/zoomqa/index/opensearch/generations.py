@@ -51,9 +51,9 @@ class Head:
 
     def visible(self) -> Clause:
         born = {"range": {"born": {"lte": self.committed}}}
-        return {"bool": {"filter": born, "must_not": self.litter()}}
+        return {"bool": {"filter": born, "must_not": self.garbage()}}
 
-    def litter(self) -> Clause:
+    def garbage(self) -> Clause:
         """It is deleted before the next commit, so those that died earlier need no mention."""
         dead, unborn = {"term": {"died": self.committed}}, {"terms": {"born": self.abandoned}}
         return {"bool": {"should": [dead, unborn]}}

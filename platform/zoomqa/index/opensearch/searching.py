@@ -36,11 +36,11 @@ class Searcher:
     ) -> list[list[Hit]]:
         header, field = {"index": self._name}, f"{kind}_terms"
         if head:
-            holders = {
-                readable: self._holders(head, kind, readable, searches)
+            frequencies = {
+                readable: self._frequencies(head, kind, readable, searches)
                 for readable in {search.readable for search in searches}
             }
-            queries = [_weighted(head, kind, s, holders[s.readable]) for s in searches]
+            queries = [_weighted(head, kind, s, frequencies[s.readable]) for s in searches]
         else:  # Before version 3 it did the weighing, with statistics from all the shards.
             header["search_type"] = "dfs_query_then_fetch"
             queries = [{"match": {field: " ".join(search.terms)}} for search in searches]
@@ -52,7 +52,7 @@ class Searcher:
         bodies = [{"query": query, "size": limit, **options} for query in queries]
         return [[*map(_hit, found["hits"])] for found in self._requests.search(header, bodies)]
 
-    def _holders(
+    def _frequencies(
         self, head: Head, kind: Kind, readable: Scope, searches: Sequence[Search]
     ) -> dict[str, int]:
         terms = [_ANY_TERM, *(t for s in searches if s.readable == readable for t in s.all_terms)]
@@ -76,12 +76,12 @@ def _hit(found: Json) -> Hit:
     return Hit(json.loads(fields["body"]), float(np.float32(found["_score"])), fields["source"])
 
 
-def _weighted(head: Head, kind: Kind, search: Search, holders: dict[str, int]) -> Json:
-    def best_of(group: dict[str, np.float32]) -> Json:
+def _weighted(head: Head, kind: Kind, search: Search, frequencies: dict[str, int]) -> Json:
+    def any_of(group: dict[str, np.float32]) -> Json:
         boosted = ({"value": term, "boost": float(weight)} for term, weight in group.items())
         return {"dis_max": {"queries": [{"term": {f"{kind}_terms": each}} for each in boosted]}}
 
-    groups = [*map(best_of, scoring.weights(kind, search, holders, holders[_ANY_TERM]))]
+    groups = [*map(any_of, scoring.weights(kind, search, frequencies, frequencies[_ANY_TERM]))]
     if not groups:
         return {"match_none": {}}
     conditions = selecting(head, search.within)

@@ -12,10 +12,9 @@ from zoomqa.documents.editions.edition import Edition
 from zoomqa.documents.editions.reading import edition_of
 from zoomqa.documents.query import Query
 from zoomqa.index.index import Index
-from zoomqa.index.records import document_source
 from zoomqa.index.store import IndexChangedError
-from zoomqa.pipeline.versions.choosing import by_document, chosen
-from zoomqa.pipeline.versions.kinship import families
+from zoomqa.pipeline.versions.choosing import by_document, choose_versions
+from zoomqa.pipeline.versions.comparing import version_groups
 
 _FOLLOWED = 3  # The best documents, whose other versions are sought.
 _WINDOWS = 60
@@ -29,34 +28,35 @@ class _Opened(NamedTuple):
     characters: int
 
 
-def chosen_in(index: Index, query: Query, *, whole: bool) -> Query:
+def choose_in_index(index: Index, query: Query, *, whole: bool) -> Query:
     """The new version may say it in other words, or old ones may have crowded it out."""
     try:
-        return _chosen_in(index, query, whole)
+        return _choose_in_index(index, query, whole)
     except (UnknownDocumentError, IndexChangedError):  # An update came after the search.
-        again = index._places_to_look([query], _WINDOWS, whole=whole)[0]
-        return _chosen_in(index, replace(query, passages=tuple(again)), whole)
+        again = index.find_passages([query], _WINDOWS, whole=whole)[0]
+        return _choose_in_index(index, replace(query, passages=tuple(again)), whole)
 
 
-def _chosen_in(index: Index, query: Query, whole: bool) -> Query:
+def _choose_in_index(index: Index, query: Query, whole: bool) -> Query:
     places = by_document(query.passages)
     found, opened = dict(places), _open(index, list(places))
     best = list(places)[:_FOLLOWED]
     marked = (opened[id_].edition for id_ in best if _may_have_versions(opened[id_].edition))
     for edition in {each.name: each for each in marked}.values():
         sought = replace(query, question=f"{edition.title} {query.question}")
-        more = by_document(index._places_to_look([sought], _WINDOWS, whole=False)[0])
+        more = by_document(index.find_passages([sought], _WINDOWS, whole=False)[0])
         opened |= _open(index, [id_ for id_ in more if id_ not in opened][:_MOST_OPENED])
         found = more | found
     editions = {id_: each.edition for id_, each in opened.items()}
-    for family in families(editions):
-        if not family.keys().isdisjoint(places):
-            is_likely = whole and not family.keys().isdisjoint(best)
-            for id_ in family:
+    for versions in version_groups(editions):
+        if not versions.keys().isdisjoint(places):
+            is_likely = whole and not versions.keys().isdisjoint(best)
+            for id_ in versions:
                 is_whole = is_likely and opened[id_].characters <= _WHOLE_CHARACTERS
                 places[id_] = index.text_of(id_) if is_whole else found[id_]
     passages = tuple(passage for own in places.values() for passage in own)
-    return chosen(replace(query, passages=passages), {id_: editions[id_] for id_ in places})
+    query = replace(query, passages=passages)
+    return choose_versions(query, {id_: editions[id_] for id_ in places})
 
 
 def _may_have_versions(edition: Edition) -> bool:
@@ -65,14 +65,12 @@ def _may_have_versions(edition: Edition) -> bool:
 
 
 def _open(index: Index, ids: list[str]) -> dict[str, _Opened]:
-    with index._holdings(to_change=False) as holdings:
-        digests = [[b["digest"] for b in holdings.find(document_source(i)).values()] for i in ids]
-    today = datetime.date.today()
-    return {id_: _read(index, id_, *own, today) for id_, own in zip(ids, digests, strict=True)}
+    today, digests = datetime.date.today(), zip(ids, index.digests(ids), strict=True)
+    return {id_: _read(index, id_, digest, today) for id_, digest in digests}
 
 
 @cached(LRUCache(_CACHED_DOCUMENTS), key=lambda index, *rest: rest, lock=Lock())
-def _read(index: Index, document_id: str, *state: object) -> _Opened:
-    """An index gives a document only whole, so this is kept for as long as its `state` lasts."""
+def _read(index: Index, document_id: str, digest: str, today: datetime.date) -> _Opened:
+    """An index gives a document only whole, so this is kept until it or the date changes."""
     passages = index.text_of(document_id)
     return _Opened(edition_of(passages[0]), sum(len(passage.text) for passage in passages))

@@ -14,8 +14,8 @@ from zoomqa.documents.editions.kinds import kind_of
 from zoomqa.documents.editions.marks import marks_of
 from zoomqa.documents.editions.reading import as_of_today
 from zoomqa.documents.splitting.passage import Passage
-from zoomqa.pipeline.versions.kinship import families
-from zoomqa.pipeline.versions.wishes import Wish, wanted
+from zoomqa.pipeline.versions.comparing import version_groups
+from zoomqa.pipeline.versions.cues import Cue, wanted
 from zoomqa.text.regions import Span
 
 Path = tuple[str, ...]
@@ -32,9 +32,7 @@ _HEADING_CHARACTERS = 100
 _MOST_HEADINGS = 2000
 
 
-def with_sections_chosen(
-    edition: Edition, passages: Sequence[Passage], wishes: list[Wish]
-) -> Edition:
+def with_sections_chosen(edition: Edition, passages: Sequence[Passage], cues: list[Cue]) -> Edition:
     siblings: dict[Path, dict[Path, Edition]] = defaultdict(dict)
     spans: dict[Path, list[Span]] = defaultdict(list)
     for passage in passages:
@@ -46,11 +44,11 @@ def with_sections_chosen(
             siblings[path[:-1]][path] = as_of_today(own)
             spans[path] += span
     for sections in siblings.values():
-        for family in filter(_say_so, families(sections)):
-            kept = wanted(family, wishes)
-            aside = [path for path in family if path not in kept]
-            if (edition.title,) in family:  # What seemed to be said of the whole was of a part.
-                edition = _with_marks(edition, [family[path] for path in kept])
+        for versions in filter(_say_so, version_groups(sections)):
+            kept = wanted(versions, cues)
+            aside = [path for path in versions if path not in kept]
+            if (edition.title,) in versions:  # What seemed to be said of the whole was of a part.
+                edition = _with_marks(edition, [versions[path] for path in kept])
             edition = replace(
                 edition,
                 set_aside=(*edition.set_aside, *(path[-1] for path in aside)),
@@ -65,7 +63,7 @@ def _with_marks(edition: Edition, kept: list[Edition]) -> Edition:
     return replace(edition, title=own.title, version=own.version, when=own.when, status=own.status)
 
 
-def _say_so(family: dict[Path, Edition]) -> bool:
+def _say_so(versions: dict[Path, Edition]) -> bool:
     """A history has a section for each year, and a proposal one for the old way and the new."""
     return any(
         regex.search(r"(?i)super[sc]eded|obsolete|no longer", section.title)
@@ -73,7 +71,7 @@ def _say_so(family: dict[Path, Edition]) -> bool:
             section.kind == "standing"
             and (section.status or section.version or section.is_effective)
         )
-        for section in family.values()
+        for section in versions.values()
     )
 
 

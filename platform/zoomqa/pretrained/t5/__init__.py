@@ -1,7 +1,8 @@
 """Flan-T5 on ONNX Runtime, one input at a time.
 
 CTranslate2 lays out every weight anew for each product, which is most of a lone decoder step.
-ONNX Runtime does that once, as it loads.
+ONNX Runtime does that once, as it loads. OpenVINO, which runs chat models, would replace only the
+runtime: T5 would still need graphs and a beam search of its own, and OCR needs ONNX Runtime anyway.
 """
 
 import os
@@ -11,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from zoomqa.core.versions import read_versioned
-from zoomqa.pretrained.search import Draft, Step, beam_search
+from zoomqa.pretrained.t5.search import Draft, Step, beam_search
 
 FORMAT_VERSION = 1
 ENCODER, STEP, SHAPE = "encoder.onnx", "step.onnx", "shape.json"

@@ -1,6 +1,6 @@
-"""Makes the table that `zoomqa.text.kin` reads, from the English encoder's word vectors.
+"""Makes the table that `zoomqa.text.synonyms` reads, from the English encoder's word vectors.
 
-python -m zoomqa.pretrained.kin
+python scripts/synonyms.py
 """
 
 from collections import defaultdict
@@ -12,7 +12,7 @@ from zoomqa.pretrained import int8
 from zoomqa.pretrained.copies import tokenizer_in
 from zoomqa.pretrained.vectors import word_vectors
 from zoomqa.settings.selector import ENGLISH_ENCODER
-from zoomqa.text.kin import TABLE
+from zoomqa.text.synonyms import TABLE
 from zoomqa.text.words import content_terms
 
 _NEIGHBOURS = 16
@@ -24,10 +24,10 @@ def main() -> None:
     terms, vectors = _term_vectors(ENGLISH_ENCODER)
     neighbours, cosines = [], []
     for block in np.array_split(vectors, _BLOCKS):
-        likeness = block @ vectors.T
-        nearest = np.argsort(-likeness)[:, 1 : 1 + _NEIGHBOURS]  # The first is the term itself.
+        similarity = block @ vectors.T
+        nearest = np.argsort(-similarity)[:, 1 : 1 + _NEIGHBOURS]  # The first is the term itself.
         neighbours.append(nearest.astype(np.uint16))
-        cosines.append(np.take_along_axis(likeness, nearest, axis=1).astype(np.float16))
+        cosines.append(np.take_along_axis(similarity, nearest, axis=1).astype(np.float16))
     tables = {"neighbours": np.concatenate(neighbours), "cosines": np.concatenate(cosines)}
     save_file(tables, TABLE, {"terms": " ".join(terms)})
 

@@ -12,7 +12,7 @@ from zoomqa.index.store import Kind, Record, Search
 _COLUMNS = "kind, source, key, terms, body"
 
 
-class EarlierTables:
+class LegacyTables:
     def __init__(self, database: sqlite3.Connection) -> None:
         self._execute = database.execute
 
@@ -23,7 +23,7 @@ class EarlierTables:
     def count(self, kind: Kind, scope: Scope) -> int:
         return self._execute("SELECT count(*) FROM records WHERE kind = ?", [kind]).fetchone()[0]
 
-    def holders(self, terms: Sequence[str], scope: Scope) -> dict[str, int]:
+    def frequencies(self, terms: Sequence[str], scope: Scope) -> dict[str, int]:
         query = "SELECT sum(length(numbers)) / 4 FROM postings WHERE kind = 'passage' AND term = ?"
         return {term: self._execute(query, [term]).fetchone()[0] or 0 for term in terms}
 

@@ -15,15 +15,15 @@ _MOST_VERSIONS = 200  # More documents of one name are a series, and would be sl
 _SAYS_NOTHING = terms_of("all any every earlier previous prior our its this that in which")
 
 
-def families(editions: Mapping[Key, Edition]) -> list[dict[Key, Edition]]:
-    """Each has two or more, all versions of one another."""
-    namesakes: dict[Terms, list[Key]] = defaultdict(list)
+def version_groups(editions: Mapping[Key, Edition]) -> list[dict[Key, Edition]]:
+    """Each group has two or more documents, all versions of one another."""
+    by_name: dict[Terms, list[Key]] = defaultdict(list)
     for key, edition in editions.items():
         for name in {edition.name, edition.file, *map(_name_of, edition.replaces)}:
-            namesakes[name].append(key)
+            by_name[name].append(key)
     found: list[dict[Key, Edition]] = []
     taken: set[Key] = set()
-    for name, keys in sorted(namesakes.items(), key=lambda item: -len(item[1])):
+    for name, keys in sorted(by_name.items(), key=lambda item: -len(item[1])):
         if not name - NO_NAME or len(keys) > _MOST_VERSIONS:
             continue
         groups: list[dict[Key, Edition]] = []
@@ -98,7 +98,7 @@ def have_other_parties(one: Edition, other: Edition) -> bool:
     return _each_has_its_own(one, other, one.parties, other.parties)
 
 
-def look_alike(one: Edition, other: Edition) -> bool:
+def have_other_scopes(one: Edition, other: Edition) -> bool:
     """As the policies of two countries do, where the later has no bearing on the other."""
     if have_other_parties(one, other) or "contract" in (one.kind, other.kind):
         return True
@@ -147,8 +147,8 @@ def _each_has_its_own(one: Edition, other: Edition, own: Terms, others: Terms) -
     return bool(own - other.words and others - one.words)
 
 
-def _with_statuses(family: Mapping[Key, Edition]) -> dict[Key, Edition]:
+def _with_statuses(versions: Mapping[Key, Edition]) -> dict[Key, Edition]:
     """Beside "Travel policy", "Old travel policy" is old."""
-    if len({edition.possible_status for edition in family.values()}) == 1:
-        return dict(family)
-    return {key: replace(e, status=e.status or e.possible_status) for key, e in family.items()}
+    if len({edition.possible_status for edition in versions.values()}) == 1:
+        return dict(versions)
+    return {key: replace(e, status=e.status or e.possible_status) for key, e in versions.items()}

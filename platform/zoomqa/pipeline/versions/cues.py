@@ -11,7 +11,7 @@ from zoomqa.documents.editions.kinds import STANDING
 from zoomqa.documents.editions.marks import VERSION, version_in, version_order
 from zoomqa.documents.showing.context import searchable
 from zoomqa.documents.splitting.regions import Region
-from zoomqa.pipeline.versions.kinship import Key, is_newer
+from zoomqa.pipeline.versions.comparing import Key, is_newer
 from zoomqa.text.dates import When, dates_in
 
 _NOUN = rf"(?:{STANDING}|version|edition|revision|document|agreement|contract|limit|one)s?\b"
@@ -44,7 +44,7 @@ _ASKS_FOR = {
     r"|\bwhat(?:['’]s| has)? (?:changed|new)\b"
     r"|\b(?:each|every|all|both|between(?: the)?(?: two)?|across) (?:versions?|editions?)\b",
 }
-_PATTERNS = {wish: regex.compile(words, regex.IGNORECASE) for wish, words in _ASKS_FOR.items()}
+_PATTERNS = {cue: regex.compile(words, regex.IGNORECASE) for cue, words in _ASKS_FOR.items()}
 # A year may be a number of miles, or the year that someone was hired.
 _HAPPENED = regex.compile(r"\b(?:hired|born|joined|started|employed|built|made)")
 _LEADS_TO_DATE = regex.compile(
@@ -66,43 +66,47 @@ _OTHER_YEAR = regex.compile(
 
 
 @dataclass(frozen=True)
-class Wish:
-    words: str  # Of the question.
+class Cue:
+    """Words in a question that point to a version, such as "the old policy" or "in 2022"."""
+
+    words: str
     kind: str
     version: str = ""
     when: When | None = None
 
 
-def wishes_of(question: str, texts: Sequence[str]) -> list[Wish]:
-    """`texts` are those that it is put to."""
+def version_cues(question: str, texts: Sequence[str]) -> list[Cue]:
+    """`texts` are the documents that the question is about."""
     question = " ".join(question.split())[-_MOST_CHARACTERS:]
-    found = [Wish(m[0], "version", version_in(m[0])) for m in VERSION.finditer(question)]
+    found = [Cue(m[0], "version", version_in(m[0])) for m in VERSION.finditer(question)]
     found += _dates_asked(question)
     for kind, pattern in _PATTERNS.items():
         if (match := pattern.search(question)) and not _is_a_topic(match[0], texts):
-            found.append(Wish(match[0], kind))
+            found.append(Cue(match[0], kind))
     return found
 
 
-def wanted(family: Mapping[Key, Edition], wishes: list[Wish]) -> dict[Key, str]:
+def wanted(versions: Mapping[Key, Edition], cues: list[Cue]) -> dict[Key, str]:
     """Those to read, each with the words that ask for it. By default, the newest in force."""
-    exact = [wish for wish in wishes if wish.version or wish.when]
-    others = [wish for wish in wishes if wish.kind in ("current", "all")]
-    # "The old policy of 2022" is one wish, and so is "the change from 2022 to 2025".
-    heeded = exact if len(exact) > 1 else exact + others if exact else wishes
-    chosen = {key: wish.words for wish in heeded for key in _meeting(family, wish)}
-    return chosen or dict.fromkeys(current(family), "")
+    exact = [cue for cue in cues if cue.version or cue.when]
+    others = [cue for cue in cues if cue.kind in ("current", "all")]
+    # "The old policy of 2022" is one cue, and so is "the change from 2022 to 2025".
+    followed = exact if len(exact) > 1 else exact + others if exact else cues
+    chosen = {key: cue.words for cue in followed for key in _matching(versions, cue)}
+    return chosen or dict.fromkeys(current(versions), "")
 
 
-def current(family: Mapping[Key, Edition]) -> list[Key]:
+def current(versions: Mapping[Key, Edition]) -> list[Key]:
     """With none in force, the last that was, or else whatever there is."""
-    in_force = _newest(family, lambda edition: edition.in_force)
-    return in_force or _with_status(family, *PAST) or _newest(family, lambda edition: True)
+    in_force = _newest(versions, lambda edition: edition.in_force)
+    return in_force or _with_status(versions, *PAST) or _newest(versions, lambda edition: True)
 
 
-def as_put_to(regions: Sequence[Region], question: str) -> str:
-    """Less a date that chose the version, if the evidence lacks it: a reader doubts that the
-    policy of 2022 tells what held "in 2023"."""
+def without_version_date(regions: Sequence[Region], question: str) -> str:
+    """The question without the date that chose the version, if the evidence lacks that date.
+
+    A reader would doubt that the policy of 2022 tells what held "in 2023".
+    """
     asked = {region.edition.chosen_for for region in regions}
     if len(asked) != 1 or not (phrase := _DATE_PHRASE.fullmatch(asked.pop())):
         return question
@@ -120,7 +124,7 @@ def _is_a_topic(words: str, texts: Sequence[str]) -> bool:
     return any(map(pattern.search, texts))
 
 
-def _dates_asked(question: str) -> Iterator[Wish]:
+def _dates_asked(question: str) -> Iterator[Cue]:
     for date in dates_in(question):
         lead = _LEADS_TO_DATE.search(question[: date.start])
         is_last = not question[date.end :].strip("?. ") and not _HAPPENED.search(question)
@@ -128,64 +132,64 @@ def _dates_asked(question: str) -> Iterator[Wish]:
             rf"(?i)(?:['’]s)? (?:\w+ ){{0,2}}{_NOUN}", question[date.end :]
         ):
             kind = "before" if lead and lead["before"] else "date"
-            yield Wish(
+            yield Cue(
                 (lead[0] if lead else "") + question[date.start : date.end], kind, "", date.when
             )
     if found := _OTHER_YEAR.search(question):
         year = datetime.date.today().year + (-1 if found["last"] else 1)
-        yield Wish(found[0], "date", when=When.of(str(year)))
+        yield Cue(found[0], "date", when=When.of(str(year)))
 
 
-def _meeting(family: Mapping[Key, Edition], wish: Wish) -> list[Key]:
+def _matching(versions: Mapping[Key, Edition], cue: Cue) -> list[Key]:
     """If the one that is asked for isn't there, all are read, so that none passes for it."""
-    if wish.when:
-        return _in_force_at(family, wish.when, before=wish.kind == "before") or list(family)
-    if wish.version:
-        asked = version_order(wish.version)
-        same = _newest(family, lambda e: version_order(e.version) == asked)
-        later = _newest(family, lambda e: version_order(e.version)[: len(asked)] == asked)
-        return same or later or list(family)
-    now = current(family)
+    if cue.when:
+        return _in_force_at(versions, cue.when, before=cue.kind == "before") or list(versions)
+    if cue.version:
+        asked = version_order(cue.version)
+        same = _newest(versions, lambda e: version_order(e.version) == asked)
+        later = _newest(versions, lambda e: version_order(e.version)[: len(asked)] == asked)
+        return same or later or list(versions)
+    now = current(versions)
     past = {
         key: edition
-        for key, edition in family.items()
+        for key, edition in versions.items()
         if key not in now and edition.status not in ("draft", "upcoming")
     }
-    match wish.kind:
+    match cue.kind:
         case "previous":
             return _newest(past, lambda edition: True)
         case "oldest":
             return [k for k, e in past.items() if not any(is_newer(e, o) for o in past.values())]
         case "draft":
-            return _with_status(family, "draft") or _with_status(family, "upcoming")
+            return _with_status(versions, "draft") or _with_status(versions, "upcoming")
         case "upcoming":
-            return _with_status(family, "upcoming") or now
+            return _with_status(versions, "upcoming") or now
         case "current":
             return now
-    return list(family)
+    return list(versions)
 
 
-def _in_force_at(family: Mapping[Key, Edition], asked: When, *, before: bool) -> list[Key]:
-    dated = {key: e.when for key, e in family.items() if e.when}
-    named = [key for key, e in family.items() if e.period and e.period.overlaps(asked)]
+def _in_force_at(versions: Mapping[Key, Edition], asked: When, *, before: bool) -> list[Key]:
+    dated = {key: e.when for key, e in versions.items() if e.when}
+    named = [key for key, e in versions.items() if e.period and e.period.overlaps(asked)]
     within = [key for key, when in dated.items() if when.overlaps(asked)]
     begun = [key for key in named if key not in dated or not dated[key].is_after(asked)] or within
-    issued = {key: family[key] for key in begun if family[key].status != "draft"}
+    issued = {key: versions[key] for key in begun if versions[key].status != "draft"}
     if begun and not before:
         # A year may have had several. On one day, a single one held.
         is_day = len(asked.day_first) > len("2025")
         return (_newest(issued, lambda edition: True) if is_day else list(issued)) or begun
-    earlier = {key: family[key] for key, when in dated.items() if asked.is_after(when)}
-    undated = [key for key in family if key not in dated and family[key].status != "draft"]
+    earlier = {key: versions[key] for key, when in dated.items() if asked.is_after(when)}
+    undated = [key for key in versions if key not in dated and versions[key].status != "draft"]
     return _newest(earlier, lambda edition: edition.status != "draft") + undated
 
 
-def _with_status(family: Mapping[Key, Edition], *statuses: Status) -> list[Key]:
-    return _newest(family, lambda edition: edition.status in statuses)
+def _with_status(versions: Mapping[Key, Edition], *statuses: Status) -> list[Key]:
+    return _newest(versions, lambda edition: edition.status in statuses)
 
 
-def _newest(family: Mapping[Key, Edition], suits: Callable[[Edition], bool]) -> list[Key]:
+def _newest(versions: Mapping[Key, Edition], suits: Callable[[Edition], bool]) -> list[Key]:
     """Several, if none of them is plainly newer."""
-    suited = {key: edition for key, edition in family.items() if suits(edition)}
+    suited = {key: edition for key, edition in versions.items() if suits(edition)}
     newest = [k for k, e in suited.items() if not any(is_newer(o, e) for o in suited.values())]
     return newest or list(suited)

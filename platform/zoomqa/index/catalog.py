@@ -10,8 +10,8 @@ from typing import Literal
 
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.core.files import name_of
-from zoomqa.documents.reading.sources import is_readable_kind
 from zoomqa.documents.scope import EVERYTHING, Scope
+from zoomqa.index import legacy
 from zoomqa.index.records import (
     document_source,
     file_tag,
@@ -32,7 +32,7 @@ class Entry:
     origin: str  # Its file's real path; "-" for standard input; empty if a program made it.
 
 
-class Holdings:
+class Catalog:
     """A few documents are looked up one by one, at a cost that doesn't grow with the index."""
 
     def __init__(self, store: Store) -> None:
@@ -61,11 +61,14 @@ class Holdings:
             for s in sorted(self.bodies)
         ]
 
+    def digest(self, source: str) -> str:
+        return self.find(source).get(source, {}).get("digest", "")
+
     def origin(self, source: str) -> str:
         body = self._known[source]
         if "origin" in body:
             return body["origin"]
-        return self._lines_of_version_1.get(source) or body["file"]
+        return self._legacy_origins.get(source) or body["file"]
 
     def named(self, names: Iterable[str | os.PathLike[str]]) -> set[str]:
         """Each name is an id, or else the path of a file or folder, which need not exist now."""
@@ -99,14 +102,10 @@ class Holdings:
 
     def _route(self, source: str) -> str:
         """The path by which it was reached, if a link lay on the way."""
-        body, id_ = self.bodies[source], id_of(source)
+        body = self.bodies[source]
         if "route" in body:
             return body["route"]
-        # Earlier releases kept none. There, a link shows in a file that doesn't end as its id does.
-        ending = [part for part in Path(os.path.normpath(id_)).parts if part != os.pardir]
-        is_path = body["file"] and is_readable_kind(Path(id_.partition(", line ")[0]))
-        is_linked = is_path and list(Path(body["file"]).parts[-len(ending) :]) != ending
-        return os.path.abspath(id_) if is_linked else ""  # noqa: PTH100 (it must not follow links)
+        return legacy.guessed_route(id_of(source), body["file"])
 
     def _read(self, scope: Scope) -> dict[str, Body]:
         return {r.source: json.loads(r.body) for r in self._store.records("source", scope)}
@@ -116,15 +115,8 @@ class Holdings:
         return {body["file"]: source for source, body in self.bodies.items() if body["file"]}
 
     @cached_property
-    def _lines_of_version_1(self) -> dict[str, str]:
-        """There, only its passages say which JSON Lines file a document came from."""
-        origins = {}
-        for body in (json.loads(record.body) for record in self._store.records("passage")):
-            for _, place in body.get("landmarks", [])[:1]:
-                path, found, _ = place.rpartition(", line ")
-                if found:
-                    origins[document_source(body["document_id"])] = os.path.realpath(path)
-        return origins
+    def _legacy_origins(self) -> dict[str, str]:
+        return legacy.origins_in(self._store.records("passage"))
 
 
 def is_within(name: str, places: set[Path]) -> bool:

@@ -1,4 +1,4 @@
-"""English terms of like meaning, from a shipped table, so that a search needs no model."""
+"""Near-synonyms of English terms, from a shipped table, so that a search needs no model."""
 
 from functools import cache
 from pathlib import Path
@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from safetensors import safe_open
 
-TABLE = Path(__file__).with_name("kin.safetensors")
+TABLE = Path(__file__).with_name("synonyms.safetensors")
 
-_LEAST_COSINE = 0.25
-_WORTH_OF_COSINE, _MOST_WORTH = 1.4, 0.8
+_MIN_COSINE = 0.25
+_WEIGHT_PER_COSINE, _MAX_WEIGHT = 1.4, 0.8
 
 
 class _Table(NamedTuple):
@@ -25,16 +25,16 @@ def is_english(term: str) -> bool:
     return term in _table().rows
 
 
-def kin_of(term: str) -> dict[str, float]:
-    """The nearest first, each with what it is worth where the term itself is worth 1."""
+def synonyms_of(term: str) -> dict[str, float]:
+    """The nearest first, each with its weight. The term itself has a weight of 1."""
     table = _table()
     if (row := table.rows.get(term)) is None:
         return {}
     nearest = zip(table.neighbours[row].tolist(), table.cosines[row].tolist(), strict=True)
     return {
-        table.terms[other]: min(_WORTH_OF_COSINE * cosine, _MOST_WORTH)
+        table.terms[other]: min(_WEIGHT_PER_COSINE * cosine, _MAX_WEIGHT)
         for other, cosine in nearest
-        if cosine >= _LEAST_COSINE
+        if cosine >= _MIN_COSINE
     }
 
 
