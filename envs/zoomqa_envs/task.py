@@ -17,9 +17,8 @@ from zoomqa.metrics import rouge
 from zoomqa.readers import load_reader
 from zoomqa.readers.base import Reader, check_language
 from zoomqa.selectors.base import SelectorOptions
-from zoomqa.selectors.first_features import SECOND_FEATURES
 from zoomqa.selectors.policy import PolicySelector
-from zoomqa.selectors.shortlist import Unit
+from zoomqa.selectors.shortlist import REGION_FEATURES, Unit
 from zoomqa.settings import DEFAULT, FAST, SelectorSettings
 from zoomqa.settings.saved import SavedModel
 from zoomqa_envs.outcomes import Outcome, Picked, outcomes_of
@@ -185,7 +184,7 @@ def _bank(
     shortlist: Unit | None,
 ) -> Bank:
     if shortlist is None:
-        return QuestionBank(examples, settings, index, SECOND_FEATURES)
+        return QuestionBank(examples, settings, index, REGION_FEATURES)
     if shortlist not in get_args(Unit):
         raise ZoomQAError(f'shortlist is "passages" or "sentences", not "{shortlist}"')
     policy = PolicySelector(replace(SavedModel.load(DEFAULT), settings=settings), SelectorOptions())

@@ -9,8 +9,7 @@ from support import EXAMPLES, SMALL_READER, EchoReader, Says, write_lines
 from zoomqa import Document, Index, ZoomQA, ZoomQAError
 from zoomqa.readers.chat import ChatReader
 from zoomqa.readers.seq2seq import Seq2SeqReader
-from zoomqa.selectors.first_features import FIRST_FEATURES
-from zoomqa.selectors.shortlist import FEATURES
+from zoomqa.selectors.shortlist import FEATURES, REGION_FEATURES
 
 ENV = "zoomqa_envs:RegionSelection-v1"
 PAPER = {"may_stop": False, "word_price": 0}
@@ -157,7 +156,7 @@ def test_an_index_and_theta_reach_the_observation(dataset, tmp_path):
     def marked(theta):
         env = make(dataset, index=tmp_path / "index", theta=theta)
         features = env.reset(options={"question_id": "long"})[0]["features"]
-        return (features[:, FIRST_FEATURES.index("cause_words")] > 0).tolist()
+        return (features[:, REGION_FEATURES.index("cause_words")] > 0).tolist()
 
     assert marked(theta=0.5) == [False, False, True, False]
     assert marked(theta=1.5) == [False] * 4

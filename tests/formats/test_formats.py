@@ -56,6 +56,17 @@ def test_a_run_with_settings_that_are_retired_can_be_resumed(tmp_path):
         assert (settings.reward, settings.may_stop) == ("rouge", True)
 
 
+@pytest.mark.parametrize(("own_picks", "picks"), [(True, 1), (False, 2)])
+def test_a_reader_keeps_the_number_of_picks_that_it_learned_from(tmp_path, own_picks, picks):
+    shutil.copytree(V3 / "model", tmp_path / "selector")
+    settings = {"sample_size": 2, "own_picks": own_picks, "self_critical": 0.5, "draws": 4}
+    manifest = {"format_version": 3, "recipe": "reader", "settings": settings}
+    (tmp_path / "model.json").write_text(json.dumps(manifest))
+    document = Document("d", "Rain fell. The pump stopped. Its filter was blocked. Nobody noticed.")
+    assert len(EvidenceSelector(tmp_path).select("Why did the pump stop?", document)) == picks
+    assert EvidenceSelector(tmp_path, selector="bm25").select("Why did the pump stop?", document)
+
+
 @pytest.mark.parametrize(
     ("version", "confidence", "threshold"), [(V1, 0.3913, 0.02), (V2, 0.2680, 0.372)], ids="12"
 )

@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.core.versions import read_versioned, write_versioned
+from zoomqa.settings.upgrades import translated
 from zoomqa.training.run import Row, require_empty, saved_history
 from zoomqa_tuning.space import Choice
 
@@ -48,7 +49,9 @@ class Sweep:
             return None
         content = read_versioned(folder / _FILE, FORMAT_VERSION)
         trials = [TrialRecord(**trial) for trial in content["trials"]]
-        return cls(folder, content["plan"], trials, content["seconds"], content["parallel"])
+        plan = content["plan"]
+        plan["settings"] = translated(plan["recipe"], plan["settings"])
+        return cls(folder, plan, trials, content["seconds"], content["parallel"])
 
     @classmethod
     def open(cls, folder: Path, plan: dict[str, Any], *, resume: bool) -> "Sweep":

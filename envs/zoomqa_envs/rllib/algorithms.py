@@ -170,16 +170,13 @@ def start(algorithm: Algorithm, weights: Mapping[str, np.ndarray], checkpoint: P
 def _algorithm_config(settings: SelectorSettings) -> AlgorithmConfig:
     if settings.algorithm == "ppo":
         return PPOConfig().training(
-            entropy_coeff=settings.entropy,
             lambda_=1.0,
             num_epochs=2,
             minibatch_size=settings.batch_size,
             use_kl_loss=False,
         )
     per_question = settings.baseline == "question"
-    config = ReinforceConfig().update_from_dict(
-        {"entropy_coeff": settings.entropy, "kl_weight": settings.kl_weight}
-    )
+    config = ReinforceConfig().update_from_dict({"kl_weight": settings.kl_weight})
     return config.learners(
         learner_connector=lambda *spaces: AddAdvantages(per_question=per_question)
     )

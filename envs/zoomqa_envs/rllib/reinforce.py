@@ -55,13 +55,13 @@ class ReinforceLearner(TorchLearner):
         if config.kl_weight:
             reference = Categorical(logits=self.module[module_id].reference_logits(batch))
             loss = loss + config.kl_weight * kl_divergence(choice, reference).mean()
-        return loss - config.entropy_coeff * choice.entropy().mean()
+        return loss
 
 
 class ReinforceConfig(AlgorithmConfig):
     def __init__(self, algo_class: type | None = None) -> None:
         super().__init__(algo_class=algo_class or Reinforce)
-        self.entropy_coeff, self.kl_weight = 0.0, 0.0
+        self.kl_weight = 0.0
 
     def get_default_learner_class(self) -> type:
         return ReinforceLearner

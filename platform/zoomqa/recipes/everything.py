@@ -39,8 +39,7 @@ class AllRecipe(Recipe):
         reader = {
             "selector": str(steps / "selector"),
             "reader": selector.reader,
-            "sample_size": selector.sample_size,
-            "own_picks": True,
+            "sample_size": 0,  # The selector decides.
             "epochs": 2,  # A few hundred questions give too few updates in one.
             "validate_every": 1,
         }

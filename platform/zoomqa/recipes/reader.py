@@ -11,7 +11,7 @@ from zoomqa.readers.base import check_language
 from zoomqa.readers.prompts import FLAN, Prompts
 from zoomqa.recipes.supervised import SupervisedRecipe
 from zoomqa.settings import ReaderSettings
-from zoomqa.training.corpus import Corpus, narrowed, picked_items, selector_model
+from zoomqa.training.corpus import Corpus, picked_items, selector_model
 from zoomqa.training.finetuning import ReaderLearner, pretrained_name
 from zoomqa.training.learner import Job
 from zoomqa.training.refusals import refusing, without_unseen_answers
@@ -32,8 +32,7 @@ class ReaderRecipe(SupervisedRecipe[ReaderSettings]):
         return Corpus(items, picked_items(sample, settings, index))
 
     def job(self, corpus: Corpus) -> Job:
-        settings = self.settings
-        train, val = narrowed(corpus.train, settings), narrowed(corpus.val, settings)
+        settings, train, val = self.settings, corpus.train, corpus.val
         prompts = Prompts.of(pretrained_name(settings.reader))
         if not all(item.answers for item in [*train, *val]):
             prompts = prompts if prompts.refusal else FLAN

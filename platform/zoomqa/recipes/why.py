@@ -5,12 +5,13 @@ from functools import partial
 from typing import ClassVar
 
 from zoomqa.data.examples import Example, spread
+from zoomqa.data.items import Item
 from zoomqa.index.index import Index
 from zoomqa.networks.vectors import vector_source
 from zoomqa.recipes.supervised import SupervisedRecipe
 from zoomqa.settings import WhySettings
 from zoomqa.training.agtd import generated_examples
-from zoomqa.training.corpus import Corpus, narrowed, picked_items, selector_model
+from zoomqa.training.corpus import Corpus, picked_items, selector_model
 from zoomqa.training.learner import Job
 from zoomqa.training.networks import WhyLearner, network_builder
 
@@ -33,9 +34,9 @@ class WhyRecipe(SupervisedRecipe[WhySettings]):
 
     def job(self, corpus: Corpus) -> Job:
         settings = self.settings
-        train = narrowed(corpus.train + corpus.generated[: settings.agtd], settings)
+        train = self._filtered(corpus.train + corpus.generated[: settings.agtd])
         build = network_builder(WhyLearner, settings, train)
-        val = narrowed(corpus.val, settings)
+        val = self._filtered(corpus.val)
         return Job(settings, train, val, build, selector=selector_model(settings))
 
     def inert_settings(self) -> set[str]:
@@ -48,3 +49,7 @@ class WhyRecipe(SupervisedRecipe[WhySettings]):
             **dict.fromkeys(("cnn_layers", "alpha", "beta"), settings.has_cnn),
         }
         return {name for name, effect in has_effect.items() if not effect}
+
+    def _filtered(self, items: Sequence[Item]) -> list[Item]:
+        """A sweep prepares them once, with its largest sample size and its lowest θ."""
+        return [item.best(self.settings.sample_size).above(self.settings.theta) for item in items]

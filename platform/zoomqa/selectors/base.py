@@ -121,4 +121,5 @@ class SelectorOptions:
     cache_mb: int = CACHE_MB
 
     def sample_size(self, model: SavedModel) -> int:
-        return self.sentences or model.settings.sample_size
+        size = self.sentences or model.settings.sample_size
+        return size or model.bundled_selector().settings.sample_size

@@ -13,7 +13,6 @@ from zoomqa.core.errors import ZoomQAError
 from zoomqa.documents.query import Query
 from zoomqa.documents.splitting.regions import Region
 from zoomqa.selectors.cues import QUESTION_CUES, REGION_CUES
-from zoomqa.selectors.first_features import FIRST_FEATURES
 from zoomqa.selectors.lexical import RegionTable, bigrams, bm25, distinct, idf
 from zoomqa.selectors.semantic import Asked, Likeness
 from zoomqa.selectors.structural import STRUCTURE_FEATURES, Columns
@@ -53,7 +52,7 @@ def features_of(model: SavedModel) -> tuple[str, ...]:
             f'{model.folder}: the policy observes "{min(unknown)}", which this ZoomQA lacks; '
             "upgrade ZoomQA"
         )
-    return model.features or FIRST_FEATURES
+    return model.features
 
 
 @dataclass(frozen=True)

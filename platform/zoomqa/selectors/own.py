@@ -13,6 +13,5 @@ def load_own(model: SavedModel, options: SelectorOptions) -> Selector:
 
 def load_kept(model: SavedModel, options: SelectorOptions) -> Selector:
     """The one that a reader learned from, with as many picks as the reader is used to."""
-    if not getattr(model.settings, "own_picks", False):
-        options = replace(options, sentences=options.sample_size(model))
-    return load_own(SavedModel.load(model.folder / "selector"), options)
+    sentences = options.sentences or model.settings.sample_size or None
+    return load_own(model.bundled_selector(), replace(options, sentences=sentences))

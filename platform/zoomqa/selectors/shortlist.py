@@ -9,12 +9,22 @@ from typing import Literal
 
 import numpy as np
 
-from zoomqa.selectors.first_features import SECOND_FEATURES
+from zoomqa.settings.upgrades import VERSION_1_FEATURES
 
 Unit = Literal["passages", "sentences"]  # What a candidate is. It depends on the reader.
 
 SIZE = 16  # The most candidates.
 
+# Of one region. `RegionSelection-v1` observes these too, so the list never changes.
+REGION_FEATURES = (
+    *VERSION_1_FEATURES,
+    "cosine_gap", "cosine_rank", "defines", "default", "purpose", "enumerates", "question_how_to",
+    "question_default", "question_meaning", "question_several", "question_year", "is_item",
+    "is_header", "is_row", "is_code", "section_start", "under_question", "introduces",
+    "section_coverage", "symbols", "symbols_in_label", "heading_coverage", "heading_precision",
+    "chapter_coverage", "chapter_precision", "lead_coverage", "lead_precision",
+    "row_label_coverage", "row_label_precision",
+)  # fmt: skip
 POOLED = ("match", "cosine", "coverage", "bm25", "number", "name", "cause_clue", "purpose")
 # These don't depend on the picks.
 OWN_FEATURES = (
@@ -24,7 +34,7 @@ OWN_FEATURES = (
     *("cross_gap_before", "cross_gap_after", "cross_gap_in_section", "log_score_in_section"),
     *("terms", "terms_with_headings", "log_words", "log_regions", "has_parts"),
     *(f"most_{name}" for name in POOLED),
-    *SECOND_FEATURES,  # Of its best region.
+    *REGION_FEATURES,  # Of its best region.
 )
 TIES = ("follows_a_pick", "precedes_a_pick", "in_a_picks_section", "in_a_picks_list", "repeats")
 FEATURES = (*OWN_FEATURES, *TIES, "new_terms", "new_part")

@@ -9,11 +9,18 @@ from scipy.special import log_softmax, softmax
 from zoomqa.documents.showing.excerpts import line_of
 from zoomqa.documents.splitting.regions import Region
 from zoomqa.selectors.features import Observation, reciprocal_rank
-from zoomqa.selectors.first_features import SECOND_FEATURES
 from zoomqa.selectors.lexical import distinct, idf
 from zoomqa.selectors.passages import passage_around, words_in
 from zoomqa.selectors.relevance import Relevance
-from zoomqa.selectors.shortlist import LOG_SCALE, OWN_FEATURES, POOLED, SIZE, Shortlist, Unit
+from zoomqa.selectors.shortlist import (
+    LOG_SCALE,
+    OWN_FEATURES,
+    POOLED,
+    REGION_FEATURES,
+    SIZE,
+    Shortlist,
+    Unit,
+)
 from zoomqa.text.words import content_terms
 
 _NOMINATED = 32  # For the retrieval encoder. The cross-encoder reads the best `SIZE` of them.
@@ -125,7 +132,7 @@ def _region_features(scorings: Scorings, candidates: Sequence[range]) -> dict[st
     columns, scores = scorings.observation.columns, scorings.sought.scores
     best = [own[int(scores[own].argmax())] for own in candidates]
     return {
-        **{name: columns[name][best] for name in SECOND_FEATURES},
+        **{name: columns[name][best] for name in REGION_FEATURES},
         **{
             f"most_{name}": np.array([columns[name][own].max() for own in candidates])
             for name in POOLED

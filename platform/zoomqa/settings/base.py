@@ -14,6 +14,7 @@ from zoomqa.core.errors import ZoomQAError, first_line
 from zoomqa.core.files import read_text
 from zoomqa.core.registry import RECIPES, SELECTORS
 from zoomqa.settings.preparation import InTraining, ServesHigher, ServesLower
+from zoomqa.settings.upgrades import upgraded
 
 DEFAULT = "default"  # In place of a model's folder or a reader's name: the one that is shipped.
 CHAT, FAST = "chat", "fast"  # The readers that answer, and that train, unless another is named.
@@ -26,7 +27,7 @@ def trained_with(reader: str | None) -> str | None:
 
 
 def anchored(name: str | None) -> str | None:
-    """A path made absolute, to be found from any working directory. A name stays."""
+    """Makes a path absolute, to be found from any working directory. Other names are unchanged."""
     is_path = name and name not in _NAMES and os.path.exists(name)  # noqa: PTH110 (never raises)
     return str(Path(str(name)).resolve()) if is_path else name
 
@@ -58,22 +59,15 @@ class Settings(BaseModel):
 
 class RecipeSettings(Settings):
     recipe: ClassVar[str]  # Its name in the table of recipes.
-    # How it behaved before each of these settings existed, where the default is otherwise.
-    formerly: ClassVar[Mapping[str, Any]] = {}
 
     @classmethod
     def as_saved(cls, saved: Mapping[str, Any]) -> Self:
-        """Of a model or a run, which may be from an earlier release."""
-        return cls.of({**cls.formerly, **cls.migrated(saved)})
-
-    @classmethod
-    def migrated(cls, saved: Mapping[str, Any]) -> Mapping[str, Any]:
-        """Saved settings, under the names and values that they have now."""
-        return saved
+        """The settings of a model or a run, which may be from an earlier release."""
+        return cls.of(upgraded(cls.recipe, saved))
 
     @classmethod
     def for_training(cls, given: Mapping[str, Any]) -> Self:
-        """For a new run of `zoomqa train`, where what wasn't given may depend on what was."""
+        """The settings of a new run. A recipe that starts from a saved model takes some from it."""
         return cls.of(given)
 
 

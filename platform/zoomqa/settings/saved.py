@@ -15,6 +15,7 @@ from zoomqa.core.files import read_bytes, replacing
 from zoomqa.core.registry import RECIPES
 from zoomqa.core.versions import read_versioned, write_versioned
 from zoomqa.settings import DEFAULT, ModelSettings, settings_class
+from zoomqa.settings.upgrades import features_in
 
 FORMAT_VERSION = 3  # 2 names a policy's features, and 3 has pickers of passages and of sentences.
 SHIPPED = Path(__file__).parents[1] / "weights"
@@ -28,7 +29,7 @@ _PARTS = ("*.safetensors", "vocabulary.json", "confidence.json", "reader/*", "se
 class SavedModel:
     folder: Path
     settings: ModelSettings
-    features: tuple[str, ...] = ()  # What a policy observes. Version 1 doesn't say.
+    features: tuple[str, ...] = ()  # What a policy observes.
 
     @classmethod
     def load(cls, location: str | PathLike[str] | None) -> "SavedModel":
@@ -40,7 +41,7 @@ class SavedModel:
             if not RECIPES[manifest["recipe"]].makes_model:
                 raise KeyError(manifest["recipe"])
             settings = settings_class(manifest["recipe"]).as_saved(manifest["settings"])
-            return cls(folder, settings, tuple(map(str, manifest.get("features", ()))))
+            return cls(folder, settings, features_in(manifest))
         except (KeyError, TypeError) as error:
             raise ZoomQAError(f"{folder}: the model is damaged ({first_line(error)})") from error
 
@@ -48,6 +49,10 @@ class SavedModel:
     def reader(self) -> str:
         """The name of the reader that this model answers with."""
         return self.settings.reader_in(self.folder.resolve())
+
+    def bundled_selector(self) -> "SavedModel":
+        """The selector whose picks a reader learned from, which is saved inside the reader."""
+        return SavedModel.load(self.folder / "selector")
 
     def weights(self) -> dict[str, np.ndarray]:
         try:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
@@ -12,12 +12,10 @@ from zoomqa.settings.preparation import InTraining
 ENGLISH_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _INHERITED = {"sample_size", "stop_at", "max_passages", "width", "layers", "picker_layers"}
-_RETIRED = ("likelihood_weight", "restraint")
 
 
 class SelectorSettings(ModelSettings):
     recipe = "selector"
-    formerly: ClassVar = {"reward": "rouge", "may_stop": False}
 
     reader: InTraining[str] = FAST
     """What writes the answers: `fast`, `chat`, a hub name, a folder, a model or an endpoint. The
@@ -66,8 +64,6 @@ class SelectorSettings(ModelSettings):
     """Episodes to an update, over all workers."""
     learning_rate: InTraining[float] = Field(default=1e-3, gt=0)
     """Adam's step size in reinforcement learning."""
-    entropy: InTraining[float] = Field(default=0.0, ge=0)
-    """The weight of a bonus for keeping choices open."""
     validate_every: InTraining[int] = Field(default=8192, ge=1)
     """Episodes between validations, each of which also saves a checkpoint."""
     metric: InTraining[Literal["val_rougeL", "val_reward", "val_recall"]] = "val_rougeL"
@@ -76,15 +72,8 @@ class SelectorSettings(ModelSettings):
     """`val_recall` is scaled down as far as the picks' mean words are over this."""
 
     @classmethod
-    def migrated(cls, saved: Mapping[str, Any]) -> Mapping[str, Any]:
-        kept = {name: value for name, value in saved.items() if name not in _RETIRED}
-        if saved.get("algorithm") == "replay":
-            return kept | {"algorithm": "reinforce", "may_stop": True}
-        return kept
-
-    @classmethod
     def for_training(cls, given: Mapping[str, Any]) -> Self:
-        """It has the shape of its start, and picks as many."""
+        """The networks' sizes and the number of picks default to those of the `start` model."""
         from zoomqa.settings.saved import SavedModel
 
         if (start := cls.of({"start": given.get("start", DEFAULT)}).start) == "untrained":

@@ -78,35 +78,30 @@ class ReaderSettings(PickedSettings):
 
     reader: InTraining[str] = FAST
     """The seq2seq model to start from: `fast`, a hub name, a folder or a trained reader."""
-    own_picks: bool = False
-    """Whether the selector decides how many regions the reader gets, in training and in answering.
-    Or else it gets `sample_size`."""
+    sample_size: int = Field(default=7, ge=0, le=100)
+    """How many regions the reader gets. With 0 a trained selector decides, for each question."""
     method: InTraining[Literal["lora", "full"]] = "lora"
     """`lora` trains a small adapter, and `full` every weight."""
     rank: InTraining[int] = Field(default=4, ge=1, le=256)
     """The adapter's rank."""
     encoder_layers: InTraining[int] = Field(default=4, ge=0)
     """How many of the encoder's last layers get an adapter, as all of the decoder's do."""
-    self_critical: InTraining[float] = Field(default=0, ge=0, le=1)
-    """The share of the loss that rewards the reader's own answers by ROUGE, against its greedy
-    one. The rest is the reference's likelihood."""
-    draws: InTraining[int] = Field(default=4, ge=1, le=32)
-    """With `self_critical`, the answers drawn for each question."""
     epochs: InTraining[float] = Field(default=1, ge=0)
     """Passes over the training questions. Fractions are allowed."""
     batch_size: InTraining[int] = Field(default=8, ge=1, le=4096)
     """Questions to an update, over all workers."""
     learning_rate: InTraining[float] = Field(default=1e-3, gt=0)
-    """The optimiser's step size. With `method=full` the default is 0.0001."""
+    """The optimiser's step size. For `method=full`, try 0.0001."""
     validate_every: InTraining[float] = Field(default=0.5, gt=0)
     """Epochs between validations, each of which also saves a checkpoint."""
     val_questions: int = Field(default=200, ge=1)
     """Validate on at most this many questions, evenly spread over `--val`."""
 
-    @model_validator(mode="before")
-    @classmethod
-    def _gentler_in_full(cls, given: Mapping[str, Any]) -> Mapping[str, Any]:
-        return {"learning_rate": 1e-4, **given} if given.get("method") == "full" else given
+    @model_validator(mode="after")
+    def _check_sample_size(self) -> Self:
+        if not self.sample_size and not self.has_trained_selector:
+            raise ValueError(f"{self.selector} can't decide how many to pick; set sample_size")
+        return self
 
     @field_validator("reader")
     @classmethod
@@ -122,7 +117,6 @@ class NetworkSettings(LoopSettings):
 
     paper: ClassVar[dict[str, Any]]
     network: ClassVar[str]  # Its class, by name, as importing torch is slow.
-    formerly: ClassVar[Mapping[str, Any]] = {"continuation": False, "block_trigrams": False}
 
     preset: InTraining[Literal["default", "paper"]] = "default"
     """`paper` has the paper's own sizes and optimiser. Any setting that is given still holds."""
@@ -160,11 +154,6 @@ class NetworkSettings(LoopSettings):
 class ConZNetSettings(NetworkSettings):
     recipe = "conznet"
     network = "zoomqa.networks.conznet:ConZNet"
-    formerly: ClassVar = {
-        **NetworkSettings.formerly,
-        "pretrain_epochs": 0,
-        "sentence_matches": False,
-    }
     paper: ClassVar = {
         "dimensions": 300, "hidden_size": 100, "dropout": 0.2, "optimizer": "adadelta",
         "learning_rate": 0.1, "schedule": "constant", "epochs": 50, "source_words": 100_000,
@@ -190,9 +179,6 @@ class ConZNetSettings(NetworkSettings):
     """Passes over the training questions. Fractions are allowed."""
     pretrain_epochs: InTraining[float] = Field(default=4, ge=0)
     """Passes in which the generator learns alone, from the regions that BM25 favours."""
-    baseline: InTraining[Literal["minibatch", "question"]] = "minibatch"
-    """What REINFORCE subtracts: the mean reward of the `minibatch`, or the reward of the same
-    `question`'s best regions."""
     window_words: int = Field(default=700, ge=50, le=5000)
     """From a longer document, the network sees this many words around BM25's best matches."""
     metric: InTraining[Metric] = "val_rougeL"

@@ -46,8 +46,8 @@ def selector_model(settings: PickedSettings) -> SavedModel | None:
     if not settings.has_trained_selector:
         return None
     model = SavedModel.load(settings.selector)
-    if model.settings.selector_loader == settings.selector_loader:  # It keeps one in its turn.
-        return SavedModel.load(model.folder / "selector")
+    if model.settings.selector_loader == settings.selector_loader:  # It is a reader too.
+        return model.bundled_selector()
     return model
 
 
@@ -66,10 +66,9 @@ def picked_items(
     else:
         seen, selector = queries, load_selector(settings.selector, SavedModel(Path(), settings))
 
-    own_picks = getattr(settings, "own_picks", False)
-
     def pick(ranking: Ranking) -> list[int]:
-        return sorted(selector.picks(ranking) if own_picks else ranking.best(settings.sample_size))
+        size = settings.sample_size
+        return sorted(ranking.best(size) if size else selector.picks(ranking))
 
     items = items_of(examples, seen, selector, pick if selector.sample_size else None)
     if not with_causes:
@@ -102,12 +101,6 @@ def items_of(
         )
         items.append(replace(item, located=located))
     return items
-
-
-def narrowed(items: Sequence[Item], settings: PickedSettings) -> list[Item]:
-    if not getattr(settings, "own_picks", False):
-        items = [item.best(settings.sample_size) for item in items]
-    return [item.above(settings.theta) for item in items]
 
 
 def _retrieved(

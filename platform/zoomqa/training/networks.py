@@ -12,7 +12,6 @@ from torch import Tensor
 from zoomqa.data.items import Item
 from zoomqa.metrics.rouge import reward
 from zoomqa.networks.conznet import ConZNet
-from zoomqa.networks.decoder import Memory
 from zoomqa.networks.embedding import Embedded
 from zoomqa.networks.generator import Generator
 from zoomqa.networks.knowledge import tagging_loss
@@ -85,14 +84,10 @@ class ConZNetLearner(_NetworkLearner):
         )
         zoomed = _zoomed(items, picks)
         memory = network.encode(zoomed, words)
-        rewards = self._rewards(zoomed, words, memory)
-        if self.settings.baseline == "question":
-            with torch.no_grad():
-                best = self._best(items, logits)
-                baselines = self._rewards(best, words, network.encode(best, words))
-            gains = np.subtract(rewards, baselines, dtype=np.float32)
-        else:  # The mean of the whole minibatch, which the workers share.
-            gains = advantages(np.array(step.team.gather(rewards), np.float32))[: len(items)]
+        readings = network.write(zoomed, words, memory, beams=1)
+        rewards = [reward(r.text, item.references) for r, item in zip(readings, items, strict=True)]
+        # The baseline is the mean of the whole minibatch, which the workers share.
+        gains = advantages(np.array(step.team.gather(rewards), np.float32))[: len(items)]
         policy_loss = reinforce_loss(
             log_probabilities, words.lexicon.tensor(gains[:, None]), episodes=len(items)
         )
@@ -102,13 +97,7 @@ class ConZNetLearner(_NetworkLearner):
         }
 
     def _as_read(self, items: Sequence[Item], words: Embedded) -> Sequence[Item]:
-        return self._best(items, self.network.region_logits(items, words))
-
-    def _rewards(self, items: Sequence[Item], words: Embedded, memory: Memory) -> list[float]:
-        readings = self.network.write(items, words, memory, beams=1)
-        return [reward(r.text, item.references) for r, item in zip(readings, items, strict=True)]
-
-    def _best(self, items: Sequence[Item], logits: Tensor) -> list[Item]:
+        logits = self.network.region_logits(items, words)
         order = logits.argsort(dim=1, descending=True, stable=True)
         return _zoomed(items, order[:, : self.settings.sample_size])
 

@@ -14,6 +14,7 @@ from zoomqa.core.files import exclusive
 from zoomqa.core.versions import read_versioned, write_versioned
 from zoomqa.data.examples import Example
 from zoomqa.settings import RecipeSettings
+from zoomqa.settings.upgrades import translated
 
 logger = logging.getLogger(__name__)
 
@@ -77,7 +78,7 @@ class Run:
         self.folder = folder
         self.history: list[Row] = []
         self.draws_curve = True
-        self._started, self._kind = time.monotonic(), type(settings)
+        self._started, self._recipe = time.monotonic(), settings.recipe
         self._identity: dict[str, Any] = {"settings": settings.model_dump(), "data": data}
 
     @classmethod
@@ -146,7 +147,7 @@ class Run:
         record = read_versioned(self.folder / _RECORD, FORMAT_VERSION)
         if record["data"] != self._identity["data"]:
             raise ZoomQAError(f"{self.folder}: can't resume, as that run had other data")
-        for name, before in self._kind.migrated(record["settings"]).items():
+        for name, before in translated(self._recipe, record["settings"]).items():
             if name not in _MAY_CHANGE_ON_RESUME and self._identity["settings"].get(name) != before:
                 raise ZoomQAError(f"{self.folder}: can't resume, as that run had {name}={before}")
         self.history = record["history"]

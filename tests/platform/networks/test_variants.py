@@ -82,14 +82,11 @@ def test_baseline_1_memorises_but_can_not_copy(tmp_path):
     assert share_right(learner, toy.items(8, seed=1)) == 0
 
 
-@pytest.mark.parametrize("baseline", ["minibatch", "question"])
-def test_reward_alone_teaches_the_zoom_layer_where_to_look(tmp_path, baseline):
+def test_reward_alone_teaches_the_zoom_layer_where_to_look(tmp_path):
     """Without the BM25 prior it begins by choosing at random."""
     changes = {"target_words": 1, "source_words": 14, "epochs": 40}
     changes |= {"word_matches": False, "sentence_matches": False, "pretrain_epochs": 0}
-    learner, _ = trained(
-        "conznet", toy.items(24), tmp_path, validate_every=40, baseline=baseline, **changes
-    )
+    learner, _ = trained("conznet", toy.items(24), tmp_path, validate_every=40, **changes)
     assert share_right(learner, toy.items(12, seed=1)) == 1
 
 

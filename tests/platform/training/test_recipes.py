@@ -80,18 +80,6 @@ def test_fine_tuning_teaches_the_reader_a_style(tmp_path, method):
     assert Seq2Seq.load(str(tmp_path / "reader")).has_adapter == (method == "lora")
 
 
-@pytest.mark.slow
-def test_reward_alone_teaches_the_reader_how_much_to_say(tmp_path):
-    examples = [
-        Example(a, "Who hid?", Document(a, f"The old {a} hid."), (f"The old {a} hid.",))
-        for a in ["fox", "owl", "hen", "bee", "dog", "cat", "horse", "sheep"]
-    ]
-    settings = ReaderSettings(reader=SMALL_READER, selector="bm25", self_critical=1, draws=6)
-    settings = settings.with_changes(epochs=8, validate_every=8, learning_rate=8e-3)
-    before, after = train_model(settings, examples, examples, tmp_path, workers=0)
-    assert after["val_rougeL"] > before["val_rougeL"] + 10
-
-
 def test_a_resumed_run_ends_as_an_unbroken_one(tmp_path, monkeypatch):
     train(tmp_path / "whole", epochs=3, dropout=0.1)
     record = Run.record
