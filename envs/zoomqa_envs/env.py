@@ -74,7 +74,7 @@ class RegionSelectionEnv(gymnasium.Env[Observation, np.int64]):
         if episode.done:
             raise gymnasium.error.ResetNeeded("no episode is under way: call reset()")
         self._task.pick(episode, int(action))
-        reward = self._task.judge([episode])[0] if episode.done else 0.0
+        reward = self._task.finish([episode])[0] if episode.done else 0.0
         return self._task.observe(episode), reward, episode.done, False, self._task.info(episode)
 
     def render(self) -> Any:

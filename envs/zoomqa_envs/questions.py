@@ -22,7 +22,7 @@ from zoomqa.selectors.observer import Observer
 from zoomqa.selectors.policy import PolicySelector
 from zoomqa.selectors.shortlist import FEATURES, Unit
 from zoomqa.settings import SelectorSettings
-from zoomqa_envs.recall import Recall
+from zoomqa_envs.rewards import Reward, reward_class
 
 _BATCH_QUESTIONS = 256
 
@@ -34,7 +34,7 @@ class Bank(ABC):
     queries: list[Query]
     regions: list[Sequence[Region]]
     feature_names: tuple[str, ...]
-    _recalls: dict[int, Recall]
+    _rewards: dict[tuple[str, int], Reward]
 
     def __len__(self) -> int:
         return len(self.examples)
@@ -47,12 +47,12 @@ class Bank(ABC):
     def features(self, question: int, picks: Sequence[int] = ()) -> np.ndarray:
         """A row for each candidate."""
 
-    def recall(self, question: int) -> Recall:
-        if question not in self._recalls:
+    def reward(self, name: str, question: int) -> Reward:
+        if (name, question) not in self._rewards:
             regions = self.regions[question]
-            candidates = [regions[own.start : own.stop] for own in self.candidates(question)]
-            self._recalls[question] = Recall(self.examples[question].answers, candidates)
-        return self._recalls[question]
+            candidates = [regions[span.start : span.stop] for span in self.candidates(question)]
+            self._rewards[name, question] = reward_class(name)(self.examples[question], candidates)
+        return self._rewards[name, question]
 
 
 class ShortlistBank(Bank):
@@ -63,7 +63,7 @@ class ShortlistBank(Bank):
     def __init__(
         self, examples: Sequence[Example], queries: Sequence[Query], policy: PolicySelector
     ) -> None:
-        self.examples, self.queries, self._recalls = examples, list(queries), {}
+        self.examples, self.queries, self._rewards = examples, list(queries), {}
         progress = tqdm(queries, "shortlisting", unit="question", disable=None, leave=False)
         made = [policy.shortlist(query) for query in progress]
         self.regions = [ranking.regions for ranking, _ in made]
@@ -87,7 +87,7 @@ class QuestionBank(Bank):
         feature_names: Sequence[str] = (),
     ) -> None:
         self.feature_names = tuple(feature_names or all_features())
-        self.examples, self._recalls = examples, {}
+        self.examples, self._rewards = examples, {}
         self.queries = queries_of(examples)
         self.chunk_words = settings.chunk_words
         regions = {
@@ -119,7 +119,7 @@ class QuestionBank(Bank):
         bank = copy.copy(self)
         bank.examples = [self.examples[question] for question in questions]
         bank.regions = [self.regions[question] for question in questions]
-        bank.queries, bank._features, bank._recalls = [], {}, {}
+        bank.queries, bank._features, bank._rewards = [], {}, {}
         for number, question in enumerate(questions):
             features, query = self.features(question), self.queries[question]
             if (causes := tuple(c for c in query.causes if c.score > theta)) != query.causes:

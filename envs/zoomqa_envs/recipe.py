@@ -18,13 +18,8 @@ from zoomqa.recipes.model import ModelRecipe, Starting
 from zoomqa.settings import SelectorSettings
 from zoomqa.training.run import Row, Run, best_row
 from zoomqa_envs.questions import QuestionBank
-from zoomqa_envs.recall import can_be_found
-from zoomqa_envs.trainer import (
-    Prepared,
-    Trainer,
-    first_scorer,
-    unit_for,
-)
+from zoomqa_envs.rewards import reward_class
+from zoomqa_envs.trainer import Prepared, Trainer, first_scorer, unit_for
 
 logger = logging.getLogger("zoomqa.train")
 
@@ -118,8 +113,8 @@ def _instructive(bank: QuestionBank, settings: SelectorSettings) -> list[int]:
             f"no training document has more than sample_size={settings.sample_size} regions, "
             "so there is nothing to choose; use longer documents or a smaller sample_size"
         )
-    if settings.reward == "recall":
-        kept = [question for question in kept if can_be_found(bank.examples[question].answers)]
+    reward = reward_class(settings.reward)
+    kept = [question for question in kept if reward.applies_to(bank.examples[question])]
     if not kept:
         raise ZoomQAError("no answer has words to look for in its document; add --set reward=rouge")
     return kept

@@ -1,19 +1,20 @@
-"""The rules of the game, shared by the single and the vector environment."""
+"""The task's rules, shared by the single and the vector environment."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from os import PathLike
-from typing import Any, Literal, get_args
+from typing import Any, get_args
 
 import numpy as np
 from cachetools import LRUCache
 from gymnasium import spaces
 
 from zoomqa.core.errors import ZoomQAError
+from zoomqa.core.registry import REWARDS
 from zoomqa.data.datasets import load_dataset
 from zoomqa.data.examples import Example
 from zoomqa.index.index import Index, open_index
-from zoomqa.metrics import rouge
+from zoomqa.pipeline.select import Selection
 from zoomqa.readers import load_reader
 from zoomqa.readers.base import Reader, check_language
 from zoomqa.selectors.base import SelectorOptions
@@ -21,8 +22,8 @@ from zoomqa.selectors.policy import PolicySelector
 from zoomqa.selectors.shortlist import REGION_FEATURES, Unit
 from zoomqa.settings import DEFAULT, FAST, SelectorSettings
 from zoomqa.settings.saved import SavedModel
-from zoomqa_envs.outcomes import Outcome, Picked, outcomes_of
 from zoomqa_envs.questions import Bank, QuestionBank, ShortlistBank, retrieved
+from zoomqa_envs.reading import Outcome, read, selection_of
 
 _DEFAULTS = SelectorSettings()
 _REMEMBERED_SELECTIONS = 500_000
@@ -37,9 +38,8 @@ class Episode:
     picks: list[int] = field(default_factory=list)
     invalid_action: bool = False
     answer: str | None = None
-    answer_reward: float = 0  # Before the price of its words, and the reference's likelihood.
+    answer_reward: float = 0  # Before the price of its words.
     words: int = 0  # That the reader was given.
-    likelihood: float = 0
 
     @property
     def done(self) -> bool:
@@ -51,7 +51,7 @@ class Task:
         self,
         dataset: str | PathLike[str] | Bank,
         *,
-        reward: Literal["rouge", "recall"] = "rouge",
+        reward: str = "rouge",
         reader: str | Reader = _DEFAULTS.reader,
         shortlist: Unit | None = None,
         sample_size: int = _DEFAULTS.sample_size,
@@ -62,11 +62,10 @@ class Task:
         max_regions: int | None = None,
         unanswerable: bool = False,
         word_price: float = 0.001,
-        likelihood_weight: float = 0,
         may_stop: bool = True,
     ) -> None:
         self.may_stop, self.sample_size = may_stop, sample_size
-        self._word_price, self._likelihood_weight = word_price, likelihood_weight
+        self._reward, self._word_price = reward, word_price
         settings = _DEFAULTS.with_changes(
             reward=reward,
             sample_size=sample_size,
@@ -82,10 +81,11 @@ class Task:
         self._sizes = [len(self.bank.candidates(question)) for question in range(len(self.bank))]
         self.max_regions = self._fit_longest_document(max_regions)
         self._reader = None
-        if reward == "rouge":
+        if REWARDS[reward].needs_reader:
             self._reader = load_reader(FAST if reader == DEFAULT else reader)
             check_language(self._reader, self.bank.examples)
-        self._outcomes: LRUCache[Picked, Outcome] = LRUCache(_REMEMBERED_SELECTIONS)
+        # By a question's number, followed by those of the picked regions.
+        self._outcomes: LRUCache[tuple[int, ...], Outcome] = LRUCache(_REMEMBERED_SELECTIONS)
 
     @property
     def actions(self) -> int:
@@ -128,34 +128,33 @@ class Task:
             info |= {"words": episode.words, "answer_reward": episode.answer_reward}
         return info if episode.answer is None else info | {"answer": episode.answer}
 
-    def judge(self, episodes: Sequence[Episode]) -> list[float]:
+    def finish(self, episodes: Sequence[Episode]) -> list[float]:
+        """Scores episodes that have ended, and gives their rewards."""
         if self._reader:
             self._read(episodes, self._reader)
-        else:
-            for episode in episodes:
-                recall = self.bank.recall(episode.question)
-                episode.answer_reward = recall.of(episode.picks)
-                episode.words = int(recall.words[episode.picks].sum())
-        likelihood, price = self._likelihood_weight, self._word_price
-        return [e.answer_reward + likelihood * e.likelihood - price * e.words for e in episodes]
+        for episode in episodes:
+            reward = self.bank.reward(self._reward, episode.question)
+            episode.answer_reward = reward.score(episode.picks, episode.answer or "")
+            if not self._reader:
+                episode.words = int(reward.words[episode.picks].sum())
+        return [episode.answer_reward - self._word_price * episode.words for episode in episodes]
 
     def _read(self, episodes: Sequence[Episode], reader: Reader) -> None:
         """In one call of the reader, for the selections that it hasn't seen."""
         keys = [(episode.question, *sorted(self._regions(episode))) for episode in episodes]
         outcomes = {key: self._outcomes[key] for key in keys if key in self._outcomes}
         if new := [key for key in dict.fromkeys(keys) if key not in outcomes and key[1:]]:
-            options = {
-                "may_refuse": self._may_refuse,
-                "with_likelihood": self._likelihood_weight > 0,
-            }
-            read = outcomes_of(new, self.bank, reader, **options)
-            for key, outcome in zip(new, read, strict=True):
+            selections = [self._selection(*key) for key in new]
+            results = read(selections, reader, may_refuse=self._may_refuse)
+            for key, outcome in zip(new, results, strict=True):
                 outcomes[key] = self._outcomes[key] = outcome
         for episode, key in zip(episodes, keys, strict=True):
             # If no region was picked, nothing was read.
-            episode.answer, episode.words, episode.likelihood = outcomes.get(key, Outcome())
-            references = self.bank.examples[episode.question].answers
-            episode.answer_reward = rouge.reward(episode.answer, references)
+            episode.answer, episode.words = outcomes.get(key, Outcome())
+
+    def _selection(self, question: int, *picked: int) -> Selection:
+        regions = self.bank.regions[question]
+        return selection_of(self.bank.queries[question], [regions[number] for number in picked])
 
     def _regions(self, episode: Episode) -> list[int]:
         candidates = self.bank.candidates(episode.question)

@@ -8,13 +8,14 @@ from tqdm import tqdm
 from zoomqa.core.batches import batched
 from zoomqa.data.examples import Example
 from zoomqa.documents.query import Query
-from zoomqa.metrics.rouge import reward, rouge
+from zoomqa.metrics.rouge import rouge
 from zoomqa.pipeline.select import Selection, select
 from zoomqa.readers import load_reader
 from zoomqa.selectors.base import Selector
 from zoomqa.settings import SelectorSettings
-from zoomqa_envs.outcomes import read
-from zoomqa_envs.recall import Recall
+from zoomqa_envs.reading import read
+from zoomqa_envs.rewards import reward_class
+from zoomqa_envs.rewards.recall import Recall
 
 # In pieces, to show progress and because Ctrl-C can't interrupt a call of the reader.
 _BATCH_QUESTIONS = 64
@@ -34,19 +35,17 @@ class Validation:
     def scores(self, selector: Selector) -> dict[str, np.ndarray]:
         """For each question. All but the words are from 0 to 1."""
         settings, selections = self._settings, select(selector, self._queries)
-        recalls = [
-            Recall(example.answers, [selection.candidates[0].regions])
-            for example, selection in zip(self._examples, selections, strict=True)
-        ]
-        words = np.array([recall.words[0] for recall in recalls])
-        rewards = np.array([recall.of([0]) for recall in recalls])
-        scores = {"val_recall": rewards * min(1, settings.word_budget / words.mean())}
+        answers = self._answers(selections) if self._reader else [""] * len(selections)
+        rows = []
+        for example, selection, answer in zip(self._examples, selections, answers, strict=True):
+            picked = [selection.candidates[0].regions]  # As a single candidate.
+            recall, reward = Recall(example, picked), reward_class(settings.reward)(example, picked)
+            rouge_l = rouge(answer, example.answers)["rougeL"]
+            rows.append((recall.score([0]), reward.score([0], answer), rouge_l, reward.words[0]))
+        recalls, rewards, rouges, words = np.array(rows).T
+        scores = {"val_recall": recalls * min(1, settings.word_budget / words.mean())}
         if self._reader:
-            references = (example.answers for example in self._examples)
-            pairs = list(zip(self._answers(selections), references, strict=True))
-            scores["val_rougeL"] = np.array([rouge(*pair)["rougeL"] for pair in pairs])
-            if settings.reward == "rouge":
-                rewards = np.array([reward(*pair) for pair in pairs])
+            scores["val_rougeL"] = rouges
         return scores | {"val_reward": rewards - settings.word_price * words, "val_words": words}
 
     def _answers(self, selections: Sequence[Selection]) -> list[str]:
@@ -56,5 +55,5 @@ class Validation:
         return [
             outcome.answer
             for batch in tqdm(batches, "validating", unit="batch", disable=None, leave=False)
-            for outcome in read(batch, self._reader, [""] * len(batch), may_refuse=may_refuse)
+            for outcome in read(batch, self._reader, may_refuse=may_refuse)
         ]

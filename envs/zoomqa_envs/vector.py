@@ -71,7 +71,7 @@ class RegionSelectionVectorEnv(VectorEnv):
             self._observed[slot] = self._task.observe(self._episodes[slot])
         terminated = np.array([episode.done for episode in self._episodes])
         ended, rewards = [slot for slot in slots if terminated[slot]], np.zeros(self.num_envs)
-        rewards[ended] = self._task.judge([self._episodes[slot] for slot in ended])
+        rewards[ended] = self._task.finish([self._episodes[slot] for slot in ended])
         truncated = np.zeros_like(terminated)
         return self._observations(), rewards, terminated, truncated, self._infos(slots)
 

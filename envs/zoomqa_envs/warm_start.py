@@ -58,7 +58,7 @@ def warm_scorer(scorer: Scorer, bank: QuestionBank, settings: SelectorSettings) 
 def warm_picker(picker: Picker, bank: ShortlistBank, settings: SelectorSettings) -> None:
     """Minimises the cross-entropy between its relevances and each candidate's recall, sharpened."""
     generator = np.random.default_rng(settings.seed)
-    recalls = _padded([bank.recall(question).each() for question in range(len(bank))])
+    recalls = _padded([_recalls(bank, question) for question in range(len(bank))])
     features = _padded([bank.features(question) for question in range(len(bank))])
     present = _padded([np.ones(len(bank.candidates(q)), bool) for q in range(len(bank))])
     found = np.flatnonzero(recalls.amax(dim=1) >= _LEAST_RECALL)
@@ -77,6 +77,12 @@ def warm_picker(picker: Picker, bank: ShortlistBank, settings: SelectorSettings)
         loss.backward()
         optimizer.step()
         schedule.step()
+
+
+def _recalls(bank: ShortlistBank, question: int) -> np.ndarray:
+    """Of each candidate alone."""
+    recall = bank.reward("recall", question)
+    return np.array([recall.score([pick]) for pick in range(len(recall.candidates))], np.float32)
 
 
 def _batches_of_like_length(

@@ -8,7 +8,6 @@ from gymnasium.utils.env_checker import check_env, data_equivalence
 from support import EXAMPLES, SMALL_READER, EchoReader, Says, write_lines
 from zoomqa import Document, Index, ZoomQA, ZoomQAError
 from zoomqa.readers.chat import ChatReader
-from zoomqa.readers.seq2seq import Seq2SeqReader
 from zoomqa.selectors.shortlist import FEATURES, REGION_FEATURES
 
 ENV = "zoomqa_envs:RegionSelection-v1"
@@ -176,18 +175,6 @@ def test_an_agent_sees_its_picks_and_may_stop_at_a_price_for_each_word(dataset):
     _, reward, terminated, _, info = env.step(stop)
     assert (terminated, info["words"], info["answer_reward"]) == (True, 4, 1)
     assert reward == pytest.approx(1 - 4 * 0.1)
-
-
-@pytest.mark.parametrize("drafts", [1, 4], ids=["CTranslate2", "ONNX Runtime"])
-def test_the_references_likelihood_is_higher_from_the_right_sentence(dataset, drafts):
-    reader = Seq2SeqReader(SMALL_READER, drafts=drafts)
-    options = {"sample_size": 1, "word_price": 0, "likelihood_weight": 1}
-    env, likelihoods = gymnasium.make(ENV, dataset=dataset, reader=reader, **options), []
-    for region in (1, 3):
-        env.reset(options={"question_id": "long"})
-        _, reward, _, _, info = env.step(region)
-        likelihoods.append(reward - info["answer_reward"])
-    assert 1 > likelihoods[0] > 0.3 > 0.1 > likelihoods[1] > 0
 
 
 def test_recall_needs_no_reader_and_judges_the_picks_together(tmp_path):

@@ -68,7 +68,8 @@ def blank_picker():
 def outcome(weights, bank):
     """How often the picks hold the answer, and how many they are."""
     picks = [pick(weights, shortlist, most=3) for shortlist in bank.shortlists]
-    return fmean(bank.recall(n).of(own) for n, own in enumerate(picks)), fmean(map(len, picks))
+    found = fmean(bank.reward("recall", n).score(each) for n, each in enumerate(picks))
+    return found, fmean(map(len, picks))
 
 
 @pytest.mark.parametrize(

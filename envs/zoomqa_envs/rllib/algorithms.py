@@ -18,6 +18,7 @@ from ray.tune.trainable import trainable
 
 from zoomqa.cluster.shares import Share
 from zoomqa.core.errors import ZoomQAError
+from zoomqa.core.registry import REWARDS
 from zoomqa.pretrained.devices import torch_device
 from zoomqa.readers import load_reader
 from zoomqa.readers.base import Reader
@@ -39,7 +40,7 @@ class _RunnerEnv(RegionSelectionVectorEnv):
 
     def __init__(self, context: Mapping[str, Any]) -> None:
         rules = context["rules"]
-        if rules["reward"] == "rouge":
+        if REWARDS[rules["reward"]].needs_reader:
             rules = rules | {"reader": load_reader(context["reader"], context["threads"])}
         super().__init__(
             ray.get(ray.cloudpickle.loads(context["bank"])),

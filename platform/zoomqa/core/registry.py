@@ -1,4 +1,4 @@
-"""The tables of recipes and selectors.
+"""The tables of recipes, selectors and rewards.
 
 They name their classes and import none, so `--help` and a saved model can use them at no cost.
 """
@@ -36,4 +36,15 @@ SELECTORS = {
     OWN_SELECTOR: "zoomqa.selectors.own:load_own",
     "bm25": "zoomqa.selectors.baselines:load_bm25",
     "all": "zoomqa.selectors.baselines:load_everything",
+}
+
+
+class RewardEntry(NamedTuple):
+    reward: str
+    needs_reader: bool = False
+
+
+REWARDS = {
+    "recall": RewardEntry("zoomqa_envs.rewards.recall:Recall"),
+    "rouge": RewardEntry("zoomqa_envs.rewards.rouge:Rouge", needs_reader=True),
 }

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Protocol
 
-import numpy as np
 from tokenizers import Encoding, Tokenizer
 
 from zoomqa.core.machine import available_cores
@@ -17,26 +16,15 @@ from zoomqa.pretrained.gpu import gpu_is_usable
 from zoomqa.pretrained.t5 import SHAPE, T5
 
 _MAX_ANSWER_TOKENS = 96
-_SCORED_TOKENS = 12  # Of a reference. By then the reader has found its place, or has not.
 _BATCH_TOKENS = 1024  # Small batches stay in the CPU's cache, and were the fastest.
 
 Drafts = list[tuple[list[str], float]]  # The tokens of each, and its log-probability.
 
 
-class Task(NamedTuple):
-    source: Encoding
-    reference: Encoding | None = None  # Its likelihood is wanted too.
-
-
-class Written(NamedTuple):
-    drafts: Drafts
-    likelihood: float  # The geometric mean over the reference's first tokens.
-
-
 class Writer(Protocol):
     tokenizer: Tokenizer
 
-    def write(self, tasks: Sequence[Task], drafts: int) -> list[Written]: ...
+    def write(self, sources: Sequence[Encoding], drafts: int) -> list[Drafts]: ...
 
 
 def load_writer(name: str, threads: int | None, *, for_batches: bool) -> Writer:
@@ -64,16 +52,13 @@ class OnnxWriter:
         self.tokenizer, self._threads = tokenizer_in(folder), threads
         self._model = T5(folder, min(threads, int8.MAX_SHARING_THREADS))
 
-    def write(self, tasks: Sequence[Task], drafts: int) -> list[Written]:
-        return on_threads(lambda task: self._write(task, drafts), tasks, self._threads)
+    def write(self, sources: Sequence[Encoding], drafts: int) -> list[Drafts]:
+        return on_threads(lambda source: self._write(source, drafts), sources, self._threads)
 
-    def _write(self, task: Task, drafts: int) -> Written:
+    def _write(self, source: Encoding, drafts: int) -> Drafts:
         model, name = self._model, self.tokenizer.id_to_token
-        memories, likelihood = model.encode(task.source.ids), 0.0
-        if task.reference:
-            likelihood = _geometric_mean(model.score(memories, task.reference.ids[:_SCORED_TOKENS]))
-        written = model.write(memories, drafts, _MAX_ANSWER_TOKENS)
-        return Written([([name(id_) or "" for id_ in ids], s) for ids, s in written], likelihood)
+        written = model.write(model.encode(source.ids), drafts, _MAX_ANSWER_TOKENS)
+        return [([name(id_) or "" for id_ in ids], score) for ids, score in written]
 
 
 class CTranslateWriter:
@@ -81,10 +66,10 @@ class CTranslateWriter:
         self._name, self._threads = name, threads
         self.tokenizer, self._lone_model = self._load(lone=True)
 
-    def write(self, tasks: Sequence[Task], drafts: int) -> list[Written]:
-        model = self._batch_model if len(tasks) > 1 else self._lone_model
+    def write(self, sources: Sequence[Encoding], drafts: int) -> list[Drafts]:
+        model = self._batch_model if len(sources) > 1 else self._lone_model
         results = model.translate_batch(
-            [task.source.tokens for task in tasks],
+            [source.tokens for source in sources],
             beam_size=drafts,
             num_hypotheses=drafts,
             length_penalty=0,  # With any other, the search ends once a few short drafts have.
@@ -94,26 +79,7 @@ class CTranslateWriter:
             max_decoding_length=_MAX_ANSWER_TOKENS,
             return_scores=True,
         )
-        likelihoods = self._likelihoods(model, tasks)
-        return [
-            Written(list(zip(result.hypotheses, result.scores, strict=True)), likelihoods.get(n, 0))
-            for n, result in enumerate(results)
-        ]
-
-    def _likelihoods(self, model: Any, tasks: Sequence[Task]) -> dict[int, float]:
-        # It adds the marks of a target's start and end itself.
-        targets = {n: _unmarked(task.reference) for n, task in enumerate(tasks) if task.reference}
-        if not targets:
-            return {}
-        results = model.score_batch(
-            [tasks[number].source.tokens for number in targets],
-            [tokens[:_SCORED_TOKENS] for tokens in targets.values()],
-            max_batch_size=_BATCH_TOKENS,
-            batch_type="tokens",
-            max_input_length=0,
-        )
-        means = (_geometric_mean(result.log_probs[:_SCORED_TOKENS]) for result in results)
-        return dict(zip(targets, means, strict=True))
+        return [list(zip(result.hypotheses, result.scores, strict=True)) for result in results]
 
     @cached_property
     def _batch_model(self) -> Any:
@@ -125,12 +91,3 @@ class CTranslateWriter:
     def _load(self, *, lone: bool) -> tuple[Tokenizer, Any]:
         unfit = "can't be a reader, which is a seq2seq model"
         return int8.load(self._name, ctranslate2.Translator, self._threads, unfit=unfit, lone=lone)
-
-
-def _unmarked(encoding: Encoding) -> list[str]:
-    pairs = zip(encoding.tokens, encoding.special_tokens_mask, strict=True)
-    return [token for token, is_mark in pairs if not is_mark]
-
-
-def _geometric_mean(log_probabilities: Sequence[float]) -> float:
-    return float(np.exp(np.mean(log_probabilities)))

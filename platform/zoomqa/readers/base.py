@@ -13,18 +13,6 @@ from zoomqa.documents.splitting.regions import Region
 OTHER = "other"  # The calibration for a reader whose probabilities mean little: it can't refuse.
 
 
-class Case(NamedTuple):
-    question: str
-    context: str
-    causes: Sequence[Cause] = ()
-    reference: str = ""  # An answer whose likelihood is wanted.
-
-
-class Judged(NamedTuple):
-    reading: Reading
-    likelihood: float = 0  # The geometric mean of the probabilities of the reference's tokens.
-
-
 class Task(NamedTuple):
     """A job other than answering, for a reader that follows instructions."""
 
@@ -60,11 +48,6 @@ class Reader(ABC):
     ) -> list[Reading]:
         """Override this too if the reader can use each question's causal relations."""
         return self.read(questions, contexts)
-
-    def judge(self, cases: Sequence[Case]) -> list[Judged]:
-        """For training. Override it if the reader can tell how likely a reference is."""
-        questions, contexts, causes, _ = map(list, zip(*cases, strict=True))
-        return list(map(Judged, self.read_with_causes(questions, contexts, causes)))
 
     def check_language(self, text: str, source: str) -> None:  # noqa: B027 (optional to override)
         """Raises ZoomQAError if this reader can't read `text`."""

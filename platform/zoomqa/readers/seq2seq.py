@@ -12,8 +12,8 @@ from tokenizers import Encoding, Tokenizer
 from zoomqa.core.answer import Reading
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.pretrained import hub
-from zoomqa.pretrained.writers import Drafts, Task, load_writer
-from zoomqa.readers.base import OTHER, Case, Judged, Reader
+from zoomqa.pretrained.writers import Drafts, load_writer
+from zoomqa.readers.base import OTHER, Reader
 from zoomqa.readers.consensus import consensus
 from zoomqa.readers.prompts import Prompts
 from zoomqa.readers.spelling import LOST, Speller
@@ -80,22 +80,15 @@ class Seq2SeqReader(Reader):
         Seq2SeqReader.__init__(self, **state)
 
     def read(self, questions: Sequence[str], contexts: Sequence[str]) -> list[Reading]:
-        return [each.reading for each in self.judge(list(map(Case, questions, contexts)))]
-
-    def judge(self, cases: Sequence[Case]) -> list[Judged]:
-        windows = [self._windows(case.question, case.context) for case in cases]
-        tasks = [
-            Task(window, self._tokenizer.encode(case.reference) if case.reference else None)
-            for case, group in zip(cases, windows, strict=True)
-            for window in group
-        ]
-        outputs, results = iter(self._writer.write(tasks, self._drafts)), []
-        for case, group in zip(cases, windows, strict=True):
-            own = list(islice(outputs, len(group)))
-            answers = (self._answer(each.drafts, case.question, case.context) for each in own)
-            best = max(answers, key=lambda each: each.confidence * (1 - each.doubt))
-            results.append(Judged(best, max(each.likelihood for each in own)))
-        return results
+        windows = [self._windows(*pair) for pair in zip(questions, contexts, strict=True)]
+        sources = [window for group in windows for window in group]
+        written, readings = iter(self._writer.write(sources, self._drafts)), []
+        for question, context, group in zip(questions, contexts, windows, strict=True):
+            answers = [
+                self._answer(each, question, context) for each in islice(written, len(group))
+            ]
+            readings.append(max(answers, key=lambda each: each.confidence * (1 - each.doubt)))
+        return readings
 
     def _answer(self, written: Drafts, question: str, context: str) -> Reading:
         drafts, doubt = self._weighed(written)

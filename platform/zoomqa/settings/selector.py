@@ -6,6 +6,7 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from zoomqa.core.registry import REWARDS
 from zoomqa.settings.base import DEFAULT, FAST, ModelSettings, anchored, trained_with
 from zoomqa.settings.preparation import InTraining
 
@@ -45,7 +46,7 @@ class SelectorSettings(ModelSettings):
     """Passes of learning from where the answers' words are, before reinforcement learning."""
     algorithm: InTraining[Literal["reinforce", "ppo"]] = "reinforce"
     """Which of RLlib's algorithms trains the picker."""
-    reward: InTraining[Literal["recall", "rouge"]] = "recall"
+    reward: InTraining[str] = "recall"
     """`recall` is how much of the reference the picks hold, which needs no reader. `rouge` is the
     paper's: the mean of the ROUGE-1, -2 and -L F-scores of the reader's answer."""
     word_price: InTraining[float] = Field(default=0.0005, ge=0)
@@ -85,7 +86,7 @@ class SelectorSettings(ModelSettings):
 
     @property
     def needs_reader(self) -> bool:
-        return self.reward == "rouge" or self.metric == "val_rougeL"
+        return REWARDS[self.reward].needs_reader or self.metric == "val_rougeL"
 
     @property
     def judge(self) -> str:
@@ -103,6 +104,13 @@ class SelectorSettings(ModelSettings):
     @classmethod
     def _name_reader(cls, name: str | None) -> str | None:
         return trained_with(name)
+
+    @field_validator("reward")
+    @classmethod
+    def _check_reward(cls, name: str) -> str:
+        if name not in REWARDS:
+            raise ValueError(f"choose one of {', '.join(REWARDS)}")
+        return name
 
     @field_validator("encoder")
     @classmethod

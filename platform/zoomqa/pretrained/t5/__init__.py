@@ -51,11 +51,6 @@ class T5:
         ends = self._shape["start"], self._shape["end"]
         return beam_search(self.stepper(memories), *ends, drafts, most_tokens)
 
-    def score(self, memories: Memories, tokens: list[int]) -> list[float]:
-        """The log-probability of each, after those before it."""
-        step, pairs = self.stepper(memories), pairwise([self._shape["start"], *tokens])
-        return [float(step([last], [0])[0, token]) for last, token in pairs]
-
     def stepper(self, memories: Memories) -> Step:
         shape = self._shape
         inputs = {f"memory_{number}": each for number, each in enumerate(memories)}

@@ -6,45 +6,42 @@ from itertools import pairwise
 
 import numpy as np
 
+from zoomqa.data.examples import Example
 from zoomqa.documents.showing.context import searchable
-from zoomqa.documents.showing.excerpts import line_of
 from zoomqa.documents.splitting.regions import Region
 from zoomqa.text.questions import without_verdict
 from zoomqa.text.words import stems
+from zoomqa_envs.rewards import Reward
 
 
-def can_be_found(references: Sequence[str]) -> bool:
-    """A bare "Yes" doesn't show where it came from."""
-    return any(stems(without_verdict(reference)) for reference in references)
-
-
-class Recall:
+class Recall(Reward):
     """The mean of the ROUGE-1 and ROUGE-2 recalls, against the reference that suits best."""
 
-    def __init__(self, references: Sequence[str], candidates: Sequence[Sequence[Region]]) -> None:
-        self.words = np.array([sum(len(line_of(r).split()) for r in own) for own in candidates])
+    def __init__(self, example: Example, candidates: Sequence[Sequence[Region]]) -> None:
+        super().__init__(example, candidates)
         held = [_grams(_text(regions)) for regions in candidates]
-        wanted = [_grams(without_verdict(reference)) for reference in references]
+        wanted = [_grams(without_verdict(reference)) for reference in example.answers]
         grams = list(dict.fromkeys(gram for counts in wanted for gram in counts))
         self._held = _table(held, grams)  # Shape: (candidates, grams).
         self._wanted = _table(wanted, grams)  # Shape: (references, grams).
-        # Words and pairs weigh half each, but a reference of one word has no pair.
+        # Unigrams and bigrams weigh half each, but a reference of one word has no bigram.
         same_size = np.equal.outer(*[[len(gram) for gram in grams]] * 2)
         totals = self._wanted @ same_size
         shares = (self._wanted > 0) / np.maximum(totals, 1)
         self._shares = shares / np.maximum((shares * self._wanted).sum(axis=1, keepdims=True), 1)
 
-    def of(self, picks: Sequence[int]) -> float:
+    def score(self, picks: Sequence[int], answer: str = "") -> float:
         found = np.minimum(self._held[list(picks)].sum(axis=0), self._wanted)
         return float((found * self._shares).sum(axis=1).max(initial=0))
 
-    def each(self) -> np.ndarray:
-        """Of each candidate alone."""
-        return np.array([self.of([pick]) for pick in range(len(self.words))], np.float32)
+    @staticmethod
+    def applies_to(example: Example) -> bool:
+        """A bare "Yes" doesn't show where it came from."""
+        return any(stems(without_verdict(reference)) for reference in example.answers)
 
 
 def _text(regions: Sequence[Region]) -> str:
-    """Only the first has its heading and lead-in said, so that a pair may span two sentences."""
+    """Only the first region gets its heading and lead-in, so a bigram may span two sentences."""
     return " ".join([*map(searchable, regions[:1]), *(region.plain for region in regions[1:])])
 
 
