@@ -39,7 +39,6 @@ SEEDS = (0, 1, 2)
 VARIANTS: dict[str, dict[str, Any]] = {
     **{f"seed {seed}": {"seed": seed} for seed in SEEDS},
     "minibatch baseline": {"baseline": "minibatch"},
-    "KL penalty": {"kl_weight": 0.01},
 }
 BUDGETS = np.array([60, 90, 125, 160, 200, 240, 280, 330, 400])
 SHARES = 1 - np.geomspace(0.5, 0.005, 12)

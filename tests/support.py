@@ -20,6 +20,7 @@ import pytest
 from zoomqa import Reader, Reading
 from zoomqa.recipes import recipe_for
 from zoomqa.selectors.features import all_features
+from zoomqa.selectors.scorer import probabilities
 
 ROOT = Path(__file__).parents[1]
 EXAMPLES = ROOT / "examples"
@@ -59,6 +60,11 @@ class Says(Reader):
 
     def read(self, questions, contexts):
         return [self.reading] * len(questions)
+
+
+def scored_by(scorer, features):
+    """As it runs in answering, without torch."""
+    return probabilities(scorer.weights(), features, scorer.features)
 
 
 def train_model(settings, *data, **options):

@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from zoomqa.networks.weights import SavableModule
 from zoomqa.selectors import picker
 from zoomqa.selectors.shortlist import OWN_FEATURES
 
@@ -17,7 +18,7 @@ _LEAST_PRICE = 1e-6
 _FIRST_WEIGHTS = {"log_score": 3.0, "cross_gap": 3.0, "retrieval_gap": 3.0}
 
 
-class Picker(nn.Module):
+class Picker(SavableModule):
     def __init__(self, *, layers: int) -> None:
         super().__init__()
         self.linear = nn.Parameter(torch.tensor([_FIRST_WEIGHTS.get(n, 0.0) for n in OWN_FEATURES]))
@@ -35,14 +36,8 @@ class Picker(nn.Module):
     def set_price(self, word_price: float) -> None:
         nn.init.constant_(self.log_price, math.log(max(word_price, _LEAST_PRICE)))
 
-    def weights(self) -> dict[str, np.ndarray]:
-        return {name: tensor.cpu().numpy().copy() for name, tensor in self.state_dict().items()}
-
     def fits(self, weights: Mapping[str, np.ndarray]) -> bool:
         return weights.keys() == self.state_dict().keys()
-
-    def load(self, weights: Mapping[str, np.ndarray]) -> None:
-        self.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
 
 
 def _network(inputs: int, layers: int) -> nn.ModuleList:

@@ -1,27 +1,21 @@
 """The scorer in torch, for training. `selectors.scorer` runs its weights without torch."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
-import torch
 from torch import Tensor, nn
 
 from zoomqa.core.errors import ZoomQAError
+from zoomqa.networks.weights import SavableModule
 from zoomqa.selectors.features import features_of
 from zoomqa.selectors.picker import MASKED_LOGIT
-from zoomqa.selectors.scorer import (
-    FEATURE_GAIN,
-    PRIOR_FEATURE,
-    PRIOR_WEIGHT,
-    dilations,
-    probabilities,
-)
+from zoomqa.selectors.scorer import FEATURE_GAIN, PRIOR_FEATURE, PRIOR_WEIGHT, dilations
 from zoomqa.settings.saved import SavedModel
 
 _PARTS = ("embed.", "convolutions.", "head.")  # A model's other weights are its pickers'.
 
 
-class Scorer(nn.Module):
+class Scorer(SavableModule):
     """Scores each region from its features and, through dilated convolutions, its neighbours'.
 
     The network adds to a BM25 prior and starts at zero, so an untrained scorer is BM25.
@@ -52,12 +46,6 @@ class Scorer(nn.Module):
         logits = prior + self.head(states).squeeze(-1)
         return logits.masked_fill(~present, MASKED_LOGIT)
 
-    def probabilities(self, features: np.ndarray) -> np.ndarray:
-        return probabilities(self.weights(), features, self.features)
-
-    def weights(self) -> dict[str, np.ndarray]:
-        return {name: tensor.cpu().numpy().copy() for name, tensor in self.state_dict().items()}
-
     def start_from(self, model: SavedModel) -> None:
         """A feature that the model lacks starts with no weight, so the picks are the same."""
         weights = {n: each for n, each in model.weights().items() if n.startswith(_PARTS)}
@@ -66,11 +54,8 @@ class Scorer(nn.Module):
             columns = dict(zip(known, weights["embed.weight"].T, strict=False))
             unused = np.zeros(len(weights["embed.weight"]), np.float32)
             weights["embed.weight"] = np.stack([columns.get(n, unused) for n in self.features], 1)
-        self.load(weights)
-
-    def load(self, weights: Mapping[str, np.ndarray]) -> None:
         try:
-            self.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
+            self.load(weights)
         except RuntimeError as error:
             raise ZoomQAError(
                 "the saved weights don't fit this width and number of layers; "

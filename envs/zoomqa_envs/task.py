@@ -20,7 +20,7 @@ from zoomqa.readers.base import Reader, check_language
 from zoomqa.selectors.base import SelectorOptions
 from zoomqa.selectors.policy import PolicySelector
 from zoomqa.selectors.shortlist import REGION_FEATURES, Unit
-from zoomqa.settings import DEFAULT, FAST, SelectorSettings
+from zoomqa.settings import DEFAULT, SelectorSettings
 from zoomqa.settings.saved import SavedModel
 from zoomqa_envs.questions import Bank, QuestionBank, ShortlistBank, retrieved
 from zoomqa_envs.reading import Outcome, read, selection_of
@@ -82,7 +82,7 @@ class Task:
         self.max_regions = self._fit_longest_document(max_regions)
         self._reader = None
         if REWARDS[reward].needs_reader:
-            self._reader = load_reader(FAST if reader == DEFAULT else reader)
+            self._reader = load_reader(reader)
             check_language(self._reader, self.bank.examples)
         # By a question's number, followed by those of the picked regions.
         self._outcomes: LRUCache[tuple[int, ...], Outcome] = LRUCache(_REMEMBERED_SELECTIONS)

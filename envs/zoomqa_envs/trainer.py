@@ -18,6 +18,7 @@ from zoomqa.index.index import Index
 from zoomqa.readers import class_of
 from zoomqa.selectors.base import SelectorOptions
 from zoomqa.selectors.features import all_features
+from zoomqa.selectors.own import load_policy
 from zoomqa.selectors.picker import picker_in, with_picker
 from zoomqa.selectors.policy import PolicySelector, Shortlists
 from zoomqa.selectors.shortlist import Unit
@@ -173,7 +174,7 @@ def selector_with(
     with TemporaryDirectory() as folder:
         model = SavedModel(Path(folder), settings, all_features())
         model.write(weights)
-        return PolicySelector(model, SelectorOptions(threads=threads), shortlists)
+        return load_policy(model, SelectorOptions(threads=threads), shortlists)
 
 
 def unit_for(settings: SelectorSettings) -> Unit:

@@ -12,10 +12,10 @@ from ray.rllib.core import DEFAULT_MODULE_ID
 from ray.rllib.core.columns import Columns
 from ray.rllib.env.single_agent_episode import SingleAgentEpisode
 
-from support import FEATURES, EchoReader
+from support import FEATURES, EchoReader, scored_by
 from zoomqa import Document
 from zoomqa.data.examples import Example, queries_of
-from zoomqa.selectors.picker import action_logits, pick, relevance
+from zoomqa.selectors.picker import action_logits, pick
 from zoomqa.settings import SelectorSettings
 from zoomqa.training.reinforce import advantages
 from zoomqa_envs.picker import Picker
@@ -93,24 +93,6 @@ def test_reward_alone_teaches_what_to_pick_and_when_to_stop(ray_cluster, shortli
     assert picks < 1.5
 
 
-def test_the_kl_penalty_keeps_it_near_its_start(ray_cluster, shortlists):
-    def distance(kl_weight):
-        settings = UNTRAINED.with_changes(batch_size=48, learning_rate=0.01, kl_weight=kl_weight)
-        with algorithms.running_algorithm(
-            settings, shortlists[0], "", workers=0, seed=0
-        ) as algorithm:
-            algorithms.start(algorithm, start.weights(), Path("no checkpoint"))
-            for _ in range(12):
-                algorithm.train()
-            learned = algorithms.picker_weights(algorithm)
-        own = np.stack([each.own for each in shortlists[0].shortlists])
-        before, after = (np.exp(relevance(each, own, True)) for each in (start.weights(), learned))
-        return np.abs(after - before).sum(axis=1).mean()
-
-    start = blank_picker()
-    assert distance(kl_weight=100) < distance(kl_weight=0) / 2
-
-
 def test_each_iteration_plays_whole_episodes_of_new_questions(ray_cluster, shortlists):
     settings = UNTRAINED.with_changes(sample_size=3, batch_size=48, draws=2)
     with algorithms.running_algorithm(settings, shortlists[0], "", workers=0, seed=0) as algorithm:
@@ -129,7 +111,7 @@ def test_the_scorers_warm_start_learns_it_too(train):
     scorer = Scorer(features=FEATURES, width=16, layers=1)
     warm_scorer(scorer, train, UNTRAINED.with_changes(warm_start=100))
     unseen = QuestionBank(make_examples(seed=1, size=32), UNTRAINED)
-    best = (np.argsort(-scorer.probabilities(unseen.features(n)))[:2] for n in range(len(unseen)))
+    best = (np.argsort(-scored_by(scorer, unseen.features(n)))[:2] for n in range(len(unseen)))
     rows = zip(unseen.examples, unseen.regions, best, strict=True)
     assert fmean(any(e.answers[0] in own[n].text for n in two) for e, own, two in rows) > 0.9
 

@@ -8,12 +8,13 @@ import pytest
 
 from support import EchoReader
 from zoomqa import Document, EvidenceSelector, Index, Reading, Recogniser, ZoomQA, load_dataset
+from zoomqa.core.errors import ZoomQAError
 from zoomqa.pipeline.confidence import load_calibration, scorer_for
 from zoomqa.pipeline.features import reader_features, text_features
 from zoomqa.readers.prompts import Prompts
 from zoomqa.reviews.grid import Cell, Quotation
 from zoomqa.reviews.journal import read_entries
-from zoomqa.settings import SelectorSettings
+from zoomqa.settings import AllSettings, SelectorSettings
 from zoomqa.settings.saved import SavedModel
 from zoomqa.training.run import Run, saved_settings
 from zoomqa_tuning.ranking import ranked
@@ -54,6 +55,20 @@ def test_a_run_with_settings_that_are_retired_can_be_resumed(tmp_path):
     with Run.open(tmp_path, settings, "", resume=True):
         assert (saved["algorithm"], settings.algorithm) == ("replay", "reinforce")
         assert (settings.reward, settings.may_stop) == ("rouge", True)
+
+
+def test_the_settings_of_a_runs_steps_are_upgraded_too():
+    reader = {"own_picks": True, "self_critical": 0.5, "epochs": 1}
+    saved = {"selector": {"entropy": 0.1, "reader": "default"}, "reader": reader}
+    settings = AllSettings.as_saved(saved)
+    assert settings.selector == {"reader": "fast"}
+    assert settings.reader == {"sample_size": 0, "epochs": 1}
+
+
+def test_only_what_was_saved_is_upgraded():
+    assert SelectorSettings.as_saved({}, {"reader": "default"}).reader == "chat"
+    with pytest.raises(ZoomQAError, match='unknown setting "entropy"'):
+        SelectorSettings.as_saved({}, {"entropy": 0.1})
 
 
 @pytest.mark.parametrize(("own_picks", "picks"), [(True, 1), (False, 2)])

@@ -32,7 +32,7 @@ from zoomqa_envs.vector import RegionSelectionVectorEnv
 
 _MAX_RESTARTS = 2
 _LEARNERS = "picker"  # In a checkpoint. Those of an earlier release have none.
-_PICKER, _REFERENCE = "picker.", "reference."
+_PICKER = "picker."  # The prefix of its weights in the RLlib module.
 
 
 class _RunnerEnv(RegionSelectionVectorEnv):
@@ -161,7 +161,7 @@ def start(algorithm: Algorithm, weights: Mapping[str, np.ndarray], checkpoint: P
     if (checkpoint / _LEARNERS).exists():
         algorithm.learner_group.restore_from_path(str(checkpoint.resolve() / _LEARNERS))
     else:
-        module = {part + name: weights[name] for part in (_PICKER, _REFERENCE) for name in weights}
+        module = {_PICKER + name: array for name, array in weights.items()}
         algorithm.learner_group.set_weights({DEFAULT_MODULE_ID: module})
     algorithm.env_runner_group.sync_weights(
         from_worker_or_learner_group=algorithm.learner_group, inference_only=True
@@ -177,7 +177,6 @@ def _algorithm_config(settings: SelectorSettings) -> AlgorithmConfig:
             use_kl_loss=False,
         )
     per_question = settings.baseline == "question"
-    config = ReinforceConfig().update_from_dict({"kl_weight": settings.kl_weight})
-    return config.learners(
+    return ReinforceConfig().learners(
         learner_connector=lambda *spaces: AddAdvantages(per_question=per_question)
     )

@@ -17,28 +17,21 @@ _CRITIC_WIDTH = 32
 class PickerModule(TorchRLModule, ValueFunctionAPI):
     def setup(self) -> None:
         self.picker = Picker(layers=self.model_config["layers"])
-        # The picker as it began, which the KL penalty measures from.
-        self.reference = Picker(layers=self.model_config["layers"]).requires_grad_(False)
         self.critic = nn.Sequential(  # Only PPO uses it.
             nn.Linear(STATE_SIZE, _CRITIC_WIDTH), nn.ReLU(), nn.Linear(_CRITIC_WIDTH, 1)
         )
 
     def _forward(self, batch: dict[str, Any], **kwargs: Any) -> dict[str, Tensor]:
-        return {Columns.ACTION_DIST_INPUTS: _logits(self.picker, batch[Columns.OBS])}
-
-    def reference_logits(self, batch: dict[str, Any]) -> Tensor:
-        return _logits(self.reference, batch[Columns.OBS])
+        observation = batch[Columns.OBS]
+        allowed = observation["action_mask"].bool()  # It has no last column if it may not stop.
+        logits = self.picker(*_parts(observation))[:, : allowed.shape[1]]
+        return {Columns.ACTION_DIST_INPUTS: logits.masked_fill(~allowed, MASKED_LOGIT)}
 
     def compute_values(self, batch: dict[str, Any], embeddings: Tensor | None = None) -> Tensor:
         features, present, picked = _parts(batch[Columns.OBS])
         with torch.no_grad():
             probabilities = self.picker.log_probabilities(features, present).exp()
         return self.critic(state_of(features, probabilities, picked, torch)).squeeze(-1)
-
-
-def _logits(picker: Picker, observation: dict[str, Tensor]) -> Tensor:
-    allowed = observation["action_mask"].bool()  # With no column for stopping, if it may not.
-    return picker(*_parts(observation))[:, : allowed.shape[1]].masked_fill(~allowed, MASKED_LOGIT)
 
 
 def _parts(observation: dict[str, Tensor]) -> tuple[Tensor, Tensor, Tensor]:

@@ -12,7 +12,7 @@ from ray.rllib.core.rl_module.rl_module import RLModuleSpec
 from ray.rllib.execution.rollout_ops import synchronous_parallel_sample
 from ray.rllib.utils.metrics import ENV_RUNNER_RESULTS, LEARNER_RESULTS
 from torch import Tensor
-from torch.distributions import Categorical, kl_divergence
+from torch.distributions import Categorical
 
 from zoomqa.training.reinforce import advantages, reinforce_loss
 from zoomqa_envs.rllib.module import PickerModule
@@ -42,26 +42,21 @@ class ReinforceLearner(TorchLearner):
         self,
         *,
         module_id: str,
-        config: "ReinforceConfig",
+        config: AlgorithmConfig,
         batch: dict[str, Any],
         fwd_out: dict[str, Tensor],
     ) -> Tensor:
         choice = Categorical(logits=fwd_out[Columns.ACTION_DIST_INPUTS])
-        loss = reinforce_loss(
+        return reinforce_loss(
             choice.log_prob(batch[Columns.ACTIONS]),
             batch[Columns.ADVANTAGES],
             episodes=int(batch[Columns.TERMINATEDS].sum()),
         )
-        if config.kl_weight:
-            reference = Categorical(logits=self.module[module_id].reference_logits(batch))
-            loss = loss + config.kl_weight * kl_divergence(choice, reference).mean()
-        return loss
 
 
 class ReinforceConfig(AlgorithmConfig):
     def __init__(self, algo_class: type | None = None) -> None:
         super().__init__(algo_class=algo_class or Reinforce)
-        self.kl_weight = 0.0
 
     def get_default_learner_class(self) -> type:
         return ReinforceLearner

@@ -35,7 +35,7 @@ def _train(options: argparse.Namespace) -> None:
     earlier = saved_settings(options.out) if options.resume else {}
     overrides = read_overrides(options.settings, options.set)
     kind = settings_class(options.recipe)
-    settings = kind.as_saved(earlier | overrides) if earlier else kind.for_training(overrides)
+    settings = kind.as_saved(earlier, overrides) if earlier else kind.for_training(overrides)
     recipe = recipe_for(settings)
     if not options.val and options.recipe != "all":
         raise ZoomQAError(f"the {options.recipe} recipe needs --val")

@@ -6,7 +6,7 @@ from itertools import chain
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from zoomqa.core.answer import Reading
 from zoomqa.data.items import Item
@@ -14,12 +14,13 @@ from zoomqa.networks.decoder import Memory, PointerGenerator
 from zoomqa.networks.embedding import Embedded, Embedder
 from zoomqa.networks.search import beam_search
 from zoomqa.networks.vocabulary import END, PAD, SPECIAL_WORDS, START, UNKNOWN, Lexicon, Vocabulary
+from zoomqa.networks.weights import SavableModule
 from zoomqa.text.tokens import Text, spell, terms_of
 
 _MAX_ANSWER_WORDS = 30
 
 
-class Generator(nn.Module, ABC):
+class Generator(SavableModule, ABC):
     vocabulary: Vocabulary
     embedder: Embedder
     decoder: PointerGenerator

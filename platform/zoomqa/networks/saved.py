@@ -1,16 +1,12 @@
-"""Building, saving and loading either paper's network."""
+"""Building and loading either paper's network."""
 
-from pathlib import Path
 from pkgutil import resolve_name
 from typing import cast
-
-import torch
 
 from zoomqa.core.errors import ZoomQAError, first_line
 from zoomqa.networks.generator import Generator
 from zoomqa.networks.vocabulary import Vocabulary
 from zoomqa.pretrained.devices import torch_device
-from zoomqa.settings import ModelSettings
 from zoomqa.settings.saved import SavedModel
 from zoomqa.settings.supervised import NetworkSettings
 
@@ -23,13 +19,7 @@ def load_network(model: SavedModel) -> Generator:
     try:
         weights, settings = model.weights(), cast(NetworkSettings, model.settings)
         network = build_network(settings, Vocabulary.load(model.folder))
-        network.load_state_dict({n: torch.tensor(array) for n, array in weights.items()})
+        network.load(weights)
     except (RuntimeError, KeyError) as error:
         raise ZoomQAError(f"{model.folder}: the model is damaged ({first_line(error)})") from error
     return network.to(torch_device()).eval()
-
-
-def save_network(network: Generator, settings: ModelSettings, folder: Path) -> None:
-    network.vocabulary.save(folder)
-    weights = {name: tensor.cpu().numpy() for name, tensor in network.state_dict().items()}
-    SavedModel(folder, settings).write(weights)

@@ -9,9 +9,7 @@ import numpy as np
 from zoomqa.core.answer import Evidence
 from zoomqa.core.caches import CACHE_MB
 from zoomqa.documents.landmarks import Place
-from zoomqa.documents.query import (
-    Query,
-)
+from zoomqa.documents.query import Query
 from zoomqa.documents.showing.context import statement
 from zoomqa.documents.splitting.regions import Region
 from zoomqa.settings.saved import SavedModel

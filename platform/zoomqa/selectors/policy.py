@@ -10,7 +10,7 @@ import numpy as np
 
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.documents.query import Query
-from zoomqa.selectors import first_picker, picker
+from zoomqa.selectors import picker
 from zoomqa.selectors.base import Ranking, Selector, SelectorOptions
 from zoomqa.selectors.features import Observation, features_of
 from zoomqa.selectors.lexical import RegionTable
@@ -51,13 +51,13 @@ class PolicySelector(Selector):
     def __init__(
         self, model: SavedModel, options: SelectorOptions, shortlists: Shortlists | None = None
     ) -> None:
-        self._settings, self._options = cast(SelectorSettings, model.settings), options
+        self._settings, self.options = cast(SelectorSettings, model.settings), options
         self.sample_size = options.sample_size(model)
         # A number that the user gave, or that a reader was trained with, is kept to.
         self._stop_at = 1 if options.sentences else self._settings.stop_at
-        self._weights, self._features = model.weights(), features_of(model)
+        self.weights, self._features = model.weights(), features_of(model)
         try:
-            probabilities(self._weights, np.zeros((1, len(self._features))), self._features)
+            probabilities(self.weights, np.zeros((1, len(self._features))), self._features)
         except (KeyError, ValueError) as error:
             raise ZoomQAError(f"{model.folder}: the model is damaged (not a policy)") from error
         self._shortlists = shortlists
@@ -75,7 +75,7 @@ class PolicySelector(Selector):
             own = [narrowed(as_sought(queries[number])) for number in numbers]
             observations = self._observer(encoder).observe(own, self._probabilities)
             for number, observation in zip(numbers, observations, strict=True):
-                rankings[number] = self._ranking(observation)
+                rankings[number] = self.ranking_of(observation)
         return [rankings[number] for number in range(len(queries))]
 
     def picks(self, ranking: Ranking) -> list[int]:
@@ -86,7 +86,7 @@ class PolicySelector(Selector):
         return ranking.decided(self.sample_size, self._stop_at)
 
     def warm_up(self) -> None:
-        if picker.picker_in(self._weights, "passages") and not self._options.sentences:
+        if picker.picker_in(self.weights, "passages") and not self.options.sentences:
             self._relevance.question_vectors(["Why?"])
 
     def shortlist(self, query: Query) -> tuple[Ranking, Shortlist]:
@@ -117,18 +117,18 @@ class PolicySelector(Selector):
         scorings = Scorings(
             seen[sought], scored(sought), scored(query.question), [*map(scored, parts)]
         )
-        ranking = replace(self._ranking(seen[query.question]), scores=scorings.sought.scores)
+        ranking = replace(self.ranking_of(seen[query.question]), scores=scorings.sought.scores)
         return ranking, shortlist_of(scorings, unit_of(query), self._relevance)
 
     def _is_for_picker(self, query: Query) -> bool:
-        if self._options.sentences or query.sentences or can_be_read_whole(query):
+        if self.options.sentences or query.sentences or can_be_read_whole(query):
             return False
-        has_picker = bool(picker.picker_in(self._weights, unit_of(query)))
+        has_picker = bool(picker.picker_in(self.weights, unit_of(query)))
         return has_picker and self._encoder_for(query) == self._settings.encoder
 
     def _picked(self, query: Query) -> Ranking:
         ranking, shortlist = self.shortlist(query)
-        weights = picker.picker_in(self._weights, unit_of(query))
+        weights = picker.picker_in(self.weights, unit_of(query))
         most = self._settings.most_picks(unit_of(query))
         picks = picker.pick(weights, shortlist, most, may_stop=self._settings.may_stop)
         likely = np.exp(picker.relevance(weights, shortlist.own, True))
@@ -142,7 +142,7 @@ class PolicySelector(Selector):
 
     @cached_property
     def _relevance(self) -> Relevance:
-        return Relevance(self._options.threads)
+        return Relevance(self.options.threads)
 
     def _encoder_for(self, query: Query) -> str:
         texts = [query.question, *(passage.text for passage in query.passages)]
@@ -152,21 +152,15 @@ class PolicySelector(Selector):
 
     def _observer(self, encoder: str) -> Observer:
         if encoder not in self._observers:
-            settings, options = self._settings.with_changes(encoder=encoder), self._options
+            settings, options = self._settings.with_changes(encoder=encoder), self.options
             self._observers[encoder] = Observer(settings, options.threads, options.cache_mb)
         return self._observers[encoder]
 
     def _probabilities(self, observation: Observation) -> np.ndarray:
-        return probabilities(self._weights, observation.features(self._features), self._features)
+        return probabilities(self.weights, observation.features(self._features), self._features)
 
-    def _ranking(self, observation: Observation) -> Ranking:
+    def ranking_of(self, observation: Observation) -> Ranking:
         best = observation.features(_SUPPORT).max(axis=0).tolist()
         support = {f"best_{name}": value for name, value in zip(_SUPPORT, best, strict=True)}
         scores = self._probabilities(observation)
-        ranking = Ranking(
-            observation.regions, scores, support | {"best_score": float(scores.max())}
-        )
-        if self._options.sentences or not first_picker.has_picker(self._weights):
-            return ranking
-        shortlist = first_picker.Shortlist.of(observation, ranking)
-        return replace(ranking, picks=first_picker.pick(self._weights, shortlist, self.sample_size))
+        return Ranking(observation.regions, scores, support | {"best_score": float(scores.max())})

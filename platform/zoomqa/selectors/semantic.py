@@ -1,14 +1,13 @@
 """How closely each region matches a question's tokens in meaning."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from threading import Lock
 
 import numpy as np
 
-from zoomqa.core import disk_cache
 from zoomqa.core.caches import bounded_cache
 from zoomqa.selectors.encoder import Encoded, TokenEncoder
+from zoomqa.selectors.vector_cache import VectorCache
 from zoomqa.text.words import FUNCTION_WORDS
 
 _RELATED = 0.45  # The cosine above which two tokens count as related.
@@ -81,31 +80,20 @@ class RegionVectors:
 
     def __init__(self, encoder: TokenEncoder, cache_mb: int) -> None:
         self._encoder = encoder
-        self._cache = bounded_cache(cache_mb << 20, lambda rows: rows.nbytes + _ENTRY_BYTES)
-        self._lock = Lock()
+        memory = bounded_cache(cache_mb << 20, lambda rows: rows.nbytes + _ENTRY_BYTES)
+        self._cache = VectorCache(memory, ("vectors", encoder.fingerprint), np.int16)
 
     def compare(self, asked: Asked, texts: Sequence[str]) -> tuple[Likeness, np.ndarray]:
         """Also gives the texts' sentence vectors."""
-        regions = self._vectors(texts, len(asked.mean))
+        regions = [
+            each.reshape(-1, len(asked.mean)) for each in self._cache.get(texts, self._encode)
+        ]
         means = np.stack([rows[0] for rows in regions]).astype(np.float32) / _SCALE
         tokens = np.concatenate([rows[1:] for rows in regions], dtype=np.float32)
         sizes = np.array([len(rows) - 1 for rows in regions])
         return Likeness.of((asked.vectors / _SCALE) @ tokens.T, sizes, means @ asked.mean), means
 
-    def _vectors(self, texts: Sequence[str], dimensions: int) -> list[np.ndarray]:
-        with self._lock:
-            found = {text: self._cache[text] for text in texts if text in self._cache}
-        key, new = ("vectors", self._encoder.fingerprint), {}
-        for text in texts:
-            if text not in found and (kept := disk_cache.get(*key, text)):
-                new[text] = np.frombuffer(kept, np.int16).reshape(-1, dimensions)
-        missing = [text for text in dict.fromkeys(texts) if text not in found and text not in new]
-        if missing:
-            for text, encoded in zip(missing, self._encoder.encode(missing), strict=True):
-                rows = np.vstack([encoded.mean, encoded.vectors])
-                new[text] = (_SCALE * rows).round().astype(np.int16)
-                disk_cache.put(new[text].tobytes(), *key, text)
-        with self._lock:
-            self._cache.update(new)
-        found |= new
-        return [found[text] for text in texts]
+    def _encode(self, texts: list[str]) -> Iterator[np.ndarray]:
+        for encoded in self._encoder.encode(texts):
+            rows = np.vstack([encoded.mean, encoded.vectors])
+            yield (_SCALE * rows).round().astype(np.int16).ravel()

@@ -21,9 +21,9 @@ CHAT, FAST = "chat", "fast"  # The readers that answer, and that train, unless a
 _NAMES = (DEFAULT, CHAT, FAST)
 
 
-def trained_with(reader: str | None) -> str | None:
-    """The reader that a setting names. In training and in a saved model, `default` is `fast`."""
-    return FAST if reader == DEFAULT else anchored(reader)
+def resolved_reader(reader: str | None) -> str | None:
+    """A name for the reader that still means it in another folder, or under a new default."""
+    return CHAT if reader == DEFAULT else anchored(reader)
 
 
 def anchored(name: str | None) -> str | None:
@@ -61,9 +61,9 @@ class RecipeSettings(Settings):
     recipe: ClassVar[str]  # Its name in the table of recipes.
 
     @classmethod
-    def as_saved(cls, saved: Mapping[str, Any]) -> Self:
+    def as_saved(cls, saved: Mapping[str, Any], changes: Mapping[str, Any] = {}) -> Self:
         """The settings of a model or a run, which may be from an earlier release."""
-        return cls.of(upgraded(cls.recipe, saved))
+        return cls.of({**upgraded(cls.recipe, saved), **changes})
 
     @classmethod
     def for_training(cls, given: Mapping[str, Any]) -> Self:

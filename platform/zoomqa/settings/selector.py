@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, field_validator
 
 from zoomqa.core.registry import REWARDS
-from zoomqa.settings.base import DEFAULT, FAST, ModelSettings, anchored, trained_with
+from zoomqa.settings.base import DEFAULT, FAST, ModelSettings, anchored, resolved_reader
 from zoomqa.settings.preparation import InTraining
 
 ENGLISH_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
@@ -57,8 +57,6 @@ class SelectorSettings(ModelSettings):
     """What REINFORCE subtracts: the mean reward of the same `question`, or of the `minibatch`."""
     draws: InTraining[int] = Field(default=8, ge=2)
     """Episodes of each question in a minibatch, under the `question` baseline."""
-    kl_weight: InTraining[float] = Field(default=0.0, ge=0)
-    """Under REINFORCE, the weight of a penalty for leaving the warm start."""
     epochs: InTraining[float] = Field(default=16, ge=0)
     """An epoch is as many episodes as there are training questions. Fractions are allowed."""
     batch_size: InTraining[int] = Field(default=256, ge=2, le=4096)
@@ -95,7 +93,7 @@ class SelectorSettings(ModelSettings):
 
     @property
     def selector_loader(self) -> str:
-        return "zoomqa.selectors.policy:PolicySelector"
+        return "zoomqa.selectors.own:load_policy"
 
     def reader_in(self, folder: Path) -> str:
         return self.reader
@@ -103,7 +101,7 @@ class SelectorSettings(ModelSettings):
     @field_validator("reader", "reward_reader")
     @classmethod
     def _name_reader(cls, name: str | None) -> str | None:
-        return trained_with(name)
+        return resolved_reader(name)
 
     @field_validator("reward")
     @classmethod
@@ -116,9 +114,3 @@ class SelectorSettings(ModelSettings):
     @classmethod
     def _anchor_folder(cls, name: str | None) -> str | None:
         return anchored(name)
-
-    @model_validator(mode="after")
-    def _check_penalty(self) -> Self:
-        if self.kl_weight and self.algorithm == "ppo":
-            raise ValueError("kl_weight is for reinforce, and not for ppo")
-        return self

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from zoomqa.core.registry import OWN_SELECTOR, SELECTORS
-from zoomqa.settings.base import DEFAULT, FAST, ModelSettings, anchored, trained_with
+from zoomqa.settings.base import DEFAULT, FAST, ModelSettings, anchored, resolved_reader
 from zoomqa.settings.preparation import InTraining, ServesLower
 
 Metric = Literal["val_perplexity", "val_rougeL", "val_rouge1"]
@@ -65,7 +65,7 @@ class PickedSettings(LoopSettings):
     @property
     def selector_loader(self) -> str:
         if self.has_trained_selector:
-            return "zoomqa.selectors.own:load_kept"
+            return "zoomqa.selectors.own:load_bundled"
         return SELECTORS[self.selector]
 
 
@@ -106,7 +106,7 @@ class ReaderSettings(PickedSettings):
     @field_validator("reader")
     @classmethod
     def _name_reader(cls, name: str) -> str | None:
-        return trained_with(name)
+        return resolved_reader(name)
 
     def reader_in(self, folder: Path) -> str:
         return str(folder / "reader")

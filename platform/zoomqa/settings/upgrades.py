@@ -18,7 +18,7 @@ VERSION_1_FEATURES = (
 
 # For each recipe, the settings that are gone.
 _REMOVED = {
-    "selector": {"likelihood_weight", "restraint", "entropy"},
+    "selector": {"likelihood_weight", "restraint", "entropy", "kl_weight"},
     "reader": {"own_picks", "self_critical", "draws"},
     "conznet": {"baseline"},
 }
@@ -39,6 +39,12 @@ def upgraded(recipe: str, saved: Mapping[str, Any]) -> dict[str, Any]:
 def translated(recipe: str, saved: Mapping[str, Any]) -> dict[str, Any]:
     """Saved settings, with today's names and values."""
     settings = {name: saved[name] for name in saved if name not in _REMOVED.get(recipe, ())}
+    if recipe == "all":  # It holds the settings of its steps.
+        steps = settings.keys() & _REMOVED.keys()
+        return settings | {step: translated(step, settings[step]) for step in steps}
+    for name in ("reader", "reward_reader"):
+        if recipe in ("selector", "reader") and settings.get(name) == "default":
+            settings[name] = "fast"  # It was the default then.
     if recipe == "selector" and settings.get("algorithm") == "replay":
         settings |= {"algorithm": "reinforce", "may_stop": True}
     if saved.get("own_picks") and saved.get("selector") not in ("bm25", "all"):

@@ -15,7 +15,7 @@ from zoomqa.networks.conznet import ConZNet
 from zoomqa.networks.embedding import Embedded
 from zoomqa.networks.generator import Generator
 from zoomqa.networks.knowledge import tagging_loss
-from zoomqa.networks.saved import build_network, load_network, save_network
+from zoomqa.networks.saved import build_network, load_network
 from zoomqa.networks.summarizer import Summarizer
 from zoomqa.networks.vectors import vector_source, word_vectors
 from zoomqa.networks.vocabulary import PAD, Vocabulary
@@ -53,7 +53,8 @@ class _NetworkLearner(Learner):
         return bucket, item.words * (-1) ** bucket
 
     def save(self, folder: Path) -> None:
-        save_network(self.network, self.settings, folder)
+        self.network.vocabulary.save(folder)
+        SavedModel(folder, self.settings).write(self.network.weights())
 
     def _as_read(self, items: Sequence[Item], words: Embedded) -> Sequence[Item]:
         return items

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import torch
 
-from support import FEATURES, STORY
+from support import FEATURES, STORY, scored_by
 from zoomqa import Document, read_documents
 from zoomqa.core.answer import Cause
 from zoomqa.documents.query import Query
@@ -47,7 +47,7 @@ def test_an_untrained_policy_is_bm25(observer):
     (seen,) = observer.observe(queries)
     untrained = Ranking(
         seen.regions,
-        Scorer(features=FEATURES, width=8, layers=2).probabilities(seen.features(FEATURES)),
+        scored_by(Scorer(features=FEATURES, width=8, layers=2), seen.features(FEATURES)),
     )
     assert untrained.best(5) == BM25Selector(5).rank(queries)[0].best(5)
 
@@ -57,7 +57,7 @@ def test_numpy_runs_the_policy_as_torch_does(policy, regions):
     features = torch.rand(1, regions, len(FEATURES))
     logits = policy(features, torch.ones(1, regions, dtype=torch.bool))
     expected = logits[0].softmax(-1).detach()
-    np.testing.assert_allclose(policy.probabilities(features[0].numpy()), expected, atol=1e-5)
+    np.testing.assert_allclose(scored_by(policy, features[0].numpy()), expected, atol=1e-5)
 
 
 def test_bm25_by_hand():

@@ -5,7 +5,6 @@ ONNX Runtime does that once, as it loads.
 """
 
 import os
-from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
