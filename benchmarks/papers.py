@@ -64,9 +64,9 @@ class Bench:
                 list(recipe.validations(self.corpus, run, workers=0, share=None))
                 run.finish()
             job = recipe.job(replace(self.corpus, val=self.scored_items))
-            learner = job.build(folder, False).eval()
+            module = job.build(folder, False).eval()
             with torch.no_grad():
-                found = [a.answer for items in batched(job.val, 32) for a in learner.assess(items)]
+                found = [a.answer for items in batched(job.val, 32) for a in module.evaluate(items)]
             kept.write_text(json.dumps(found))
         return json.loads(kept.read_text())
 

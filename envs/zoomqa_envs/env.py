@@ -8,7 +8,7 @@ import numpy as np
 from gymnasium import spaces
 
 from zoomqa.core.errors import ZoomQAError
-from zoomqa_envs.questions import Bank, Deck
+from zoomqa_envs.questions import Bank, QuestionSampler
 from zoomqa_envs.task import Episode, Observation, Task
 
 
@@ -51,7 +51,7 @@ class RegionSelectionEnv(gymnasium.Env[Observation, np.int64]):
     ) -> None:
         self.render_mode = render_mode
         self._task = Task(dataset, **task)
-        self._deck = Deck(len(self._task.bank))
+        self._sampler = QuestionSampler(len(self._task.bank))
         self._episode = Episode(question=0, steps_left=0)
         self.observation_space = self._task.observation_space()
         self.action_space = spaces.Discrete(self._task.actions)
@@ -61,11 +61,11 @@ class RegionSelectionEnv(gymnasium.Env[Observation, np.int64]):
     ) -> tuple[Observation, dict[str, Any]]:
         super().reset(seed=seed)
         if seed is not None:
-            self._deck.collect()
+            self._sampler.reset()
         if options and "question_id" in options:
             question = self._find(options["question_id"])
         else:
-            question = self._deck.deal(self.np_random)
+            question = self._sampler.sample(self.np_random)
         self._episode = self._task.begin(question)
         return self._task.observe(self._episode), self._task.info(self._episode)
 

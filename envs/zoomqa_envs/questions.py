@@ -160,17 +160,17 @@ def retrieved(
     return Retriever(settings, index).retrieve(queries)
 
 
-class Deck:
-    """Deals every question once, `draws` times in a row, before it shuffles again."""
+class QuestionSampler:
+    """Gives every question once, `draws` times in a row, before it shuffles again."""
 
     def __init__(self, size: int, draws: int = 1) -> None:
         self._size, self._draws = size, draws
-        self.cards: list[int] = []
+        self._queue: list[int] = []
 
-    def deal(self, generator: np.random.Generator) -> int:
-        if not self.cards:
-            self.cards = generator.permutation(self._size).repeat(self._draws).tolist()
-        return self.cards.pop()
+    def sample(self, generator: np.random.Generator) -> int:
+        if not self._queue:
+            self._queue = generator.permutation(self._size).repeat(self._draws).tolist()
+        return self._queue.pop()
 
-    def collect(self) -> None:
-        self.cards = []
+    def reset(self) -> None:
+        self._queue = []

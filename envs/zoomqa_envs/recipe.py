@@ -48,7 +48,7 @@ class SelectorRecipe(ModelRecipe[SelectorSettings, Prepared]):
                 f"try --set batch_size={math.ceil(size / workers) * workers}"
             )
         first_scorer(self.settings)
-        _instructive(QuestionBank(train, self.settings), self.settings)
+        _trainable_questions(QuestionBank(train, self.settings), self.settings)
 
     def share(self, workers: int, gpus: float | None) -> Share:
         return reading_share(f"--workers {workers}", workers, cpus=1)
@@ -58,7 +58,7 @@ class SelectorRecipe(ModelRecipe[SelectorSettings, Prepared]):
     ) -> Prepared:
         settings = self.settings
         if settings.needs_reader:
-            check_language(load_reader(settings.judge, threads=1), [*train, *val])
+            check_language(load_reader(settings.rewarded_reader, threads=1), [*train, *val])
         prepared = Prepared(QuestionBank(train, settings, index), val, index)
         if settings.freeze_scorer:
             prepared.bank([*train, *val], settings)
@@ -69,7 +69,7 @@ class SelectorRecipe(ModelRecipe[SelectorSettings, Prepared]):
     def validations(
         self, prepared: Prepared, run: Run, *, workers: int, share: Share | None
     ) -> Iterator[Row]:
-        questions = _instructive(prepared.train, self.settings)
+        questions = _trainable_questions(prepared.train, self.settings)
         if left_out := len(prepared.train) - len(questions):
             logger.warning(
                 "left out %d training questions, whose documents have no more than %d regions, or "
@@ -105,7 +105,7 @@ class SelectorRecipe(ModelRecipe[SelectorSettings, Prepared]):
         return inert
 
 
-def _instructive(bank: QuestionBank, settings: SelectorSettings) -> list[int]:
+def _trainable_questions(bank: QuestionBank, settings: SelectorSettings) -> list[int]:
     """The questions that leave the policy a choice, and whose reward depends on it."""
     kept = [n for n, regions in enumerate(bank.regions) if len(regions) > settings.sample_size]
     if not kept:

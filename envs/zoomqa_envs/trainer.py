@@ -128,7 +128,7 @@ class Trainer:
         running = algorithms.running_algorithm(
             settings.with_changes(batch_size=size),
             bank,
-            settings.judge,
+            settings.rewarded_reader,
             workers=workers,
             seed=(settings.seed + run.step) % 2**31,  # Or a resumed run would repeat its questions.
             share=self._share,

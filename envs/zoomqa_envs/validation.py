@@ -30,7 +30,8 @@ class Validation:
         threads: int | None = None,
     ) -> None:
         self._settings, self._examples, self._queries = settings, examples, queries
-        self._reader = load_reader(settings.judge, threads) if settings.needs_reader else None
+        reader = settings.rewarded_reader
+        self._reader = load_reader(reader, threads) if settings.needs_reader else None
 
     def scores(self, selector: Selector) -> dict[str, np.ndarray]:
         """For each question. All but the words are from 0 to 1."""

@@ -11,7 +11,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from zoomqa_envs.env import RegionSelectionEnv
-from zoomqa_envs.questions import Bank, Deck
+from zoomqa_envs.questions import Bank, QuestionSampler
 from zoomqa_envs.task import Episode, Observation, Task
 
 
@@ -39,7 +39,7 @@ class RegionSelectionVectorEnv(VectorEnv):
             self.metadata = self.metadata | {"autoreset_mode": AutoresetMode.DISABLED}
         self._autoreset = autoreset
         self._task = Task(dataset, **task)
-        self._deck = Deck(len(self._task.bank), draws)
+        self._sampler = QuestionSampler(len(self._task.bank), draws)
         self._episodes: list[Episode] = []
         self._observed: list[Observation] = []
         self.single_observation_space = self._task.observation_space()
@@ -52,7 +52,7 @@ class RegionSelectionVectorEnv(VectorEnv):
     ) -> tuple[Observation, dict[str, Any]]:
         super().reset(seed=seed)
         if seed is not None:
-            self._deck.collect()
+            self._sampler.reset()
         self._episodes = [self._next_episode() for _ in range(self.num_envs)]
         self._observed = [self._task.observe(episode) for episode in self._episodes]
         return self._observations(), self._infos(range(self.num_envs))
@@ -79,7 +79,7 @@ class RegionSelectionVectorEnv(VectorEnv):
         return tuple(map(self._task.render, self._episodes)) if self.render_mode else None
 
     def _next_episode(self) -> Episode:
-        return self._task.begin(self._deck.deal(self.np_random))
+        return self._task.begin(self._sampler.sample(self.np_random))
 
     def _observations(self) -> Observation:
         each = self._observed

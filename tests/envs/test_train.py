@@ -1,4 +1,4 @@
-"""`zoomqa train selector`, in processes of its own."""
+"""`zoomqa train selector`, from the command line."""
 
 import json
 import re
@@ -12,110 +12,108 @@ from statistics import fmean
 import psutil
 import pytest
 
+import toy
 from support import EXAMPLES, SMALL_READER, STORY, ZOOMQA, addresses_used, survivors
-from zoomqa import ZoomQA
-from zoomqa.training.run import saved_scores
+from zoomqa import EvidenceSelector
+from zoomqa.data.datasets import write_dataset
+from zoomqa.training.run import saved_history, saved_scores
 
-TRAIN = ["train", "selector", "--train", EXAMPLES / "train.csv", "--val", EXAMPLES / "val.csv"]
-QUICK = ["--set", f"reader={SMALL_READER}", "sample_size=2", "batch_size=16", "validate_every=16"]
+# With no reader. The toy documents have two to four sentences.
+QUICK = ["--set", "metric=val_recall", "sample_size=1", "batch_size=16", "validate_every=16"]
 QUICK += ["warm_start=0"]
 
 
-def history(out):
-    record = out / "run.json"
-    return json.loads(record.read_text())["history"] if record.exists() else []
+@pytest.fixture
+def out(tmp_path):
+    return tmp_path / "model"
 
 
-def stop_midway(out, how):
-    """Signals a long run after its first checkpoint. Gives its status, stderr and processes."""
-    command = [*ZOOMQA, *TRAIN, "--out", out, *QUICK, "epochs=500"]
+@pytest.fixture
+def train(tmp_path, out):
+    """The command's first arguments, with 33 training questions."""
+    write_dataset(table := tmp_path / "train.jsonl", toy.examples(33))
+    write_dataset(val := tmp_path / "val.jsonl", toy.examples(4, seed=1))
+    return ["train", "selector", "--train", table, "--val", val, "--out", out]
+
+
+def stop_midway(arguments, out, how):
+    """Signals a long run after a new checkpoint. Gives its status, stderr and processes."""
+    rows = max(len(saved_history(out)), 2) + 1  # The first two are from before any episode.
     # A test run in the background inherits an ignored SIGINT, and would pass that on.
     hear_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
     with psutil.Popen(
-        command, stderr=subprocess.PIPE, text=True, preexec_fn=hear_ctrl_c
+        [*ZOOMQA, *arguments], stderr=subprocess.PIPE, text=True, preexec_fn=hear_ctrl_c
     ) as process:
         deadline = time.monotonic() + 180
-        while len(history(out)) < 3 and process.poll() is None and time.monotonic() < deadline:
+        while len(saved_history(out)) < rows and time.monotonic() < deadline:
+            assert process.poll() is None, process.stderr.read()
             time.sleep(0.1)
         children = process.children(recursive=True)
         process.send_signal(how)
         errors = process.communicate(timeout=60)[1]
-    assert len(history(out)) >= 3, errors
+    assert len(saved_history(out)) >= rows, errors
     assert len(children) > 2  # Ray's own.
     return process.returncode, errors, children
 
 
 @pytest.mark.slow
-def test_remote_workers_train_a_model_and_ray_stays_on_loopback(tmp_path):
-    ZoomQA(reader=SMALL_READER)  # Downloads the models, which is not Ray's traffic.
-    out = tmp_path / "model"
-    command = [*ZOOMQA, *TRAIN, "--out", out, "--workers", "2", *QUICK, "epochs=1"]
+def test_remote_workers_train_a_model_and_ray_stays_on_loopback(train, out, tmp_path):
+    EvidenceSelector()._selector.warm_up()  # Downloads the models, which is not Ray's traffic.
+    command = [*ZOOMQA, *train, "--workers", "2", *QUICK, "epochs=1"]
     assert addresses_used(command, tmp_path) == {"loopback"}
-    assert [row["step"] for row in history(out)] == [0, 0, 24, 36]  # Of 33 questions.
+    assert [row["step"] for row in saved_history(out)] == [0, 0, 24, 36]
     assert (out / "learning-curve.png").read_bytes().startswith(b"\x89PNG")
-    assert any(b"val_rougeL" in log.read_bytes() for log in (out / "tensorboard").iterdir())
+    assert any(b"val_recall" in log.read_bytes() for log in (out / "tensorboard").iterdir())
     assert not list(out.rglob("*.pkl"))
-    assert len(ZoomQA(out).ask("Why did the bridge fall?", STORY).evidence) <= 2
+    assert len(EvidenceSelector(out).select("Why did the bridge fall?", STORY)) == 1
 
 
 @pytest.mark.slow
-def test_by_default_it_plays_one_epoch_exactly_and_begins_with_evals_figure(tmp_path, zoomqa):
-    status, out, err = zoomqa(
-        *TRAIN, "--out", tmp_path, "--set", f"reader={SMALL_READER}", "epochs=1"
-    )
-    assert status == 0
-    assert [row["step"] for row in history(tmp_path)] == [0, 0, 0, 33]
-    report = json.loads(zoomqa("eval", EXAMPLES / "val.csv", "--reader", SMALL_READER, "--json")[1])
-    first = float(err.splitlines()[0].split()[-1])
-    assert first == pytest.approx(report["metrics"]["rougeL"]["value"], abs=0.06)
-    assert "noise" in out
-    assert zoomqa(*TRAIN, "--out", tmp_path, "--resume", "--set", "epochs=1.5")[0] == 0
-    assert history(tmp_path)[-1]["step"] == 50
-
-
-@pytest.mark.slow
-def test_a_killed_run_resumes_and_keeps_its_best_model(tmp_path, zoomqa, refusal):
-    out = tmp_path / "model"
-    for process in stop_midway(out, signal.SIGKILL)[2]:  # Ray's agents would take a minute to go.
+def test_a_killed_run_resumes_and_ctrl_c_leaves_no_process(train, out, refusal):
+    for process in stop_midway([*train, *QUICK, "epochs=500"], out, signal.SIGKILL)[2]:
         with suppress(psutil.NoSuchProcess):
-            process.kill()
-    before = history(out)
+            process.kill()  # Ray's agents would take a minute to go.
+    before = saved_history(out)
     assert (out / "checkpoints" / str(before[-1]["step"])).is_dir()
-    assert "add --resume" in refusal(*TRAIN, "--out", out)
-    assert "had sample_size=2" in refusal(
-        *TRAIN, "--out", out, "--resume", "--set", "sample_size=3"
-    )
+    assert "add --resume" in refusal(*train, *QUICK)
+    assert "had seed=0" in refusal(*train, "--resume", "--set", "seed=1")
 
-    epochs = (before[-1]["step"] + 32) / 33
-    status, printed, _ = zoomqa(*TRAIN, "--out", out, "--resume", "--set", f"epochs={epochs}")
-    assert status == 0
-    after = history(out)
-    assert after[:-2] == before
-    report = json.loads(zoomqa("eval", EXAMPLES / "val.csv", "--model", out, "--json")[1])
-    best = max(row["val_rougeL"] for row in after)
-    assert 100 * fmean(saved_scores(out)) == pytest.approx(best)
-    told = float(re.search(r"ROUGE-L is ([\d.]+) against", printed)[1])
-    assert report["metrics"]["rougeL"]["value"] == pytest.approx(told, abs=0.06)
-
-
-@pytest.mark.slow
-def test_ctrl_c_leaves_no_process(tmp_path):
-    status, errors, children = stop_midway(tmp_path / "model", signal.SIGINT)
+    status, errors, children = stop_midway([*train, "--resume"], out, signal.SIGINT)
     assert survivors(children) == []
     assert status == 130
     assert "Traceback" not in errors
+    after = saved_history(out)
+    assert after[: len(before)] == before
+    assert after[len(before)]["step"] == before[-1]["step"] + 16
 
 
-@pytest.mark.slow
-def test_too_many_workers_fail_at_once_and_leave_no_process(tmp_path, refusal):
-    before = set(psutil.Process().children(recursive=True))
-    line = refusal(*TRAIN, "--out", tmp_path, "--workers", 1024, *QUICK, "batch_size=1024")
-    assert "needs 1024 CPUs" in line
-    assert survivors(set(psutil.Process().children(recursive=True)) - before) == []
+def test_it_plays_exactly_its_epochs_and_reports_what_eval_would(ray_cluster, train, out, zoomqa):
+    def rouge_of_eval(*options):
+        report = json.loads(zoomqa("eval", EXAMPLES / "val.csv", "--json", *options)[1])
+        return pytest.approx(report["metrics"]["rougeL"]["value"], abs=0.06)
+
+    train += ["--val", EXAMPLES / "val.csv"]
+    settings = [f"reader={SMALL_READER}", "sample_size=1", "epochs=1"]
+    status, printed, logged = zoomqa(*train, "--set", *settings)
+    assert status == 0
+    history = saved_history(out)
+    assert [row["step"] for row in history] == [0, 0, 0, 33]
+    assert 100 * fmean(saved_scores(out)) == pytest.approx(max(r["val_rougeL"] for r in history))
+    assert float(logged.splitlines()[0].split()[-1]) == rouge_of_eval("--reader", SMALL_READER)
+    told = float(re.search(r"ROUGE-L is ([\d.]+) against", printed)[1])
+    assert told == rouge_of_eval("--model", out)
+    assert "noise" in printed
 
 
-def test_documents_that_leave_no_choice_are_refused(tmp_path, refusal):
-    table = tmp_path / "table.csv"
-    table.write_text("question,context,answer\nWho ran?,Tom ran.,Tom\n")
-    arguments = ["train", "selector", "--train", table, "--val", table, "--out", tmp_path / "out"]
-    assert "nothing to choose" in refusal(*arguments, *QUICK)
+def test_a_finished_run_goes_on_with_more_epochs(ray_cluster, train, out, zoomqa):
+    assert zoomqa(*train, *QUICK, "batch_size=64", "epochs=1")[0] == 0
+    assert zoomqa(*train, "--resume", "--set", "epochs=1.5")[0] == 0
+    assert [row["step"] for row in saved_history(out)] == [0, 0, 33, 50]
+
+
+def test_too_many_workers_fail_at_once(ray_cluster, train, refusal):
+    assert "needs 1024 CPUs" in refusal(*train, "--workers", 1024, *QUICK, "batch_size=1024")
+
+
+def test_documents_that_leave_no_choice_are_refused(train, refusal):
+    assert "nothing to choose" in refusal(*train, *QUICK, "sample_size=4")

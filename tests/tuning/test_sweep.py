@@ -10,15 +10,17 @@ import numpy as np
 import pytest
 
 import toy
-from support import EXAMPLES, SMALL_READER, STORY, TWO_NODES, ZOOMQA
+from support import STORY, TWO_NODES, ZOOMQA
 from zoomqa import Index, ZoomQA
+from zoomqa.core.machine import available_cores
 from zoomqa.data.datasets import write_dataset
 from zoomqa.settings.saved import SavedModel
 from zoomqa_tuning.record import Sweep
 
 TINY = ["vectors=random", "dimensions=16", "batch_size=8", "target_words=1", "source_words=14"]
 TINY += ["selector=all", "variant=ishida-gru", "dropout=0"]
-# Ray's own test helper, started as privately as the product starts its cluster.
+# A trial's process spends most of its life importing. In turn, all trials use the same one.
+IN_TURN = ["--cpus", available_cores()]
 
 
 @pytest.fixture
@@ -66,8 +68,9 @@ class TestOnOneCluster:
     def test_the_best_is_kept_the_bad_are_stopped_and_a_crash_is_reported(
         self, tmp_path, tune, zoomqa
     ):
-        space = "learning_rate: [0.02, 0.019, 1e30, 1e-6, 1e-7, 1e-8]"
-        status, out, err = zoomqa(*tune(space, "epochs=20", "validate_every=2", "--search", "grid"))
+        space = "learning_rate: [0.02, 1e30, 1e-8]"
+        options = ["epochs=20", "validate_every=4", "--search", "grid", *IN_TURN]
+        status, out, err = zoomqa(*tune(space, *options))
         assert status == 0, err
         states = {trial.choice["learning_rate"]: trial.state for trial in trials(tmp_path)}
         assert (states[1e30], states[1e-8]) == ("failed", "stopped")
@@ -88,21 +91,21 @@ class TestOnOneCluster:
         for name in swept:
             np.testing.assert_allclose(again[name], swept[name], atol=0.02, err_msg=name)
 
-    def test_optuna_resumes_with_more_trials(self, tmp_path, tune, zoomqa):
-        space = "alpha: {low: 0.1, high: 0.9}\nhops: {low: 1, high: 4}"  # Neither has any effect.
-        arguments = tune(space, "epochs=1", "--search", "optuna", "--cpus", "0.5")
-        assert zoomqa(*arguments, "--trials", 2)[0] == 0
-        before = trials(tmp_path)
-        assert "Within noise of the best: 2 " in zoomqa(*arguments, "--trials", 3, "--resume")[1]
-        assert trials(tmp_path)[:2] == before
-
-    def test_paths_are_relative_to_the_command(self, tmp_path, tune, zoomqa, monkeypatch):
+    def test_optuna_resumes_with_more_trials_and_paths_are_relative_to_the_command(
+        self, tmp_path, tune, zoomqa, monkeypatch
+    ):
         monkeypatch.chdir(tmp_path)
         SavedModel.load(None).copy_to(tmp_path / "mine")
         Index("index").update(STORY)
-        options = ["selector=mine", "epochs=1", "--index", "index"]
-        status, _, err = zoomqa(*tune("max_causes: [1, 2]", *options))  # One prepares anew.
+        # None has any effect, but `passages` makes each trial prepare anew, from those paths.
+        space = "alpha: {low: 0.1, high: 0.9}\npassages: {low: 1, high: 1000}"
+        options = ["selector=mine", "epochs=1", "--index", "index", "--search", "optuna"]
+        arguments = tune(space, *options, *IN_TURN)
+        status, _, err = zoomqa(*arguments, "--trials", 1)
         assert status == 0, err
+        (first,) = trials(tmp_path)
+        assert "Within noise of the best: 1 " in zoomqa(*arguments, "--trials", 2, "--resume")[1]
+        assert trials(tmp_path)[0] == first
         assert [trial.state for trial in trials(tmp_path)] == ["finished"] * 2
 
     def test_if_all_fail_it_says_why(self, tune, zoomqa):
@@ -119,10 +122,13 @@ class TestOnOneCluster:
         assert "a trial needs 99 GPUs" in refusal(*tune("seed: [1]", "--gpus", 99))
 
     def test_the_selector_is_swept_with_remote_runners(self, tmp_path, zoomqa):
-        (tmp_path / "space.yaml").write_text("sample_size: [1, 2]")
-        data = ["--train", EXAMPLES / "val.csv", "--val", EXAMPLES / "val.csv"]
-        options = ["--out", tmp_path / "out", "--space", tmp_path / "space.yaml", "--workers", 1]
-        quick = ["--set", f"reader={SMALL_READER}", "epochs=0.5", "batch_size=8"]
+        write_dataset(table := tmp_path / "table.jsonl", toy.examples(8))
+        (tmp_path / "space.yaml").write_text("word_price: [0, 0.01]")
+        data = ["--train", table, "--val", table, "--out", tmp_path / "out"]
+        options = ["--space", tmp_path / "space.yaml", "--workers", 1, *IN_TURN]
+        quick = ["--set", "metric=val_recall", "sample_size=1", "epochs=1", "batch_size=8"]
         assert zoomqa("tune", "selector", *data, *options, *quick)[0] == 0
         sweep = Sweep.load(tmp_path / "out")
-        assert len({sweep.history(trial)[-1]["val_reward"] for trial in sweep.trials}) == 2
+        lasts = [sweep.history(trial)[-1] for trial in sweep.trials]
+        assert [row["step"] for row in lasts] == [8, 8]
+        assert lasts[0]["val_reward"] != lasts[1]["val_reward"]

@@ -8,7 +8,7 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from zoomqa_tuning.ranking import Standing
+from zoomqa_tuning.ranking import RankedTrial
 from zoomqa_tuning.record import trial_name
 
 _NAMED_CURVES = 5
@@ -19,7 +19,7 @@ _MARKERS = {
 }
 
 
-def learning_curves(standings: Sequence[Standing], metric: str) -> Figure:
+def learning_curves(standings: Sequence[RankedTrial], metric: str) -> Figure:
     figure = Figure(figsize=(7, 4), layout="constrained")
     axes = figure.subplots()
     for rank, each in enumerate(standings):
@@ -34,7 +34,7 @@ def learning_curves(standings: Sequence[Standing], metric: str) -> Figure:
 
 
 def score_against_settings(
-    standings: Sequence[Standing], metric: str, space: Mapping[str, Any]
+    standings: Sequence[RankedTrial], metric: str, space: Mapping[str, Any]
 ) -> Figure:
     columns, rows = min(len(space), _COLUMNS), math.ceil(len(space) / _COLUMNS)
     figure = Figure(figsize=(1 + 2.6 * columns, 2.8 * rows), layout="constrained")

@@ -11,7 +11,7 @@ import jinja2
 
 from zoomqa.core.files import replacing
 from zoomqa_tuning.plots import as_data_url, learning_curves, score_against_settings
-from zoomqa_tuning.ranking import Standing, metric_of, ranked
+from zoomqa_tuning.ranking import RankedTrial, metric_of, ranked
 from zoomqa_tuning.record import Sweep, trial_name
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -20,7 +20,7 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 @dataclass(frozen=True)
 class Report:
     sweep: Sweep
-    standings: list[Standing]
+    standings: list[RankedTrial]
     command: str  # The `train` command that repeats the best trial.
 
     @classmethod
@@ -72,7 +72,7 @@ class Report:
             replacing(folder / "trials.csv") as scratch,
             scratch.open("w", newline="", encoding="utf-8") as file,
         ):
-            csv.writer(file).writerows([rows[0], *(map(_inert, row.values()) for row in rows)])
+            csv.writer(file).writerows([rows[0], *(map(_escaped, row.values()) for row in rows)])
         scored, metric = [each for each in self.standings if each.best], metric_of(self.sweep)
         curves = learning_curves(scored, metric)
         scatter = score_against_settings(scored, metric, self.sweep.plan["space"])
@@ -84,10 +84,10 @@ class Report:
             scratch.write_text(page, "utf-8")
 
 
-def _seconds(standing: Standing) -> float:
+def _seconds(standing: RankedTrial) -> float:
     return standing.history[-1]["seconds"] if standing.history else 0
 
 
-def _inert(value: object) -> object:
+def _escaped(value: object) -> object:
     """A spreadsheet would run text that begins like a formula."""
     return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value

@@ -11,7 +11,7 @@ from ray.tune.search import Searcher
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.settings import Settings
 from zoomqa_tuning.space import MAX_TRIALS, Choice, Range, Space, draws, grid
-from zoomqa_tuning.trial import MERIT, VALIDATION
+from zoomqa_tuning.trial import OBJECTIVE, VALIDATION
 
 _DEFAULT_TRIALS = 12
 _NEVER = 10**6  # Validations. A trial ends by its own `epochs`.
@@ -53,11 +53,11 @@ class SearchSettings(Settings):
         )
 
 
-class Listed(Searcher):
+class ListSearcher(Searcher):
     """Gives these choices in order, and then ends."""
 
     def __init__(self, choices: Sequence[Choice]) -> None:
-        super().__init__(metric=MERIT, mode="max")
+        super().__init__(metric=OBJECTIVE, mode="max")
         self._waiting = list(choices)
 
     def suggest(self, trial_id: str) -> Any:
@@ -74,7 +74,7 @@ def optuna_searcher(space: Space, earlier: Sequence[Choice], seed: int) -> Searc
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     return OptunaSearch(
         _Suggestion(space),
-        metric=MERIT,
+        metric=OBJECTIVE,
         mode="max",
         points_to_evaluate=list(earlier),
         sampler=optuna.samplers.TPESampler(

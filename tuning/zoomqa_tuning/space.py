@@ -97,7 +97,7 @@ def _dimension(
     return Range.of({**values, "whole": isinstance(low, int)})
 
 
-def corners(dimension: list[Any] | Range) -> list[Any]:
+def grid_values(dimension: list[Any] | Range) -> list[Any]:
     """What a grid tries: a list as it is, and a range at its ends and its middle."""
     if isinstance(dimension, list):
         return dimension
@@ -105,7 +105,7 @@ def corners(dimension: list[Any] | Range) -> list[Any]:
 
 
 def grid(space: Space) -> list[Choice]:
-    axes = [corners(dimension) for dimension in space.values()]
+    axes = [grid_values(dimension) for dimension in space.values()]
     if (size := math.prod(map(len, axes))) > MAX_TRIALS:
         raise ZoomQAError(f"the grid has {size:,} points, over the limit of {MAX_TRIALS:,}")
     return [dict(zip(space, values, strict=True)) for values in product(*axes)]

@@ -22,13 +22,13 @@ from zoomqa.recipes import recipe_for
 from zoomqa.settings import settings_class
 from zoomqa.settings.saved import SavedModel
 from zoomqa.training.run import fingerprint, remove_checkpoints
+from zoomqa_tuning.preparation import Preparation
 from zoomqa_tuning.presets import PRESETS, preset, relation_scores
 from zoomqa_tuning.ranking import ranked
 from zoomqa_tuning.record import Sweep, trial_folder, trial_name
-from zoomqa_tuning.search import Listed, SearchSettings, optuna_searcher
+from zoomqa_tuning.search import ListSearcher, SearchSettings, optuna_searcher
 from zoomqa_tuning.space import Choice, Range, Space, checked, read_space
-from zoomqa_tuning.trial import MERIT, Orders, Trial
-from zoomqa_tuning.work import Work
+from zoomqa_tuning.trial import OBJECTIVE, Trial, TrialConfig
 
 logger = logging.getLogger("zoomqa.tune")
 
@@ -81,13 +81,16 @@ def run_sweep(
         with ray_session(address):
             share, sweep.parallel = _places(search, count)
             logger.info("sweeping %s, %d trials at a time", ", ".join(swept), sweep.parallel)
-            work = Work.shared(settings, swept, train, val, opened)
+            preparation = Preparation.shared(settings, swept, train, val, opened)
             ended = (t.choice for t in sweep.trials if t.state in ("finished", "stopped"))
-            over = frozenset(map(trial_name, ended))
-            orders = Orders(type(settings), fixed, out.resolve(), data, over, search.workers, share)
+            names = frozenset(map(trial_name, ended))
+            common = TrialConfig(
+                type(settings), fixed, out.resolve(), data, names, search.workers, share
+            )
             earlier = [trial.choice for trial in sweep.trials]
-            searcher = Listed(known) if known else optuna_searcher(swept, earlier, settings.seed)
-            _tune(orders, work, search, searcher, count, _Recorder(sweep, started))
+            seed = settings.seed
+            searcher = ListSearcher(known) if known else optuna_searcher(swept, earlier, seed)
+            _tune(common, preparation, search, searcher, count, _Recorder(sweep, started))
         _keep_best(sweep)
     return sweep
 
@@ -118,12 +121,12 @@ def _places(search: SearchSettings, trials: int) -> tuple[Share, int]:
     return share, min(free_places(share) // workers, trials)
 
 
-def _resources(orders: Orders) -> tune.PlacementGroupFactory:
-    if not orders.workers:
-        return tune.PlacementGroupFactory([orders.share.resources])
+def _resources(common: TrialConfig) -> tune.PlacementGroupFactory:
+    if not common.workers:
+        return tune.PlacementGroupFactory([common.share.resources])
     bundles = [_WAITING_TRIAL]
-    if not recipe_for(orders.recipe.of(orders.fixed)).reserves_workers:
-        bundles += [orders.share.resources] * orders.workers
+    if not recipe_for(common.recipe.of(common.fixed)).reserves_workers:
+        bundles += [common.share.resources] * common.workers
     return tune.PlacementGroupFactory(bundles)
 
 
@@ -158,18 +161,23 @@ class _Recorder(tune.Callback):
 
 
 def _tune(
-    orders: Orders, work: Work, search: SearchSettings, searcher: Any, count: int, log: _Recorder
+    common: TrialConfig,
+    preparation: Preparation,
+    search: SearchSettings,
+    searcher: Any,
+    count: int,
+    log: _Recorder,
 ) -> None:
-    scratch = orders.folder / ".tune"  # Tune's own state is pickled, and resuming needs none of it.
+    scratch = common.folder / ".tune"  # Tune's own state is pickled, and resuming needs none of it.
     shutil.rmtree(scratch, ignore_errors=True)
     logging.getLogger("ray.tune").setLevel(logging.CRITICAL)
     log.save()
     tuner = tune.Tuner(
         tune.with_resources(
-            tune.with_parameters(Trial, orders=orders, work=work), _resources(orders)
+            tune.with_parameters(Trial, common=common, preparation=preparation), _resources(common)
         ),
         tune_config=tune.TuneConfig(
-            metric=MERIT,
+            metric=OBJECTIVE,
             mode="max",
             search_alg=searcher,
             scheduler=search.scheduler(),

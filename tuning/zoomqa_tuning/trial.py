@@ -13,21 +13,23 @@ from ray import tune
 
 from zoomqa.cluster.shares import Share
 from zoomqa.settings import ModelSettings
-from zoomqa.training.run import Row, Run, merit, saved_history, saved_settings
+from zoomqa.training.run import Row, Run, objective, saved_history, saved_settings
+from zoomqa_tuning.preparation import Preparation
 from zoomqa_tuning.record import trial_folder, trial_name
 from zoomqa_tuning.space import Choice
-from zoomqa_tuning.work import Work
 
-MERIT, VALIDATION = "merit", "validation"
+OBJECTIVE, VALIDATION = "objective", "validation"
 
 
 @dataclass(frozen=True)
-class Orders:
+class TrialConfig:
+    """What is the same for every trial of a sweep."""
+
     recipe: type[ModelSettings]
     fixed: Mapping[str, Any]
     folder: Path
     data: str
-    over: frozenset[str]  # The trials that ended before the sweep was resumed.
+    ended: frozenset[str]  # The trials that ended before the sweep was resumed.
     workers: int
     share: Share
 
@@ -35,9 +37,11 @@ class Orders:
 class Trial(tune.Trainable):
     """A trial that has run before reports its history again, which rebuilds the search's state."""
 
-    def setup(self, config: dict[str, Choice], orders: Orders, work: Work) -> None:
-        torch.set_num_threads(orders.share.threads)
-        self._orders, self._work = orders, work
+    def setup(
+        self, config: dict[str, Choice], common: TrialConfig, preparation: Preparation
+    ) -> None:
+        torch.set_num_threads(common.share.threads)
+        self._common, self._preparation = common, preparation
         self._results = self._run(config["choice"])
 
     def reset_config(self, new_config: dict[str, Choice]) -> bool:
@@ -53,32 +57,33 @@ class Trial(tune.Trainable):
         self._results.close()
 
     def _run(self, choice: Choice) -> Generator[dict[str, Any], None, None]:
-        orders = self._orders
+        common = self._common
         # A trial that has begun keeps its settings, as the defaults may have changed since.
-        if begun := saved_settings(trial_folder(orders.folder, choice)):
-            settings = orders.recipe.as_saved(begun)
+        if begun := saved_settings(trial_folder(common.folder, choice)):
+            settings = common.recipe.as_saved(begun)
         else:
-            settings = orders.recipe.for_training({**orders.fixed, **choice})
+            settings = common.recipe.for_training({**common.fixed, **choice})
         node = ray.get_runtime_context().get_node_id()[:8]
-        result: dict[str, Any] = {MERIT: -float("inf"), VALIDATION: 0, "node": node}
+        result: dict[str, Any] = {OBJECTIVE: -float("inf"), VALIDATION: 0, "node": node}
         with closing(self._rows(settings, choice)) as rows:
             for row in rows:
                 # The best so far, as that is the model that the trial would leave.
-                result[MERIT] = max(result[MERIT], merit(settings.metric, row[settings.metric]))
+                score = objective(settings.metric, row[settings.metric])
+                result[OBJECTIVE] = max(result[OBJECTIVE], score)
                 if row["step"] > 0:  # The one before any training tells ASHA nothing.
                     result[VALIDATION] += 1
                 yield dict(result)
         yield result | {"done": True, "finished": True}
 
     def _rows(self, settings: ModelSettings, choice: Choice) -> Generator[Row, None, None]:
-        orders, folder = self._orders, trial_folder(self._orders.folder, choice)
+        common, folder = self._common, trial_folder(self._common.folder, choice)
         folder.mkdir(parents=True, exist_ok=True)
         with FileLock(folder / ".trial.lock"):  # Optuna may propose the same settings twice.
             yield from saved_history(folder)
-            if trial_name(choice) in orders.over:
+            if trial_name(choice) in common.ended:
                 return
-            with Run.open(folder, settings, orders.data, resume=True) as run:
+            with Run.open(folder, settings, common.data, resume=True) as run:
                 run.draws_curve = False  # The report draws them all, once.
-                yield from self._work.validations(
-                    settings, run, workers=orders.workers, share=orders.share
+                yield from self._preparation.validations(
+                    settings, run, workers=common.workers, share=common.share
                 )

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from torch.nn.functional import logsigmoid
 
 from zoomqa.networks.attention import IMPOSSIBLE, AdditiveAttention
-from zoomqa.networks.recurrent import Cell, recur
+from zoomqa.networks.recurrent import Cell, run_rnn
 from zoomqa.networks.vocabulary import PAD, UNKNOWN
 
 _TINY = 1e-30
@@ -152,9 +152,9 @@ class PointerGenerator(nn.Module):
         if self._input_feeding:
             inputs = torch.cat([inputs, fed.transpose(0, 1)], dim=-1)
         if isinstance(self.rnn, nn.LSTM):
-            states, (hidden, cell) = recur(self.rnn, inputs, hidden, cell)
+            states, (hidden, cell) = run_rnn(self.rnn, inputs, hidden, cell)
         else:
-            states, hidden = recur(self.rnn, inputs, hidden)
+            states, hidden = run_rnn(self.rnn, inputs, hidden)
         queries = states
         if self.cause_attention and memory.causes:  # QryAttn: Iida et al., eq. 12 to 14.
             weights = self.cause_attention(states, memory.causes.keys, memory.causes.mask)

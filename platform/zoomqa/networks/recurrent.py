@@ -9,7 +9,7 @@ from torch import Tensor, nn
 Cell = type[nn.GRU] | type[nn.LSTM]
 
 
-def recur(rnn: nn.Module, inputs: Tensor, *state: Tensor) -> Any:
+def run_rnn(rnn: nn.Module, inputs: Tensor, *state: Tensor) -> Any:
     """In float32 on a GPU: autocast can give cuDNN's RNNs float16, even when asked for bfloat16."""
     if not inputs.is_cuda:
         return rnn(inputs, _packed(state))
@@ -51,6 +51,7 @@ class BiRNN(nn.Module):
             return sequences.flatten(0, 1).index_select(0, mirror).unflatten(0, (batch, words))
 
         for forward, backward in zip(self.forwards, self.backwards, strict=True):
-            ahead, behind = recur(forward, states)[0], reverse(recur(backward, reverse(states))[0])
+            ahead = run_rnn(forward, states)[0]
+            behind = reverse(run_rnn(backward, reverse(states))[0])
             states = self.dropout(torch.cat([ahead, behind], dim=-1))
         return states * mask.unsqueeze(-1), torch.cat([ahead[rows, last], behind[:, 0]], dim=-1)

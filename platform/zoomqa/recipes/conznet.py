@@ -13,8 +13,8 @@ from zoomqa.selectors.baselines import BM25Selector
 from zoomqa.selectors.zoom import window
 from zoomqa.settings import ConZNetSettings
 from zoomqa.training.corpus import Corpus, items_of
-from zoomqa.training.learner import Job
-from zoomqa.training.networks import ConZNetLearner, network_builder
+from zoomqa.training.module import Job
+from zoomqa.training.networks import ConZNetModule, network_builder
 
 
 class ConZNetRecipe(SupervisedRecipe[ConZNetSettings]):
@@ -29,7 +29,7 @@ class ConZNetRecipe(SupervisedRecipe[ConZNetSettings]):
         return Corpus(self._windows(train), self._windows(sample)).tokenised()
 
     def job(self, corpus: Corpus) -> Job:
-        build = network_builder(ConZNetLearner, self.settings, corpus.train)
+        build = network_builder(ConZNetModule, self.settings, corpus.train)
         return Job(self.settings, corpus.train, corpus.val, build)
 
     def inert_settings(self) -> set[str]:

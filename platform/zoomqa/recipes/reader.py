@@ -12,8 +12,8 @@ from zoomqa.readers.prompts import FLAN, Prompts
 from zoomqa.recipes.supervised import SupervisedRecipe
 from zoomqa.settings import ReaderSettings
 from zoomqa.training.corpus import Corpus, picked_items, selector_model
-from zoomqa.training.finetuning import ReaderLearner, pretrained_name
-from zoomqa.training.learner import Job
+from zoomqa.training.finetuning import ReaderModule, pretrained_name
+from zoomqa.training.module import Job
 from zoomqa.training.refusals import refusing, without_unseen_answers
 
 
@@ -37,7 +37,7 @@ class ReaderRecipe(SupervisedRecipe[ReaderSettings]):
         if not all(item.answers for item in [*train, *val]):
             prompts = prompts if prompts.refusal else FLAN
             train, val = refusing(train, prompts.refusal), refusing(val, prompts.refusal)
-        build = partial(ReaderLearner, settings, prompts)
+        build = partial(ReaderModule, settings, prompts)
         return Job(settings, train, val, build, pretrained=True, selector=selector_model(settings))
 
     def inert_settings(self) -> set[str]:

@@ -11,7 +11,7 @@ from zoomqa.recipes.model import ModelRecipe
 from zoomqa.settings import LoopSettings
 from zoomqa.training import supervised
 from zoomqa.training.corpus import Corpus
-from zoomqa.training.learner import Job
+from zoomqa.training.module import Job
 from zoomqa.training.plan import batch_count
 from zoomqa.training.run import Row, Run, best_row
 

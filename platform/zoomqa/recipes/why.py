@@ -12,8 +12,8 @@ from zoomqa.recipes.supervised import SupervisedRecipe
 from zoomqa.settings import WhySettings
 from zoomqa.training.agtd import generated_examples
 from zoomqa.training.corpus import Corpus, picked_items, selector_model
-from zoomqa.training.learner import Job
-from zoomqa.training.networks import WhyLearner, network_builder
+from zoomqa.training.module import Job
+from zoomqa.training.networks import WhyModule, network_builder
 
 
 class WhyRecipe(SupervisedRecipe[WhySettings]):
@@ -35,7 +35,7 @@ class WhyRecipe(SupervisedRecipe[WhySettings]):
     def job(self, corpus: Corpus) -> Job:
         settings = self.settings
         train = self._filtered(corpus.train + corpus.generated[: settings.agtd])
-        build = network_builder(WhyLearner, settings, train)
+        build = network_builder(WhyModule, settings, train)
         val = self._filtered(corpus.val)
         return Job(settings, train, val, build, selector=selector_model(settings))
 
@@ -45,7 +45,7 @@ class WhyRecipe(SupervisedRecipe[WhySettings]):
             "theta": settings.uses_causes,
             "sample_size": settings.selector != "all",
             "hops": settings.has_memory,
-            "pretrain_alpha": settings.lead_in_epochs > 0,
+            "pretrain_alpha": settings.effective_pretrain_epochs > 0,
             **dict.fromkeys(("cnn_layers", "alpha", "beta"), settings.has_cnn),
         }
         return {name for name, effect in has_effect.items() if not effect}

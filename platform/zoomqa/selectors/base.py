@@ -45,19 +45,19 @@ class Ranking:
             firsts.setdefault((region.block.lead, statement(region)), number)
         return list(firsts.values())
 
-    def enough(self, most: int, probability: float) -> int:
+    def count_holding(self, most: int, probability: float) -> int:
         """How many of the best regions hold this much of a policy's probability, up to `most`."""
         if probability == 1:  # Rounding can bring the sum to one too soon.
             return most
         needed = 1 + int(np.sum(np.sort(self.scores)[::-1][:most].cumsum() < probability))
         return min(max(needed, _FEWEST_PICKS), most)
 
-    def decided(self, most: int, probability: float) -> list[int]:
+    def likeliest(self, most: int, probability: float) -> list[int]:
         """A policy's picks: exactly `most`, or if it may stop early, as many as it needs."""
-        picks = self.best(self.enough(most, probability))
-        return picks if probability == 1 else self.completed(picks)
+        picks = self.best(self.count_holding(most, probability))
+        return picks if probability == 1 else self.with_introduced(picks)
 
-    def completed(self, picks: Sequence[int]) -> list[int]:
+    def with_introduced(self, picks: Sequence[int]) -> list[int]:
         """With the code, list or table that a pick only introduces, as far as it is short."""
         added: list[int] = []
         characters = 0

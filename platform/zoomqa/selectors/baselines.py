@@ -6,8 +6,8 @@ import numpy as np
 
 from zoomqa.documents.query import Query
 from zoomqa.selectors.base import Ranking, Selector, SelectorOptions
+from zoomqa.selectors.document_names import without_document_name
 from zoomqa.selectors.lexical import RegionTable, bm25, distinct
-from zoomqa.selectors.naming import as_sought
 from zoomqa.settings.saved import SavedModel
 from zoomqa.text.words import content_terms
 
@@ -22,7 +22,7 @@ class BM25Selector(Selector):
 
     def _rank(self, query: Query) -> Ranking:
         table = RegionTable(query.passages, self._chunk_words)
-        counts = table.counts(distinct(content_terms(as_sought(query).question)))
+        counts = table.counts(distinct(content_terms(without_document_name(query).question)))
         return Ranking(table.regions, bm25(counts, table.lengths))
 
 

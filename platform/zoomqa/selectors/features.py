@@ -14,7 +14,7 @@ from zoomqa.documents.query import Query
 from zoomqa.documents.splitting.regions import Region
 from zoomqa.selectors.cues import QUESTION_CUES, REGION_CUES
 from zoomqa.selectors.lexical import RegionTable, bigrams, bm25, distinct, idf
-from zoomqa.selectors.semantic import Asked, Likeness
+from zoomqa.selectors.semantic import QuestionTokens, Similarity
 from zoomqa.selectors.structural import STRUCTURE_FEATURES, Columns
 from zoomqa.settings import SelectorSettings
 from zoomqa.settings.saved import SavedModel
@@ -101,8 +101,10 @@ def _structure_features(question: str, table: RegionTable) -> Columns:
     return _joined([split.layout.features(question, terms, weights, own) for split, own in pairs])
 
 
-def meaning_features(asked: Asked, likeness: Likeness, continuity: np.ndarray) -> Columns:
-    best, cosine, in_last_clause = likeness.best.T, likeness.cosine, asked.in_last_clause
+def meaning_features(
+    asked: QuestionTokens, similarity: Similarity, continuity: np.ndarray
+) -> Columns:
+    best, cosine, in_last_clause = similarity.best.T, similarity.cosine, asked.in_last_clause
     weights = _shares(idf(best > 0.6))
     columns = _with_neighbours("match", weights, best)
     match, around = columns["match"], columns["match_around"]
@@ -117,7 +119,7 @@ def meaning_features(asked: Asked, likeness: Likeness, continuity: np.ndarray) -
         "main_clause_match": _shares(weights * ~in_last_clause) @ best,
         "last_clause_match": _shares(weights * in_last_clause) @ best,
         "close_matches": weights @ (best > 0.55),
-        "match_place": likeness.place,
+        "match_place": similarity.place,
         "continuity": continuity,
     }
 

@@ -32,25 +32,25 @@ def narrowed(query: Query) -> Query:
     longest = max(query.passages, key=lambda passage: len(passage.text))
     if is_foreign(query.question) and not is_foreign(longest.text):
         return query
-    books = [_book(passage) for passage in query.passages]
+    indexes = [_part_index(passage) for passage in query.passages]
     terms = distinct(content_terms(query.question))
-    holders = partial(_holders, books)
-    lengths = np.concatenate([book.lengths for book in books])
+    holders = partial(_holders, indexes)
+    lengths = np.concatenate([index.lengths for index in indexes])
     # A few words are taken for English, whatever they are, so the text has to lack some too.
     seems_english = not is_foreign(query.question) and not all(holders(terms).values())
     if not len(lengths) or (seems_english and is_foreign(longest.text)):
         return query
     scores = np.zeros(len(lengths))
     for term, stand_ins in wordings(query.question, terms, holders).items():
-        scores += _best_match(books, lengths, term, stand_ins)
-    places = [(book, number) for book in books for number in range(len(book.lengths))]
+        scores += _best_match(indexes, lengths, term, stand_ins)
+    places = [(index, number) for index in indexes for number in range(len(index.lengths))]
     best = sorted(np.argsort(-scores, kind="stable")[:_KEPT_PARTS])
-    parts = [book.part(number) for book, number in (places[each] for each in best)]
+    parts = [index.part(number) for index, number in (places[each] for each in best)]
     return replace(query, passages=tuple(parts))
 
 
-class _Book:
-    """A passage's parts, and the terms in each."""
+class _PartIndex:
+    """A long passage's parts, and the terms in each."""
 
     def __init__(self, passage: Passage) -> None:
         parts = Parts(passage, _PART_CHARACTERS)
@@ -66,15 +66,15 @@ class _Book:
         return np.array(counts, dtype=np.float32).reshape(len(terms), len(self._terms))
 
 
-def _holders(books: Sequence[_Book], terms: Sequence[str]) -> dict[str, int]:
-    return {term: sum(book.holders.get(term, 0) for book in books) for term in terms}
+def _holders(indexes: Sequence[_PartIndex], terms: Sequence[str]) -> dict[str, int]:
+    return {term: sum(index.holders.get(term, 0) for index in indexes) for term in terms}
 
 
 def _best_match(
-    books: Sequence[_Book], lengths: np.ndarray, term: str, stand_ins: StandIns
+    indexes: Sequence[_PartIndex], lengths: np.ndarray, term: str, stand_ins: StandIns
 ) -> np.ndarray:
     """Each part's BM25 score for a term or for the best of its stand-ins."""
-    counts = np.concatenate([book.counts([term, *stand_ins]) for book in books], axis=1)
+    counts = np.concatenate([index.counts([term, *stand_ins]) for index in indexes], axis=1)
     rarity = idf(counts > 0)
     worths = np.array([1, *stand_ins.values()]) * np.minimum(rarity[0] / rarity, 1)
     scores = np.stack([bm25(row[None], lengths) for row in counts])
@@ -89,6 +89,6 @@ def _terms_of(texts: list[str]) -> list[str]:
     return lines
 
 
-@cached(bounded_cache(MAX_DOCUMENT_CHARACTERS, lambda book: book.size), lock=Lock())
-def _book(passage: Passage) -> _Book:
-    return _Book(passage)
+@cached(bounded_cache(MAX_DOCUMENT_CHARACTERS, lambda index: index.size), lock=Lock())
+def _part_index(passage: Passage) -> _PartIndex:
+    return _PartIndex(passage)

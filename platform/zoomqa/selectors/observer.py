@@ -13,9 +13,9 @@ from zoomqa.core.caches import CACHE_MB, CACHED_CHARACTERS, ENTRY_CHARACTERS, bo
 from zoomqa.documents.query import Query
 from zoomqa.selectors.encoder import TokenEncoder
 from zoomqa.selectors.features import Observation, meaning_features, wording_features
-from zoomqa.selectors.glance import Glance, Glancer
 from zoomqa.selectors.lexical import RegionTable, SplitPassage
-from zoomqa.selectors.semantic import Asked, Likeness, RegionVectors
+from zoomqa.selectors.semantic import QuestionTokens, RegionVectors, Similarity
+from zoomqa.selectors.static_encoder import StaticEncoder, StaticEncoding
 from zoomqa.settings import SelectorSettings
 from zoomqa.settings.selector import ENGLISH_ENCODER
 
@@ -33,64 +33,67 @@ class Observer:
         self._settings = settings
         self._encoder = TokenEncoder(settings.encoder, threads=threads)
         self._vectors = RegionVectors(self._encoder, cache_mb)
-        self._glancer = None
+        self._static = None
         if settings.encoder == ENGLISH_ENCODER:
-            self._glancer = Glancer(settings.encoder, self._encoder.tokenizer)
-        self._glances = bounded_cache(
-            CACHED_CHARACTERS, lambda glance: 4 * len(glance.tokens) + ENTRY_CHARACTERS
+            self._static = StaticEncoder(settings.encoder, self._encoder.tokenizer)
+        self._static_encodings = bounded_cache(
+            CACHED_CHARACTERS, lambda encoding: 4 * len(encoding.tokens) + ENTRY_CHARACTERS
         )
         self._lock = Lock()
 
     def observe(
         self, queries: Sequence[Query], policy: Policy | None = None
     ) -> Iterator[Observation]:
-        """With a `policy`, only the regions that it favours are encoded, and the rest guessed."""
+        """With a `policy`, only the regions that it favours are encoded, and the rest estimated."""
         questions = self._encoder.encode([query.question for query in queries])
-        return map(partial(self._observe, policy), queries, map(Asked.of, questions))
+        return map(partial(self._observe, policy), queries, map(QuestionTokens.of, questions))
 
-    def _observe(self, policy: Policy | None, query: Query, asked: Asked) -> Observation:
+    def _observe(self, policy: Policy | None, query: Query, asked: QuestionTokens) -> Observation:
         table = RegionTable(query.passages, self._settings.chunk_words)
         wording = wording_features(query, table, self._settings)
 
-        def observation(view: _View) -> Observation:
-            meaning = meaning_features(asked, view.likeness, view.continuity * ~table.is_first)
+        def observation(matches: _Matches) -> Observation:
+            continuity = matches.continuity * ~table.is_first
+            meaning = meaning_features(asked, matches.similarity, continuity)
             return Observation(table.regions, wording | meaning)
 
-        if not policy or not self._glancer or len(table.regions) <= _FIRST_ROUND + _LATER_ROUNDS:
+        if not policy or not self._static or len(table.regions) <= _FIRST_ROUND + _LATER_ROUNDS:
             return observation(self._in_full(asked, table.texts))
-        view = self._guessed(asked, table, self._glancer)
-        while regions := view.worth_encoding(policy(seen := observation(view))):
+        matches = self._estimated(asked, table, self._static)
+        while regions := matches.worth_encoding(policy(seen := observation(matches))):
             texts = [table.texts[region] for region in regions]
-            view.sharpen(regions, *self._vectors.compare(asked, texts))
+            matches.refine(regions, *self._vectors.compare(asked, texts))
         return seen
 
-    def _in_full(self, asked: Asked, texts: Sequence[str]) -> "_View":
+    def _in_full(self, asked: QuestionTokens, texts: Sequence[str]) -> "_Matches":
         blocks = [self._vectors.compare(asked, block) for block in batched(texts, _BLOCK_REGIONS)]
         means = np.concatenate([means for _, means in blocks])
         continuity = np.append(0, (means[1:] * means[:-1]).sum(axis=1))
-        return _View(Likeness.joined([likeness for likeness, _ in blocks]), continuity)
+        return _Matches(Similarity.joined([similarity for similarity, _ in blocks]), continuity)
 
-    def _guessed(self, asked: Asked, table: RegionTable, glancer: Glancer) -> "_View":
-        glances = [self._glance(glancer, split) for split in table.splits]
-        return _View(
-            Likeness.joined([glancer.compare(asked, glance) for glance in glances]),
-            np.concatenate([np.append(0, glance.continuity) for glance in glances]),
+    def _estimated(
+        self, asked: QuestionTokens, table: RegionTable, encoder: StaticEncoder
+    ) -> "_Matches":
+        encodings = [self._static_encoding(encoder, split) for split in table.splits]
+        return _Matches(
+            Similarity.joined([encoder.compare(asked, encoding) for encoding in encodings]),
+            np.concatenate([np.append(0, encoding.continuity) for encoding in encodings]),
         )
 
     @cachedmethod(
-        lambda self: self._glances,
-        key=lambda self, glancer, split: split.passage,
+        lambda self: self._static_encodings,
+        key=lambda self, encoder, split: split.passage,
         lock=lambda self: self._lock,
     )
-    def _glance(self, glancer: Glancer, split: SplitPassage) -> Glance:
-        return glancer.glance(split.texts)
+    def _static_encoding(self, encoder: StaticEncoder, split: SplitPassage) -> StaticEncoding:
+        return encoder.encode(split.texts)
 
 
 @dataclass
-class _View:
-    """What is known or guessed of each region's meaning."""
+class _Matches:
+    """What is known or estimated of each region's meaning."""
 
-    likeness: Likeness
+    similarity: Similarity
     continuity: np.ndarray  # The cosine with the region before.
     means: dict[int, np.ndarray] = field(default_factory=dict)  # Of those encoded so far.
 
@@ -102,8 +105,8 @@ class _View:
         best = np.argsort(-unseen, kind="stable")[: _LATER_ROUNDS if self.means else _FIRST_ROUND]
         return [region for region in best.tolist() if region not in self.means]
 
-    def sharpen(self, regions: list[int], likeness: Likeness, means: np.ndarray) -> None:
-        self.likeness.put(regions, likeness)
+    def refine(self, regions: list[int], similarity: Similarity, means: np.ndarray) -> None:
+        self.similarity.put(regions, similarity)
         self.means |= zip(regions, means, strict=True)
         for region, mean in self.means.items():
             if region - 1 in self.means:

@@ -12,16 +12,16 @@ from zoomqa.core.errors import ZoomQAError
 from zoomqa.documents.query import Query
 from zoomqa.selectors import picker
 from zoomqa.selectors.base import Ranking, Selector, SelectorOptions
+from zoomqa.selectors.document_names import DocumentNames, without_document_name
 from zoomqa.selectors.features import Observation, features_of
 from zoomqa.selectors.lexical import RegionTable
-from zoomqa.selectors.naming import Naming, as_sought
 from zoomqa.selectors.narrowing import narrowed
 from zoomqa.selectors.observer import Observer
 from zoomqa.selectors.passages import can_be_read_whole
 from zoomqa.selectors.relevance import Relevance
 from zoomqa.selectors.scorer import probabilities
 from zoomqa.selectors.shortlist import Shortlist, Unit
-from zoomqa.selectors.shortlisting import Scored, Scorings, shortlist_of
+from zoomqa.selectors.shortlisting import QuestionScores, WordingScores, shortlist_of
 from zoomqa.settings import SelectorSettings
 from zoomqa.settings.saved import SavedModel
 from zoomqa.settings.selector import ENGLISH_ENCODER, MULTILINGUAL_ENCODER
@@ -72,7 +72,7 @@ class PolicySelector(Selector):
             else:
                 by_encoder[self._encoder_for(query)].append(number)
         for encoder, numbers in by_encoder.items():
-            own = [narrowed(as_sought(queries[number])) for number in numbers]
+            own = [narrowed(without_document_name(queries[number])) for number in numbers]
             observations = self._observer(encoder).observe(own, self._probabilities)
             for number, observation in zip(numbers, observations, strict=True):
                 rankings[number] = self.ranking_of(observation)
@@ -82,8 +82,8 @@ class PolicySelector(Selector):
         if ranking.has_passages:
             return list(ranking.picks)
         if ranking.picks:
-            return ranking.completed(ranking.picks)
-        return ranking.decided(self.sample_size, self._stop_at)
+            return ranking.with_introduced(ranking.picks)
+        return ranking.likeliest(self.sample_size, self._stop_at)
 
     def warm_up(self) -> None:
         if picker.picker_in(self.weights, "passages") and not self.options.sentences:
@@ -98,27 +98,27 @@ class PolicySelector(Selector):
         return self._shortlists[query]
 
     def _shortlist(self, query: Query) -> tuple[Ranking, Shortlist]:
-        naming, query = Naming.of(query), narrowed(query)
+        names, query = DocumentNames.of(query), narrowed(query)
         table = RegionTable(query.passages, self._settings.chunk_words)
-        sought = mended(naming.rest, table.holders, " ".join(table.texts))
-        parts = parts_of(sought)
-        wordings = list(dict.fromkeys([sought, query.question, *parts]))
+        unnamed = mended(names.rest, table.holders, " ".join(table.texts))
+        parts = parts_of(unnamed)
+        wordings = list(dict.fromkeys([unnamed, query.question, *parts]))
         observations = self._observer(self._settings.encoder).observe(
             [replace(query, question=wording) for wording in wordings], self._probabilities
         )
         seen = dict(zip(wordings, observations, strict=True))
-        mentions = [naming.mentions[region.document_id] for region in seen[sought].regions]
+        mentions = [names.mentions[region.document_id] for region in seen[unnamed].regions]
         odds = _UNNAMED_ODDS ** (max(mentions) - np.array(mentions))
 
-        def scored(wording: str) -> Scored:
+        def scored(wording: str) -> WordingScores:
             scores = odds * self._probabilities(seen[wording])
-            return Scored(wording, scores / scores.sum())
+            return WordingScores(wording, scores / scores.sum())
 
-        scorings = Scorings(
-            seen[sought], scored(sought), scored(query.question), [*map(scored, parts)]
+        question = QuestionScores(
+            seen[unnamed], scored(unnamed), scored(query.question), [*map(scored, parts)]
         )
-        ranking = replace(self.ranking_of(seen[query.question]), scores=scorings.sought.scores)
-        return ranking, shortlist_of(scorings, unit_of(query), self._relevance)
+        ranking = replace(self.ranking_of(seen[query.question]), scores=question.unnamed.scores)
+        return ranking, shortlist_of(question, unit_of(query), self._relevance)
 
     def _is_for_picker(self, query: Query) -> bool:
         if self.options.sentences or query.sentences or can_be_read_whole(query):

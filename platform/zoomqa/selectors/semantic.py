@@ -26,7 +26,7 @@ def _bare(token: str) -> str:
 
 
 @dataclass(frozen=True)
-class Asked:
+class QuestionTokens:
     """The tokens of a question that are looked for."""
 
     tokens: list[str]
@@ -35,7 +35,7 @@ class Asked:
     mean: np.ndarray  # Of the whole question.
 
     @classmethod
-    def of(cls, question: Encoded) -> "Asked":
+    def of(cls, question: Encoded) -> "QuestionTokens":
         words = [_bare(token) for token in question.tokens]
         is_word = np.array([word.isalnum() for word in words])
         masks = (np.array([is_content(word) for word in words]), is_word, ~is_word)
@@ -46,7 +46,7 @@ class Asked:
 
 
 @dataclass(frozen=True)
-class Likeness:
+class Similarity:
     """Of some regions to a question."""
 
     best: np.ndarray  # Each question token's best cosine. Shape: (regions, question tokens).
@@ -56,7 +56,7 @@ class Likeness:
     cosine: np.ndarray  # Of the sentence vectors. Shape: (regions,).
 
     @classmethod
-    def of(cls, cosines: np.ndarray, sizes: np.ndarray, cosine: np.ndarray) -> "Likeness":
+    def of(cls, cosines: np.ndarray, sizes: np.ndarray, cosine: np.ndarray) -> "Similarity":
         """`cosines` has the shape (question tokens, tokens), and `sizes` each region's tokens."""
         starts = sizes.cumsum() - sizes
         related = np.maximum(cosines.max(axis=0) - _RELATED, 0)
@@ -66,11 +66,11 @@ class Likeness:
         return cls(np.maximum.reduceat(cosines, starts, axis=1).T, centre, cosine)
 
     @classmethod
-    def joined(cls, parts: Sequence["Likeness"]) -> "Likeness":
+    def joined(cls, parts: Sequence["Similarity"]) -> "Similarity":
         columns = zip(*((part.best, part.place, part.cosine) for part in parts), strict=True)
         return cls(*map(np.concatenate, columns))
 
-    def put(self, regions: Sequence[int], other: "Likeness") -> None:
+    def put(self, regions: Sequence[int], other: "Similarity") -> None:
         self.best[regions], self.place[regions] = other.best, other.place
         self.cosine[regions] = other.cosine
 
@@ -83,15 +83,14 @@ class RegionVectors:
         memory = bounded_cache(cache_mb << 20, lambda rows: rows.nbytes + _ENTRY_BYTES)
         self._cache = VectorCache(memory, ("vectors", encoder.fingerprint), np.int16)
 
-    def compare(self, asked: Asked, texts: Sequence[str]) -> tuple[Likeness, np.ndarray]:
+    def compare(self, asked: QuestionTokens, texts: Sequence[str]) -> tuple[Similarity, np.ndarray]:
         """Also gives the texts' sentence vectors."""
-        regions = [
-            each.reshape(-1, len(asked.mean)) for each in self._cache.get(texts, self._encode)
-        ]
+        flat = self._cache.get(texts, self._encode)
+        regions = [each.reshape(-1, len(asked.mean)) for each in flat]
         means = np.stack([rows[0] for rows in regions]).astype(np.float32) / _SCALE
         tokens = np.concatenate([rows[1:] for rows in regions], dtype=np.float32)
         sizes = np.array([len(rows) - 1 for rows in regions])
-        return Likeness.of((asked.vectors / _SCALE) @ tokens.T, sizes, means @ asked.mean), means
+        return Similarity.of((asked.vectors / _SCALE) @ tokens.T, sizes, means @ asked.mean), means
 
     def _encode(self, texts: list[str]) -> Iterator[np.ndarray]:
         for encoded in self._encoder.encode(texts):

@@ -36,8 +36,15 @@ OWN_FEATURES = (
     *(f"most_{name}" for name in POOLED),
     *REGION_FEATURES,  # Of its best region.
 )
-TIES = ("follows_a_pick", "precedes_a_pick", "in_a_picks_section", "in_a_picks_list", "repeats")
-FEATURES = (*OWN_FEATURES, *TIES, "new_terms", "new_part")
+# How one candidate stands to another.
+PAIR_FEATURES = (
+    "follows_a_pick",
+    "precedes_a_pick",
+    "in_a_picks_section",
+    "in_a_picks_list",
+    "repeats",
+)
+FEATURES = (*OWN_FEATURES, *PAIR_FEATURES, "new_terms", "new_part")
 LOG_SCALE = 6  # Divides logarithms, to bring them within -1 and 1.
 
 
@@ -46,7 +53,7 @@ class Shortlist:
     candidates: list[range]  # Each one's regions. The likeliest is first.
     words: np.ndarray  # Shape: (candidates,).
     own: np.ndarray  # Shape: (candidates, OWN_FEATURES).
-    ties: np.ndarray  # How each stands to each other. Shape: (candidates, candidates, TIES).
+    pairs: np.ndarray  # Shape: (candidates, candidates, PAIR_FEATURES).
     terms: np.ndarray  # The weight of each term of the question that it holds, or else 0.
     parts: np.ndarray  # How likely it is to answer each part. Shape: (candidates, parts).
 
@@ -55,7 +62,7 @@ class Shortlist:
         picks = list(picks)
         features = np.empty((len(self.own), len(FEATURES)), np.float32)
         features[:, : len(OWN_FEATURES)] = self.own
-        features[:, len(OWN_FEATURES) : -2] = self.ties[:, picks].max(axis=1, initial=0)
+        features[:, len(OWN_FEATURES) : -2] = self.pairs[:, picks].max(axis=1, initial=0)
         features[:, -2] = self.terms @ ~self.terms[picks].any(axis=0)
         features[:, -1] = (self.parts * (1 - self.parts[picks].sum(axis=0))).max(axis=1)
         return features

@@ -23,7 +23,7 @@ from zoomqa.selectors.shortlist import (
 )
 from zoomqa.text.words import content_terms
 
-_NOMINATED = 32  # For the retrieval encoder. The cross-encoder reads the best `SIZE` of them.
+_ENCODED = 32  # Candidates for the retrieval encoder. The cross-encoder reads the best `SIZE`.
 _MOST_TRIED = 300  # Regions. A document may say one thing over and over.
 _TINY = 1e-5
 # The retrieval encoder's cosines lie near 0.8, and a few hundredths set passages apart.
@@ -33,7 +33,7 @@ _CROSS_SHARPNESS = 0.5
 
 
 @dataclass(frozen=True)
-class Scored:
+class WordingScores:
     """The probability of each region, for one wording of a question or for a part of it."""
 
     question: str
@@ -41,18 +41,18 @@ class Scored:
 
 
 @dataclass(frozen=True)
-class Scorings:
-    observation: Observation  # For `sought`.
-    sought: Scored  # The question without the words that name its document.
-    as_asked: Scored
-    parts: Sequence[Scored]
+class QuestionScores:
+    observation: Observation  # For `unnamed`.
+    unnamed: WordingScores  # The question without the words that name its document.
+    as_asked: WordingScores
+    parts: Sequence[WordingScores]
 
 
-def shortlist_of(scorings: Scorings, unit: Unit, relevance: Relevance) -> Shortlist:
-    regions, wordings = scorings.observation.regions, [scorings.sought, *scorings.parts]
-    every = np.stack([each.scores for each in [*wordings, scorings.as_asked]])
-    nominated = _nominated(regions, every.sum(axis=0), unit)
-    texts, candidates = list(nominated), list(nominated.values())
+def shortlist_of(question: QuestionScores, unit: Unit, relevance: Relevance) -> Shortlist:
+    regions, wordings = question.observation.regions, [question.unnamed, *question.parts]
+    every = np.stack([each.scores for each in [*wordings, question.as_asked]])
+    by_text = _candidates(regions, every.sum(axis=0), unit)
+    texts, candidates = list(by_text), list(by_text.values())
     # From here on the shapes are (wordings, candidates), with the whole question first.
     scores = np.log(np.stack([every[:, own].sum(axis=1) for own in candidates], axis=1) + _TINY)
     vectors = relevance.passage_vectors(texts)
@@ -64,34 +64,34 @@ def shortlist_of(scorings: Scorings, unit: Unit, relevance: Relevance) -> Shortl
     scores, cosines, vectors = scores[:, kept], cosines[:, kept], vectors[kept]
     logits = np.stack([relevance.logits(each.question, texts) for each in wordings])
 
-    ties = _ties(regions, candidates, vectors)
+    pairs = _pair_features(regions, candidates, vectors)
     words = np.array([words_in(regions, own) for own in candidates], np.float32)
     bodies = [" ".join(line_of(regions[n]) for n in own) for own in candidates]
-    terms, in_bodies = (_terms(scorings.sought.question, each) for each in (texts, bodies))
+    terms, in_bodies = (_terms(question.unnamed.question, each) for each in (texts, bodies))
     columns = {
-        **_relevance_features(scores, cosines, logits, ties),
-        **_region_features(scorings, candidates),
+        **_relevance_features(scores, cosines, logits, pairs),
+        **_region_features(question, candidates),
         "terms": in_bodies.sum(axis=1),
         "terms_with_headings": terms.sum(axis=1),
         "log_words": np.log1p(words) / LOG_SCALE,
-        "has_parts": np.full(len(kept), bool(scorings.parts)),
+        "has_parts": np.full(len(kept), bool(question.parts)),
     }
     own = np.stack([columns[name] for name in OWN_FEATURES], axis=1, dtype=np.float32)
     parts = softmax(_of_parts(scores[:-1] / 2 + _CROSS_SHARPNESS * logits), axis=1).T
-    return Shortlist(candidates, words, own.clip(-1, 1), ties, terms, parts.astype(np.float32))
+    return Shortlist(candidates, words, own.clip(-1, 1), pairs, terms, parts.astype(np.float32))
 
 
-def _nominated(regions: Sequence[Region], scores: np.ndarray, unit: Unit) -> dict[str, range]:
+def _candidates(regions: Sequence[Region], scores: np.ndarray, unit: Unit) -> dict[str, range]:
     """The best regions' candidates, by their text. Of equal texts only the best place counts."""
-    nominated: dict[str, range] = {}
+    by_text: dict[str, range] = {}
     for number in np.argsort(-scores, kind="stable")[:_MOST_TRIED].tolist():
-        if len(nominated) == _NOMINATED:
+        if len(by_text) == _ENCODED:
             break
-        if not any(number in own for own in nominated.values()):
+        if not any(number in own for own in by_text.values()):
             is_whole = unit == "passages"
             own = passage_around(regions, number) if is_whole else range(number, number + 1)
-            nominated.setdefault(_text([regions[n] for n in own]), own)
-    return nominated
+            by_text.setdefault(_text([regions[n] for n in own]), own)
+    return by_text
 
 
 def _text(regions: Sequence[Region]) -> str:
@@ -101,12 +101,12 @@ def _text(regions: Sequence[Region]) -> str:
 
 
 def _relevance_features(
-    scores: np.ndarray, cosines: np.ndarray, logits: np.ndarray, ties: np.ndarray
+    scores: np.ndarray, cosines: np.ndarray, logits: np.ndarray, pairs: np.ndarray
 ) -> dict[str, np.ndarray]:
     logs = 1 + scores / LOG_SCALE
     cosine_gaps = _COSINE_GAIN * (cosines - cosines.max(axis=1, keepdims=True))
     cross_gaps = (logits - logits.max(axis=1, keepdims=True)) / _LOGIT_SCALE
-    follows, precedes, in_section = ties.astype(bool).transpose(2, 0, 1)[:3]
+    follows, precedes, in_section = pairs.astype(bool).transpose(2, 0, 1)[:3]
     return {
         "log_score": logs[0],
         "log_score_as_asked": logs[-1],
@@ -120,7 +120,7 @@ def _relevance_features(
         "cross_gap": cross_gaps[0],
         "cross_rank": reciprocal_rank(logits[0]),
         "cross_gap_of_part": _of_parts(cross_gaps).max(axis=0),
-        "best_cross": np.full(len(ties), logits[0].max() / _LOGIT_SCALE),
+        "best_cross": np.full(len(pairs), logits[0].max() / _LOGIT_SCALE),
         "cross_gap_before": np.where(follows, cross_gaps[0], -1).max(axis=1),
         "cross_gap_after": np.where(precedes, cross_gaps[0], -1).max(axis=1),
         "cross_gap_in_section": np.where(in_section, cross_gaps[0], -1).max(axis=1),
@@ -128,8 +128,10 @@ def _relevance_features(
     }
 
 
-def _region_features(scorings: Scorings, candidates: Sequence[range]) -> dict[str, np.ndarray]:
-    columns, scores = scorings.observation.columns, scorings.sought.scores
+def _region_features(
+    question: QuestionScores, candidates: Sequence[range]
+) -> dict[str, np.ndarray]:
+    columns, scores = question.observation.columns, question.unnamed.scores
     best = [own[int(scores[own].argmax())] for own in candidates]
     return {
         **{name: columns[name][best] for name in REGION_FEATURES},
@@ -142,7 +144,7 @@ def _region_features(scorings: Scorings, candidates: Sequence[range]) -> dict[st
     }
 
 
-def _ties(
+def _pair_features(
     regions: Sequence[Region], candidates: Sequence[range], vectors: np.ndarray
 ) -> np.ndarray:
     starts, stops = np.array([(own.start, own.stop) for own in candidates]).T
@@ -151,9 +153,9 @@ def _ties(
     in_section = _equal([(r.document_id, r.block.headings) for r in firsts])
     in_list = in_section & _equal([(r.block.kind, r.block.lead, r.block.columns) for r in firsts])
     repeats = ((vectors @ vectors.T - _USUAL_COSINE) / (1 - _USUAL_COSINE)).clip(0, 1)
-    ties = np.stack([follows, follows.T, in_section, in_list, repeats], axis=-1, dtype=np.float32)
-    ties[np.diag_indices(len(ties))] = 0
-    return ties
+    pairs = np.stack([follows, follows.T, in_section, in_list, repeats], axis=-1, dtype=np.float32)
+    pairs[np.diag_indices(len(pairs))] = 0
+    return pairs
 
 
 def _terms(question: str, texts: Sequence[str]) -> np.ndarray:

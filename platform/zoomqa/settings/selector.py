@@ -87,7 +87,7 @@ class SelectorSettings(ModelSettings):
         return REWARDS[self.reward].needs_reader or self.metric == "val_rougeL"
 
     @property
-    def judge(self) -> str:
+    def rewarded_reader(self) -> str:
         """The reader whose answers are rewarded."""
         return self.reward_reader or self.reader
 

@@ -40,8 +40,8 @@ class LoopSettings(ModelSettings):
     """What chooses the best model: `val_perplexity`, `val_rougeL` or `val_rouge1`."""
 
     @property
-    def lead_in_epochs(self) -> float:
-        """Passes before `epochs`, in which only a part of the network learns."""
+    def effective_pretrain_epochs(self) -> float:
+        """`pretrain_epochs`, if this network has a part that first learns alone."""
         return 0
 
 
@@ -189,7 +189,7 @@ class ConZNetSettings(NetworkSettings):
         return "zoomqa.selectors.zoom:ZoomSelector"
 
     @property
-    def lead_in_epochs(self) -> float:
+    def effective_pretrain_epochs(self) -> float:
         return self.pretrain_epochs
 
 
@@ -242,7 +242,7 @@ class WhySettings(NetworkSettings, PickedSettings):
         return not self.variant.startswith("ishida") and self.variant != "no-cause-labels"
 
     @property
-    def lead_in_epochs(self) -> float:
+    def effective_pretrain_epochs(self) -> float:
         return self.pretrain_epochs if self.has_cnn else 0
 
     @model_validator(mode="after")

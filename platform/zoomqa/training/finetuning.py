@@ -16,14 +16,14 @@ from zoomqa.readers import PRETRAINED_READER, locate_reader, reader_class
 from zoomqa.readers.prompts import Prompts
 from zoomqa.settings import ReaderSettings
 from zoomqa.settings.saved import SavedModel
-from zoomqa.training.learner import Assessment, Learner, Step
+from zoomqa.training.module import Evaluation, Step, TrainingModule
 
 _IGNORED = -100  # The label that cross-entropy skips.
 _MAX_ANSWER_TOKENS = 48
 _MAX_INPUT_TOKENS = 2048  # Attention's memory grows with the square of this.
 
 
-class ReaderLearner(Learner):
+class ReaderModule(TrainingModule):
     def __init__(
         self, settings: ReaderSettings, prompts: Prompts, start: Path | None, mixed: bool
     ) -> None:
@@ -35,7 +35,7 @@ class ReaderLearner(Learner):
             if isinstance(getattr(module, "act", None), NewGELUActivation):
                 module.act = torch.nn.GELU("tanh")  # The same function, in one kernel.
 
-    def train(self, mode: bool = True) -> "ReaderLearner":
+    def train(self, mode: bool = True) -> "ReaderModule":
         """Without dropout, whose random numbers cost a CPU more than the rest of a layer."""
         return super().train(False)
 
@@ -43,14 +43,14 @@ class ReaderLearner(Learner):
         loss, tokens = self._negative_log_likelihood(items, self._encoded(items))
         return {"loss": loss / tokens}  # A short answer counts as much as a long one.
 
-    def assess(self, items: Sequence[Item]) -> list[Assessment]:
+    def evaluate(self, items: Sequence[Item]) -> list[Evaluation]:
         encoded = self._encoded(items)
         loss, tokens = self._negative_log_likelihood(items, encoded)
         written = self.model.generate(
             **encoded, do_sample=False, num_beams=1, max_new_tokens=_MAX_ANSWER_TOKENS
         )
         answers = self._reader.tokenizer.batch_decode(written, skip_special_tokens=True)
-        return list(map(Assessment, answers, loss.tolist(), tokens.tolist()))
+        return list(map(Evaluation, answers, loss.tolist(), tokens.tolist()))
 
     def length(self, item: Item) -> tuple[int, ...]:
         tokens = len(self._reader.tokenizer(self._prompt(item), verbose=False).input_ids)

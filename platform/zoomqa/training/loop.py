@@ -18,9 +18,9 @@ from zoomqa.core.batches import batched
 from zoomqa.core.errors import ZoomQAError, first_line
 from zoomqa.data.items import Item
 from zoomqa.metrics.rouge import rouge
-from zoomqa.training.learner import Job, Step
+from zoomqa.training.group import WorkerGroup
+from zoomqa.training.module import Job, Step
 from zoomqa.training.plan import Update, plan
-from zoomqa.training.team import Team
 
 _STATE = "optimizer.pt"
 _MAX_GRADIENT_NORM = 5.0
@@ -53,9 +53,9 @@ class Validated:
 Events = Generator[Progress | Validated, None, None]
 
 
-def fit(job: Job, team: Team, start: Start | None, scratch: Path) -> Events:
-    trainer = _Trainer(job, team, start)
-    updates = plan([trainer.learner.length(item) for item in job.train], job.settings)
+def fit(job: Job, group: WorkerGroup, start: Start | None, scratch: Path) -> Events:
+    trainer = _Trainer(job, group, start)
+    updates = plan([trainer.module.length(item) for item in job.train], job.settings)
     if start is None and (job.pretrained or not updates):
         with trainer.validated(0, {}, scratch) as event:
             yield event
@@ -64,13 +64,13 @@ def fit(job: Job, team: Team, start: Start | None, scratch: Path) -> Events:
     for update in (u for u in updates if start is None or u.seen > start.seen):
         began = time.monotonic()
         values = trainer.update(update)
-        if not update.lead_in:
+        if not update.pretraining:
             seconds += time.monotonic() - began
             for name, each in values.items():
                 figures[name] += each
         yield Progress(update.seen, updates[-1].seen, fmean(values["loss"]))
         if update.validate:
-            everyone = {name: team.gather(each) for name, each in figures.items()}
+            everyone = {name: group.gather(each) for name, each in figures.items()}
             means = {f"train_{name}": fmean(each) for name, each in everyone.items()}
             means["questions_per_second"] = len(everyone["loss"]) / seconds
             with trainer.validated(update.seen, means, scratch) as event:
@@ -79,38 +79,38 @@ def fit(job: Job, team: Team, start: Start | None, scratch: Path) -> Events:
 
 
 class _Trainer:
-    def __init__(self, job: Job, team: Team, start: Start | None) -> None:
+    def __init__(self, job: Job, group: WorkerGroup, start: Start | None) -> None:
         settings = job.settings
-        self._job, self._team = job, team
-        self._mixed = _is_mixed(job, team.device)
+        self._job, self._group = job, group
+        self._mixed = _is_mixed(job, group.device)
         torch.manual_seed(settings.seed)
-        self.learner = job.build(start.folder if start else None, self._mixed).to(team.device)
-        self._parameters = [p for p in self.learner.parameters() if p.requires_grad]
+        self.module = job.build(start.folder if start else None, self._mixed).to(group.device)
+        self._parameters = [p for p in self.module.parameters() if p.requires_grad]
         self._optimizer = _OPTIMIZERS[settings.optimizer](self._parameters, settings.learning_rate)
         self._halvings, self._last_perplexity = 0, math.inf
         if start and (start.folder / _STATE).exists():
             state = torch.load(start.folder / _STATE, map_location="cpu", weights_only=True)
             self._optimizer.load_state_dict(state["optimizer"])
             self._halvings, self._last_perplexity = state["halvings"], state["perplexity"]
-        self._parallel: torch.nn.Module = self.learner
-        if team.size > 1:  # The lead-in leaves most of the network unused.
-            self._parallel = DistributedDataParallel(self.learner, find_unused_parameters=True)
+        self._parallel: torch.nn.Module = self.module
+        if group.size > 1:  # Pretraining leaves most of the network unused.
+            self._parallel = DistributedDataParallel(self.module, find_unused_parameters=True)
 
     def update(self, update: Update) -> dict[str, list[float]]:
-        settings, team = self._job.settings, self._team
-        members = team.share(update.members)
-        items = [_in_turn(self._job.train[member], update.epoch) for member in members]
-        seeds = [hash((settings.seed, update.epoch, member)) % 2**63 for member in members]
+        settings, group = self._job.settings, self._group
+        questions = group.shard(update.questions)
+        items = [_with_answers_rotated(self._job.train[n], update.epoch) for n in questions]
+        seeds = [hash((settings.seed, update.epoch, question)) % 2**63 for question in questions]
         torch.manual_seed(seeds[0])  # So that dropout is the same after a restart.
-        self.learner.train()
+        self.module.train()
         with self._precision():
-            values = self._parallel(items, Step(team, seeds, update.lead_in))
+            values = self._parallel(items, Step(group, seeds, update.pretraining))
         # The workers' gradients are averaged, and their shares of the batch may be unequal.
-        (values["loss"].sum() * team.size / len(update.members)).backward()
+        (values["loss"].sum() * group.size / len(update.questions)).backward()
         if not torch.nn.utils.clip_grad_norm_(self._parameters, _MAX_GRADIENT_NORM).isfinite():
             raise _diverged(update.seen)
-        for group in self._optimizer.param_groups:
-            group["lr"] = settings.learning_rate * update.rate / 2**self._halvings
+        for parameters in self._optimizer.param_groups:
+            parameters["lr"] = settings.learning_rate * update.rate / 2**self._halvings
         self._optimizer.step()
         self._optimizer.zero_grad()
         return {name: each.tolist() for name, each in values.items()}
@@ -127,27 +127,27 @@ class _Trainer:
             self._halvings += 1
         self._last_perplexity = perplexity
         with tempfile.TemporaryDirectory(dir=scratch) as folder:
-            faults = self._team.gather(self._write(Path(folder)) if self._team.rank == 0 else [])
+            faults = self._group.gather(self._write(Path(folder)) if self._group.rank == 0 else [])
             if faults:
                 raise ZoomQAError(f"can't write a checkpoint ({faults[0]}); the last one is kept")
             yield Validated(seen, {**figures, **training}, scores, Path(folder))
 
     @torch.no_grad()
     def _validate(self) -> tuple[dict[str, float], list[float]]:
-        self.learner.eval()
+        self.module.eval()
         val = self._job.val
-        mine = self._team.share(sorted(range(len(val)), key=lambda n: self.learner.length(val[n])))
+        mine = self._group.shard(sorted(range(len(val)), key=lambda n: self.module.length(val[n])))
         items = [val[number] for number in mine]
         batches = batched(items, max(self._job.settings.batch_size, 16))
         with self._precision():
-            assessments = [each for batch in batches for each in self.learner.assess(batch)]
-        everyone = [a for _, a in sorted(self._team.gather([*zip(mine, assessments, strict=True)]))]
+            evaluations = [each for batch in batches for each in self.module.evaluate(batch)]
+        numbered = self._group.gather([*zip(mine, evaluations, strict=True)])
+        everyone = [evaluation for _, evaluation in sorted(numbered)]
         rouges = [rouge(a.answer, item.references) for a, item in zip(everyone, val, strict=True)]
         scores = {f"val_{kind}": [each[kind] for each in rouges] for kind in ("rougeL", "rouge1")}
         figures = {name: 100 * fmean(each) for name, each in scores.items()}
-        loss = math.fsum(a.negative_log_likelihood for a in everyone) / sum(
-            a.tokens for a in everyone
-        )
+        tokens = sum(a.tokens for a in everyone)
+        loss = math.fsum(a.negative_log_likelihood for a in everyone) / tokens
         figures["val_perplexity"] = torch.tensor(loss, dtype=torch.float64).exp().item()
         scores["val_perplexity"] = [-a.negative_log_likelihood for a in everyone]
         return figures, scores[self._job.settings.metric]
@@ -160,7 +160,7 @@ class _Trainer:
             "perplexity": self._last_perplexity,
         }
         try:
-            self.learner.save(folder)
+            self.module.save(folder)
             with (folder / _STATE).open("wb") as file:
                 torch.save(state, file)
         except (OSError, RuntimeError, SafetensorError) as error:  # Each library's full disk.
@@ -168,7 +168,7 @@ class _Trainer:
         return []
 
     def _precision(self) -> torch.autocast:
-        return torch.autocast(self._team.device.type, torch.bfloat16, enabled=self._mixed)
+        return torch.autocast(self._group.device.type, torch.bfloat16, enabled=self._mixed)
 
 
 def _is_mixed(job: Job, device: torch.device) -> bool:
@@ -180,7 +180,7 @@ def _is_mixed(job: Job, device: torch.device) -> bool:
     return job.pretrained and torch.cpu._is_avx512_bf16_supported()
 
 
-def _in_turn(item: Item, epoch: int) -> Item:
+def _with_answers_rotated(item: Item, epoch: int) -> Item:
     """Puts another of the reference answers first in each epoch."""
     first = epoch % len(item.answers)
     return replace(item, answers=item.answers[first:] + item.answers[:first])

@@ -24,25 +24,25 @@ from zoomqa.readers.network import require_within_limit
 from zoomqa.settings import ConZNetSettings, WhySettings
 from zoomqa.settings.saved import SavedModel
 from zoomqa.settings.supervised import NetworkSettings
-from zoomqa.training.learner import Assessment, Learner, Step
+from zoomqa.training.module import Evaluation, Step, TrainingModule
 from zoomqa.training.reinforce import advantages, reinforce_loss
 
 _BUCKET_RATIO = 1.3  # Of the longest answer in a bucket to the shortest.
 
 
-class _NetworkLearner(Learner):
+class _NetworkModule(TrainingModule):
     def __init__(self, settings: NetworkSettings, network: Generator) -> None:
         super().__init__()
         self.settings, self.network = settings, network
 
-    def assess(self, items: Sequence[Item]) -> list[Assessment]:
+    def evaluate(self, items: Sequence[Item]) -> list[Evaluation]:
         words = self.network.embed(items)
-        items = self._as_read(items, words)
+        items = self._with_picks(items, words)
         memory = self.network.encode(items, words)
         readings = self.network.write(items, words, memory, beams=self.settings.beam_size)
         losses = self.network.negative_log_likelihood(items, words, memory).tolist()
         return [
-            Assessment(reading.text, loss, len(item.answers[0].words) + 1)
+            Evaluation(reading.text, loss, len(item.answers[0].words) + 1)
             for reading, loss, item in zip(readings, losses, items, strict=True)
         ]
 
@@ -56,18 +56,18 @@ class _NetworkLearner(Learner):
         self.network.vocabulary.save(folder)
         SavedModel(folder, self.settings).write(self.network.weights())
 
-    def _as_read(self, items: Sequence[Item], words: Embedded) -> Sequence[Item]:
+    def _with_picks(self, items: Sequence[Item], words: Embedded) -> Sequence[Item]:
         return items
 
 
-class ConZNetLearner(_NetworkLearner):
+class ConZNetModule(_NetworkModule):
     settings: ConZNetSettings
     network: ConZNet
 
     def forward(self, items: Sequence[Item], step: Step) -> dict[str, Tensor]:
         """Cross-entropy plus REINFORCE: eq. 9."""
         network = self.network
-        if step.lead_in:
+        if step.pretraining:
             # Not around the answer, or it learns to copy from whichever region is the odd one out.
             items = [network.with_prior(item).best(self.settings.sample_size) for item in items]
             words = network.embed(items)
@@ -88,7 +88,7 @@ class ConZNetLearner(_NetworkLearner):
         readings = network.write(zoomed, words, memory, beams=1)
         rewards = [reward(r.text, item.references) for r, item in zip(readings, items, strict=True)]
         # The baseline is the mean of the whole minibatch, which the workers share.
-        gains = advantages(np.array(step.team.gather(rewards), np.float32))[: len(items)]
+        gains = advantages(np.array(step.group.gather(rewards), np.float32))[: len(items)]
         policy_loss = reinforce_loss(
             log_probabilities, words.lexicon.tensor(gains[:, None]), episodes=len(items)
         )
@@ -97,7 +97,7 @@ class ConZNetLearner(_NetworkLearner):
             "reward": 100 * torch.tensor(rewards),
         }
 
-    def _as_read(self, items: Sequence[Item], words: Embedded) -> Sequence[Item]:
+    def _with_picks(self, items: Sequence[Item], words: Embedded) -> Sequence[Item]:
         logits = self.network.region_logits(items, words)
         order = logits.argsort(dim=1, descending=True, stable=True)
         return _zoomed(items, order[:, : self.settings.sample_size])
@@ -108,7 +108,7 @@ def _zoomed(items: Sequence[Item], picks: Tensor) -> list[Item]:
     return [item.keeping(row[: len(item.regions)]) for item, row in pairs]
 
 
-class WhyLearner(_NetworkLearner):
+class WhyModule(_NetworkModule):
     settings: WhySettings
     network: Summarizer
 
@@ -121,9 +121,9 @@ class WhyLearner(_NetworkLearner):
         if tags is not None:
             answers = words.lexicon.ids(item.answers[0].words for item in items)
             in_answer = (source.unsqueeze(-1) == answers.unsqueeze(1)).any(dim=-1)
-            alpha = settings.pretrain_alpha if step.lead_in else settings.alpha
+            alpha = settings.pretrain_alpha if step.pretraining else settings.alpha
             tagging = tagging_loss(tags, in_answer, source != PAD, alpha=alpha)
-            if step.lead_in:
+            if step.pretraining:
                 return {"loss": tagging}
         memory = network.encode_tagged(items, words, source, inputs, tags)
         loss = network.negative_log_likelihood(items, words, memory)
@@ -133,8 +133,8 @@ class WhyLearner(_NetworkLearner):
 
 
 def network_builder(
-    learner: type[_NetworkLearner], settings: NetworkSettings, train: Sequence[Item]
-) -> Callable[[Path | None, bool], Learner]:
+    module: type[_NetworkModule], settings: NetworkSettings, train: Sequence[Item]
+) -> Callable[[Path | None, bool], TrainingModule]:
     """Reads the word vectors here, so that the workers need no copy of their file."""
     require_within_limit(max(item.words for item in train))
     vocabulary = Vocabulary.of(
@@ -142,21 +142,21 @@ def network_builder(
     )
     source = vector_source(settings.vectors, train[0].question.raw)
     vectors = word_vectors(source, vocabulary.words, settings.dimensions)
-    return partial(_learner, learner, settings, vocabulary, vectors)
+    return partial(_build_module, module, settings, vocabulary, vectors)
 
 
-def _learner(
-    learner: type[_NetworkLearner],
+def _build_module(
+    module: type[_NetworkModule],
     settings: NetworkSettings,
     vocabulary: Vocabulary,
     vectors: np.ndarray,
     start: Path | None,
     mixed: bool,
-) -> Learner:
+) -> TrainingModule:
     if start:
         network = load_network(SavedModel.load(start))
     else:
         network = build_network(settings, vocabulary)
         network.embedder.words.load_state_dict({"weight": torch.tensor(vectors)})
     network.embedder.words.requires_grad_(not settings.freeze_vectors)
-    return learner(settings, network)
+    return module(settings, network)

@@ -16,10 +16,10 @@ _WARM_UP = 0.05
 
 @dataclass(frozen=True)
 class Update:
-    members: list[int]
+    questions: list[int]  # Their numbers.
     epoch: int
     seen: int  # Questions, once this update is done.
-    lead_in: bool
+    pretraining: bool
     rate: float  # The share of the learning rate that the schedule gives.
     validate: bool
 
@@ -30,7 +30,8 @@ def batch_count(questions: int, settings: LoopSettings) -> int:
 
 def plan(lengths: Sequence[tuple[int, ...]], settings: LoopSettings) -> list[Update]:
     per_epoch = batch_count(len(lengths), settings)
-    lead_in, main = (math.ceil(n * per_epoch) for n in (settings.lead_in_epochs, settings.epochs))
+    pretraining = math.ceil(settings.effective_pretrain_epochs * per_epoch)
+    main = math.ceil(settings.epochs * per_epoch)
     if not main:
         return []
     interval = math.ceil(settings.validate_every * per_epoch)
@@ -38,13 +39,15 @@ def plan(lengths: Sequence[tuple[int, ...]], settings: LoopSettings) -> list[Upd
         (e, batch) for e in count() for batch in _epoch(lengths, per_epoch, settings.seed, e)
     )
     updates, seen = [], 0
-    for number, (epoch, members) in enumerate(islice(batches, lead_in + main), start=1 - lead_in):
-        seen += len(members)
+    # Pretraining's updates are numbered up to zero.
+    numbered = enumerate(islice(batches, pretraining + main), start=1 - pretraining)
+    for number, (epoch, questions) in numbered:
+        seen += len(questions)
         rate = 1.0
         if settings.schedule == "linear" and number > 0:
             rate = min(number / (_WARM_UP * main), (main - number + 1) / main)
         validate = number > 0 and (number % interval == 0 or number == main)
-        updates.append(Update(members, epoch, seen, number <= 0, rate, validate))
+        updates.append(Update(questions, epoch, seen, number <= 0, rate, validate))
     return updates
 
 

@@ -47,13 +47,13 @@ def remove_checkpoints(folder: Path) -> None:
     shutil.rmtree(folder / "checkpoints", ignore_errors=True)
 
 
-def merit(metric: str, value: float) -> float:
+def objective(metric: str, value: float) -> float:
     """The value, turned so that more is better."""
     return -value if metric == "val_perplexity" else value
 
 
 def best_row(history: Sequence[Row], metric: str) -> Row:
-    return max(history, key=lambda row: merit(metric, row[metric]))
+    return max(history, key=lambda row: objective(metric, row[metric]))
 
 
 def require_empty(folder: Path, record: str = _RECORD) -> None:
@@ -103,7 +103,8 @@ class Run:
         return self.folder / "checkpoints" / str(self.step)
 
     def is_best(self, metric: str, value: float) -> bool:
-        return all(merit(metric, value) > merit(metric, row[metric]) for row in self.history)
+        score = objective(metric, value)
+        return all(score > objective(metric, row[metric]) for row in self.history)
 
     def keep_scores(self, scores: Sequence[float]) -> None:
         write_versioned(self.folder / _SCORES, FORMAT_VERSION, {"scores": list(scores)})

@@ -10,10 +10,10 @@ from tqdm import tqdm
 
 from zoomqa.cluster.shares import Share
 from zoomqa.settings.saved import SavedModel
-from zoomqa.training.learner import Job
+from zoomqa.training.group import WorkerGroup
 from zoomqa.training.loop import Events, Progress, Start, fit
+from zoomqa.training.module import Job
 from zoomqa.training.run import Row, Run
-from zoomqa.training.team import Team
 
 
 def validations(job: Job, run: Run, *, workers: int, share: Share) -> Iterator[Row]:
@@ -48,7 +48,7 @@ def _events(job: Job, run: Run, scratch: Path, workers: int, share: Share) -> Ev
             (run.checkpoint if run.checkpoint.exists() else run.folder).resolve(), run.step
         )
     if not workers:
-        return fit(job, Team.alone(), start, scratch)
+        return fit(job, WorkerGroup.alone(), start, scratch)
     from zoomqa.training.workers import fit_on_workers
 
     return fit_on_workers(job, start, scratch, workers=workers, share=share)

@@ -18,10 +18,10 @@ from ray.util.queue import Empty, Queue
 from zoomqa.cluster.shares import Share
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.core.machine import environment
-from zoomqa.training.learner import Job
+from zoomqa.training.group import WorkerGroup
 from zoomqa.training.loop import Events, Progress, Start, Validated, fit
+from zoomqa.training.module import Job
 from zoomqa.training.rendezvous import torch_config
-from zoomqa.training.team import Team
 
 _MAX_RESTARTS = 3
 _STOP_SECONDS = 30
@@ -29,7 +29,7 @@ _SEEN = "seen"
 
 
 @dataclass(frozen=True)
-class _Orders:
+class _WorkerConfig:
     job: Any  # A reference into the object store, as Ray copies its configuration many times.
     start: Start | None
     scratch: Path
@@ -44,8 +44,8 @@ def fit_on_workers(
     """Closing the generator at a validation stops the workers, and frees what they hold."""
     events, replies = (Queue(actor_options={"num_cpus": 0}) for _ in range(2))
     reference = ray.put(job)
-    orders = _Orders(reference, start, scratch, share.threads, events, replies)
-    finished = _in_background(_trainer(orders, workers, share))
+    config = _WorkerConfig(reference, start, scratch, share.threads, events, replies)
+    finished = _in_background(_trainer(config, workers, share))
     try:
         while not (finished.done() and events.empty()):
             try:
@@ -73,18 +73,18 @@ def fit_on_workers(
         replies.shutdown(force=True)
 
 
-def _trainer(orders: _Orders, workers: int, share: Share) -> TorchTrainer:
+def _trainer(config: _WorkerConfig, workers: int, share: Share) -> TorchTrainer:
     logging.getLogger("ray.train").setLevel(logging.ERROR)
     return TorchTrainer(
         _work,
-        train_loop_config={"orders": orders},
-        torch_config=torch_config(orders.scratch, share),
+        train_loop_config={"config": config},
+        torch_config=torch_config(config.scratch, share),
         scaling_config=ScalingConfig(
             num_workers=workers, use_gpu=share.gpus > 0, resources_per_worker=share.resources
         ),
         run_config=RunConfig(
             name=uuid.uuid4().hex,
-            storage_path=str(orders.scratch),
+            storage_path=str(config.scratch),
             failure_config=FailureConfig(max_failures=_MAX_RESTARTS),
             checkpoint_config=CheckpointConfig(num_to_keep=1),
         ),
@@ -107,35 +107,35 @@ def _in_background(trainer: TorchTrainer) -> Future:
     return finished
 
 
-def _work(config: dict[str, _Orders]) -> None:
-    orders, context = config["orders"], ray.train.get_context()
-    team = Team(get_device(), context.get_world_rank(), context.get_world_size())
-    torch.set_num_threads(orders.threads)
-    start = orders.start
+def _work(arguments: dict[str, _WorkerConfig]) -> None:
+    config, context = arguments["config"], ray.train.get_context()
+    group = WorkerGroup(get_device(), context.get_world_rank(), context.get_world_size())
+    torch.set_num_threads(config.threads)
+    start = config.start
     if checkpoint := ray.train.get_checkpoint():  # This worker replaces one that died.
         start = Start(Path(checkpoint.path), int(Path(checkpoint.path, _SEEN).read_text()))
     try:
-        for event in fit(ray.get(orders.job), team, start, orders.scratch):
-            if team.rank == 0:
-                orders.events.put(event)
+        for event in fit(ray.get(config.job), group, start, config.scratch):
+            if group.rank == 0:
+                config.events.put(event)
             if isinstance(event, Validated):
-                if not all(team.gather([team.rank > 0 or _may_go_on(orders, event)])):
+                if not all(group.gather([group.rank > 0 or _may_go_on(config, event)])):
                     return
-                _report(event, team)
+                _report(event, group)
     except ZoomQAError as error:  # All workers meet it together, and a restart would too.
-        orders.events.put(error)
+        config.events.put(error)
 
 
-def _may_go_on(orders: _Orders, event: Validated) -> bool:
+def _may_go_on(config: _WorkerConfig, event: Validated) -> bool:
     while True:
-        checkpoint, go_on = orders.replies.get()
+        checkpoint, go_on = config.replies.get()
         if checkpoint == event.checkpoint:  # Any other was for a worker that has died.
             return go_on
 
 
-def _report(event: Validated, team: Team) -> None:
+def _report(event: Validated, group: WorkerGroup) -> None:
     checkpoint = None
-    if team.rank == 0:
+    if group.rank == 0:
         (event.checkpoint / _SEEN).write_text(str(event.seen))
         checkpoint = Checkpoint.from_directory(event.checkpoint)
     ray.train.report(event.figures, checkpoint)

@@ -97,8 +97,8 @@ def test_a_pick_that_only_introduces_brings_what_follows(tmp_path):
         saved(tmp_path / "a.md", "A cat. B dog. You need:\n\n- nails\n- glue\n\nEnd.")
     )
     ranking = Ranking(regions, [0.03, 0.03, 0.9, 0.01, 0.01, 0.02])
-    assert sorted(ranking.decided(6, 0.9)) == [0, 1, 2, 3, 4]
-    assert sorted(ranking.decided(3, 1)) == [0, 1, 2]  # A number that was asked for is kept to.
+    assert sorted(ranking.likeliest(6, 0.9)) == [0, 1, 2, 3, 4]
+    assert sorted(ranking.likeliest(3, 1)) == [0, 1, 2]  # A number that was asked for is kept.
     assert context_of(regions[2:5], "") == "You need: nails, glue."
 
 

@@ -113,4 +113,4 @@ def test_a_retrieved_cause_points_to_a_sentence_with_no_clue(observer):
     ],
 )
 def test_picking_stops_once_enough_probability_is_held(scores, most, probability, count):
-    assert Ranking([], np.array(scores)).enough(most, probability) == count
+    assert Ranking([], np.array(scores)).count_holding(most, probability) == count

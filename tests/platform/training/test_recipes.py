@@ -15,11 +15,10 @@ from support import EXAMPLES, SMALL_READER, STORY, train_model
 from zoomqa import Document, Index, ZoomQA, ZoomQAError, load_dataset
 from zoomqa.data.datasets import write_dataset
 from zoomqa.data.examples import Example
-from zoomqa.pretrained.seq2seq import Seq2Seq
 from zoomqa.settings import ConZNetSettings, ReaderSettings, WhySettings
 from zoomqa.settings.saved import SavedModel
 from zoomqa.training.agtd import generated_examples
-from zoomqa.training.networks import WhyLearner
+from zoomqa.training.networks import WhyModule
 from zoomqa.training.plan import plan
 from zoomqa.training.run import Run, saved_history
 
@@ -61,23 +60,22 @@ def test_japanese_is_learned_and_written_without_spaces(tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("method", ["lora", "full"])
-def test_fine_tuning_teaches_the_reader_a_style(tmp_path, method):
+def test_fine_tuning_every_weight_teaches_the_reader_a_style(tmp_path):
+    """test_refusals.py shows that an adapter learns."""
     # Enough animals that copying is easier than learning them by heart.
     animals = "fox owl hen bee dog cat horse sheep goat mouse wolf bear duck frog deer rabbit"
     examples = [
         Example(a, "Who hid?", Document(a, f"The {a} hid."), (f"answer: {a}",))
         for a in animals.split()
     ]
-    rate = {"lora": 3e-3, "full": 4e-4}[method]
-    settings = ReaderSettings(reader=SMALL_READER, method=method, selector="bm25")
-    settings = settings.with_changes(epochs=10, validate_every=10, learning_rate=rate)
+    settings = ReaderSettings(reader=SMALL_READER, method="full", selector="bm25")
+    settings = settings.with_changes(epochs=10, validate_every=10, learning_rate=4e-4)
     before, after = train_model(settings, examples, examples, tmp_path, workers=0)
     assert after["val_perplexity"] < before["val_perplexity"]
     qa = ZoomQA(tmp_path)
     assert qa.ask("Who hid?", Document("d", "The cow hid.")).answer == "answer: cow"
     assert qa.ask("Who sang?", Document("d", "At dusk the owl sang.")).answer.startswith("answer:")
-    assert Seq2Seq.load(str(tmp_path / "reader")).has_adapter == (method == "lora")
+    assert not (tmp_path / "reader" / "adapter_config.json").exists()
 
 
 def test_a_resumed_run_ends_as_an_unbroken_one(tmp_path, monkeypatch):
@@ -127,7 +125,7 @@ def no_room():
 
 @pytest.mark.parametrize("fault", ["not a finite number", "can't write a checkpoint"])
 def test_a_nan_or_a_full_disk_leaves_the_last_checkpoint_whole(tmp_path, monkeypatch, fault):
-    record, forward, save = Run.record, WhyLearner.forward, WhyLearner.save
+    record, forward, save = Run.record, WhyModule.forward, WhyModule.save
 
     def cramped_save(*arguments):
         with no_room():
@@ -138,7 +136,7 @@ def test_a_nan_or_a_full_disk_leaves_the_last_checkpoint_whole(tmp_path, monkeyp
 
     def then_fail(*arguments):
         broken = ("forward", nan_forward) if "finite" in fault else ("save", cramped_save)
-        patch.setattr(WhyLearner, *broken)
+        patch.setattr(WhyModule, *broken)
         return record(*arguments)
 
     with monkeypatch.context() as patch, pytest.raises(ZoomQAError, match=fault):
@@ -165,8 +163,8 @@ def test_the_learning_rate_halves_when_perplexity_rises(tmp_path, monkeypatch):
 def test_batches_hold_like_lengths_and_every_question_once():
     lengths = [(number % 4,) for number in range(64)]
     updates = plan(lengths, ConZNetSettings(batch_size=8, epochs=1, pretrain_epochs=0))
-    assert sorted(chain.from_iterable(update.members for update in updates)) == list(range(64))
-    assert all(len({lengths[member] for member in update.members}) == 1 for update in updates)
+    assert sorted(chain.from_iterable(update.questions for update in updates)) == list(range(64))
+    assert all(len({lengths[question] for question in update.questions}) == 1 for update in updates)
 
 
 def test_agtd_turns_relations_into_questions_and_leaves_out_the_validation_text(location):

@@ -39,6 +39,7 @@ def test_a_reader_learns_to_refuse(tmp_path, zoomqa):
     settings = [f"reader={SMALL_READER}", "selector=bm25", "epochs=12", "validate_every=12"]
     settings += ["learning_rate=0.003"]
     assert zoomqa(*command, "--workers", 0, "--unanswerable", "--set", *settings)[0] == 0
+    assert (tmp_path / "out" / "reader" / "adapter_config.json").exists()
     qa = ZoomQA(tmp_path / "out", min_confidence=0.5)
     assert qa.ask("Who hid?", Document("d", "The cow hid.")).answer == "The cow"
     assert qa.ask("Who sang?", Document("d", "The cow sang.")).answer is None

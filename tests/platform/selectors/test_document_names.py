@@ -1,7 +1,7 @@
 import pytest
 
 from zoomqa import Document, Query
-from zoomqa.selectors.naming import Naming, as_sought
+from zoomqa.selectors.document_names import DocumentNames, without_document_name
 
 TEXT = "Bolt Ltd staff guide. Pay is on Friday. " + "Work hard. " * 20 + "We at Acme like Leeds."
 
@@ -21,11 +21,11 @@ TEXT = "Bolt Ltd staff guide. Pay is on Friday. " + "Work hard. " * 20 + "We at 
 )
 def test_the_documents_name_is_not_looked_for_in_it(question, rest):
     query = Query.about(question, [Document("leeds/acme_handbook.pdf", TEXT)], words=100)
-    assert as_sought(query).question == rest
+    assert without_document_name(query).question == rest
 
 
 def test_among_several_documents_it_chooses_one():
     documents = [Document(id_, "Pay is on Friday.") for id_ in ("acme.md", "bolt.md")]
     query = Query.about("When is payday at Acme?", documents, words=100)
-    assert Naming.of(query).mentions == {"acme.md": 1}
-    assert as_sought(query) == query
+    assert DocumentNames.of(query).mentions == {"acme.md": 1}
+    assert without_document_name(query) == query

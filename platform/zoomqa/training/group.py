@@ -12,16 +12,16 @@ Value = TypeVar("Value")
 
 
 @dataclass(frozen=True)
-class Team:
+class WorkerGroup:
     device: torch.device
     rank: int = 0
     size: int = 1
 
     @classmethod
-    def alone(cls) -> "Team":
+    def alone(cls) -> "WorkerGroup":
         return cls(torch_device())
 
-    def share(self, values: list[Value]) -> list[Value]:
+    def shard(self, values: list[Value]) -> list[Value]:
         """This worker's part. Taking every nth keeps the parts alike in length."""
         return values[self.rank :: self.size]
 

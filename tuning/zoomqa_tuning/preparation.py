@@ -11,11 +11,11 @@ from zoomqa.recipes import recipe_for
 from zoomqa.settings import ModelSettings
 from zoomqa.settings.preparation import sharing
 from zoomqa.training.run import Row, Run
-from zoomqa_tuning.space import Space, corners
+from zoomqa_tuning.space import Space, grid_values
 
 
 @dataclass(frozen=True)
-class Work:
+class Preparation:
     settings: ModelSettings
     train: Sequence[Example]
     val: Sequence[Example]
@@ -30,13 +30,13 @@ class Work:
         train: Sequence[Example],
         val: Sequence[Example],
         index: Index | None,
-    ) -> "Work":
+    ) -> "Preparation":
         marks, widest = sharing(settings), {}
         for name, dimension in space.items():
             if name not in marks:  # Its first value at least need not be prepared again.
-                widest[name] = corners(dimension)[0]
+                widest[name] = grid_values(dimension)[0]
             elif choose := marks[name].widest:
-                widest[name] = choose(corners(dimension))
+                widest[name] = choose(grid_values(dimension))
         settings = settings.with_changes(**widest)
         return cls(settings, train, val, index, recipe_for(settings).prepare(train, val, index))
 
@@ -44,10 +44,10 @@ class Work:
         self, settings: ModelSettings, run: Run, *, workers: int, share: Share
     ) -> Generator[Row, None, None]:
         recipe, prepared = recipe_for(settings), self.prepared
-        if _shaping(settings) != _shaping(self.settings):
+        if _preparing_settings(settings) != _preparing_settings(self.settings):
             prepared = recipe.prepare(self.train, self.val, self.index)
         return recipe.validations(prepared, run, workers=workers, share=share)
 
 
-def _shaping(settings: ModelSettings) -> dict[str, Any]:
+def _preparing_settings(settings: ModelSettings) -> dict[str, Any]:
     return settings.model_dump(exclude=set(sharing(settings)))

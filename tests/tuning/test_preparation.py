@@ -14,17 +14,17 @@ from zoomqa.recipes.why import WhyRecipe
 from zoomqa.settings import SelectorSettings, WhySettings
 from zoomqa.training.run import Run
 from zoomqa_envs.questions import QuestionBank
+from zoomqa_tuning.preparation import Preparation
 from zoomqa_tuning.presets import preset
-from zoomqa_tuning.space import checked, corners
-from zoomqa_tuning.work import Work
+from zoomqa_tuning.space import checked, grid_values
 
 EXAMPLES_OF_TOY = toy.examples(8)
 
 
-def perplexity(work, settings, folder):
+def perplexity(preparation, settings, folder):
     with Run.open(folder, settings, "", resume=False) as run:
         run.draws_curve = False
-        (last,) = deque(work.validations(settings, run, workers=0, share=Share()), 1)
+        (last,) = deque(preparation.validations(settings, run, workers=0, share=Share()), 1)
     return last["val_perplexity"]
 
 
@@ -39,12 +39,12 @@ def test_each_swept_setting_changes_the_trial_and_sharing_does_not(tmp_path, var
     space = checked(preset("default", base, lambda: [0, 50]), type(base), {}, "")
     space |= {"theta": [0.0, 50.0]} if picked else {}
     data = EXAMPLES_OF_TOY, EXAMPLES_OF_TOY, index
-    shared, own = Work.shared(base, space, *data), Work.shared(base, {}, *data)
+    shared, own = Preparation.shared(base, space, *data), Preparation.shared(base, {}, *data)
     monkeypatch.delattr(Retriever, "retrieve")  # No trial may do it again.
 
     assert perplexity(shared, base, tmp_path / "a") == perplexity(own, base, tmp_path / "b")
     for name, dimension in space.items():
-        low, *_, high = corners(dimension)
+        low, *_, high = grid_values(dimension)
         scores = {
             perplexity(shared, base.with_changes(**{name: value}), tmp_path / f"{name}-{value}")
             for value in (low, high)
@@ -75,7 +75,7 @@ def test_a_new_setting_never_reuses_what_was_prepared(tmp_path, monkeypatch):
 
     monkeypatch.setattr(WhyRecipe, "prepare", noting)
     base = Grown.of(toy.settings_of("ishida-gru", epochs=0).model_dump())
-    work = Work.shared(base, {"new": [1, 2]}, EXAMPLES_OF_TOY, EXAMPLES_OF_TOY, None)
+    preparation = Preparation.shared(base, {"new": [1, 2]}, EXAMPLES_OF_TOY, EXAMPLES_OF_TOY, None)
     for new in (1, 2):
-        perplexity(work, base.with_changes(new=new, learning_rate=0.1), tmp_path / str(new))
+        perplexity(preparation, base.with_changes(new=new, learning_rate=0.1), tmp_path / str(new))
     assert prepared == [1, 2]

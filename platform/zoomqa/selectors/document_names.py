@@ -20,12 +20,12 @@ _SAMPLED_CHARACTERS = 20_000  # In which to see how a word is spelt.
 
 
 @dataclass(frozen=True)
-class Naming:
+class DocumentNames:
     rest: str  # The question without the names.
     mentions: Counter[str]  # How many of the names each document bears.
 
     @classmethod
-    def of(cls, query: Query) -> "Naming":
+    def of(cls, query: Query) -> "DocumentNames":
         """Or "When is payday at Acme?" is drawn to every sentence of the handbook with "Acme"."""
         texts = {p.document_id: p.text[:_SAMPLED_CHARACTERS] for p in reversed(query.passages)}
         titles = {
@@ -49,14 +49,14 @@ class Naming:
         return cls(rest if content_terms(rest) else query.question, mentions)
 
 
-def as_sought(query: Query) -> Query:
+def without_document_name(query: Query) -> Query:
     """For a selector that has one look. Among several documents it needs the name.
 
     A reader that takes sentences was trained and calibrated on picks for the whole question.
     """
     if not query.words or len({passage.document_id for passage in query.passages}) != 1:
         return query
-    return replace(query, question=Naming.of(query).rest)
+    return replace(query, question=DocumentNames.of(query).rest)
 
 
 def _is_proper(word: str, text: str) -> bool:

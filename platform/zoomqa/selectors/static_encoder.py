@@ -1,6 +1,6 @@
-"""A guess at what the encoder would say of regions, from its word vectors alone.
+"""A quick estimate of what the encoder would say of regions, from its static word vectors alone.
 
-Each guess is a least-squares line, fitted to the default encoder's values on training documents.
+Each estimate is a least-squares line, fitted to the default encoder's values on training documents.
 """
 
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ from tokenizers import Tokenizer
 
 from zoomqa.pretrained.vectors import word_vectors
 from zoomqa.selectors.encoder import unit
-from zoomqa.selectors.semantic import Asked, Likeness, is_content
+from zoomqa.selectors.semantic import QuestionTokens, Similarity, is_content
 
 # The intercept and the slope.
 _TOKEN_LINE = (0.08, 0.78)
@@ -22,8 +22,8 @@ _SMALL_WORD_WEIGHT = 0.1
 
 
 @dataclass(frozen=True)
-class Glance:
-    """At consecutive regions."""
+class StaticEncoding:
+    """Of consecutive regions."""
 
     words: np.ndarray  # The ids of the distinct tokens.
     tokens: np.ndarray  # Every token, as its place in `words`.
@@ -32,14 +32,14 @@ class Glance:
 
     @cached_property
     def continuity(self) -> np.ndarray:
-        return _on(_CONTINUITY_LINE, (self.means[1:] * self.means[:-1]).sum(axis=1))
+        return _linear(_CONTINUITY_LINE, (self.means[1:] * self.means[:-1]).sum(axis=1))
 
 
-class Glancer:
+class StaticEncoder:
     def __init__(self, encoder: str, tokenizer: Tokenizer) -> None:
         self._table, self._tokenizer = word_vectors(encoder), tokenizer
 
-    def glance(self, texts: Sequence[str]) -> Glance:
+    def encode(self, texts: Sequence[str]) -> StaticEncoding:
         encodings = [self._tokenizer.encode(text).ids for text in texts]
         words, tokens = np.unique(np.concatenate(encodings), return_inverse=True)
         sizes = np.array([len(ids) for ids in encodings])
@@ -47,17 +47,17 @@ class Glancer:
         weights = np.array([1 if is_content(name) else _SMALL_WORD_WEIGHT for name in names])
         weighted = self._vectors(words) * weights[:, None].astype(np.float32)
         sums = [weighted[own].sum(axis=0) for own in np.split(tokens, sizes.cumsum()[:-1])]
-        return Glance(words, tokens, sizes, unit(np.stack(sums)))
+        return StaticEncoding(words, tokens, sizes, unit(np.stack(sums)))
 
-    def compare(self, asked: Asked, glance: Glance) -> Likeness:
+    def compare(self, asked: QuestionTokens, regions: StaticEncoding) -> Similarity:
         question = self._vectors(np.array([self._tokenizer.token_to_id(t) for t in asked.tokens]))
-        cosines = _on(_TOKEN_LINE, question @ self._vectors(glance.words).T)[:, glance.tokens]
-        cosine = _on(_SENTENCE_LINE, glance.means @ unit(question.sum(axis=0)))
-        return Likeness.of(cosines, glance.sizes, cosine)
+        cosines = _linear(_TOKEN_LINE, question @ self._vectors(regions.words).T)[:, regions.tokens]
+        cosine = _linear(_SENTENCE_LINE, regions.means @ unit(question.sum(axis=0)))
+        return Similarity.of(cosines, regions.sizes, cosine)
 
     def _vectors(self, ids: np.ndarray) -> np.ndarray:
         return np.asarray(self._table[ids])
 
 
-def _on(line: tuple[float, float], values: np.ndarray) -> np.ndarray:
+def _linear(line: tuple[float, float], values: np.ndarray) -> np.ndarray:
     return line[0] + line[1] * values
