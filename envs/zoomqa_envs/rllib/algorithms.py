@@ -18,6 +18,7 @@ from ray.tune.trainable import trainable
 
 from zoomqa.cluster.shares import Share
 from zoomqa.core.errors import ZoomQAError
+from zoomqa.core.registry import REWARDS
 from zoomqa.pretrained.devices import torch_device
 from zoomqa.readers import load_reader
 from zoomqa.readers.base import Reader
@@ -31,7 +32,7 @@ from zoomqa_envs.vector import RegionSelectionVectorEnv
 
 _MAX_RESTARTS = 2
 _LEARNERS = "picker"  # In a checkpoint. Those of an earlier release have none.
-_PICKER, _REFERENCE = "picker.", "reference."
+_PICKER = "picker."  # The prefix of its weights in the RLlib module.
 
 
 class _RunnerEnv(RegionSelectionVectorEnv):
@@ -39,7 +40,7 @@ class _RunnerEnv(RegionSelectionVectorEnv):
 
     def __init__(self, context: Mapping[str, Any]) -> None:
         rules = context["rules"]
-        if rules["reward"] == "rouge":
+        if REWARDS[rules["reward"]].needs_reader:
             rules = rules | {"reader": load_reader(context["reader"], context["threads"])}
         super().__init__(
             ray.get(ray.cloudpickle.loads(context["bank"])),
@@ -160,7 +161,7 @@ def start(algorithm: Algorithm, weights: Mapping[str, np.ndarray], checkpoint: P
     if (checkpoint / _LEARNERS).exists():
         algorithm.learner_group.restore_from_path(str(checkpoint.resolve() / _LEARNERS))
     else:
-        module = {part + name: weights[name] for part in (_PICKER, _REFERENCE) for name in weights}
+        module = {_PICKER + name: array for name, array in weights.items()}
         algorithm.learner_group.set_weights({DEFAULT_MODULE_ID: module})
     algorithm.env_runner_group.sync_weights(
         from_worker_or_learner_group=algorithm.learner_group, inference_only=True
@@ -170,16 +171,12 @@ def start(algorithm: Algorithm, weights: Mapping[str, np.ndarray], checkpoint: P
 def _algorithm_config(settings: SelectorSettings) -> AlgorithmConfig:
     if settings.algorithm == "ppo":
         return PPOConfig().training(
-            entropy_coeff=settings.entropy,
             lambda_=1.0,
             num_epochs=2,
             minibatch_size=settings.batch_size,
             use_kl_loss=False,
         )
     per_question = settings.baseline == "question"
-    config = ReinforceConfig().update_from_dict(
-        {"entropy_coeff": settings.entropy, "kl_weight": settings.kl_weight}
-    )
-    return config.learners(
+    return ReinforceConfig().learners(
         learner_connector=lambda *spaces: AddAdvantages(per_question=per_question)
     )

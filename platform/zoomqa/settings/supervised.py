@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from zoomqa.core.registry import OWN_SELECTOR, SELECTORS
-from zoomqa.settings.base import DEFAULT, FAST, ModelSettings, anchored, trained_with
+from zoomqa.settings.base import DEFAULT, FAST, ModelSettings, anchored, resolved_reader
 from zoomqa.settings.preparation import InTraining, ServesLower
 
 Metric = Literal["val_perplexity", "val_rougeL", "val_rouge1"]
@@ -40,8 +40,8 @@ class LoopSettings(ModelSettings):
     """What chooses the best model: `val_perplexity`, `val_rougeL` or `val_rouge1`."""
 
     @property
-    def lead_in_epochs(self) -> float:
-        """Passes before `epochs`, in which only a part of the network learns."""
+    def effective_pretrain_epochs(self) -> float:
+        """`pretrain_epochs`, if this network has a part that first learns alone."""
         return 0
 
 
@@ -65,7 +65,7 @@ class PickedSettings(LoopSettings):
     @property
     def selector_loader(self) -> str:
         if self.has_trained_selector:
-            return "zoomqa.selectors.own:load_kept"
+            return "zoomqa.selectors.own:load_bundled"
         return SELECTORS[self.selector]
 
 
@@ -78,40 +78,35 @@ class ReaderSettings(PickedSettings):
 
     reader: InTraining[str] = FAST
     """The seq2seq model to start from: `fast`, a hub name, a folder or a trained reader."""
-    own_picks: bool = False
-    """Whether the selector decides how many regions the reader gets, in training and in answering.
-    Or else it gets `sample_size`."""
+    sample_size: int = Field(default=7, ge=0, le=100)
+    """How many regions the reader gets. With 0 a trained selector decides, for each question."""
     method: InTraining[Literal["lora", "full"]] = "lora"
     """`lora` trains a small adapter, and `full` every weight."""
     rank: InTraining[int] = Field(default=4, ge=1, le=256)
     """The adapter's rank."""
     encoder_layers: InTraining[int] = Field(default=4, ge=0)
     """How many of the encoder's last layers get an adapter, as all of the decoder's do."""
-    self_critical: InTraining[float] = Field(default=0, ge=0, le=1)
-    """The share of the loss that rewards the reader's own answers by ROUGE, against its greedy
-    one. The rest is the reference's likelihood."""
-    draws: InTraining[int] = Field(default=4, ge=1, le=32)
-    """With `self_critical`, the answers drawn for each question."""
     epochs: InTraining[float] = Field(default=1, ge=0)
     """Passes over the training questions. Fractions are allowed."""
     batch_size: InTraining[int] = Field(default=8, ge=1, le=4096)
     """Questions to an update, over all workers."""
     learning_rate: InTraining[float] = Field(default=1e-3, gt=0)
-    """The optimiser's step size. With `method=full` the default is 0.0001."""
+    """The optimiser's step size. For `method=full`, try 0.0001."""
     validate_every: InTraining[float] = Field(default=0.5, gt=0)
     """Epochs between validations, each of which also saves a checkpoint."""
     val_questions: int = Field(default=200, ge=1)
     """Validate on at most this many questions, evenly spread over `--val`."""
 
-    @model_validator(mode="before")
-    @classmethod
-    def _gentler_in_full(cls, given: Mapping[str, Any]) -> Mapping[str, Any]:
-        return {"learning_rate": 1e-4, **given} if given.get("method") == "full" else given
+    @model_validator(mode="after")
+    def _check_sample_size(self) -> Self:
+        if not self.sample_size and not self.has_trained_selector:
+            raise ValueError(f"{self.selector} can't decide how many to pick; set sample_size")
+        return self
 
     @field_validator("reader")
     @classmethod
     def _name_reader(cls, name: str) -> str | None:
-        return trained_with(name)
+        return resolved_reader(name)
 
     def reader_in(self, folder: Path) -> str:
         return str(folder / "reader")
@@ -122,7 +117,6 @@ class NetworkSettings(LoopSettings):
 
     paper: ClassVar[dict[str, Any]]
     network: ClassVar[str]  # Its class, by name, as importing torch is slow.
-    formerly: ClassVar[Mapping[str, Any]] = {"continuation": False, "block_trigrams": False}
 
     preset: InTraining[Literal["default", "paper"]] = "default"
     """`paper` has the paper's own sizes and optimiser. Any setting that is given still holds."""
@@ -160,11 +154,6 @@ class NetworkSettings(LoopSettings):
 class ConZNetSettings(NetworkSettings):
     recipe = "conznet"
     network = "zoomqa.networks.conznet:ConZNet"
-    formerly: ClassVar = {
-        **NetworkSettings.formerly,
-        "pretrain_epochs": 0,
-        "sentence_matches": False,
-    }
     paper: ClassVar = {
         "dimensions": 300, "hidden_size": 100, "dropout": 0.2, "optimizer": "adadelta",
         "learning_rate": 0.1, "schedule": "constant", "epochs": 50, "source_words": 100_000,
@@ -190,9 +179,6 @@ class ConZNetSettings(NetworkSettings):
     """Passes over the training questions. Fractions are allowed."""
     pretrain_epochs: InTraining[float] = Field(default=4, ge=0)
     """Passes in which the generator learns alone, from the regions that BM25 favours."""
-    baseline: InTraining[Literal["minibatch", "question"]] = "minibatch"
-    """What REINFORCE subtracts: the mean reward of the `minibatch`, or the reward of the same
-    `question`'s best regions."""
     window_words: int = Field(default=700, ge=50, le=5000)
     """From a longer document, the network sees this many words around BM25's best matches."""
     metric: InTraining[Metric] = "val_rougeL"
@@ -203,7 +189,7 @@ class ConZNetSettings(NetworkSettings):
         return "zoomqa.selectors.zoom:ZoomSelector"
 
     @property
-    def lead_in_epochs(self) -> float:
+    def effective_pretrain_epochs(self) -> float:
         return self.pretrain_epochs
 
 
@@ -256,7 +242,7 @@ class WhySettings(NetworkSettings, PickedSettings):
         return not self.variant.startswith("ishida") and self.variant != "no-cause-labels"
 
     @property
-    def lead_in_epochs(self) -> float:
+    def effective_pretrain_epochs(self) -> float:
         return self.pretrain_epochs if self.has_cnn else 0
 
     @model_validator(mode="after")

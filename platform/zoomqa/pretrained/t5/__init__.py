@@ -6,7 +6,6 @@ runtime: T5 would still need graphs and a beam search of its own, and OCR needs 
 """
 
 import os
-from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -51,11 +50,6 @@ class T5:
     def write(self, memories: Memories, drafts: int, most_tokens: int) -> list[Draft]:
         ends = self._shape["start"], self._shape["end"]
         return beam_search(self.stepper(memories), *ends, drafts, most_tokens)
-
-    def score(self, memories: Memories, tokens: list[int]) -> list[float]:
-        """The log-probability of each, after those before it."""
-        step, pairs = self.stepper(memories), pairwise([self._shape["start"], *tokens])
-        return [float(step([last], [0])[0, token]) for last, token in pairs]
 
     def stepper(self, memories: Memories) -> Step:
         shape = self._shape
