@@ -24,7 +24,7 @@ from zoomqa_tuning.sweep import run_sweep
 METRIC = "val_rougeL"
 SPACE: dict[str, list[float]] = {  # The first values make the base.
     "sample_size": [100, 3],  # 100 sentences are the whole of a marked section.
-    "theta": [1.0, 6.0, 8.5],  # On FairytaleQA these keep all, half and a twentieth of the causes.
+    "min_tf_idf": [1.0, 6.0, 8.5],  # On FairytaleQA: all, half and a twentieth of the causes.
     "layers": [1, 3],
     "alpha": [0.5, 0.1, 0.9],
     "beta": [0.5, 0.1, 0.9],

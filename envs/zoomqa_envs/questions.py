@@ -22,6 +22,7 @@ from zoomqa.selectors.observer import Observer
 from zoomqa.selectors.policy import PolicySelector
 from zoomqa.selectors.shortlist import FEATURES, Unit
 from zoomqa.settings import SelectorSettings
+from zoomqa.text.words import term_cosine
 from zoomqa_envs.rewards import Reward, reward_class
 
 _BATCH_QUESTIONS = 256
@@ -114,7 +115,7 @@ class QuestionBank(Bank):
     def column(self, question: int, name: str) -> np.ndarray:
         return self.features(question)[:, self.feature_names.index(name)]
 
-    def narrowed(self, questions: Sequence[int], theta: float) -> "QuestionBank":
+    def narrowed(self, questions: Sequence[int], theta: float | None) -> "QuestionBank":
         """Some of the questions, at this or a higher θ, with nothing encoded or retrieved again."""
         bank = copy.copy(self)
         bank.examples = [self.examples[question] for question in questions]
@@ -122,7 +123,10 @@ class QuestionBank(Bank):
         bank.queries, bank._features, bank._rewards = [], {}, {}
         for number, question in enumerate(questions):
             features, query = self.features(question), self.queries[question]
-            if (causes := tuple(c for c in query.causes if c.score > theta)) != query.causes:
+            causes = query.causes
+            if theta is not None:
+                causes = tuple(c for c in causes if term_cosine(query.question, c.effect) > theta)
+            if causes != query.causes:
                 features, query = features.copy(), replace(query, causes=causes)
                 table = RegionTable(query.passages, self.chunk_words)
                 for name, column in cause_features(query, table, self._settings).items():

@@ -58,7 +58,7 @@ class Task:
         chunk_words: int = _DEFAULTS.chunk_words,
         encoder: str = _DEFAULTS.encoder,
         index: str | PathLike[str] | None = None,
-        theta: float = _DEFAULTS.theta,
+        theta: float | None = None,
         max_regions: int | None = None,
         unanswerable: bool = False,
         word_price: float = 0.001,

@@ -47,7 +47,7 @@ class ServiceSettings(Settings):
     reader: str | None = None
     sentences: int | None = Field(default=None, ge=1)
     index: str | None = None
-    theta: float | None = Field(default=None, ge=0)
+    theta: float | None = Field(default=None, ge=0, lt=1)
     min_confidence: float | None = Field(default=None, ge=0, le=1)
     index_timeout_s: float = Field(default=3, gt=0)
     cache_mb: int = Field(default=256, ge=1)

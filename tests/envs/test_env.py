@@ -149,7 +149,7 @@ def test_draws_repeat_a_question_and_a_pass_deals_them_all():
 
 
 def test_an_index_and_theta_reach_the_observation(dataset, tmp_path):
-    pairs = write_lines(tmp_path / "pairs.jsonl", [{"cause": "hens", "effect": "it ran"}])
+    pairs = write_lines(tmp_path / "pairs.jsonl", [{"cause": "hens", "effect": "the fox ran far"}])
     Index(tmp_path / "index").update(relations=[pairs])
 
     def marked(theta):
@@ -158,7 +158,7 @@ def test_an_index_and_theta_reach_the_observation(dataset, tmp_path):
         return (features[:, REGION_FEATURES.index("cause_words")] > 0).tolist()
 
     assert marked(theta=0.5) == [False, False, True, False]
-    assert marked(theta=1.5) == [False] * 4
+    assert marked(theta=0.7) == [False] * 4
 
 
 def test_an_agent_sees_its_picks_and_may_stop_at_a_price_for_each_word(dataset):

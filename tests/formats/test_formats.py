@@ -123,7 +123,15 @@ def test_a_reader_is_asked_in_the_words_that_it_was_saved_with():
 
 
 def test_a_run_of_version_1_keeps_its_settings():
-    assert SelectorSettings.of(saved_settings(V1 / "model")).warm_start == 6
+    assert SelectorSettings.as_saved(saved_settings(V1 / "model")).warm_start == 6
+
+
+@pytest.mark.parametrize("bound", [0, 0.5, 1, 6])
+def test_an_earlier_theta_is_still_a_bound_on_tf_idf(bound):
+    settings = SelectorSettings.as_saved(saved_settings(V1 / "model") | {"theta": bound})
+    assert (settings.theta, settings.min_tf_idf) == (None, bound)
+    today = settings.with_changes(theta=0.5)
+    assert SelectorSettings.as_saved(today.model_dump()) == today
 
 
 def test_a_recogniser_of_version_1_finds_the_same():

@@ -34,10 +34,10 @@ def test_each_swept_setting_changes_the_trial_and_sharing_does_not(tmp_path, var
     pairs.write_text("cause,effect\n" + "".join(f"rain fell,the {a} hid\n" for a in toy.ANIMALS))
     index = Index(tmp_path / "index")
     index.update(relations=[pairs])
-    picked = {} if variant == "conznet" else {"selector": "bm25"}
+    picked = {} if variant == "conznet" else {"selector": "bm25", "theta": 0}
     base = toy.settings_of(variant, epochs=3, validate_every=3, sample_size=3, **picked)
-    space = checked(preset("default", base, lambda: [0, 50]), type(base), {}, "")
-    space |= {"theta": [0.0, 50.0]} if picked else {}
+    space = checked(preset("default", base, lambda: [0, 0.9]), type(base), {}, "")
+    space |= {"theta": [0.0, 0.9]} if picked else {}
     data = EXAMPLES_OF_TOY, EXAMPLES_OF_TOY, index
     shared, own = Preparation.shared(base, space, *data), Preparation.shared(base, {}, *data)
     monkeypatch.delattr(Retriever, "retrieve")  # No trial may do it again.
@@ -54,9 +54,9 @@ def test_each_swept_setting_changes_the_trial_and_sharing_does_not(tmp_path, var
 
 def test_filtering_by_theta_gives_the_features_of_retrieving_with_it():
     examples = load_dataset(EXAMPLES / "val.csv")
-    lowest, exact = (QuestionBank(examples, SelectorSettings(theta=theta)) for theta in (0, 2.5))
+    lowest, exact = (QuestionBank(examples, SelectorSettings(theta=theta)) for theta in (0, 0.4))
     questions = range(len(examples))
-    filtered = lowest.narrowed(questions, 2.5)
+    filtered = lowest.narrowed(questions, 0.4)
     assert any((filtered.features(q) != lowest.features(q)).any() for q in questions)
     for question in questions:
         np.testing.assert_allclose(filtered.features(question), exact.features(question), atol=1e-6)

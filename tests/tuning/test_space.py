@@ -35,6 +35,7 @@ def test_a_file_as_people_save_it(tmp_path):
         ("alpha: {low: 0, high: 1, log: true}", "above zero"),
         ("alpha: {low: 0, high: 1, step: 1}", 'unknown setting "step"'),
         ("alpha: 0.5", "expected a list"),
+        ("theta: [null, 0.3]", "null can't be swept"),
         ("gated: {low: false, high: true}", "not a number"),
         ("beta: [0.5]", "also fixed"),
         ("metric: [val_rougeL]", "would not compare"),
@@ -68,7 +69,7 @@ def test_draws_are_distinct_and_cover_a_range_to_its_ends():
     ],
 )
 def test_each_recipe_sweeps_what_affects_it(settings, names):
-    assert set(preset("default", settings, lambda: [1, 2])) == {"learning_rate", *names.split()}
+    assert set(preset("default", settings, lambda: [0.1, 0.2])) == {"learning_rate", *names.split()}
 
 
 def test_the_range_of_theta_lies_within_the_scores():

@@ -11,17 +11,19 @@ from zoomqa.index.index import Index
 from zoomqa.pipeline.retrieve import Retriever
 from zoomqa.recipes import recipe_for
 from zoomqa.settings import ModelSettings
+from zoomqa.text.words import term_cosine
 
 PRESETS = ("default", "paper")
 _RATE_FACTOR = 3
 _THETA_QUESTIONS = 200
 _THETA_QUANTILES = (0.05, 0.95)
+_MAX_THETA = 0.99
 
 
 def preset(
     name: str, settings: ModelSettings, scores: Callable[[], Sequence[float]]
 ) -> dict[str, Any]:
-    """`scores` gives those of the relations that the training questions retrieve."""
+    """`scores` gives the cosines of the relations that the training questions retrieve."""
     recipe = recipe_for(settings)
     sweepable = type(settings).model_fields.keys() - recipe.inert_settings()
     if name == "paper":
@@ -38,7 +40,7 @@ def preset(
 def _theta_range(scores: Sequence[float]) -> dict[str, Any]:
     if not scores:
         return {}
-    low, high = np.quantile(scores, _THETA_QUANTILES).round(2).tolist()
+    low, high = np.quantile(scores, _THETA_QUANTILES).round(2).clip(max=_MAX_THETA).tolist()
     return {"theta": {"low": low, "high": high}} if low < high else {}
 
 
@@ -47,7 +49,7 @@ def relation_scores(
 ) -> list[float]:
     queries = queries_of(spread(train, _THETA_QUESTIONS))
     retrieved = Retriever(settings.with_changes(theta=0), index).retrieve(queries)
-    return [cause.score for query in retrieved for cause in query.causes]
+    return [term_cosine(q.question, cause.effect) for q in retrieved for cause in q.causes]
 
 
 def _default(settings: ModelSettings) -> dict[str, Any]:

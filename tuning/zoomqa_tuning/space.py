@@ -84,6 +84,8 @@ def _dimension(
     name: str, values: object, recipe: type[ModelSettings], fixed: Mapping[str, Any]
 ) -> list[Any] | Range:
     def valid(value: object) -> Any:
+        if value is None:
+            raise ZoomQAError("null can't be swept")
         return getattr(recipe.of({**fixed, name: value}), name)
 
     if isinstance(values, list) and values:

@@ -82,7 +82,7 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
         help="give the reader exactly this many (default: the model decides)",
     )
     add("--index", metavar="LOCATION", help=LOCATION_HELP)
-    add("--theta", type=float, metavar="θ", help="use causal relations that score above this")
+    add("--theta", type=float, metavar="θ", help="use causal relations with a cosine above this")
     add(
         "--min-confidence",
         type=at_least(0, float),

@@ -7,13 +7,13 @@ from zoomqa.core.answer import Cause
 from zoomqa.documents.showing.context import context_parts, join_regions
 from zoomqa.documents.splitting.regions import Region
 from zoomqa.text.tokens import Text
+from zoomqa.text.words import term_cosine
 
 
 @dataclass(frozen=True)
 class Relation:
     cause: Text
     effect: Text
-    score: float
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class Item:
         return item.knowing(causes, text)
 
     def knowing(self, causes: Iterable[Cause], text: Callable[[str], Text]) -> "Item":
-        relations = tuple(Relation(text(c.cause), text(c.effect), c.score) for c in causes)
+        relations = tuple(Relation(text(c.cause), text(c.effect)) for c in causes)
         return replace(self, relations=relations)
 
     @property
@@ -84,5 +84,8 @@ class Item:
         ranked = sorted(range(len(self.scores)), key=lambda pick: -self.scores[pick])
         return self.keeping(ranked[:count]) if ranked else self
 
-    def above(self, theta: float) -> "Item":
-        return replace(self, relations=tuple(r for r in self.relations if r.score > theta))
+    def above(self, theta: float | None) -> "Item":
+        if theta is None:
+            return self
+        kept = (r for r in self.relations if term_cosine(self.question.raw, r.effect.raw) > theta)
+        return replace(self, relations=tuple(kept))

@@ -31,6 +31,7 @@ from zoomqa.index.store import FORMAT_VERSION, Hit, Kind, Record, Search, Store
 from zoomqa.index.update import Update
 from zoomqa.settings import anchored
 from zoomqa.text.expansion import expand
+from zoomqa.text.words import term_cosine
 
 _MOST_HITS = 10_000  # OpenSearch gives no more for one search.
 
@@ -192,15 +193,19 @@ class Index:
         self,
         questions: Sequence[str],
         *,
-        theta: float,
+        theta: float = 0,
         limit: int,
         within: Places = (),
         meta: Mapping[str, Any] | None = None,
     ) -> list[list[Cause]]:
-        """For each question, the relations whose effect matches it with a score above `theta`."""
+        """For each question, the `limit` best relations by tf-idf, less those whose effect has a
+        `term_cosine` with it of `theta` or below."""
+        if not 0 <= theta < 1:
+            raise ZoomQAError("theta is a cosine, so it must be at least 0 and below 1")
         scope = Scope.of(within, meta)
         queries = [Query(question, (), scope=scope) for question in questions]
-        return [causes_of(hits) for hits in self.search("relation", queries, limit, theta)]
+        found = zip(questions, self.search("relation", queries, limit), strict=True)
+        return [causes_of(above_theta(hits, question, theta)) for question, hits in found]
 
     def passages(
         self,
@@ -224,7 +229,7 @@ class Index:
             if frequencies.get(rarest, 0) > _MOST_HITS:
                 return None
             searches.append(Search([rarest], scope))
-        found = self._store.search("passage", searches, _MOST_HITS, 0)
+        found = self._store.search("passage", searches, _MOST_HITS)
         return excerpts([hit for hits in found for hit in hits])
 
     def count(self, scope: Scope = EVERYTHING) -> int:
@@ -241,17 +246,15 @@ class Index:
         self, queries: Sequence[Query], limit: int, *, whole: bool
     ) -> list[list[Passage]]:
         """As `passages`. With `whole`, the likeliest documents are given whole."""
-        results = self.search("passage", queries, max(limit, CANDIDATES), 0)
+        results = self.search("passage", queries, max(limit, CANDIDATES))
         ranked = map(named_first, (query.question for query in queries), results)
         if whole:
             return [self._documents.passages(hits, limit) for hits in ranked]
         return [excerpts(hits[:limit]) for hits in ranked]
 
-    def search(
-        self, kind: Kind, queries: Sequence[Query], limit: int, theta: float
-    ) -> list[list[Hit]]:
+    def search(self, kind: Kind, queries: Sequence[Query], limit: int) -> list[list[Hit]]:
         searches = [self._search_for(kind, query) for query in queries]
-        results = self._store.search(kind, searches, limit, theta)
+        results = self._store.search(kind, searches, limit)
         # A misspelt filter would otherwise look like a question with no answer.
         for scope in {q.scope for q, hits in zip(queries, results, strict=True) if not hits}:
             if scope and not self._store.count("source", scope):
@@ -259,7 +262,7 @@ class Index:
         return results
 
     def _search_for(self, kind: Kind, query: Query) -> Search:
-        """Relations are sought by the question's own words, which is what θ is a bound on."""
+        """Relations are sought by the question's own words, with no synonyms."""
         terms = query_terms(query.question)
         if kind == "relation":
             return Search(terms, query.scope)
@@ -282,6 +285,10 @@ def _unknown(document_id: str) -> UnknownDocumentError:
 
 def _reopened(location: str, readable: Scope) -> Index:
     return Index(location).restricted_to(readable)
+
+
+def above_theta(relations: Iterable[Hit], question: str, theta: float) -> list[Hit]:
+    return [hit for hit in relations if term_cosine(question, hit.body["effect"]) > theta]
 
 
 def causes_of(hits: Iterable[Hit]) -> list[Cause]:

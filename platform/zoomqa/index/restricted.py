@@ -20,11 +20,9 @@ class RestrictedStore(Store):
     def missing(self) -> ZoomQAError:
         return self._store.missing()
 
-    def search(
-        self, kind: Kind, searches: Sequence[Search], limit: int, theta: float
-    ) -> list[list[Hit]]:
+    def search(self, kind: Kind, searches: Sequence[Search], limit: int) -> list[list[Hit]]:
         own = [search._replace(readable=search.readable & self._readable) for search in searches]
-        return self._store.search(kind, own, limit, theta)
+        return self._store.search(kind, own, limit)
 
     def frequencies(self, terms: Sequence[str], scope: Scope = EVERYTHING) -> dict[str, int]:
         return self._store.frequencies(terms, scope & self._readable)

@@ -107,8 +107,8 @@ def best_of(weighted: Sequence[Weighted]) -> Weighted:
     return np.float32(1), postings[order[firsts]]
 
 
-def scored(weighted: Sequence[Weighted], theta: float) -> np.ndarray:
-    """The records that score above `theta`, from each term's weight and postings."""
+def scored(weighted: Sequence[Weighted]) -> np.ndarray:
+    """The records' scores, from each term's weight and postings."""
     if not weighted:
         return np.zeros(0, RANKED)
     numbers = np.concatenate([postings["number"] for _, postings in weighted])
@@ -117,7 +117,7 @@ def scored(weighted: Sequence[Weighted], theta: float) -> np.ndarray:
     scores = np.bincount(numbers - first, weights=parts).astype(np.float32)
     keys = np.zeros(len(scores), np.int64)
     keys[numbers - first] = np.concatenate([postings["key"] for _, postings in weighted])
-    kept = np.flatnonzero(scores > np.float32(max(theta, 0)))
+    kept = np.flatnonzero(scores > 0)
     return np.asarray(np.rec.fromarrays([kept + first, scores[kept], keys[kept]], RANKED), RANKED)
 
 

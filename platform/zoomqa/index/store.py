@@ -76,10 +76,8 @@ class Store(ABC):
         """What to raise if there is no index."""
 
     @abstractmethod
-    def search(
-        self, kind: Kind, searches: Sequence[Search], limit: int, theta: float
-    ) -> list[list[Hit]]:
-        """For each search, the best records that score above `theta`."""
+    def search(self, kind: Kind, searches: Sequence[Search], limit: int) -> list[list[Hit]]:
+        """For each search, the best of the records that hold any of its terms."""
 
     @abstractmethod
     def frequencies(self, terms: Sequence[str], scope: Scope = EVERYTHING) -> dict[str, int]:

@@ -16,7 +16,7 @@ from zoomqa.core.registry import OWN_SELECTOR
 from zoomqa.documents.query import Query
 from zoomqa.documents.splitting.passage import Passage
 from zoomqa.index import scoring
-from zoomqa.index.index import Index, cause_of, causes_of
+from zoomqa.index.index import Index, above_theta, cause_of, causes_of
 from zoomqa.index.records import id_of, relation_records
 from zoomqa.index.store import Hit, Record
 from zoomqa.pipeline.causes import chains
@@ -72,27 +72,32 @@ class Retriever:
 
         def candidates(asked: Query, found: Sequence[Hit]) -> list[Cause]:
             own = self._own_relations(asked) if is_named and self.index else []
-            return list(map(cause_of, [*own, *found]))
+            return list(map(cause_of, self._relevant([*own, *found], asked)))
 
         def explaining(effect: str) -> list[Cause]:
             asked = replace(query, question=effect)
             return candidates(asked, self._search_relations([asked])[0])
 
-        causes = tuple(causes_of(hits[: self._settings.max_causes]))
+        causes = tuple(causes_of(self._relevant(hits[: self._settings.max_causes], query)))
         if not asks_for_cause(query.question):
             return replace(query, causes=causes)
         reasons = chains(query, candidates(query, hits), explaining)
         return replace(query, causes=causes, reasons=reasons)
 
+    def _relevant(self, relations: Sequence[Hit], query: Query) -> list[Hit]:
+        if self._settings.theta is None:
+            return [hit for hit in relations if hit.score > self._settings.min_tf_idf]
+        return above_theta(relations, query.question, self._settings.theta)
+
     def _search_relations(self, queries: Sequence[Query]) -> list[list[Hit]]:
         if not self.index:
             return list(map(self._own_relations, queries))
-        found = self.index.search("relation", queries, self._limit, self._settings.theta)
+        found = self.index.search("relation", queries, self._limit)
         return list(map(_not_set_aside, queries, found))
 
     def _own_relations(self, query: Query) -> list[Hit]:
         table = _relation_table(narrowed(query).passages)
-        return table.search(query.question, self._limit, self._settings.theta)
+        return table.search(query.question, self._limit)
 
 
 def _not_set_aside(query: Query, hits: Sequence[Hit]) -> list[Hit]:
@@ -111,10 +116,10 @@ class _RelationTable:
         self._postings = scoring.invert("relation", list(enumerate(self._records)))
         self._total = sum(bool(record.terms) for record in self._records)
 
-    def search(self, question: str, limit: int, theta: float) -> list[Hit]:
+    def search(self, question: str, limit: int) -> list[Hit]:
         postings = [self._postings[t] for t in scoring.query_terms(question) if t in self._postings]
         weighted = [(scoring.weight("relation", len(p), self._total), p) for p in postings]
-        best = scoring.best(scoring.scored(weighted, theta), limit).tolist()
+        best = scoring.best(scoring.scored(weighted), limit).tolist()
         return [self._records[number].hit(score) for number, score, _ in best]
 
 

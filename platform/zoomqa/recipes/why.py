@@ -17,7 +17,8 @@ from zoomqa.training.networks import WhyModule, network_builder
 
 
 class WhyRecipe(SupervisedRecipe[WhySettings]):
-    paper_grid: ClassVar = {"theta": [1.5, 2.0, 3.0], "layers": [1, 2, 3, 4], "hops": [1, 2, 3, 4]}
+    # The paper's θ is 1.5, 2 or 3 on its own index's scale. These cosines keep those ratios.
+    paper_grid: ClassVar = {"theta": [0.3, 0.4, 0.6], "layers": [1, 2, 3, 4], "hops": [1, 2, 3, 4]}
 
     def prepare(
         self, train: Sequence[Example], val: Sequence[Example], index: Index | None

@@ -82,8 +82,12 @@ class ModelSettings(RecipeSettings):
     """How many regions the reader gets."""
     chunk_words: int = Field(default=0, ge=0, le=1000)
     """Regions are chunks of this many words; 0 is sentences."""
-    theta: ServesHigher[float] = Field(default=1.0, ge=0)
-    """θ: a causal relation is used if its tf-idf score is above this."""
+    theta: ServesHigher[float | None] = Field(default=None, ge=0, lt=1)
+    """θ: a causal relation is used if the cosine of its effect's terms and the question's is above
+    this. It means the same in an index of any size."""
+    min_tf_idf: float = Field(default=1.0, ge=0)
+    """With no `theta`, a relation is used if its tf-idf is above this. Scores grow with the index,
+    so the default leaves out weak matches in a short document, and hardly any in a large index."""
     max_causes: int = Field(default=5, ge=1, le=1000)
     """The most relations to use for a question."""
     passages: int = Field(default=20, ge=1, le=1000)

@@ -49,7 +49,16 @@ def translated(recipe: str, saved: Mapping[str, Any]) -> dict[str, Any]:
         settings |= {"algorithm": "reinforce", "may_stop": True}
     if saved.get("own_picks") and saved.get("selector") not in ("bm25", "all"):
         settings["sample_size"] = 0
+    if _has_theta_of_tf_idf(saved):
+        settings["min_tf_idf"] = settings.pop("theta")
     return settings
+
+
+def _has_theta_of_tf_idf(saved: Mapping[str, Any]) -> bool:
+    """A sweep saves only the settings that were given. There it shows only by being no cosine."""
+    if saved.get("theta") is None or "min_tf_idf" in saved:
+        return False
+    return saved["theta"] >= 1 or saved.keys() >= {"chunk_words", "max_causes", "passages"}
 
 
 def features_in(manifest: Mapping[str, Any]) -> tuple[str, ...]:

@@ -1,5 +1,6 @@
 """Words, stems and content words, in English, other spaced scripts and Japanese."""
 
+import math
 import threading
 import unicodedata
 from functools import cache, lru_cache
@@ -74,6 +75,15 @@ def content_terms(text: str) -> list[str]:
     if is_japanese(text):
         return [term for _, term in _morphemes(text) if term]
     return [stem(word) for word in _WORD.findall(text) if word not in FUNCTION_WORDS]
+
+
+def term_cosine(one: str, other: str) -> float:
+    """Of their sets of content terms: 0 if they share none, and 1 if they have the same ones.
+
+    Unlike a tf-idf score, it does not depend on what else an index holds.
+    """
+    first, second = set(content_terms(one)), set(content_terms(other))
+    return len(first & second) / math.sqrt(len(first) * len(second) or 1)
 
 
 def tokens_and_terms(text: str) -> list[tuple[str, str | None]]:

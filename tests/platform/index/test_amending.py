@@ -9,10 +9,9 @@ import sys
 import pytest
 
 from support import write_lines
-from zoomqa import Document, Index
+from zoomqa import Document, Index, Query
 from zoomqa.index import embedded
 from zoomqa.index.embedded import tables
-from zoomqa.index.store import Search
 
 WORDS = ["boat", "rock", "storm", "harbour", "sail", "mast", "crew", "tide", "rope", "anchor"]
 
@@ -59,7 +58,7 @@ def test_adding_a_document_neither_reads_nor_rewrites_the_others(location, monke
 
 def test_passages_are_ranked_by_bm25(location):
     Index(location).update(Document("a", "Boat, boat, rock."), Document("b", "Rock."))
-    (hits,) = Index(location)._store.search("passage", [Search(["boat"])], 5, 0)
+    (hits,) = Index(location).search("passage", [Query("boat", ())], 5)
     damping = 1.2 * (0.25 + 0.75 * 3 / 70)
     assert [hit.score for hit in hits] == pytest.approx([math.log(2) * 2 * 2.2 / (2 + damping)])
 

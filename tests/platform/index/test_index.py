@@ -20,7 +20,8 @@ from zoomqa import (
     read_documents,
 )
 from zoomqa.index import extraction
-from zoomqa.index.store import Search
+from zoomqa.pipeline.retrieve import Retriever
+from zoomqa.settings import SelectorSettings
 
 PAIRS = [
     {"cause": "frost", "effect": "The pipe burst"},
@@ -44,7 +45,7 @@ def with_pairs(location, tmp_path):
     return location
 
 
-def test_scores_are_lucenes_tf_idf_and_theta_is_exclusive(with_pairs):
+def test_scores_are_lucenes_tf_idf(with_pairs):
     # Three relations have terms in their effect. "pipe" is in two, and "burst" in one.
     pipe, burst = math.log(4 / 3) + 1, math.log(4 / 2) + 1
     found = causes(with_pairs, "Why did the pipes burst?")
@@ -52,9 +53,33 @@ def test_scores_are_lucenes_tf_idf_and_theta_is_exclusive(with_pairs):
     assert [cause.score for cause in found] == pytest.approx(
         [(pipe + burst) / math.sqrt(2), pipe * math.sqrt(3 / 5)], abs=1e-5
     )
-    (hits,) = Index(with_pairs)._store.search("relation", [Search(["pipe", "burst"])], 10, 0)
-    assert causes(with_pairs, "Why did the pipes burst?", theta=hits[1].score) == found[:1]
     assert causes(with_pairs, "Why did the pipes burst?", limit=1) == found[:1]
+
+
+def test_theta_means_the_same_in_a_small_index_and_a_large_one(location, tmp_path):
+    # The cosines with the question are 1, 2/√8, 1/2 and 1/√10.
+    effects = ["pipe burst", "old lead pipe burst", "pipe froze", "new red copper pipe leaked"]
+    pairs = [{"cause": str(number), "effect": effect} for number, effect in enumerate(effects)]
+    others = [{"cause": "wind", "effect": f"tree {number} fell"} for number in range(500)]
+    question, index = "Why did the pipe burst?", Index(location)
+
+    def used(theta):
+        retriever = Retriever(SelectorSettings(theta=theta), index)
+        (query,) = retriever.retrieve([Query.about(question, [Document("d", "It is wet.")])])
+        assert theta is None or list(query.causes) == causes(location, question, theta)
+        return "".join(cause.cause for cause in query.causes)
+
+    # With no θ, the bound is on tf-idf, which grows with the index.
+    for name, rows, by_default in (("few", pairs, "01"), ("many", others, "0123")):
+        index.update(relations=[write_lines(tmp_path / f"{name}.jsonl", rows)])
+        assert [used(theta) for theta in (0, 0.4, 0.5, 0.8)] == ["0123", "012", "01", "0"]
+        assert used(None) == by_default
+
+
+def test_a_theta_that_is_no_cosine_is_refused(tmp_path, refusal):
+    with pytest.raises(ZoomQAError, match="below 1"):
+        causes(tmp_path, "Why?", theta=1)
+    assert "less than 1" in refusal("ask", "Why?", STORY, "--theta", 6)
 
 
 def test_only_the_effect_is_searched(with_pairs):
@@ -180,7 +205,7 @@ def test_ask_answers_from_a_collection_and_shows_its_causes(location, zoomqa, tm
     assert "pheasants" in out.splitlines()[0]
     assert f"{STORY}:" in out
     assert "frighten his pheasants →" in " ".join(out.split())
-    answer = json.loads(zoomqa(*ask, "--json", "--theta", 99)[1])
+    answer = json.loads(zoomqa(*ask, "--json", "--theta", 0.99)[1])
     assert answer["causes"] == []
     assert all(STORY.read_text()[e["start"] : e["end"]] == e["text"] for e in answer["evidence"])
 

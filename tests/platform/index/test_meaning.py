@@ -54,9 +54,9 @@ def test_what_may_not_be_read_corrects_nothing(location, tmp_path):
     hidden = {"hr/typed": "An anual thing.", **{f"hr/{n}": "The levee broke." for n in range(3)}}
     part = index_of(location, TEXTS | hidden).restricted_to(Scope.of_folders(["staff"]))
     queries = [Query(question, ()) for question in ("anual", "leeve", "anual doctor")]
-    results = part.search("passage", queries, 20, 0)
+    results = part.search("passage", queries, 20)
     assert all(results)
-    assert results == index_of(tmp_path / "part", TEXTS).search("passage", queries, 20, 0)
+    assert results == index_of(tmp_path / "part", TEXTS).search("passage", queries, 20)
 
 
 @pytest.mark.parametrize("whole", [False, True])

@@ -70,7 +70,7 @@ def test_the_back_ends_agree_with_several_shards_and_after_reindexing(
     for documents in rounds:
         for index in indexes:
             index.update(*documents, relations=[pairs])
-        ours, theirs = (index.causes(questions, theta=0.5, limit=8) for index in indexes)
+        ours, theirs = (index.causes(questions, limit=8) for index in indexes)
         assert len(ours[33]) >= 2
         for one, other in zip(ours, theirs, strict=True):
             assert [c.cause for c in one] == [c.cause for c in other]

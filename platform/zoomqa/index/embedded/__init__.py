@@ -37,11 +37,9 @@ class EmbeddedStore(Store):
             f"{self._folder}: there is no index here; make one with zoomqa index"
         )
 
-    def search(
-        self, kind: Kind, searches: Sequence[Search], limit: int, theta: float
-    ) -> list[list[Hit]]:
+    def search(self, kind: Kind, searches: Sequence[Search], limit: int) -> list[list[Hit]]:
         with self._reading([search.within for search in searches]) as tables:
-            results = [tables.search(kind, search, limit, theta) for search in searches]
+            results = [tables.search(kind, search, limit) for search in searches]
         return [[record.hit(score) for record, score in best] for best in results]
 
     def frequencies(self, terms: Sequence[str], scope: Scope = EVERYTHING) -> dict[str, int]:

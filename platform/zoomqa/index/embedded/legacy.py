@@ -27,9 +27,7 @@ class LegacyTables:
         query = "SELECT sum(length(numbers)) / 4 FROM postings WHERE kind = 'passage' AND term = ?"
         return {term: self._execute(query, [term]).fetchone()[0] or 0 for term in terms}
 
-    def search(
-        self, kind: Kind, search: Search, limit: int, theta: float
-    ) -> list[tuple[Record, float]]:
+    def search(self, kind: Kind, search: Search, limit: int) -> list[tuple[Record, float]]:
         weighted = []
         for term in search.terms:
             query = "SELECT numbers, scores FROM postings WHERE kind = ? AND term = ?"
@@ -39,6 +37,6 @@ class LegacyTables:
                 postings["number"] = postings["key"] = np.frombuffer(numbers, "<i4")
                 postings["impact"] = np.frombuffer(scores, "<f4")
                 weighted.append((np.float32(1), postings))
-        best = scoring.best(scoring.scored(weighted, theta), limit).tolist()
+        best = scoring.best(scoring.scored(weighted), limit).tolist()
         query = f"SELECT {_COLUMNS} FROM records WHERE kind = ? AND number = ?"
         return [(Record(*self._execute(query, [kind, n]).fetchone()), s) for n, s, _ in best]

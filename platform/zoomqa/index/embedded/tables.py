@@ -94,9 +94,7 @@ class Tables:
             return len(self._within(kind, scope))
         return self._execute("SELECT count(*) FROM records WHERE kind = ?", [kind]).fetchone()[0]
 
-    def search(
-        self, kind: Kind, search: Search, limit: int, theta: float
-    ) -> list[tuple[Record, float]]:
+    def search(self, kind: Kind, search: Search, limit: int) -> list[tuple[Record, float]]:
         """The best records, with their scores."""
         (total,) = self._execute("SELECT with_terms FROM totals WHERE kind = ?", [kind]).fetchone()
         readable = self._numbers(kind, search.readable)
@@ -113,7 +111,7 @@ class Tables:
                 for group in groups
             )
             weighted = [scoring.best_of(group) for group in present if group]
-            scored = _among(scoring.scored(weighted, theta), within, range_)
+            scored = _among(scoring.scored(weighted), within, range_)
             best = scoring.best(np.concatenate([best, scoring.best(scored, limit)]), limit)
         return [(self.record(number), score) for number, score, _ in best.tolist()]
 

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import chain
 
-import numpy as np
 from opensearchpy import NotFoundError, OpenSearchException
 
 from zoomqa.core.batches import batched
@@ -41,9 +40,7 @@ class OpenSearchStore(Store):
     def missing(self) -> ZoomQAError:
         return self._requests.missing()
 
-    def search(
-        self, kind: Kind, searches: Sequence[Search], limit: int, theta: float
-    ) -> list[list[Hit]]:
+    def search(self, kind: Kind, searches: Sequence[Search], limit: int) -> list[list[Hit]]:
         if not searches:
             return []
         with explained(self._location):
@@ -52,8 +49,7 @@ class OpenSearchStore(Store):
             # A commit meanwhile may have deleted records before their successors were visible.
             while _state(now := self._head()) != _state(head):
                 head, results = now, self._searcher.search(now, kind, searches, limit)
-        floor = float(np.float32(theta))  # Not `min_score`, which is inclusive where θ is not.
-        return [[hit for hit in hits if hit.score > floor] for hits in results]
+        return results
 
     def frequencies(self, terms: Sequence[str], scope: Scope = EVERYTHING) -> dict[str, int]:
         with explained(self._location):
