@@ -84,6 +84,7 @@ def test_a_removed_text_leaves_the_file(tmp_path):
     assert b"xyzz" not in (tmp_path / "index.sqlite").read_bytes()
 
 
+@pytest.mark.slow
 def test_a_kill_while_the_file_is_being_written_is_undone(tmp_path):
     script = """
 import os, signal, sys

@@ -151,28 +151,29 @@ def test_another_spelling_of_a_path_duplicates_nothing(location, tmp_path, monke
     assert texts(location, "boat") == ["A boat came."]
 
 
+@pytest.mark.slow
 def test_a_kill_halfway_leaves_the_previous_index_answering(with_pairs, tmp_path):
     script = """
 import os, signal, sys
 from zoomqa import Index
 from zoomqa.index import update
+from zoomqa.index.opensearch import requests
 
 def dying(path, source, real=update.pair_records):
     for number, record in enumerate(real(path, source)):
-        if number == 4500:
+        if number == 45:
             os.kill(os.getpid(), signal.SIGKILL)
         yield record
 
 update.pair_records = dying
+requests._RECORDS_PER_REQUEST = 20  # So that some have been sent.
 Index(sys.argv[1]).update(relations=[sys.argv[2]])
 """
-    more = write_lines(
-        tmp_path / "more.jsonl", [{"cause": n, "effect": "tree"} for n in range(5000)]
-    )
+    more = write_lines(tmp_path / "more.jsonl", [{"cause": n, "effect": "tree"} for n in range(50)])
     before = causes(with_pairs, "tree")
     assert subprocess.run([sys.executable, "-c", script, with_pairs, more]).returncode == -9
     assert causes(with_pairs, "tree") == before
-    assert Index(with_pairs).update(relations=[more]).relations == 5000
+    assert Index(with_pairs).update(relations=[more]).relations == 50
     assert len(causes(with_pairs, "tree")) == 10
     assert not list(tmp_path.glob("index/.*.sqlite"))
 

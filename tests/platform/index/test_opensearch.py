@@ -15,8 +15,10 @@ from opensearchpy import OpenSearch, OpenSearchException
 from support import EXAMPLES, ROOT, STORY, proxy, write_lines
 from zoomqa import Document, Index, ZoomQAError, load_dataset
 from zoomqa.causal.corpus import PROSE, read_marked
+from zoomqa.index.opensearch import connection, requests
 from zoomqa.index.opensearch.builds import Builds, loading_alias
 
+PAUSES = (0.05, 0.2)
 JAPANESE = (
     "大雨が降ったため、試合は中止された。台風により試合会場が壊れた。"
     "寒いので窓を閉めた。選手が倒れたので、大会の試合は延期された。"
@@ -39,6 +41,12 @@ V1_DEFINITION = {
         },
     },
 }
+
+
+@pytest.fixture(autouse=True)
+def short_pauses(monkeypatch):
+    for module in (connection, requests):
+        monkeypatch.setattr(module, "PAUSES", PAUSES)
 
 
 @pytest.fixture
@@ -190,9 +198,10 @@ def test_a_partly_failed_bulk_is_an_error_and_changes_nothing(filled, opensearch
     ("lost", "shards"), [("_search", 2), ("_aliases", 2), ("if_seq_no", None), ("_bulk", None)]
 )
 def test_a_lost_answer_during_an_update_loses_no_record(
-    opensearch_location, tmp_path, lost, shards
+    opensearch_location, tmp_path, monkeypatch, lost, shards
 ):
-    pairs = [{"cause": n, "effect": "tree"} for n in range(5000)]
+    monkeypatch.setattr(requests, "_RECORDS_PER_REQUEST", 20)
+    pairs = [{"cause": n, "effect": "tree"} for n in range(50)]
     Index(opensearch_location).update(relations=[write_lines(tmp_path / "p.jsonl", pairs)])
     calls = []
 
@@ -207,7 +216,7 @@ def test_a_lost_answer_during_an_update_loses_no_record(
     with proxy(opensearch_location, lose_every_other) as location:
         Index(location, shards=shards).update(Document("d", "The boat sank because it hit a rock."))
     assert len(calls) >= 2
-    assert len(set(Index(opensearch_location).relations())) == 5001
+    assert len(set(Index(opensearch_location).relations())) == 51
 
 
 @pytest.mark.parametrize(
@@ -267,8 +276,8 @@ def test_a_busy_server_is_given_time(filled, in_its_place):
 
     with proxy(filled, busy_twice) as location:
         assert search(location) == ["it hit a rock"]
-    assert times[1] - times[0] >= 0.5
-    assert times[2] - times[1] >= 2
+    assert times[1] - times[0] >= PAUSES[0]
+    assert times[2] - times[1] >= PAUSES[1]
 
 
 @pytest.mark.parametrize("answered", [False, True], ids=["before it", "after it"])

@@ -74,6 +74,7 @@ def test_another_reader_keeps_its_own_confidence():
     assert ZoomQA(reader=EchoReader()).ask(UNRELATED, STORY).confidence == 1
 
 
+@pytest.mark.slow
 def test_calibrating_tells_a_models_own_documents_from_others(tmp_path, zoomqa, refusal):
     shipped = SavedModel.load(None)
     settings = shipped.settings.with_changes(reader=SMALL_READER)

@@ -6,13 +6,11 @@ import random
 
 import pytest
 
-from support import SMALL_CHAT_MODEL, SMALL_READER, STORY
+from support import SMALL_READER, STORY
 from zoomqa import Document, Index, Reading, ZoomQA
 from zoomqa.documents.scope import Scope
 from zoomqa.pipeline.plans.choosing import intent_of
 from zoomqa.pipeline.plans.formulas import CHOOSING
-from zoomqa.readers import load_reader
-from zoomqa.readers.base import Task
 from zoomqa.readers.chat import ChatReader
 
 SPEND = Document(
@@ -199,15 +197,6 @@ def test_a_reader_that_can_only_answer_declines_a_follow_up():
     answer = asker()[0].ask("And at Globex?", *SHELF, earlier=["How long is Acme's notice?"])
     assert answer.answer is None
     assert "in full" in answer.explanation
-
-
-def test_a_task_does_not_disturb_the_answers():
-    reader, asked = load_reader(SMALL_CHAT_MODEL), (["Who won?"], ["Ann won the race."])
-    task = Task("Repeat the word.", (("cat", "cat"), ("tree", "tree"), ("milk", "milk")))
-    before, reply = reader.read(*asked), reader.perform(task, "house")
-    assert reply.text == "house"
-    assert reader.read(*asked) == before
-    assert reader.perform(task, "house") == reply
 
 
 def test_an_interactive_ask_remembers_the_conversation(zoomqa, monkeypatch):

@@ -135,6 +135,7 @@ assert not {{"torch", "ray", "openvino_telemetry.main"}} & set(sys.modules)
     assert addresses_used([sys.executable, "-c", script], tmp_path) <= {"loopback"}
 
 
+@pytest.mark.slow
 def test_a_kill_while_converting_leaves_nothing(tmp_path, monkeypatch):
     (source := tmp_path / "source").mkdir()
     (source / "model.safetensors").touch()

@@ -5,6 +5,7 @@ import sys
 import pytest
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="the report is GNU OpenMP's")
 @pytest.mark.parametrize(("chosen", "spins"), [(None, False), ("ACTIVE", True)])
 def test_threads_sleep_unless_the_user_says_otherwise(chosen, spins):

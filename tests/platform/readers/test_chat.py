@@ -8,6 +8,7 @@ from support import SMALL_CHAT_MODEL, STORY
 from zoomqa import Document, EvidenceSelector, Query, Reading, ZoomQA, ZoomQAError
 from zoomqa.documents.showing.excerpts import excerpts_of
 from zoomqa.readers import load_reader, local
+from zoomqa.readers.base import Task
 from zoomqa.readers.chat import ChatReader, reading_of, respelt
 from zoomqa.readers.instructions import is_refusal
 
@@ -39,7 +40,8 @@ class Repeats(ChatReader):
 
 @pytest.fixture(scope="module")
 def reader():
-    return load_reader(SMALL_CHAT_MODEL)
+    """As a worker gets it. The tests share it, as reading the instructions takes seconds."""
+    return pickle.loads(pickle.dumps(load_reader(SMALL_CHAT_MODEL)))
 
 
 def test_excerpts_keep_the_documents_structure_and_not_its_folder():
@@ -121,14 +123,20 @@ def test_it_is_spelt_as_the_document_spells_it(written, expected):
     assert respelt(written, "Iñigo Muñoz kept 50 µg at −70 °C, 10‑15 days, for 3,200.") == expected
 
 
-def test_an_answer_does_not_depend_on_the_questions_before_it(reader):
+@pytest.mark.slow
+def test_an_answer_does_not_depend_on_the_questions_and_tasks_before_it(reader):
     asked = ["What was the dog's name?"], ["The dog's name was Biscuit."]
     (first,) = reader.read(*asked)
-    reader.read(["Why?"], [STORY.read_text()[:1500]])
     assert "Biscuit" in first.text
-    assert reader.read(*asked) == pickle.loads(pickle.dumps(reader)).read(*asked) == [first]
+    task = Task("Repeat the word.", (("cat", "cat"), ("tree", "tree"), ("milk", "milk")))
+    reply = reader.perform(task, "house")
+    assert reply.text == "house"
+    reader.read(["Why?"], [STORY.read_text()[:400]])
+    assert reader.read(*asked) == [first]
+    assert reader.perform(task, "house") == reply
 
 
+@pytest.mark.slow
 def test_a_long_context_is_read_in_windows_and_an_overlong_question_refused(reader, monkeypatch):
     monkeypatch.setattr(local, "_WINDOW_TOKENS", 12)
     lines = ["The wind blew all day long.", "The dog's name was Biscuit."]
