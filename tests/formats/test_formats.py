@@ -123,7 +123,7 @@ def test_a_reader_is_asked_in_the_words_that_it_was_saved_with():
 
 
 def test_a_run_of_version_1_keeps_its_settings():
-    assert SelectorSettings.of(saved_settings(V1 / "model")).warm_start == 6
+    assert SelectorSettings.as_saved(saved_settings(V1 / "model")).warm_start == 6
 
 
 def test_a_recogniser_of_version_1_finds_the_same():
