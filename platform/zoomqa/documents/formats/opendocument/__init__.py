@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from zoomqa.documents.document import Document
+from zoomqa.documents.formats.flow.writing import CountingWriter, write_flow
 from zoomqa.documents.formats.office.elements import Element, attributes_of, tag_of
 from zoomqa.documents.formats.office.package import Package
 from zoomqa.documents.formats.opendocument.file import File
@@ -11,7 +12,6 @@ from zoomqa.documents.formats.opendocument.numbering import Numbering
 from zoomqa.documents.formats.opendocument.presentation import Presentation
 from zoomqa.documents.formats.opendocument.story import Story
 from zoomqa.documents.formats.slides.writing import SlideWriter
-from zoomqa.documents.formats.word.writing import CountingWriter, write_flow
 
 
 def read(data: bytes, name: str) -> Document:

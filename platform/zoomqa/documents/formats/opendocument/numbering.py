@@ -3,11 +3,11 @@
 import re
 from dataclasses import dataclass, field
 
-from zoomqa.documents.formats.flows import Labels
+from zoomqa.documents.formats.flow.blocks import Label
+from zoomqa.documents.formats.flow.sections import Labels
 from zoomqa.documents.formats.numerals import numeral
 from zoomqa.documents.formats.office.elements import Element, attributes_of
 from zoomqa.documents.formats.opendocument.styles import Settings, Styles
-from zoomqa.documents.formats.word.numbering import Label
 
 _LEVELS = 10
 _PLACEHOLDER = re.compile(r"%(\d{1,2})%")

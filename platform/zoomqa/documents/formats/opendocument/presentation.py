@@ -7,6 +7,9 @@ from dataclasses import replace
 from functools import cache, partial
 
 from zoomqa.documents.formats.drawings.text import Paragraph
+from zoomqa.documents.formats.flow import blocks
+from zoomqa.documents.formats.flow.tables import one_line
+from zoomqa.documents.formats.flow.writing import remove_page_numbers
 from zoomqa.documents.formats.office.elements import (
     POINT,
     Element,
@@ -20,9 +23,6 @@ from zoomqa.documents.formats.opendocument.story import Story
 from zoomqa.documents.formats.opendocument.styles import Settings
 from zoomqa.documents.formats.slides.boxes import NO_BOUNDS, Area, Box
 from zoomqa.documents.formats.slides.writing import Slide, add_table
-from zoomqa.documents.formats.word import blocks
-from zoomqa.documents.formats.word.margins import remove_page_numbers
-from zoomqa.documents.formats.word.tables import one_line
 
 _FURNITURE = ("header", "footer", "date-time")
 _UNSHOWN = ("none", "printer")

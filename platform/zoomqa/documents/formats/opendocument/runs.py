@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from zoomqa.documents.formats.flow.blocks import NOTE, PAGE_NUMBER
 from zoomqa.documents.formats.office.elements import Element, attributes_of, tag_of
 from zoomqa.documents.formats.opendocument.file import File, is_drawn
 from zoomqa.documents.formats.opendocument.styles import (
@@ -13,7 +14,6 @@ from zoomqa.documents.formats.opendocument.styles import (
     is_seen,
     shown,
 )
-from zoomqa.documents.formats.word.blocks import NOTE, PAGE_NUMBER
 
 _WHITE_SPACE = re.compile(r"[ \t\r\n]+")
 _UNSEEN = ("annotation", "ruby-text", "script", "number", "event-listeners")

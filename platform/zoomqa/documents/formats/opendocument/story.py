@@ -3,26 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from zoomqa.documents.formats.flows import (
-    MAX_CELLS,
-    PAGE,
-    SpanningCell,
-    paragraphs,
-    table_of,
-)
-from zoomqa.documents.formats.office.elements import (
-    Element,
-    attributes_of,
-    tag_of,
-)
+from zoomqa.documents.formats.flow.blocks import PAGE, Block, Embedded, Label, Table, Unread
+from zoomqa.documents.formats.flow.paragraphs import note_text, paragraphs
+from zoomqa.documents.formats.flow.tables import MAX_CELLS, SpanningCell, besides_text, table_of
+from zoomqa.documents.formats.office.elements import Element, attributes_of, tag_of
 from zoomqa.documents.formats.opendocument.file import File, is_drawn, is_large_picture
 from zoomqa.documents.formats.opendocument.numbering import Count, Numbering
 from zoomqa.documents.formats.opendocument.runs import Runs
 from zoomqa.documents.formats.opendocument.styles import Settings, Styles, is_hidden, kind_of
-from zoomqa.documents.formats.word.blocks import Block, Embedded, Table, Unread
-from zoomqa.documents.formats.word.notes import note_text
-from zoomqa.documents.formats.word.numbering import Label
-from zoomqa.documents.formats.word.tables import besides_text
 from zoomqa.documents.formats.writer import PICTURE
 
 _UNSEEN = ("tracked-changes", "annotation", "forms", "title", "desc")

@@ -3,11 +3,11 @@
 import logging
 
 from zoomqa.documents.document import Document
+from zoomqa.documents.formats.flow.blocks import Block
+from zoomqa.documents.formats.flow.writing import CountingWriter, write_flow
 from zoomqa.documents.formats.rtf.fonts import Declarations
 from zoomqa.documents.formats.rtf.groups import parse
 from zoomqa.documents.formats.rtf.story import Story
-from zoomqa.documents.formats.word.blocks import Block
-from zoomqa.documents.formats.word.writing import CountingWriter, write_flow
 
 logger = logging.getLogger(__name__)
 

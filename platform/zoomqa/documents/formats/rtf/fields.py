@@ -5,10 +5,10 @@ import re
 from lxml import etree
 
 from zoomqa.documents.formats.equations import linear
+from zoomqa.documents.formats.flow.blocks import PAGE_NUMBER
 from zoomqa.documents.formats.office.elements import Element
 from zoomqa.documents.formats.rtf.fonts import Declarations
 from zoomqa.documents.formats.rtf.groups import Group, Word
-from zoomqa.documents.formats.word.blocks import PAGE_NUMBER
 from zoomqa.documents.formats.word.fields import PAGE_FIELDS, WORKED_OUT, name_in, symbol_in
 from zoomqa.documents.formats.writer import LARGE_PICTURE
 

@@ -5,7 +5,18 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from operator import itemgetter
 
-from zoomqa.documents.formats.flows import BULLET, PAGE, Labels, paragraphs
+from zoomqa.documents.formats.flow.blocks import (
+    BODY_TEXT,
+    BULLET,
+    NOTE,
+    PAGE,
+    PAGE_NUMBER,
+    Block,
+    Unread,
+)
+from zoomqa.documents.formats.flow.paragraphs import note_text, paragraphs
+from zoomqa.documents.formats.flow.sections import Labels
+from zoomqa.documents.formats.flow.tables import besides_text, one_line
 from zoomqa.documents.formats.rtf import words
 from zoomqa.documents.formats.rtf.fields import equation_text, field_text, is_large, lacks_result
 from zoomqa.documents.formats.rtf.fonts import Declarations
@@ -13,12 +24,7 @@ from zoomqa.documents.formats.rtf.groups import Group, Word
 from zoomqa.documents.formats.rtf.tables import Nesting, RowFormat
 from zoomqa.documents.formats.rtf.words import State
 from zoomqa.documents.formats.symbols import UNKNOWN_SYMBOL
-from zoomqa.documents.formats.word.blocks import NOTE, PAGE_NUMBER, Block, Unread
-from zoomqa.documents.formats.word.notes import note_text
-from zoomqa.documents.formats.word.tables import besides_text, one_line
 from zoomqa.documents.formats.writer import PICTURE, superscript
-
-_BODY_TEXT = 9  # The outline level of what is not a heading.
 
 
 @dataclass
@@ -158,7 +164,7 @@ class Story:
         if "\ufffd" in text:
             draft.after.append(Unread("letters that aren't in their font's code page", PAGE))
         kind, level = self._declared.styles.get(state.get("s", 0), ("paragraph", 1))
-        if kind == "paragraph" and 0 <= state.get("outlinelevel", _BODY_TEXT) < _BODY_TEXT:
+        if kind == "paragraph" and 0 <= state.get("outlinelevel", BODY_TEXT) < BODY_TEXT:
             kind, level = "heading", state["outlinelevel"] + 1
         label = None
         if draft.number is not None:

@@ -5,13 +5,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from zoomqa.documents.formats.flows import PAGE
+from zoomqa.documents.formats.flow.blocks import PAGE, Block, Cell, Row, Table
+from zoomqa.documents.formats.flow.tables import MAX_COLUMNS, SLIVER
 from zoomqa.documents.formats.rtf.groups import Word
-from zoomqa.documents.formats.word.blocks import Block, Cell, Row, Table
 
 _MAX_DEPTH = 16
-_SLIVER = 60  # In twentieths of a point. Edges as near as this are one.
-_MAX_COLUMNS = 63  # Word's.
 
 
 class _Place(NamedTuple):
@@ -85,9 +83,9 @@ def _table(rows: list[tuple[RowFormat, list[list[Block]]]]) -> Table:
     """A cell that is merged across may be only a wide one, so columns are found by their edges."""
     edges: list[int] = []
     for right in sorted({p.right for form, cells in rows for p in form.places[: len(cells)]}):
-        if not edges or right - edges[-1] > _SLIVER:
+        if not edges or right - edges[-1] > SLIVER:
             edges.append(right)
-    is_regular = len({len(cells) for _, cells in rows}) == 1 or len(edges) > _MAX_COLUMNS
+    is_regular = len({len(cells) for _, cells in rows}) == 1 or len(edges) > MAX_COLUMNS
     table = Table([])
     for form, contents in rows:
         cells: list[Cell] = []

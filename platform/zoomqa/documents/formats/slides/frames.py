@@ -4,11 +4,12 @@ from functools import partial
 
 from zoomqa.documents.formats.drawings.graphics import graphic_in
 from zoomqa.documents.formats.drawings.text import styled_paragraphs
-from zoomqa.documents.formats.flows import BULLET, SpanningCell, paragraphs, table_of
+from zoomqa.documents.formats.flow.blocks import BULLET, Block, Table
+from zoomqa.documents.formats.flow.paragraphs import paragraphs
+from zoomqa.documents.formats.flow.tables import SpanningCell, table_of
 from zoomqa.documents.formats.office.elements import Element, is_on, tag_of
 from zoomqa.documents.formats.office.package import Part
 from zoomqa.documents.formats.slides.writing import add_table
-from zoomqa.documents.formats.word.blocks import Block, Table
 from zoomqa.documents.formats.writer import Adder
 
 

@@ -7,11 +7,11 @@ from itertools import pairwise, zip_longest
 
 from zoomqa.documents.document import Document
 from zoomqa.documents.formats.drawings.text import Paragraph
+from zoomqa.documents.formats.flow.blocks import Table
+from zoomqa.documents.formats.flow.tables import lines_of
 from zoomqa.documents.formats.slides.boxes import Area, Box, is_label, stands_out
 from zoomqa.documents.formats.slides.layout import Grid, Lane, Piece, in_reading_order
 from zoomqa.documents.formats.ticks import in_words, passed_over
-from zoomqa.documents.formats.word.blocks import Table
-from zoomqa.documents.formats.word.tables import lines_of
 from zoomqa.documents.formats.writer import PICTURE, Marks, Writer
 from zoomqa.documents.reading.outline import MINOR_LEVEL
 

@@ -1,25 +1,25 @@
 """Word, as it is shown with every tracked change accepted."""
 
+from collections.abc import Iterator, Sequence
 from email import message_from_bytes, policy
 from functools import partial
 from pathlib import PurePosixPath
 
 from zoomqa.core.files import decode
 from zoomqa.documents.document import Document
+from zoomqa.documents.formats.flow.blocks import Block
+from zoomqa.documents.formats.flow.writing import CountingWriter, remove_page_numbers, write_flow
 from zoomqa.documents.formats.html import add_html
 from zoomqa.documents.formats.html.source import source_of
+from zoomqa.documents.formats.office.elements import Element
 from zoomqa.documents.formats.office.package import Part
-from zoomqa.documents.formats.word import margins
-from zoomqa.documents.formats.word.blocks import Block
 from zoomqa.documents.formats.word.fields import Fields
-from zoomqa.documents.formats.word.markup import W, integer
-from zoomqa.documents.formats.word.notes import Notes
+from zoomqa.documents.formats.word.markup import W, integer, is_on
 from zoomqa.documents.formats.word.numbering import Counters, Lists
 from zoomqa.documents.formats.word.package import WordPackage
 from zoomqa.documents.formats.word.pages import Pages
-from zoomqa.documents.formats.word.story import Story
+from zoomqa.documents.formats.word.story import Notes, Story
 from zoomqa.documents.formats.word.styles import Styles
-from zoomqa.documents.formats.word.writing import CountingWriter, write_flow
 from zoomqa.documents.formats.writer import Marks, Writer
 
 
@@ -50,11 +50,24 @@ def _add_document(writer: CountingWriter, package: WordPackage, is_merged: bool)
     pages.finish(_saved_page_count(document))
     running: dict[str, list[Block]] = {"header": [], "footer": []}
     for kind, own in running.items():
-        for part in margins.shown_parts(kind, document, sections):
+        for part in _shown_margins(kind, document, sections):
             story = Story(part, styles, Counters(lists), add_file, fields=Fields(is_running=True))
             own += story.blocks(part.root)
-        pages.are_printed |= margins.remove_page_numbers(own)
+        pages.are_printed |= remove_page_numbers(own)
     write_flow(writer, blocks, running, pages.place)
+
+
+def _shown_margins(kind: str, document: Part, sections: Sequence[Element]) -> Iterator[Part]:
+    """`kind` is "header" or "footer". A section that names none keeps those of the one before."""
+    has_even = is_on(document.root_of("settings"), "evenAndOddHeaders")
+    current: dict[str, str] = {}
+    paths: dict[str, None] = {}
+    for section in sections:
+        for reference in section.iterchildren(f"{W}{kind}Reference"):
+            current[reference.get(f"{W}type", "default")] = document.path_of(reference)
+        uses = {"first": is_on(section, "titlePg"), "default": True, "even": has_even}
+        paths |= {current[use]: None for use in uses if uses[use] and use in current}
+    return filter(None, map(document.package.part, paths))
 
 
 def _saved_page_count(document: Part) -> int:

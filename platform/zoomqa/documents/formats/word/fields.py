@@ -3,11 +3,10 @@
 import re
 from dataclasses import dataclass, field
 
+from zoomqa.documents.formats.flow.blocks import NOT_FILLED_IN, PAGE_NUMBER
 from zoomqa.documents.formats.office.elements import Element
 from zoomqa.documents.formats.symbols import in_unicode
-from zoomqa.documents.formats.word.blocks import PAGE_NUMBER
 from zoomqa.documents.formats.word.markup import W, child, integer, is_on, value
-from zoomqa.documents.formats.word.simplify import NOT_FILLED_IN
 
 _LISTINGS = ("TOC", "INDEX", "TOA")
 PAGE_FIELDS = ("PAGE", "NUMPAGES", "SECTIONPAGES")

@@ -4,25 +4,18 @@ import re
 from functools import cache
 from typing import NamedTuple
 
+from zoomqa.documents.formats.flow.blocks import Label, ParagraphFormat
+from zoomqa.documents.formats.flow.sections import within, without_punctuation
 from zoomqa.documents.formats.office.elements import Element
 from zoomqa.documents.formats.symbols import in_unicode
 from zoomqa.documents.formats.ticks import EMPTY, TICKED
 from zoomqa.documents.formats.word.markup import W, child, integer, is_on, value
 from zoomqa.documents.formats.word.number_formats import in_format
-from zoomqa.documents.formats.word.styles import ParagraphFormat, Styles
+from zoomqa.documents.formats.word.styles import Styles
 
 _LEVELS = 9
 _MAX_PATTERN_CHARACTERS = 255
 _PLACEHOLDER = re.compile(r"%([1-9])")
-_LETTERS = re.compile(r"[a-z]{1,5}|[A-Z]{1,5}")
-
-
-class Label(NamedTuple):
-    shown: str  # "(a)"; or nothing, for a bullet.
-    full: str  # "4.2(a)", as it is cited; or nothing, if it has no number.
-    level: int
-    sequence: str
-    unknown_format: str = ""
 
 
 class _Level(NamedTuple):
@@ -38,20 +31,6 @@ class _List(NamedTuple):
     sequence: str  # Lists with one abstract definition go on counting from each other.
     levels: list[_Level]
     restarted: frozenset[int]
-
-
-def within(outer: str, inner: str) -> str:
-    """How the clause "a" or "(a)" of "4.2" is cited."""
-    if not outer or not inner or inner.startswith("("):
-        return outer + inner
-    if _LETTERS.fullmatch(inner):
-        return f"{outer}({inner})"
-    return f"{outer}.{inner}" if inner[0].isdecimal() else f"{outer} {inner}"
-
-
-def without_punctuation(shown: str) -> str:
-    """Clause "a)" is cited as "a", and "(a)" as it is."""
-    return shown.rstrip(" .:-–—" if "(" in shown else " .:-–—)")
 
 
 class Lists:

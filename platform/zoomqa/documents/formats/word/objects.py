@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from math import prod
 
 from zoomqa.documents.formats.drawings.graphics import graphic_in
+from zoomqa.documents.formats.flow.blocks import Embedded, Unread
 from zoomqa.documents.formats.office.elements import Element, area_of_extent, is_on, tag_of
 from zoomqa.documents.formats.office.package import Part
-from zoomqa.documents.formats.word.blocks import Embedded, Unread
 from zoomqa.documents.formats.word.markup import integer
 from zoomqa.documents.formats.writer import LARGE_PICTURE, PICTURE
 

@@ -6,14 +6,14 @@ from itertools import groupby
 from operator import itemgetter
 
 from zoomqa.documents.formats.equations import linear
+from zoomqa.documents.formats.flow.blocks import NEW_PAGE, NOTE, Paragraph, ParagraphFormat
 from zoomqa.documents.formats.office.elements import Element
 from zoomqa.documents.formats.symbols import UNKNOWN_SYMBOL, in_unicode
-from zoomqa.documents.formats.word.blocks import NEW_PAGE, NOTE, Paragraph
 from zoomqa.documents.formats.word.fields import Fields
 from zoomqa.documents.formats.word.markup import M, R, W, child
 from zoomqa.documents.formats.word.objects import height_in_lines
 from zoomqa.documents.formats.word.pages import Pages
-from zoomqa.documents.formats.word.styles import ParagraphFormat, RunFormat, Styles
+from zoomqa.documents.formats.word.styles import RunFormat, Styles
 from zoomqa.documents.formats.writer import superscript
 
 _CHARACTERS = {f"{W}tab": "\t", f"{W}ptab": "\t", f"{W}cr": "\n", f"{W}noBreakHyphen": "-"}

@@ -4,10 +4,9 @@ from itertools import chain
 
 from lxml import etree
 
+from zoomqa.documents.formats.flow.blocks import NOT_FILLED_IN
 from zoomqa.documents.formats.office.elements import Element
 from zoomqa.documents.formats.word.markup import OFF, W, child, is_on
-
-NOT_FILLED_IN = "(not filled in)"
 
 _ALTERNATIVES = "{http://schemas.openxmlformats.org/markup-compatibility/2006}"
 _WORD_2010 = "{http://schemas.microsoft.com/office/word/2010/wordml}"

@@ -4,30 +4,51 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
 
+from zoomqa.documents.formats.flow.blocks import Block, Embedded, Paragraph, ParagraphFormat, Unread
+from zoomqa.documents.formats.flow.paragraphs import finished, note_text
+from zoomqa.documents.formats.flow.tables import besides_text
 from zoomqa.documents.formats.office.elements import Element
 from zoomqa.documents.formats.office.package import Part
-from zoomqa.documents.formats.ticks import EMPTY, TICKED, in_words
-from zoomqa.documents.formats.word.blocks import (
-    NEW_PAGE,
-    NOTE,
-    Block,
-    Embedded,
-    Paragraph,
-    Unread,
-)
 from zoomqa.documents.formats.word.fields import Fields
-from zoomqa.documents.formats.word.grid import read_table
-from zoomqa.documents.formats.word.markup import M, W, child
-from zoomqa.documents.formats.word.notes import Notes, note_text, with_notes
-from zoomqa.documents.formats.word.numbering import Counters
+from zoomqa.documents.formats.word.markup import OFF, M, W, child, integer, value
+from zoomqa.documents.formats.word.number_formats import in_format
+from zoomqa.documents.formats.word.numbering import Counters, Lists, format_of
 from zoomqa.documents.formats.word.objects import contents
 from zoomqa.documents.formats.word.pages import Pages
 from zoomqa.documents.formats.word.runs import Runs
-from zoomqa.documents.formats.word.styles import ParagraphFormat, Styles
-from zoomqa.documents.formats.word.tables import besides_text
+from zoomqa.documents.formats.word.styles import Styles
+from zoomqa.documents.formats.word.tables import read_table
 from zoomqa.documents.formats.writer import Marks, Writer
 
 _MAX_REPEATED_CHARACTERS = 300  # Of a note that is referred to again.
+
+
+class Notes:
+    """Those of one `kind`, which is "footnote" or "endnote"."""
+
+    def __init__(self, kind: str, document: Part, lists: Lists) -> None:
+        self.part = document.related(f"{kind}s")
+        self.counters = Counters(lists)
+        notes = [] if self.part is None else self.part.root
+        self._unread = {note.get(f"{W}id"): note for note in notes}
+        self._kind, self._count = kind, 0
+        self._counted_in: object = None
+        self.given: dict[str | None, str] = {}
+
+    def take(self, reference: Element) -> Element | None:
+        return self._unread.pop(reference.get(f"{W}id"), None)
+
+    def name(self, reference: Element, section: Element | None, page: int) -> str:
+        """Such as "footnote 3". Call it for each reference, in order."""
+        if reference.get(f"{W}customMarkFollows", "0") not in OFF:
+            return self._kind
+        settings = child(section, f"{self._kind}Pr")
+        scope = {"eachSect": section, "eachPage": page}.get(value(settings, "numRestart"))
+        self._count = 1 if scope is not None and scope != self._counted_in else self._count + 1
+        self._counted_in = scope
+        number = integer(value(settings, "numStart"), 1) + self._count - 1
+        form = format_of(settings, "decimal" if self._kind == "footnote" else "lowerRoman")
+        return f"{self._kind} {in_format(number, form) or number}"
 
 
 @dataclass
@@ -110,26 +131,3 @@ class Story:
         """A note or a text box is on the page that it belongs to, and its breaks turn none."""
         pages, fields = Pages(fixed_at=page), Fields(self.fields.is_running)
         return replace(self, part=part, counters=counters, pages=pages, fields=fields)
-
-
-def finished(paragraph: Paragraph, notes: list[str]) -> Iterator[Block]:
-    """With its notes in place and its tick boxes in words. A title's notes come after it."""
-    label, text, after = paragraph.label, paragraph.text, []
-    if notes and (paragraph.format.kind == "heading" or paragraph.is_bold):
-        text, after = text.replace(NOTE, ""), [f"[{note}]" for note in notes if note]
-    elif notes:
-        text = with_notes(text, notes)
-    if label and label.shown in (*EMPTY, *TICKED):
-        text, paragraph.label = f"{label.shown} {text}", label._replace(shown="")
-    unbroken = text.replace(NEW_PAGE, "")
-    worded = unbroken if paragraph.format.kind == "code" else in_words(unbroken)
-    paragraph.has_boxes = worded != unbroken
-    paragraph.text = worded if paragraph.has_boxes else text
-    if paragraph.pages:
-        yield paragraph
-    for note in after:
-        form = paragraph.format._replace(kind="paragraph", is_outlined=False)
-        yield Paragraph(form, note, paragraph.pages[-1:])
-    if label and label.unknown_format and paragraph.pages:
-        what = f"numbers in the format {label.unknown_format[:40]}, for which digits are given"
-        yield Unread(what, paragraph.pages[0])

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from functools import cache
 from typing import NamedTuple
 
+from zoomqa.documents.formats.flow.blocks import BODY_TEXT, ParagraphFormat
 from zoomqa.documents.formats.office.elements import Element
 from zoomqa.documents.formats.word.markup import OFF, VAL, W, child, integer, value
 from zoomqa.documents.structure import Kind
@@ -14,24 +15,12 @@ Properties = Mapping[str, str]
 _TOGGLES = ("b", "vanish", "strike")  # Set by both a paragraph's and a run's style, they cancel.
 _KEPT = (*_TOGGLES, "dstrike", "vertAlign", "rStyle", "pStyle", "outlineLvl", "pageBreakBefore")
 _NAMES = {W + name: name for name in (*_KEPT, "numId", "ilvl")}
-_BODY_TEXT = 9  # The outline level of what is not a heading.
 _MAX_ANCESTORS = 50
 
 _HEADING = re.compile(r"heading ?([1-9])")
 _LIST = re.compile(r"list ?(?:bullet|number) ?([1-9]?)")
 _MATTER = re.compile(r"(?:toc|index) ?\d|(?:toc|index) ?heading|table ?of ?(?:figures|authorities)")
 _CODE = ("html preformatted", "source code")
-
-
-class ParagraphFormat(NamedTuple):
-    kind: Kind
-    level: int  # Of a heading, or of an item.
-    style: str = ""
-    is_outlined: bool = False  # A heading only by its outline level, which clauses are given too.
-    is_caption: bool = False
-    starts_page: bool = False
-    list_id: str = ""
-    list_level: int | None = None
 
 
 class RunFormat(NamedTuple):
@@ -72,8 +61,8 @@ class Styles:
         style = self._style(key)
         properties = {**style.paragraph, **dict(direct)}
         kind, level = _kind_named(style.name)
-        outline = integer(properties.get("outlineLvl"), _BODY_TEXT)
-        is_outlined = kind in ("paragraph", "item") and outline < _BODY_TEXT
+        outline = integer(properties.get("outlineLvl"), BODY_TEXT)
+        is_outlined = kind in ("paragraph", "item") and outline < BODY_TEXT
         return ParagraphFormat(
             style=key,
             kind=kind,

@@ -1,17 +1,41 @@
-"""What a Word file's parts are read into, before they are written out as a document."""
+"""What flowing text is read into, before it is written out as a document."""
 
 import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from zoomqa.documents.formats.word.numbering import Label
-from zoomqa.documents.formats.word.styles import ParagraphFormat
 from zoomqa.documents.formats.writer import Adder
+from zoomqa.documents.structure import Kind
 
 # These stand in a paragraph's text until it is written out. XML can't hold them.
 NEW_PAGE, NOTE, PAGE_NUMBER = "\f", "\x01", "\x02"
 
 _WHOLE_NUMBER = re.compile(r"(?:[\d.]{1,8}|[a-zA-Z]|[IVX]{1,5})\.")  # No sentence ends at these.
+BODY_TEXT = 9  # The outline level of what is not a heading.
+NOT_FILLED_IN = "(not filled in)"
+PAGE = 1  # For the formats whose pages aren't counted.
+
+
+class Label(NamedTuple):
+    shown: str  # "(a)"; or nothing, for a bullet.
+    full: str  # "4.2(a)", as it is cited; or nothing, if it has no number.
+    level: int
+    sequence: str
+    unknown_format: str = ""
+
+
+BULLET = Label("", "", 0, "")
+
+
+class ParagraphFormat(NamedTuple):
+    kind: Kind
+    level: int  # Of a heading, or of an item.
+    style: str = ""
+    is_outlined: bool = False  # A heading only by its outline level, which clauses are given too.
+    is_caption: bool = False
+    starts_page: bool = False
+    list_id: str = ""
+    list_level: int | None = None
 
 
 @dataclass(slots=True)
@@ -41,6 +65,10 @@ class Row(NamedTuple):
 
 class Table(NamedTuple):
     rows: list[Row]
+
+    @property
+    def blocks(self) -> list["Block"]:
+        return [block for row in self.rows for cell in row.cells for block in cell.blocks]
 
 
 class Embedded(NamedTuple):

@@ -1,9 +1,9 @@
-"""Which numbered section or clause each paragraph is in."""
+"""How a clause is cited, and which numbered section or clause each paragraph is in."""
 
 import re
 from typing import NamedTuple
 
-from zoomqa.documents.formats.word.numbering import Label, within
+from zoomqa.documents.formats.flow.blocks import Label
 
 _MAX_CHARACTERS = 80
 _TYPED_TITLE = re.compile(
@@ -15,6 +15,40 @@ _SUB_CLAUSE = re.compile(r"(?:\(\w{1,5}\)|[a-z]{1,4})(?:\(\w{1,5}\))*")  # "(a)"
 _STEP = re.compile(r"(?:\d+|[A-Z])(?:\(\w{1,5}\))*")
 _CAPTION = re.compile(r"(?:fig(?:ure)?|table|equation)\b", re.IGNORECASE)
 _NAMED = re.compile(r"^(?:section|§)\s*", re.IGNORECASE)
+_LETTERS = re.compile(r"[a-z]{1,5}|[A-Z]{1,5}")
+
+
+def within(outer: str, inner: str) -> str:
+    """How the clause "a" or "(a)" of "4.2" is cited."""
+    if not outer or not inner or inner.startswith("("):
+        return outer + inner
+    if _LETTERS.fullmatch(inner):
+        return f"{outer}({inner})"
+    return f"{outer}.{inner}" if inner[0].isdecimal() else f"{outer} {inner}"
+
+
+def without_punctuation(shown: str) -> str:
+    """Clause "a)" is cited as "a", and "(a)" as it is."""
+    return shown.rstrip(" .:-–—" if "(" in shown else " .:-–—)")
+
+
+class Labels:
+    """Gives the numbers of lists as they are cited: "(a)" under "4.2" is "4.2(a)"."""
+
+    def __init__(self) -> None:
+        self._open: dict[str, dict[int, str]] = {}  # By list, and then by level.
+
+    def of(self, shown: str, level: int, sequence: str) -> Label:
+        """`level` counts from 0. A bullet has no number."""
+        above = {n: full for n, full in self._open.get(sequence, {}).items() if n < level}
+        self._open[sequence] = above
+        if not any(map(str.isalnum, shown)):
+            return Label("", "", level, sequence)
+        bare = without_punctuation(shown)
+        outer = above[max(above)] if above else ""
+        is_whole = "." in bare or " " in bare  # Such as "4.2" or "Article 4".
+        above[level] = bare if is_whole else within(outer, bare)
+        return Label(shown, above[level], level, sequence)
 
 
 class _Open(NamedTuple):

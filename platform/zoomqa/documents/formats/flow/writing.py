@@ -1,24 +1,24 @@
-"""Writes a Word file's blocks out, each with its kind and its place."""
+"""Writes blocks out, each with its kind and its place. Headers and footers come first, once."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate, groupby, zip_longest
 
-from zoomqa.documents.formats.ticks import passed_over
-from zoomqa.documents.formats.word import margins
-from zoomqa.documents.formats.word.blocks import (
+from zoomqa.documents.formats.flow.blocks import (
     NEW_PAGE,
+    NOT_FILLED_IN,
+    PAGE_NUMBER,
     Block,
+    Label,
     Paragraph,
     Table,
     Unread,
     opening,
 )
-from zoomqa.documents.formats.word.numbering import Label
-from zoomqa.documents.formats.word.sections import Sections
-from zoomqa.documents.formats.word.simplify import NOT_FILLED_IN
-from zoomqa.documents.formats.word.tables import besides_text, is_layout, lines_of
+from zoomqa.documents.formats.flow.sections import Sections
+from zoomqa.documents.formats.flow.tables import besides_text, is_layout, lines_of, one_line
+from zoomqa.documents.formats.ticks import passed_over
 from zoomqa.documents.formats.writer import Marks, Writer
 from zoomqa.documents.reading.outline import MINOR_LEVEL
 from zoomqa.documents.structure import Kind
@@ -26,6 +26,12 @@ from zoomqa.text.regions import Span
 
 _SPACE = re.compile(r"[^\S\n\f]+")
 _LINE_BREAK = re.compile(r" ?\n[ \n]*")
+_BESIDE = r"[ \t|•·–—-]{0,9}"
+_PAGE = re.compile(
+    rf"{_BESIDE}(?:\b(?:pages?|pg?\.|seite|p[aá]gina)[:| ]{{0,3}})?{PAGE_NUMBER}"
+    rf"(?: {{0,3}}(?:/|\w{{2,3}}) {{0,3}}(?:{PAGE_NUMBER}|\d+\b))?{_BESIDE}(?:P ?a ?g ?e\b)?",
+    re.IGNORECASE,
+)
 
 
 class CountingWriter(Writer):
@@ -57,11 +63,30 @@ def write_flow(
     """`running` has the blocks of every "header" and every "footer"."""
     written: set[object] = {NOT_FILLED_IN}
     for kind, blocks in running.items():
-        margins.remove_page_numbers(blocks)
+        remove_page_numbers(blocks)
         writer.margin = kind
-        _BlockWriter(writer, page_place).write(list(margins.without_repeats(blocks, written)))
+        _BlockWriter(writer, page_place).write(list(_without_repeats(blocks, written)))
         writer.margin = ""
     _BlockWriter(writer, page_place).write(body)
+
+
+def remove_page_numbers(blocks: Sequence[Block]) -> bool:
+    """Returns whether there were any."""
+    found = False
+    for block in blocks:
+        if isinstance(block, Table):
+            found |= remove_page_numbers(block.blocks)
+        elif isinstance(block, Paragraph) and PAGE_NUMBER in block.text:
+            block.text, found = _PAGE.sub(" ", block.text), True
+    return found
+
+
+def _without_repeats(blocks: Sequence[Block], written: set[object]) -> Iterator[Block]:
+    for block in blocks:
+        key = one_line([block]) if isinstance(block, Paragraph | Table) else block
+        if key and key not in written:
+            written.add(key)
+            yield block
 
 
 class _BlockWriter:
