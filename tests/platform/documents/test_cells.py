@@ -11,9 +11,9 @@ import xlsxwriter
 from files import regions_of, write_sheet
 from zoomqa import ZoomQAError, read_documents
 from zoomqa.causal.recogniser import shipped_recogniser
+from zoomqa.documents.formats.number_formats import shown
 from zoomqa.documents.formats.sheets import formulas, read_sheets
 from zoomqa.documents.formats.sheets.grid import UNKNOWN
-from zoomqa.documents.formats.sheets.numbers import shown
 from zoomqa.documents.showing.excerpts import line_of
 from zoomqa.index.records import document_records, passage_of
 

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from itertools import groupby
 
-from zoomqa.documents.formats.drawings.newer_series import newer_series_of
 from zoomqa.documents.formats.drawings.points import Column, Series, text_in
 from zoomqa.documents.formats.drawings.series import series_of
 from zoomqa.documents.formats.drawings.text import paragraphs_of
@@ -17,8 +16,7 @@ _TITLE_LEVEL = MINOR_LEVEL + 1
 def add_chart(writer: Writer, space: Element, marks: Marks, shapes: Element | None = None) -> None:
     """`shapes` has the text boxes that are drawn on it."""
     notes = [] if shapes is None else paragraphs_of(shapes)
-    series = [*series_of(space), *newer_series_of(space)]
-    add_series(writer, text_in(space.find("{*}chart/{*}title")), series, marks, notes)
+    add_series(writer, text_in(space.find("{*}chart/{*}title")), series_of(space), marks, notes)
 
 
 def add_series(

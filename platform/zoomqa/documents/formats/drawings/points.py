@@ -5,10 +5,10 @@ import re
 from contextlib import suppress
 from typing import NamedTuple
 
+from zoomqa.documents.formats import number_formats
 from zoomqa.documents.formats.drawings.text import paragraphs_of
+from zoomqa.documents.formats.number_formats import GENERAL
 from zoomqa.documents.formats.office.elements import Element
-from zoomqa.documents.formats.sheets import numbers
-from zoomqa.documents.formats.sheets.numbers import GENERAL
 
 LEVEL_SEPARATOR = ", "  # Between a group of categories and one of them.
 _LAST_DIGITS = re.compile(r"0(?:\.(0+))?(?![0#?,.])")
@@ -57,9 +57,9 @@ def figures_of(cache: Element, style: Style) -> Points:
 def shown(number: float, code: str, is_1904: bool = False) -> str:
     """A point is drawn even where its format hides the figure, or can't be applied to it."""
     with suppress(ValueError):
-        if text := numbers.shown(number, code, is_1904).strip():
+        if text := number_formats.shown(number, code, is_1904).strip():
             return text
-    return numbers.shown(number, GENERAL)
+    return number_formats.shown(number, GENERAL)
 
 
 def number_in(text: str) -> float | None:

@@ -1,6 +1,11 @@
-"""The series of a bar, line, area, pie, radar, stock, surface, scatter or bubble chart."""
+"""A chart's series: bar, line, area, pie, radar, stock, surface, scatter or bubble.
+
+The charts that came with Office 2016 have a format of their own: waterfalls, funnels, treemaps,
+sunbursts, histograms, box plots and maps.
+"""
 
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterator
 
 from zoomqa.documents.formats.drawings.points import (
@@ -34,7 +39,11 @@ _PIES = ("pieChart", "pie3DChart", "doughnutChart", "ofPieChart")
 _NUMBERS, _WORDS = ("{*}numCache", "{*}numLit"), ("{*}strCache", "{*}strLit")
 
 
-def series_of(space: Element) -> Iterator[Series]:
+def series_of(space: Element) -> list[Series]:
+    return [*_classic_series(space), *_series_of_2016(space)]
+
+
+def _classic_series(space: Element) -> Iterator[Series]:
     style = Style(is_1904=_is_set(space, "date1904"))
     parts = space.findall("{*}chart/{*}plotArea/*")
     axes = {_setting(part, "axId"): part for part in parts if tag_of(part).endswith("Ax")}
@@ -143,3 +152,29 @@ def _setting(parent: Element | None, name: str) -> str:
 
 def _is_set(parent: Element | None, name: str) -> bool:
     return is_on(_setting(parent, name))
+
+
+def _series_of_2016(space: Element) -> Iterator[Series]:
+    sources = {data.get("id"): data for data in space.iterfind("{*}chartData/{*}data")}
+    across, up = (_axis_title(space, scaling) for scaling in ("catScaling", "valScaling"))
+    for series in space.iterfind("{*}chart/{*}plotArea/{*}plotAreaRegion/{*}series"):
+        source = series.find("{*}dataId")
+        if source is None or is_on(series.get("hidden")):  # A Pareto line has no data of its own.
+            continue
+        # Taken out, so that one source can't be multiplied by any number of series.
+        if (data := sources.pop(source.get("val"), None)) is None:
+            continue
+        name = column_name(text_in(series), up)
+        style = Style(own_format(series.find("{*}dataLabels")))
+        values = [figures_of(level, style) for level in data.iterfind("{*}numDim/{*}lvl")]
+        values += map(points_of, data.iterfind("{*}strDim[@type='colorStr']/{*}lvl"))
+        names = defaultdict(list)
+        for level in reversed(data.findall("{*}strDim[@type='cat']/{*}lvl")):
+            for place, text in points_of(level).items():
+                names[place].append(text)
+        categories = {n: LEVEL_SEPARATOR.join(filter(None, own)) for n, own in names.items()}
+        yield Series(Column(across, categories), [Column(name, cells) for cells in values or [{}]])
+
+
+def _axis_title(space: Element, scaling: str) -> str:
+    return text_in(space.find(f"{{*}}chart/{{*}}plotArea/{{*}}axis[{{*}}{scaling}]/{{*}}title"))

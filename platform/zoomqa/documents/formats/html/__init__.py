@@ -6,8 +6,7 @@ from zoomqa.documents.document import Document
 from zoomqa.documents.formats import suffix_of
 from zoomqa.documents.formats.aligner import Aligner
 from zoomqa.documents.formats.html.css import Linked
-from zoomqa.documents.formats.html.lines import SourceLines
-from zoomqa.documents.formats.html.source import as_html, parsed, source_of
+from zoomqa.documents.formats.html.source import SourceLines, as_html, parsed, source_of
 from zoomqa.documents.formats.html.walker import Walker
 from zoomqa.documents.formats.writer import Writer
 

@@ -1,4 +1,4 @@
-"""What the elements around a text make of it."""
+"""What the elements around a text make of it: a heading, an item, a cell, a menu or nothing."""
 
 import re
 from collections.abc import Mapping
@@ -9,16 +9,23 @@ from selectolax.lexbor import LexborNode
 from zoomqa.documents.formats.html.appearance import Appearance
 from zoomqa.documents.formats.html.generated import Numbers
 from zoomqa.documents.formats.html.tables import Cell, is_data_table
-from zoomqa.documents.formats.html.visibility import (
-    is_menu,
-    is_named_as_menu,
-    is_unseen,
-    links_within_page,
-)
 from zoomqa.documents.reading.outline import MINOR_LEVEL
 from zoomqa.documents.structure import Kind
 
 _HEADING_TAG = re.compile("h[1-6]")
+_UNSEEN_TAGS = frozenset({
+    "template", "noscript", "noembed", "noframes", "del", "rt", "rp", "iframe", "annotation",
+    "annotation-xml", "datalist", "audio", "video", "canvas", "option", "optgroup",
+    "desc", "defs", "metadata", "symbol",
+})  # fmt: skip
+_MARKS = frozenset({"noteref", "pagebreak", "backlink"})  # Their numbers would join the words'.
+_MENU_TAGS = frozenset({"nav", "button", "menu"})
+_MENU_ROLES = frozenset({"navigation", "menubar", "search", "doc-toc", "doc-index"})
+_MENU_NAME = re.compile(
+    r"(?:^|[\s_-])(?:toc|nav|navbar|navigation|navheader|navfooter|menu|mainmenu|breadcrumbs?)"
+    r"(?:$|[\s_-])"
+)
+_PERMALINKS = ("¶", "#", "§", "↑", "↩")
 
 
 class Scope(NamedTuple):
@@ -44,17 +51,17 @@ class Scope(NamedTuple):
 
 def scope_within(node: LexborNode, style: Mapping[str, str], scope: Scope) -> Scope:
     tag = node.tag or ""
-    if is_unseen(node):
+    if _is_unseen(node):
         return scope._replace(unseen=True)
-    if is_menu(node):
+    if _is_menu(node):
         scope = scope._replace(in_menu=True)
-    elif tag != "body" and is_named_as_menu(node):
+    elif tag != "body" and _is_named_as_menu(node):
         scope = scope._replace(named_as_menu=True)
     if _HEADING_TAG.fullmatch(tag):
         return scope._replace(kind="heading", level=int(tag[1]))
     match tag:
         case "a" if "href" in node.attributes:
-            return scope._replace(link="inner" if links_within_page(node) else "outer")
+            return scope._replace(link="inner" if _links_within_page(node) else "outer")
         case "b" | "strong":
             return scope._replace(bold=True)
         case "pre":
@@ -74,3 +81,30 @@ def scope_within(node: LexborNode, style: Mapping[str, str], scope: Scope) -> Sc
         case "td" | "th" if scope.rows is not None:
             return scope._replace(in_cell=True)
     return scope
+
+
+def _is_unseen(node: LexborNode) -> bool:
+    """What a page holds but doesn't say: deleted and ruby text, and the marks of notes."""
+    attributes = node.attributes
+    roles = f"{attributes.get('role')} {attributes.get('epub:type')}".replace("doc-", "").split()
+    if node.tag in _UNSEEN_TAGS or (node.tag in ("a", "span") and _MARKS.intersection(roles)):
+        return True
+    if node.tag == "a" and _links_within_page(node):
+        is_footnote_mark = node.parent is not None and node.parent.tag == "sup"
+        first = node.first_child
+        return is_footnote_mark or (first is not None and first.text_content in _PERMALINKS)
+    return False
+
+
+def _links_within_page(node: LexborNode) -> bool:
+    return (node.attributes.get("href") or "").startswith("#")
+
+
+def _is_menu(node: LexborNode) -> bool:
+    return node.tag in _MENU_TAGS or node.attributes.get("role") in _MENU_ROLES
+
+
+def _is_named_as_menu(node: LexborNode) -> bool:
+    """A weak sign: a restaurant's menu and a wrapper `with-nav` are named so too."""
+    attributes = node.attributes
+    return bool(_MENU_NAME.search(f"{attributes.get('id')} {attributes.get('class')}".lower()))

@@ -1,4 +1,4 @@
-"""From a page's bytes to a source that the parser reads as a browser would, and in linear time."""
+"""A page's source: decoded, made fit to parse as a browser would and in linear time, and by line."""
 
 import html
 import re
@@ -27,6 +27,12 @@ _NOT_NESTING = frozenset(
     "|tbody|tfoot|tr|td|th|a|button|form|h1|h2|h3|h4|h5|h6".split("|")
 )
 _MAX_SEARCHED_DEPTH = 2048  # Far past a real page's, even with tags left open.
+_NOT_TEXT = re.compile(
+    r"<!--.*?(?:-->|\Z)|<(script|style|title)\b.*?(?:</\1|\Z)|<[a-z/!?][^<>]*+>",
+    re.DOTALL | re.IGNORECASE,
+)
+_REFERENCE = re.compile(r"&#?\w{1,32};")
+_REACH = 20_000
 
 
 def source_of(data: bytes, name: str) -> str:
@@ -82,3 +88,24 @@ def _declared_codec(head: str) -> str | None:
 def _opened_and_closed(tag: re.Match[str]) -> str:
     is_part_of_address = not tag[2].rstrip().endswith(("'", '"')) and "=" in tag[2]
     return tag[0] if is_part_of_address else f"<{tag[1]}{tag[2]}></{tag[1]}>"
+
+
+class SourceLines:
+    """Which line a text is on. The parser doesn't say, so its words are found in the source."""
+
+    def __init__(self, source: str, part: str = "") -> None:
+        """`part` names the page in a file that has several."""
+        self._part = part
+        visible = _NOT_TEXT.sub(lambda found: "\n" * found[0].count("\n"), source)
+        self._text = _REFERENCE.sub(
+            lambda found: html.unescape(found[0]).replace("\n", " "), visible
+        )
+        self._position, self._line = 0, 1
+
+    def place_of(self, words: str) -> str:
+        """Give it every line of text, hidden ones too, in the order of the page."""
+        found = self._text.find(words, self._position, self._position + len(words) + _REACH)
+        if found >= 0:
+            self._line += self._text.count("\n", self._position, found)
+            self._position = found + len(words)
+        return f"{self._part}:{self._line}"

@@ -10,8 +10,8 @@ from zoomqa.documents.formats.aligner import Aligner
 from zoomqa.documents.formats.html.appearance import with_defaults
 from zoomqa.documents.formats.html.css import Linked, Styles
 from zoomqa.documents.formats.html.generated import field_value
-from zoomqa.documents.formats.html.lines import SourceLines
 from zoomqa.documents.formats.html.scope import Scope, scope_within
+from zoomqa.documents.formats.html.source import SourceLines
 from zoomqa.documents.formats.html.tables import Cell, grid_of
 from zoomqa.documents.formats.ticks import in_table, in_words
 from zoomqa.documents.formats.writer import MAX_CHARACTERS, Writer, superscript

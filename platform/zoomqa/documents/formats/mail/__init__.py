@@ -4,13 +4,14 @@ import logging
 import mimetypes
 import re
 from dataclasses import replace
+from itertools import groupby
 
 from zoomqa.core.errors import ZoomQAError, first_line
 from zoomqa.documents.document import Document
-from zoomqa.documents.formats import COMPOUND_FILE
+from zoomqa.documents.formats import COMPOUND_FILE, structure_of_text
 from zoomqa.documents.formats.charsets import decoded, mail_codec_of
+from zoomqa.documents.formats.html import add_html
 from zoomqa.documents.formats.mail import mime, outlook
-from zoomqa.documents.formats.mail.bodies import document_of
 from zoomqa.documents.formats.mail.message import Attachment, Body, Message
 from zoomqa.documents.formats.mail.pieces import Headings, Pieces
 from zoomqa.documents.formats.recognition import read_file_bytes, true_suffix
@@ -27,6 +28,7 @@ _MAX_NAME_CHARACTERS = 120
 _NOT_IN_NAME = re.compile(r"[\s/\\\x00-\x1f\x7f]+")
 _MESSAGE_TYPES = ("message/rfc822", "multipart/signed")  # Outlook attaches a signed one whole.
 _TEXT_SUFFIXES = ("", "txt", "text", "md", "markdown", "rst", "csv", "tsv", "html", "htm")
+_QUOTE = re.compile(r"(?:> ?)*")
 
 
 def read(data: bytes, name: str) -> Document:
@@ -70,7 +72,7 @@ class _Reader:
         """A body has no lines that a person could count, so its paragraphs are."""
         count = 0
         for body in bodies:
-            document = document_of(body, place)
+            document = _body_document(body, place)
             assert document.structure
             blocks = enumerate(document.structure.blocks, start=count + 1)
             landmarks = tuple((block.start, f"{place}, paragraph {n}") for n, block in blocks)
@@ -130,3 +132,31 @@ def _name_of(attachment: Attachment, number: int) -> str:
     if "." in name or attachment.media_type == "application/octet-stream":
         return name or str(number)
     return (name or str(number)) + (mimetypes.guess_extension(attachment.media_type) or "")
+
+
+def _body_document(body: Body, place: str) -> Document:
+    if body.form == "rtf":
+        from zoomqa.documents.formats.rtf import read
+
+        return read(body.text.encode("latin-1"), place)
+    if body.form == "html":
+        writer = Writer(place)
+        add_html(body.text, writer)
+        return writer.document()
+    text = _with_quotes_apart(body.text)
+    return Document(place, text, structure=structure_of_text(text))
+
+
+def _with_quotes_apart(text: str) -> str:
+    """Each quoted paragraph keeps one mark, so that its sentences are whole."""
+    runs = []
+    for depth, lines in groupby(text.split("\n"), _quote_depth):
+        run = "\n".join(_QUOTE.sub("", line, count=1) for line in lines).strip("\n")
+        marks = ">" * depth + " "
+        runs += [marks + each for each in run.split("\n\n") if each.strip()] if depth else [run]
+    return "\n\n".join(filter(str.strip, runs)).rstrip()
+
+
+def _quote_depth(line: str) -> int:
+    found = _QUOTE.match(line)
+    return found[0].count(">") if found else 0

@@ -9,10 +9,9 @@ from zoomqa.documents.formats.drawings.points import (
     shown,
     unrounded,
 )
+from zoomqa.documents.formats.number_formats import GENERAL
 from zoomqa.documents.formats.office.elements import Element, attributes_of
-from zoomqa.documents.formats.opendocument.number_formats import code_of
-from zoomqa.documents.formats.opendocument.styles import Styles
-from zoomqa.documents.formats.sheets.numbers import GENERAL
+from zoomqa.documents.formats.opendocument.styles import Styles, code_of
 from zoomqa.documents.formats.writer import Marks, Writer
 
 _MAX_REPEATS = 256

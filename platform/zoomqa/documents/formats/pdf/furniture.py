@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
+from zoomqa.documents.formats.numerals import numeral
 from zoomqa.documents.formats.pdf.lines import Line, Pages
 
 _PAGE_NUMBER = re.compile(
@@ -17,6 +18,14 @@ _EDGE_LINES = 3
 _SLOT, _SCAN_SLOT = 4, 24  # Points. Sheets shift as they are fed.
 _SET_OFF = 1.7  # Ems from the next line's baseline.
 _TITLE_SIZE = 1.3  # Slides repeat their titles, which are larger than this.
+_MAX_LABEL_CHARACTERS = 40
+_ROMAN = {numeral(number, "i"): number for number in range(1, 40)}
+# Alone, after "page", or set off by a bar.
+_PRINTED = re.compile(
+    r"(?:^[-–—\[( ]*|\b(?:page|p\.|seite|página) ?|[|•·] ?)(\d{1,4}|[ivx]{1,7})"
+    r"(?: ?(?:/|of|von|de|sur) ?\d+)?(?:[-–—\]) ]*$| ?[|•·])",
+    re.IGNORECASE,
+)
 
 
 def furniture_of(pages: Pages, body_size: float) -> set[Line]:
@@ -99,3 +108,36 @@ def _is_lone_page_number(line: Line, pages: Pages) -> bool:
     """One that has no fellows, as on the first page of a chapter."""
     digits = _NUMBER.search(line.text)
     return bool(_PAGE_NUMBER.fullmatch(line.text)) and (not digits or int(digits[0]) <= len(pages))
+
+
+def places_of(labels: Sequence[str], furniture: Iterable[Line]) -> list[str]:
+    """Each page, with the number that it bears if that differs: its label, or its margin's."""
+    printed, places = _printed_numbers(furniture), []
+    for page, label in enumerate(labels, start=1):
+        labelled = " ".join(label.split())[:_MAX_LABEL_CHARACTERS]
+        names = (
+            each for each in (labelled, printed.get(page)) if each and not _is_number_of(each, page)
+        )
+        name = next(names, None)
+        places.append(f", page {page} (printed {name})" if name else f", page {page}")
+    return places
+
+
+def _is_number_of(label: str, page: int) -> bool:
+    return re.fullmatch(rf"(?:page |slide )?0*{page}", label, re.IGNORECASE) is not None
+
+
+def _printed_numbers(furniture: Iterable[Line]) -> dict[int, str]:
+    """Those that keep step with a page nearby."""
+    found = {}
+    for line in furniture:
+        for fragment in line.fragments:
+            for number in _PRINTED.findall(fragment.text):
+                value = int(number) if number.isdecimal() else _ROMAN.get(number.lower())
+                if value:
+                    found[line.page, value] = number
+    return {
+        page: number
+        for (page, value), number in sorted(found.items())
+        if any((page + step, value + step) in found for step in (-2, -1, 1, 2))
+    }

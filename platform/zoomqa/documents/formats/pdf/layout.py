@@ -9,9 +9,8 @@ from zoomqa.core.errors import ZoomQAError
 from zoomqa.documents.formats.ocr.scan import Scan
 from zoomqa.documents.formats.pdf.blocks import add_blocks
 from zoomqa.documents.formats.pdf.columns import with_columns_apart
-from zoomqa.documents.formats.pdf.furniture import furniture_of, without_furniture
+from zoomqa.documents.formats.pdf.furniture import furniture_of, places_of, without_furniture
 from zoomqa.documents.formats.pdf.headings import mark_headings
-from zoomqa.documents.formats.pdf.labels import places_of
 from zoomqa.documents.formats.pdf.lines import Line, body_size, lines_of
 from zoomqa.documents.formats.pdf.scans import fragments_of_scans
 from zoomqa.documents.formats.pdf.worker.cells import Fragment

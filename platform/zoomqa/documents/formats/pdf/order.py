@@ -18,6 +18,11 @@ _MAX_CELL_LINES = 12  # What holds more is a frame.
 _MAX_DEPTH = 12
 _MARGIN_STEP = 4  # Points.
 _FULL_LINE = 0.6  # Of its column.
+_LEVEL = 1.5  # Points.
+_TITLE_SIZE = 1.5
+_LOGO = 4  # Characters.
+_WRAPPED_LINES = 3
+_WRAPPED_WORDS = 4
 
 
 def in_reading_order(fragments: Iterable[Fragment], depth: int = 0) -> list[Fragment]:
@@ -99,3 +104,30 @@ def _split(rows: Sequence[Sequence[Fragment]], gutter: float) -> list[list[Fragm
 def _is_one_column(fragments: Sequence[Fragment]) -> bool:
     width = max(each.right for each in fragments) - min(each.left for each in fragments)
     return median(each.right - each.left for each in fragments) > _FULL_LINE * width
+
+
+def panels_of(fragments: Sequence[Fragment]) -> list[list[Fragment]]:
+    """Parts of a scan that stand side by side and are read apart, as on a slide or a leaflet.
+    Unlike a table's columns, their lines are seldom level."""
+    panels, rest = [], list(fragments)
+    size = median(each.size for each in fragments)
+    for _, edge in columns_in(fragments)[:-1]:
+        left = [each for each in rest if each.left <= edge]
+        right = [each for each in rest if each.left > edge]
+        has_title = sum(len(each.text) for each in left if each.size > _TITLE_SIZE * size) > _LOGO
+        if (has_title or _has_prose(left)) and _has_prose(right) and not _are_level(left, right):
+            panels.append(left)
+            rest = right
+    return [*panels, rest]
+
+
+def _has_prose(fragments: Sequence[Fragment]) -> bool:
+    wrapped = (each.text for each in fragments if each.text[0].islower() and not each.cell)
+    return sum(len(text.split()) >= _WRAPPED_WORDS for text in wrapped) >= _WRAPPED_LINES
+
+
+def _are_level(*sides: Sequence[Fragment]) -> bool:
+    fewer, more = sorted(sides, key=len)
+    baselines = {each.baseline for each in more}
+    level = sum(any(abs(each.baseline - other) < _LEVEL for other in baselines) for each in fewer)
+    return level > 0.6 * len(fewer)

@@ -10,8 +10,7 @@ from statistics import median
 
 from zoomqa.documents.formats.ocr.scan import Phrase, Scan, Stroke
 from zoomqa.documents.formats.pdf.grids import in_unruled_cells
-from zoomqa.documents.formats.pdf.order import in_reading_order, rows_of
-from zoomqa.documents.formats.pdf.panels import panels_of
+from zoomqa.documents.formats.pdf.order import in_reading_order, panels_of, rows_of
 from zoomqa.documents.formats.pdf.worker.cells import MID_HEIGHT, Fragment, in_cells
 from zoomqa.documents.formats.pdf.worker.rules import Rules
 

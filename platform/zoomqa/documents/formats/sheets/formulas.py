@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from openpyxl.formula.translate import Translator
@@ -43,7 +44,8 @@ def calculate(worksheets: Sequence[Worksheet], root: Element, distrusts_saved: b
         "is_1904": worksheets[0].sheet.book.is_1904,
     }
     # In a process of its own, as one short formula can take any amount of time and memory.
-    with Child(f"{__package__}.calculator", [], LIMITS) as child:
+    # It is run from its folder, so that it starts without importing this package.
+    with Child("calculator", [], LIMITS, path=[str(Path(__file__).parent)]) as child:
         for line in child.lines(json.dumps(job).encode()):
             sheet, row, column, value = json.loads(line)
             worksheets[sheet].saved[row, column] = value

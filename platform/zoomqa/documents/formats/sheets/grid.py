@@ -11,7 +11,7 @@ from typing import NamedTuple
 from openpyxl.utils import get_column_letter
 
 from zoomqa.core.errors import ZoomQAError
-from zoomqa.documents.formats.sheets.numbers import GENERAL, shown, value_of
+from zoomqa.documents.formats.number_formats import GENERAL, shown, value_of
 from zoomqa.documents.formats.symbols import in_unicode
 from zoomqa.documents.formats.ticks import in_words
 from zoomqa.documents.formats.writer import Adder, Marks, Writer, superscript

@@ -1,10 +1,11 @@
 """Telling a sheet's tables apart, from each other and from the text around them."""
 
+from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from zoomqa.documents.formats.sheets.gaps import side_by_side
 from zoomqa.documents.formats.sheets.grid import Cell, Row
 from zoomqa.documents.formats.sheets.tabular import (
     columns_of,
@@ -19,6 +20,7 @@ from zoomqa.documents.splitting.tables import is_amount, is_placeholder
 
 _SAMPLE_ROWS = 8
 _LONG_CHARACTERS = 50  # For a column's name.
+_Group = dict[int, dict[int, Cell]]  # Columns that touch, each with its cells by row.
 
 
 class Section(NamedTuple):
@@ -28,7 +30,7 @@ class Section(NamedTuple):
 
 def sections(rows: Sequence[Row]) -> Iterator[Section]:
     for lines, table in stacked(rows):
-        parts = side_by_side(table)
+        parts = _side_by_side(table)
         if len(parts) < 2:
             yield Section(lines, table)
             continue
@@ -179,3 +181,54 @@ def _is_like_body(row: Row, head: Row, body: Sequence[Row], below: Sequence[Row]
 def _form(text: str) -> tuple[bool, ...]:
     has_digits, is_long = any(map(str.isdigit, text)), len(text) > _LONG_CHARACTERS
     return has_digits, is_long, "@" in text, " " in text and text.istitle(), text.islower()
+
+
+def _side_by_side(table: list[Row]) -> list[list[Row]]:
+    """An empty column divides tables, unless it only spaces the figures of one."""
+    groups = _groups(table)
+    starts = [
+        min(right) for left, right in pairwise(groups) if _stands_alone(right, left, groups[0])
+    ]
+    if not starts:
+        return [table]
+    parts: list[dict[int, Row]] = [{} for _ in range(len(starts) + 1)]
+    for row in table:
+        for column, cell in row.cells.items():
+            part = parts[bisect_right(starts, column)]
+            part.setdefault(row.number, row._replace(cells={})).cells[column] = cell
+    return [[row for row in part.values() if not _is_carried(row)] for part in parts]
+
+
+def _groups(table: list[Row]) -> list[_Group]:
+    """A merged cell bridges a gap, unless it is a title."""
+    columns: _Group = defaultdict(dict)
+    for row in table:
+        for column, cell in row.cells.items():
+            columns[column][row.number] = cell
+    titles = {row.number for row in table if len(row.cells) == 1}
+    groups, end = list[_Group](), -1
+    for column, cells in sorted(columns.items()):
+        if column > end:
+            groups.append({})
+        groups[-1][column] = cells
+        widths = (cell.columns for number, cell in cells.items() if number not in titles)
+        end = max(end, column + max(widths, default=1))
+    return groups
+
+
+def _stands_alone(group: _Group, left: _Group, first: _Group) -> bool:
+    """It does if it has its own labels, or rows other than its neighbour's."""
+    head, *cells = group[min(group)].values()
+    if len(group) == 1:  # A note at the side.
+        return bool(cells) and all(cell.is_carried for cell in cells)
+    if len(left) == 1 and len(first) == 1:
+        return False
+    labels = sum(cell.value is None and not is_amount(cell.text) for cell in cells)
+    if 2 * labels > len(cells) or head.text == next(iter(first[min(first)].values())).text:
+        return True
+    own, beside = (set().union(*each.values()) for each in (group, left))
+    return not own <= beside or max(own) < max(beside) - 1
+
+
+def _is_carried(row: Row) -> bool:
+    return all(cell.is_carried for cell in row.cells.values())

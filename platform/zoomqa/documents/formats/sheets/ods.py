@@ -9,14 +9,13 @@ from functools import cache
 
 from openpyxl.utils.datetime import to_excel
 
+from zoomqa.documents.formats.number_formats import DAY_SECONDS, GENERAL, SHORT_DATE
 from zoomqa.documents.formats.office.elements import Element, attributes_of, tag_of
 from zoomqa.documents.formats.office.package import Package
 from zoomqa.documents.formats.opendocument.file import File, is_large_picture
-from zoomqa.documents.formats.opendocument.number_formats import code_of
 from zoomqa.documents.formats.opendocument.runs import Runs
-from zoomqa.documents.formats.opendocument.styles import Settings, is_bold, is_seen
+from zoomqa.documents.formats.opendocument.styles import Settings, code_of, is_bold, is_seen
 from zoomqa.documents.formats.sheets.grid import Area, Book, Cell, Drawing, Font, Place, Sheet
-from zoomqa.documents.formats.sheets.numbers import DAY_SECONDS, GENERAL, SHORT_DATE
 from zoomqa.documents.formats.writer import PICTURE
 
 _CALCULATES = re.compile(rb"generator>[^<]*(?:Office|Collabora|Gnumeric|Calligra)")

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from openpyxl.styles.numbers import BUILTIN_FORMATS
 
+from zoomqa.documents.formats.number_formats import GENERAL, SHORT_DATE, SHORT_DATE_AND_TIME
 from zoomqa.documents.formats.office.elements import Element, is_on, tag_of
 from zoomqa.documents.formats.sheets.grid import Font
-from zoomqa.documents.formats.sheets.numbers import GENERAL, SHORT_DATE, SHORT_DATE_AND_TIME
 
 # Those that the standard leaves to the language: East Asian and Thai dates, and times.
 _LOCAL_DATES = (*range(27, 32), 36, *range(50, 59), *range(71, 75), 81)

@@ -9,8 +9,8 @@ import xlrd
 from xlrd.compdoc import CompDocError
 
 from zoomqa.core.errors import ZoomQAError
+from zoomqa.documents.formats.number_formats import GENERAL, SHORT_DATE, SHORT_DATE_AND_TIME
 from zoomqa.documents.formats.sheets.grid import Area, Book, Drawing, Font, Sheet
-from zoomqa.documents.formats.sheets.numbers import GENERAL, SHORT_DATE, SHORT_DATE_AND_TIME
 from zoomqa.documents.formats.sheets.styles import BUILT_IN_CODES
 from zoomqa.documents.formats.sheets.xls_records import Extras, extras_of
 

@@ -2,17 +2,27 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 
 from zoomqa.documents.document import Document
+from zoomqa.documents.formats.drawings.graphics import graphic_in
 from zoomqa.documents.formats.drawings.text import Paragraph, paragraphs_of, styled_paragraphs
-from zoomqa.documents.formats.office.elements import Element, length_of, tag_of
+from zoomqa.documents.formats.flow.blocks import BULLET, Block, Table
+from zoomqa.documents.formats.flow.paragraphs import paragraphs
+from zoomqa.documents.formats.flow.tables import SpanningCell, table_of
+from zoomqa.documents.formats.office.elements import Element, is_on, length_of, tag_of
 from zoomqa.documents.formats.office.package import Package, Part, paths_of
 from zoomqa.documents.formats.slides.boxes import NO_BOUNDS, Area, Box
-from zoomqa.documents.formats.slides.frames import content_of
-from zoomqa.documents.formats.slides.masters import FURNITURE, TITLES, Masters, role_of
-from zoomqa.documents.formats.slides.shapes import Shape, shown_shapes
-from zoomqa.documents.formats.slides.writing import Slide, SlideWriter
+from zoomqa.documents.formats.slides.shapes import (
+    FURNITURE,
+    TITLES,
+    Masters,
+    Shape,
+    role_of,
+    shown_shapes,
+)
+from zoomqa.documents.formats.slides.writing import Slide, SlideWriter, add_table
+from zoomqa.documents.formats.writer import Adder
 
 _OFF = ("0", "false")
 _PAGE_NUMBER = re.compile(r"\W*(?:(?:slide|page)\W*)?(?:\d+|‹#›)(?:\W+(?:of )?\d+)?\W*", re.I)
@@ -67,7 +77,7 @@ class _Deck:
     def _add_shape(self, slide: Slide, shape: Shape, part: Part) -> None:
         element, role = shape.element, role_of(shape.element)
         if tag_of(element) == "graphicFrame":
-            content = content_of(element, part)
+            content = _frame_content(element, part)
             if not isinstance(content, str):
                 slide.boxes.append(Box(shape.area, add=content))
             elif content:
@@ -80,12 +90,12 @@ class _Deck:
             slide.pictures.append(shape.area)
         elif role in FURNITURE or _is_slide_number(element):
             slide.running += _texts(element)
-        elif not (paragraphs := _paragraphs(shape)):
+        elif not (own := _paragraphs(shape)):
             slide.frames += [shape.area] if tag_of(element) != "cxnSp" else []
         elif role in TITLES and not slide.title:
-            slide.title = "\n".join(paragraph.text for paragraph in paragraphs)
+            slide.title = "\n".join(paragraph.text for paragraph in own)
         else:
-            slide.boxes.append(Box(shape.area, paragraphs))
+            slide.boxes.append(Box(shape.area, own))
 
     def _read_design(self, path: str) -> tuple[Masters, list[str]]:
         """What a layout gives its slides: its placeholders, and the text that they all show."""
@@ -118,3 +128,43 @@ def _is_slide_number(shape: Element) -> bool:
     if shape.find("{*}txBody/{*}p/{*}fld[@type='slidenum']") is None and role_of(shape) != "sldNum":
         return False
     return _PAGE_NUMBER.fullmatch(" ".join(paragraphs_of(shape))[:100]) is not None
+
+
+def _frame_content(frame: Element, part: Part) -> Adder | str:
+    """What writes its table, chart or SmartArt; or else what to call it in a warning."""
+    content = frame.find("{*}graphic/{*}graphicData/*")
+    kind = "" if content is None else tag_of(content)
+    if kind == "tbl":
+        return partial(add_table, _table(content))
+    if graphic := graphic_in(frame, part):
+        return graphic.add
+    if (embedded := frame.find(".//{*}oleObj")) is not None:
+        return f"an embedded object ({embedded.get('progId') or embedded.get('name', 'unnamed')})"
+    # A zoom is a small picture of another slide.
+    return "" if kind.endswith("Zm") else "an object of an unknown kind"
+
+
+def _table(table: Element) -> Table:
+    has_header = any(is_on(own.get("firstRow")) for own in table.iterfind("{*}tblPr"))
+    rows = [
+        [
+            SpanningCell(
+                _cell_blocks(cell), int(cell.get("gridSpan", 1)), int(cell.get("rowSpan", 1))
+            )
+            for cell in row.iterfind("{*}tc")
+            # One that is covered may keep text, which isn't shown.
+            if not (is_on(cell.get("hMerge")) or is_on(cell.get("vMerge")))
+        ]
+        for row in table.iterfind("{*}tr")
+    ]
+    return table_of(rows, header_rows=int(has_header))
+
+
+def _cell_blocks(cell: Element) -> list[Block]:
+    return [
+        block
+        for own in styled_paragraphs(cell)
+        for block in paragraphs(
+            own.text, label=BULLET if own.is_listed else None, is_bold=own.is_bold
+        )
+    ]

@@ -6,16 +6,34 @@ from typing import NamedTuple
 
 from zoomqa.documents.formats.flow.blocks import Label, ParagraphFormat
 from zoomqa.documents.formats.flow.sections import within, without_punctuation
+from zoomqa.documents.formats.numerals import numeral
 from zoomqa.documents.formats.office.elements import Element
 from zoomqa.documents.formats.symbols import in_unicode
 from zoomqa.documents.formats.ticks import EMPTY, TICKED
 from zoomqa.documents.formats.word.markup import W, child, integer, is_on, value
-from zoomqa.documents.formats.word.number_formats import in_format
 from zoomqa.documents.formats.word.styles import Styles
 
 _LEVELS = 9
 _MAX_PATTERN_CHARACTERS = 255
 _PLACEHOLDER = re.compile(r"%([1-9])")
+_FIRST_NUMERALS = {
+    **{"decimal": "1", "decimalHalfWidth": "1", "decimalFullWidth": "１"},
+    **{"lowerLetter": "a", "upperLetter": "A", "lowerRoman": "i", "upperRoman": "I"},
+    **{"russianLower": "а", "russianUpper": "А", "hebrew2": "א", "thaiLetters": "ก"},
+    **{"thaiNumbers": "๑", "hindiNumbers": "१"},
+    **{"decimalEnclosedCircle": "①", "decimalEnclosedCircleChinese": "①"},
+    **{"japaneseCounting": "一", "chineseCounting": "一", "chineseCountingThousand": "一"},
+    **{"taiwaneseCounting": "一", "taiwaneseCountingThousand": "一"},
+    **{"ideographDigital": "一", "ideographTraditional": "甲", "ideographZodiac": "子"},
+    **{"aiueo": "ア", "aiueoFullWidth": "ア", "iroha": "イ", "irohaFullWidth": "イ"},
+    **{"ganada": "가", "chosung": "ㄱ", "chicago": "*"},
+    **{"ordinal": "1st", "cardinalText": "One", "ordinalText": "First", "decimalZero": "01"},
+    **{"001, 002, 003, ...": "001", "0001, 0002, 0003, ...": "0001"},
+}
+_PATTERNS = {
+    **{"none": "", "bullet": "", "hex": "{:X}", "numberInDash": "- {} -"},
+    **{"decimalEnclosedParen": "({})", "decimalEnclosedFullstop": "{}."},
+}
 
 
 class _Level(NamedTuple):
@@ -125,6 +143,13 @@ class Counters:
         above = [full for n, full in self._cited.get(own.sequence, {}).items() if n < min(numerals)]
         full = within("".join(above[-1:]), without_punctuation(shown))
         return Label(shown, full, depth, own.sequence, unknown)
+
+
+def in_format(number: int, form: str) -> str | None:
+    """Such as 4, d, iv, Fourth or ④. None where it isn't known how that is written."""
+    if form in _FIRST_NUMERALS:
+        return numeral(number, _FIRST_NUMERALS[form])
+    return _PATTERNS[form].format(number) if form in _PATTERNS else None
 
 
 def format_of(parent: Element | None, default: str) -> str:

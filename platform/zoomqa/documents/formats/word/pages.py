@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from zoomqa.documents.formats.office.elements import Element
 from zoomqa.documents.formats.word.markup import W, child, integer, value
-from zoomqa.documents.formats.word.number_formats import in_format
+from zoomqa.documents.formats.word.numbering import in_format
 
 _LINE_CHARACTERS = 90
 _PAGE_LINES = 48  # What a page is taken to hold, until Word's own breaks show that it holds more.

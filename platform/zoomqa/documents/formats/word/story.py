@@ -11,8 +11,7 @@ from zoomqa.documents.formats.office.elements import Element
 from zoomqa.documents.formats.office.package import Part
 from zoomqa.documents.formats.word.fields import Fields
 from zoomqa.documents.formats.word.markup import OFF, M, W, child, integer, value
-from zoomqa.documents.formats.word.number_formats import in_format
-from zoomqa.documents.formats.word.numbering import Counters, Lists, format_of
+from zoomqa.documents.formats.word.numbering import Counters, Lists, format_of, in_format
 from zoomqa.documents.formats.word.objects import contents
 from zoomqa.documents.formats.word.pages import Pages
 from zoomqa.documents.formats.word.runs import Runs
