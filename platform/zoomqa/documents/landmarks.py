@@ -1,7 +1,7 @@
 """Leading a person from an offset in a text back to its place in a file."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from typing import NamedTuple
 
 Landmarks = tuple[tuple[int, str], ...]  # An offset in the text, and where that is in the file.
@@ -43,3 +43,8 @@ class Locator:
     def locate(self, offset: int) -> str:
         passed = max(bisect_right(self._starts, offset), 1)
         return self._landmarks[passed - 1][1] if self._landmarks else f"{self._name}:{passed}"
+
+    def landmarks_within(self, start: int, end: int) -> Landmarks:
+        """The first is at `start`."""
+        inside = self._starts[bisect_right(self._starts, start) : bisect_left(self._starts, end)]
+        return tuple((offset, self.locate(offset)) for offset in [start, *inside])

@@ -1,11 +1,11 @@
 """One module for each format, and the table of them. A module is imported when it is needed."""
 
+from importlib import import_module
 from pathlib import PurePath
-from pkgutil import resolve_name
+from types import ModuleType
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
-    from zoomqa.documents.document import Document
     from zoomqa.documents.structure import Structure
 
 
@@ -16,6 +16,9 @@ class Format(NamedTuple):
     module: str
     suffixes: tuple[str, ...]
     is_text: bool = False
+
+    def load(self) -> ModuleType:
+        return import_module(f"{__name__}.{self.module}")
 
 
 PLAIN_TEXT = Format("text", ("txt", "text"), is_text=True)
@@ -54,15 +57,4 @@ def format_with(suffix: str) -> Format | None:
 def structure_of_text(text: str, name: str = "") -> "Structure":
     """As plain text, unless the name says that it is Markdown or the like."""
     named = format_of(name)
-    module = named.module if named and named.is_text else PLAIN_TEXT.module
-    return resolve_name(f"{__name__}.{module}:parse")(text, name)
-
-
-def read_as(kind: Format, data: bytes, name: str) -> "Document":
-    if not kind.is_text:
-        return resolve_name(f"{__name__}.{kind.module}:read")(data, name)
-    from zoomqa.core.files import decode
-    from zoomqa.documents.document import Document
-
-    text = decode(data, name)
-    return Document(name, text, structure=structure_of_text(text, name))
+    return (named if named and named.is_text else PLAIN_TEXT).load().parse(text, name)

@@ -4,8 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from lxml.etree import _Element as Element
-
+from zoomqa.documents.formats.office.elements import OFF, Element, attributes_of, tag_of
 from zoomqa.documents.formats.symbols import in_unicode
 from zoomqa.documents.formats.writer import superscript
 
@@ -15,7 +14,6 @@ _PLAIN_FRACTION = re.compile(r"\d+/\d+")
 _MATHEMATICAL_LETTER = re.compile("[\U0001d400-\U0001d7ffℎ]")
 _ENDS_OPEN = ("sSup", "sSub", "sSubSup", "rad", "nary", "func", "limLow", "limUpp")
 _ROOTS = {"": "√", "2": "√", "3": "∛", "4": "∜"}
-_OFF = ("0", "off", "false")
 
 
 def linear(element: Element) -> str:
@@ -29,14 +27,14 @@ def _written(element: Element) -> str:
         return "".join(_parts(element, name))
 
     def setting(name: str, default: str) -> str:
-        found = element.find(f"{{*}}{_name(element)}Pr/{{*}}{name}")
+        found = element.find(f"{{*}}{tag_of(element)}Pr/{{*}}{name}")
         return default if found is None else next(iter(found.values()), "")
 
-    match _name(element):
+    match tag_of(element):
         case "t":
             return element.text or ""
         case "sym":
-            symbol = {name.rpartition("}")[2]: value for name, value in element.items()}
+            symbol = attributes_of(element)
             return in_unicode(chr(int(symbol.get("char", "20"), 16)), symbol.get("font"))
         case "del" | "moveFrom":
             return ""
@@ -69,7 +67,7 @@ def _written(element: Element) -> str:
             return _grouped(part("e")) + setting("chr", "\N{COMBINING CIRCUMFLEX ACCENT}")
         case "bar" if setting("pos", "bot") == "top":
             return _grouped(part("e")) + "\N{COMBINING OVERLINE}"
-        case "phant" if setting("show", "on") in _OFF:
+        case "phant" if setting("show", "on") in OFF:
             return ""
         case "m":
             return "; ".join(_parts(element, "mr"))
@@ -82,7 +80,7 @@ def _written(element: Element) -> str:
 
 def _in_a_row(element: Element) -> str:
     """With the brackets and spaces that the layout made needless: a half of x is not 1/2x."""
-    terms = [(_name(child), _written(child)) for child in element.iterchildren("{*}*")]
+    terms = [(tag_of(child), _written(child)) for child in element.iterchildren("{*}*")]
     terms = [("", ""), *((kind, text) for kind, text in terms if text), ("", "")]
     line = []
     for (_, before), (kind, text), (_, after) in zip(terms, terms[1:], terms[2:], strict=False):
@@ -99,10 +97,6 @@ def _in_a_row(element: Element) -> str:
 
 def _parts(element: Element, name: str) -> Iterator[str]:
     return (_written(child).strip() for child in element.iterchildren(f"{{*}}{name}"))
-
-
-def _name(element: Element) -> str:
-    return element.tag.rpartition("}")[2]
 
 
 def _grouped(text: str) -> str:

@@ -6,13 +6,14 @@ import re
 import filetype
 
 from zoomqa.core.errors import EmptyDocumentError, ZoomQAError, first_line
+from zoomqa.core.files import decode
 from zoomqa.documents.document import Document
 from zoomqa.documents.formats import (
     COMPOUND_FILE,
     PLAIN_TEXT,
     Format,
     format_with,
-    read_as,
+    structure_of_text,
     suffix_of,
 )
 
@@ -62,7 +63,7 @@ _UTF_16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 def read_file_bytes(data: bytes, name: str) -> Document:
     suffix = true_suffix(data, name)
     try:
-        document = read_as(_format(suffix), data, name)
+        document = _read_as(_format(suffix), data, name)
     except (ZoomQAError, ImportError):
         raise
     except Exception as error:  # A damaged file raises almost anything inside a library.
@@ -88,6 +89,13 @@ def true_suffix(data: bytes, name: str) -> str:
         what, advice = _UNREAD.get(suffix, (f"a binary file of the type {suffix.upper()}", _ANY))
         raise ZoomQAError(f"{name}: {what}, which ZoomQA doesn't read; {advice}")
     return ""
+
+
+def _read_as(kind: Format, data: bytes, name: str) -> Document:
+    if not kind.is_text:
+        return kind.load().read(data, name)
+    text = decode(data, name)
+    return Document(name, text, structure=structure_of_text(text, name))
 
 
 def _format(suffix: str) -> Format:

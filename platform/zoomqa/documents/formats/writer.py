@@ -2,7 +2,8 @@
 
 import logging
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from itertools import groupby
 
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.documents.document import Document
@@ -33,6 +34,20 @@ def superscript(text: str) -> str:
     if all(ord(character) in _RAISED or character == "," for character in core):
         return text.translate(_RAISED)
     return text.replace(core, f"^{core}" if core.isalnum() else f"^({core})")
+
+
+def joined_runs(runs: Iterable[tuple[str, bool]]) -> str:
+    """Each comes with whether it is raised. Those that are raised together are one superscript."""
+    texts = []
+    for is_raised, group in groupby(runs, key=lambda run: run[1]):
+        text = "".join(text for text, _ in group)
+        texts.append(superscript(text) if is_raised else text)
+    return "".join(texts)
+
+
+def check_length(characters: int, name: str) -> None:
+    if characters > MAX_CHARACTERS:
+        raise ZoomQAError(f"{name}: unpacks to over the limit of {MAX_CHARACTERS:,} characters")
 
 
 class Writer:
@@ -73,10 +88,7 @@ class Writer:
         start = self._length
         self._pieces.append(_SURROGATE.sub("\ufffd", text))
         self._length += len(text)
-        if self._length > MAX_CHARACTERS:
-            raise ZoomQAError(
-                f"{self.name}: unpacks to over the limit of {MAX_CHARACTERS:,} characters"
-            )
+        check_length(self._length, self.name)
         for offset, place in marks:
             if not self._landmarks or self._landmarks[-1][1] != self.name + place:
                 self._landmarks.append((start + offset, self.name + place))

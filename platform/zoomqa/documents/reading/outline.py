@@ -56,9 +56,6 @@ class Outline:
     def close(self, level: int) -> None:
         """Ends the sections of this level and below."""
         self._set_headings([heading for heading in self._headings if heading.level < level])
-        self.end_list()
-
-    def end_list(self) -> None:
         self._leads = []
 
     def table(self, rows: Sequence[TableRow]) -> None:
@@ -106,7 +103,7 @@ class Outline:
         values: tuple[Value, ...] = (),
     ) -> None:
         if kind == "paragraph":
-            self.end_list()
+            self._leads = []
         labels = [*self._headings[-1:], *([lead] if lead and lead.text else [])]
         around = (*(label.span for label in labels), *header)
         lead_text = lead.text[:MAX_REGION_CHARACTERS] if lead else ""

@@ -44,7 +44,7 @@ def view_around(passages: Sequence[Passage], stretch: Stretch) -> dict[str, Any]
     ]
     start = max(min((block.start for block in blocks), default=start), passage.start)
     end = min(max((block.end for block in blocks), default=end), passage.end)
-    text = passage.text[start - passage.start : end - passage.start]
+    text = passage.text_at(start, end)
     kept = replace(
         structure, blocks=tuple(blocks), markup=tuple(markup_within(structure.markup, start, end))
     )

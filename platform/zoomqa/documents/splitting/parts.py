@@ -1,10 +1,9 @@
 """Cutting a long passage into parts, without the cost of finding its sentences."""
 
-from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from zoomqa.documents.landmarks import Locator, line_starts
+from zoomqa.documents.landmarks import Locator
 from zoomqa.documents.showing.shown import markup_within
 from zoomqa.documents.splitting.passage import Passage
 from zoomqa.documents.structure import Block, Structure
@@ -20,7 +19,6 @@ class Parts:
         # One of nothing but matter would be taken for the user's text.
         self._runs = [r for r in self._gathered(characters) if any(b.kind != "matter" for b in r)]
         self._locator = Locator(passage.document_id, passage.text, passage.landmarks)
-        self._marks = [start for start, _ in passage.landmarks] or line_starts(passage.text)
 
     def __len__(self) -> int:
         return len(self._runs)
@@ -28,16 +26,15 @@ class Parts:
     def texts(self) -> Iterator[str]:
         """What each is searched by: its text, and the headings and the header that it is under."""
         for run in self._runs:
-            text = (self._slice(block.start, block.end) for block in run if block.kind != "matter")
+            text = (self._passage.text_at(b.start, b.end) for b in run if b.kind != "matter")
             yield "\n".join([*run[0].headings, *run[0].columns, *text])
 
     def passage(self, number: int) -> Passage:
         run = self._runs[number]
         start, end = run[0].start, max(block.end for block in run)
-        marks = self._marks[bisect_right(self._marks, start) : bisect_left(self._marks, end)]
-        landmarks = tuple((at, self._locator.locate(at)) for at in [start, *marks])
+        landmarks = self._locator.landmarks_within(start, end)
         structure = Structure(tuple(run), tuple(markup_within(self._structure.markup, start, end)))
-        text = self._slice(start, end)
+        text = self._passage.text_at(start, end)
         return replace(
             self._passage, start=start, text=text, landmarks=landmarks, structure=structure
         )
@@ -56,12 +53,9 @@ class Parts:
     def _pieces(self, block: Block, characters: int) -> Iterator[Block]:
         start = block.start
         while not block.cells and block.end - start > 2 * characters:
-            window = self._slice(start + characters // 2, start + characters)
+            window = self._passage.text_at(start + characters // 2, start + characters)
             cuts = (window.rfind(pause) + len(pause) for pause in _PAUSES if pause in window)
             end = start + characters // 2 + next(cuts, len(window))
             yield replace(block, start=start, end=end)
             start = end
         yield block if start == block.start else replace(block, start=start)
-
-    def _slice(self, start: int, end: int) -> str:
-        return self._passage.text[start - self._passage.start : end - self._passage.start]

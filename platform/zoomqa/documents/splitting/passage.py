@@ -88,13 +88,11 @@ class Passage:
         @cache
         def excerpt(span: Span) -> tuple[int, str]:
             start = max(span[0], span[1] - _MAX_AROUND_CHARACTERS)
-            return start, self._slice(start, span[1]) if start >= self.start else ""
+            return start, self.text_at(start, span[1]) if start >= self.start else ""
 
         for piece in while_wanted(pieces):
-            text, own = (
-                self._slice(piece.start, piece.end),
-                markup_within(markup, piece.start, piece.end),
-            )
+            text = self.text_at(piece.start, piece.end)
+            own = markup_within(markup, piece.start, piece.end)
             plain = " ".join(Shown(text, piece.start, own).text.split())
             if any(map(str.isalnum, plain)) or (piece.cells and plain):
                 around = tuple(map(excerpt, piece.around))
@@ -105,7 +103,8 @@ class Passage:
 
     def _shown(self, block: Block, markup: Sequence[Markup]) -> Shown:
         own = markup_within(markup, block.start, block.end)
-        return Shown(self._slice(block.start, block.end), block.start, own)
+        return Shown(self.text_at(block.start, block.end), block.start, own)
 
-    def _slice(self, start: int, end: int) -> str:
+    def text_at(self, start: int, end: int) -> str:
+        """By the document's offsets."""
         return self.text[start - self.start : end - self.start]

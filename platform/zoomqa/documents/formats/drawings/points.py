@@ -8,7 +8,7 @@ from typing import NamedTuple
 from zoomqa.documents.formats import number_formats
 from zoomqa.documents.formats.drawings.text import paragraphs_of
 from zoomqa.documents.formats.number_formats import GENERAL
-from zoomqa.documents.formats.office.elements import Element
+from zoomqa.documents.formats.office.elements import Element, child, is_on
 
 LEVEL_SEPARATOR = ", "  # Between a group of categories and one of them.
 _LAST_DIGITS = re.compile(r"0(?:\.(0+))?(?![0#?,.])")
@@ -72,16 +72,15 @@ def number_in(text: str) -> float | None:
 
 def own_format(parent: Element | None) -> str:
     """Of labels or of an axis, unless they follow the cells' format."""
-    code = None if parent is None else parent.find("{*}numFmt")
-    if code is None or code.get("sourceLinked") in ("1", "true"):
+    code = child(parent, "numFmt")
+    if code is None or is_on(code.get("sourceLinked")):
         return ""
     return code.get("formatCode", "")
 
 
 def text_in(parent: Element | None) -> str:
     """Of a title or a series, whether it was typed or comes from cells."""
-    text = None if parent is None else parent.find("{*}tx")
-    if text is None:
+    if (text := child(parent, "tx")) is None:
         return ""
     lines = paragraphs_of(text) or [value.text or "" for value in text.iter("{*}v")]
     return " ".join(" ".join(lines).split())

@@ -22,7 +22,7 @@ from zoomqa.documents.formats.drawings.points import (
     shown,
     text_in,
 )
-from zoomqa.documents.formats.office.elements import Element, is_on, tag_of
+from zoomqa.documents.formats.office.elements import Element, child, is_on, tag_of
 
 _UNITS = {
     "hundreds": 1e2,
@@ -63,8 +63,8 @@ def _classic_series(space: Element) -> Iterator[Series]:
 
 
 def _categories(series: Element, axis: Element | None, style: Style) -> Column:
-    source = next(series.iterchildren("{*}cat", "{*}xVal"), None)
-    name = text_in(None if axis is None else axis.find("{*}title"))
+    source = child(series, "cat", "xVal")
+    name = text_in(child(axis, "title"))
     if source is None:
         return Column(name, {})
     if levels := [points_of(level) for level in source.iter("{*}lvl")]:
@@ -92,8 +92,8 @@ def _joined(levels: list[Points]) -> Points:
 def _columns(
     series: Element, labels: Element | None, axis: Element | None, style: Style
 ) -> Iterator[Column]:
-    name, title = text_in(series), text_in(None if axis is None else axis.find("{*}title"))
-    units = None if axis is None else axis.find("{*}dispUnits")
+    name, title = text_in(series), text_in(child(axis, "title"))
+    units = child(axis, "dispUnits")
     unit = _UNITS.get(_setting(units, "builtInUnit")) or float(_setting(units, "custUnit") or 1)
     code = own_format(labels) if _is_set(labels, "showVal") else ""
     if "%" in code and _is_set(labels, "showPercent"):
@@ -112,7 +112,7 @@ def _columns(
 
 def _axis_format(axis: Element | None) -> str:
     """One that follows the cells of the first series is saved too, and holds for the others."""
-    code = None if axis is None else axis.find("{*}numFmt")
+    code = child(axis, "numFmt")
     return "" if code is None else code.get("formatCode", "")
 
 
@@ -138,7 +138,7 @@ def _shares(series: Element, labels: Element | None) -> Points:
 
 
 def _values(series: Element) -> Element | None:
-    return _cache(next(series.iterchildren("{*}val", "{*}yVal"), None), _NUMBERS)
+    return _cache(child(series, "val", "yVal"), _NUMBERS)
 
 
 def _cache(source: Element | None, kinds: tuple[str, ...]) -> Element | None:
@@ -146,8 +146,8 @@ def _cache(source: Element | None, kinds: tuple[str, ...]) -> Element | None:
 
 
 def _setting(parent: Element | None, name: str) -> str:
-    child = None if parent is None else parent.find(f"{{*}}{name}")
-    return "" if child is None else child.get("val", "1")
+    setting = child(parent, name)
+    return "" if setting is None else setting.get("val", "1")
 
 
 def _is_set(parent: Element | None, name: str) -> bool:

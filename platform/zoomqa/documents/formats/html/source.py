@@ -1,4 +1,4 @@
-"""A page's source: decoded, made fit to parse as a browser would and in linear time, and by line."""
+"""A page's source: decoded, made to parse as in a browser and in linear time, and its lines."""
 
 import html
 import re

@@ -8,7 +8,7 @@ from itertools import groupby
 
 from zoomqa.core.errors import ZoomQAError, first_line
 from zoomqa.documents.document import Document
-from zoomqa.documents.formats import COMPOUND_FILE, structure_of_text
+from zoomqa.documents.formats import COMPOUND_FILE, PLAIN_TEXT, format_with, structure_of_text
 from zoomqa.documents.formats.charsets import decoded, mail_codec_of
 from zoomqa.documents.formats.html import add_html
 from zoomqa.documents.formats.mail import mime, outlook
@@ -27,7 +27,7 @@ MAX_ATTACHED_BYTES = 200 << 20
 _MAX_NAME_CHARACTERS = 120
 _NOT_IN_NAME = re.compile(r"[\s/\\\x00-\x1f\x7f]+")
 _MESSAGE_TYPES = ("message/rfc822", "multipart/signed")  # Outlook attaches a signed one whole.
-_TEXT_SUFFIXES = ("", "txt", "text", "md", "markdown", "rst", "csv", "tsv", "html", "htm")
+_OTHER_TEXT = ("csv", "tsv", "html", "htm")  # Besides the formats that are marked as text.
 _QUOTE = re.compile(r"(?:> ?)*")
 
 
@@ -120,7 +120,8 @@ def _read(attachment: Attachment, data: bytes, place: str) -> Message | Document
             raise ZoomQAError(f"{place}: not a readable message ({first_line(error)})") from error
     if not suffix and attachment.media_type != "text/plain":
         raise ZoomQAError(f"{place}: not a kind of file that ZoomQA reads")
-    if suffix in _TEXT_SUFFIXES and (codec := mail_codec_of(attachment.charset)):
+    is_text = (format_with(suffix) or PLAIN_TEXT).is_text or suffix in _OTHER_TEXT
+    if is_text and (codec := mail_codec_of(attachment.charset)):
         data = decoded(data, codec, place).encode("utf-8-sig")  # A BOM overrules a page's label.
     return read_file_bytes(data, place)
 

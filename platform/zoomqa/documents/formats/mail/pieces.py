@@ -2,9 +2,8 @@
 
 from dataclasses import replace
 
-from zoomqa.core.errors import ZoomQAError
 from zoomqa.documents.document import Document
-from zoomqa.documents.formats.writer import MAX_CHARACTERS
+from zoomqa.documents.formats.writer import check_length
 from zoomqa.documents.landmarks import Landmarks, line_starts
 from zoomqa.documents.structure import Block, Markup, Structure, checksum
 from zoomqa.text.regions import Span
@@ -49,10 +48,7 @@ class Pieces:
     def _add(self, text: str, structure: Structure, landmarks: Landmarks, above: Headings) -> None:
         shift, headings = self._length, tuple(heading for heading, _ in above)
         self._length += len(text) + len(_GAP)
-        if self._length > MAX_CHARACTERS:
-            raise ZoomQAError(
-                f"{self._name}: unpacks to over the limit of {MAX_CHARACTERS:,} characters"
-            )
+        check_length(self._length, self._name)
         self._texts.append(text)
         self._landmarks += [(shift + offset, place) for offset, place in landmarks]
         self._markup += [Markup(shift + m.start, shift + m.end, m.shown) for m in structure.markup]

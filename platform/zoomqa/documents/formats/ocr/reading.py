@@ -67,9 +67,8 @@ def scan_of(image: Image.Image) -> Scan:
         for (text, confidence), box, strip in zip(readings, boxes, strips, strict=True)
         if text and confidence >= _LEGIBLE
     ]
-    if not any(
-        re.search(r"\w\w", phrase.text) for phrase in phrases
-    ):  # Any shape may pass for a letter.
+    # Any shape may pass for a letter.
+    if not any(re.search(r"\w\w", phrase.text) for phrase in phrases):
         phrases = []
     return Scan(
         phrases,

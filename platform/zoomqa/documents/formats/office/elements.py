@@ -10,6 +10,7 @@ Element: TypeAlias = etree._Element
 POINT = 12_700  # Lengths are in English Metric Units.
 _UNITS = {"cm": 360_000, "mm": 36_000, "in": 914_400, "pt": POINT, "pc": 152_400, "px": 9_525}
 _LENGTH = re.compile(r"(-?[\d.]+(?:[eE]-?\d+)?)([a-z]*)")
+OFF = ("0", "false", "off")
 
 
 def parse(xml: bytes, *, recover: bool = False) -> Element:
@@ -25,6 +26,12 @@ def tag_of(element: Element) -> str:
 
 def attributes_of(element: Element) -> dict[str, str]:
     return {str(key).rpartition("}")[2]: str(value) for key, value in element.attrib.items()}
+
+
+def child(parent: Element | None, *names: str) -> Element | None:
+    """The first that has one of the local names."""
+    tags = (f"{{*}}{name}" for name in names)
+    return None if parent is None else next(parent.iterchildren(*tags), None)
 
 
 def is_on(value: str | None) -> bool:

@@ -4,8 +4,11 @@ import io
 import posixpath
 import zipfile
 from collections import Counter
+from collections.abc import Iterator
 from typing import NamedTuple
 from urllib.parse import unquote
+
+from lxml import etree
 
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.documents.formats import COMPOUND_FILE
@@ -77,6 +80,9 @@ class Package:
         root = self.root(path)
         return None if root is None else Part(self, path, root, self.links(path))
 
+    def parts(self, links: dict[str, Link], kind: str) -> Iterator["Part"]:
+        return filter(None, map(self.part, paths_of(links, kind)))
+
     def main(self, usual_path: str) -> "Part":
         part = self.part(next(iter(paths_of(self.links(""), "officeDocument")), usual_path))
         if part is None:
@@ -111,8 +117,10 @@ class Part(NamedTuple):
     def related(self, kind: str) -> "Part | None":
         return self.package.part(self.path_to(kind))
 
-    def root_of(self, kind: str) -> Element | None:
-        return self.package.root(self.path_to(kind))
+    def root_of(self, kind: str) -> Element:
+        """An empty one, if the part is missing."""
+        root = self.package.root(self.path_to(kind))
+        return etree.Element(kind) if root is None else root
 
     def path_of(self, reference: Element, attribute: str = "id") -> str:
         """Of the part that an element refers to."""

@@ -91,7 +91,7 @@ def shown(text: str, settings: Settings) -> str:
 
 
 def code_of(settings: Settings, styles: Styles) -> str:
-    """A cell's or an axis's number style as one of Excel's formats, for a bare value; or nothing."""
+    """A cell's or an axis's number style as one of Excel's formats; or nothing."""
     style = styles.element("data-style", settings.get("data-style-name", ""))
     if style is None:
         return ""

@@ -11,7 +11,7 @@ from zoomqa.documents.formats.ocr.scan import Scan
 from zoomqa.documents.formats.pdf.layout import Page, laid_out
 from zoomqa.documents.formats.pdf.lines import fragment_of
 from zoomqa.documents.formats.pdf.scans import in_points
-from zoomqa.documents.formats.writer import MAX_CHARACTERS
+from zoomqa.documents.formats.writer import check_length
 
 MAX_MEMORY = 1 << 30
 MAX_PAGE_SECONDS = 20
@@ -54,10 +54,7 @@ def _extracted(data: bytes, name: str) -> list[dict[str, Any]]:
                 parts.append(part)
             worker.allow(limits._replace(memory=limits.memory + len(data)))
             characters += sum(len(each["text"]) + 1 for each in part.get("fragments", []))
-            if characters > MAX_CHARACTERS:
-                raise ZoomQAError(
-                    f"{name}: unpacks to over the limit of {MAX_CHARACTERS:,} characters"
-                )
+            check_length(characters, name)
     if worker.exceeded == "time":
         raise ZoomQAError(f"{name}: a page is over the limit of {limits.seconds:g} s to read")
     if worker.exceeded:

@@ -37,9 +37,8 @@ def furniture_of(pages: Pages, body_size: float) -> set[Line]:
             is_everywhere = counts[line.text] > max(0.8 * len(pages), 3)
             is_title = line.main.size > _TITLE_SIZE * body_size and not is_everywhere
             if not (is_title or line.is_field or line.is_ruled):
-                slots[
-                    side, round(line.baseline / (_SCAN_SLOT if line.main.by_ocr else _SLOT))
-                ].append(line)
+                height = round(line.baseline / (_SCAN_SLOT if line.main.by_ocr else _SLOT))
+                slots[side, height].append(line)
                 if is_set_off:
                     set_off.add(line)
     furniture = {line for slot in slots.values() for line in _running(slot, set_off, len(pages))}

@@ -10,7 +10,7 @@ from statistics import median
 
 from zoomqa.documents.formats.pdf.lines import MARKER
 from zoomqa.documents.formats.pdf.order import Column, columns_in, is_prose, merged, rows_of
-from zoomqa.documents.formats.pdf.worker.cells import Fragment
+from zoomqa.documents.formats.pdf.worker.cells import Fragment, grouped
 
 Band = list[Fragment]  # Lines with no more than the usual space between them.
 
@@ -32,12 +32,8 @@ def in_unruled_cells(fragments: Sequence[Fragment]) -> list[Fragment]:
 
 
 def _bands(fragments: Iterable[Fragment]) -> list[Band]:
-    bands: list[Band] = []
-    for row in rows_of(fragments):
-        if not bands or _drop(bands[-1], row) > _BAND_GAP:
-            bands.append([])
-        bands[-1] += row
-    return bands
+    bands = grouped(rows_of(fragments), lambda rows, row: _drop(rows[-1], row) <= _BAND_GAP)
+    return [list(chain(*rows)) for rows in bands]
 
 
 def _drop(above: Band, below: Band) -> float:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from itertools import chain, groupby
 from statistics import median
 
-from zoomqa.documents.formats.pdf.worker.cells import Fragment
+from zoomqa.documents.formats.pdf.worker.cells import Fragment, grouped
 
 Column = tuple[float, float]  # Its left and right.
 
@@ -35,14 +35,10 @@ def in_reading_order(fragments: Iterable[Fragment], depth: int = 0) -> list[Frag
 
 
 def rows_of(fragments: Iterable[Fragment]) -> list[list[Fragment]]:
-    rows: list[list[Fragment]] = []
-    for fragment in sorted(fragments, key=lambda each: -each.baseline):
-        first = rows[-1][0] if rows else None
-        reach = SAME_LINE * min(first.size, fragment.size) if first else 0
-        if first and first.baseline - fragment.baseline < reach:
-            rows[-1].append(fragment)
-        else:
-            rows.append([fragment])
+    def is_level(row: list[Fragment], fragment: Fragment) -> bool:
+        return row[0].baseline - fragment.baseline < SAME_LINE * min(row[0].size, fragment.size)
+
+    rows = grouped(sorted(fragments, key=lambda each: -each.baseline), is_level)
     return [sorted(row, key=lambda each: each.left) for row in rows]
 
 

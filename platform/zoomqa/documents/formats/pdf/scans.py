@@ -5,13 +5,13 @@ from bisect import bisect
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import groupby, pairwise
+from itertools import groupby
 from statistics import median
 
 from zoomqa.documents.formats.ocr.scan import Phrase, Scan, Stroke
 from zoomqa.documents.formats.pdf.grids import in_unruled_cells
 from zoomqa.documents.formats.pdf.order import in_reading_order, panels_of, rows_of
-from zoomqa.documents.formats.pdf.worker.cells import MID_HEIGHT, Fragment, in_cells
+from zoomqa.documents.formats.pdf.worker.cells import MID_HEIGHT, Fragment, grouped, in_cells
 from zoomqa.documents.formats.pdf.worker.rules import Rules
 
 _SAME_SIZE = 1.14  # Sizes are measured to a pixel or two.
@@ -43,20 +43,16 @@ def fragments_of_scans(scans: Mapping[int, Scan]) -> dict[int, list[Fragment]]:
 
 
 def _fragments(scan: Scan, sizes: Sequence[float], bold: float) -> list[Fragment]:
-    rules, fragments = (
-        Rules(each for each in scan.rules if not _is_underline(each, scan.phrases)),
-        [],
-    )
+    rules = Rules(each for each in scan.rules if not _is_underline(each, scan.phrases))
+    fragments: list[Fragment] = []
     for angle in sorted({phrase.angle for phrase in scan.phrases}):
         found = [_fragment(each, sizes[0], bold) for each in scan.phrases if each.angle == angle]
         lefts = sorted(each.left for each in found)
         fragments += [each for row in rows_of(found) for each in _joined(row, rules, lefts)]
     by_angle = groupby(in_cells(fragments, rules), lambda each: each.angle)
     panels = [panel for _, group in by_angle for panel in panels_of(list(group))]
-    stacks = _stacks(
-        [each for panel in panels for each in in_reading_order(in_unruled_cells(panel))]
-    )
-    return [each for stack in stacks for each in _in_one_size(stack, sizes)]
+    ordered = [each for panel in panels for each in in_reading_order(in_unruled_cells(panel))]
+    return [each for stack in grouped(ordered, _is_stacked) for each in _in_one_size(stack, sizes)]
 
 
 def _is_underline(rule: Stroke, phrases: Sequence[Phrase]) -> bool:
@@ -94,16 +90,11 @@ def _fragment(phrase: Phrase, body_size: float, bold: float) -> Fragment:
     return Fragment(text, *place, size, phrase.angle, bold=phrase.weight > bold, by_ocr=True)
 
 
-def _stacks(fragments: Sequence[Fragment]) -> list[list[Fragment]]:
-    """Lines of about one size, each just below the last."""
-    stacks = [[fragment] for fragment in fragments[:1]]
-    for above, fragment in pairwise(fragments):
-        is_below = 0 < above.baseline - fragment.baseline < _LEADING * fragment.size
-        reach = _ABOUT_SAME_SIZE if fragment.text[0].islower() else _SAME_SIZE
-        if not (is_below and _ratio(above.size, fragment.size) < reach):
-            stacks.append([])
-        stacks[-1].append(fragment)
-    return stacks
+def _is_stacked(stack: Sequence[Fragment], fragment: Fragment) -> bool:
+    """A stack is lines of about one size, each just below the last."""
+    is_below = 0 < stack[-1].baseline - fragment.baseline < _LEADING * fragment.size
+    reach = _ABOUT_SAME_SIZE if fragment.text[0].islower() else _SAME_SIZE
+    return is_below and _ratio(stack[-1].size, fragment.size) < reach
 
 
 def _in_one_size(stack: Sequence[Fragment], sizes: Sequence[float]) -> list[Fragment]:

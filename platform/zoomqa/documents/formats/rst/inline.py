@@ -2,9 +2,8 @@
 
 from docutils import nodes
 
-from zoomqa.core.errors import ZoomQAError
 from zoomqa.documents.formats.aligner import as_shown, replaced
-from zoomqa.documents.formats.writer import MAX_CHARACTERS, Writer, superscript
+from zoomqa.documents.formats.writer import Writer, check_length, superscript
 
 UNSHOWN = (nodes.Invisible, nodes.footnote_reference, nodes.label, nodes.image)
 
@@ -46,10 +45,7 @@ class Inline:
             if (definition := self._definition(reference)) is not None:
                 self._values[name] = as_shown("".join(map(self.shown, definition.children)))
         self._substituted += len(self._values[name])
-        if self._substituted > MAX_CHARACTERS:
-            raise ZoomQAError(
-                f"{self._name}: unpacks to over the limit of {MAX_CHARACTERS:,} characters"
-            )
+        check_length(self._substituted, self._name)
         return self._values[name]
 
     def _definition(self, node: nodes.Node) -> nodes.Element | None:

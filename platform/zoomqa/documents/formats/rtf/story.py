@@ -2,8 +2,6 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from itertools import groupby
-from operator import itemgetter
 
 from zoomqa.documents.formats.flow.blocks import (
     BODY_TEXT,
@@ -24,7 +22,7 @@ from zoomqa.documents.formats.rtf.groups import Group, Word
 from zoomqa.documents.formats.rtf.tables import Nesting, RowFormat
 from zoomqa.documents.formats.rtf.words import State
 from zoomqa.documents.formats.symbols import UNKNOWN_SYMBOL
-from zoomqa.documents.formats.writer import PICTURE, superscript
+from zoomqa.documents.formats.writer import PICTURE, joined_runs
 
 
 @dataclass
@@ -155,10 +153,7 @@ class Story:
 
     def _end_paragraph(self, state: State, depth: int) -> None:
         draft, self._draft = self._draft, _Draft()
-        runs = [
-            (up, "".join(t for t, _ in run)) for up, run in groupby(draft.pieces, itemgetter(1))
-        ]
-        text = "".join(superscript(run) if is_raised else run for is_raised, run in runs)
+        text = joined_runs(draft.pieces)
         # A character past the first 65,536 comes in two halves.
         text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
         if "\ufffd" in text:

@@ -30,13 +30,10 @@ class Shapes:
 
     def of(self, sheet: Sheet, path: str) -> list[Drawing]:
         links, drawings = self._package.links(path), list[Drawing]()
-        for part in self._parts(links, "drawing"):
+        for part in self._package.parts(links, "drawing"):
             drawings += self._drawings(sheet, part)
         drawings += self._controls(sheet, links)
         return sorted(drawings, key=lambda drawing: drawing.row or 0)
-
-    def _parts(self, links: dict[str, Link], kind: str) -> Iterator[Part]:
-        return filter(None, map(self._package.part, paths_of(links, kind)))
 
     def _drawings(self, sheet: Sheet, part: Part) -> Iterator[Drawing]:
         for shape, row in _shown(part.root, sheet):
@@ -84,7 +81,7 @@ class Shapes:
         """These are still saved in VML, which Excel writes too loosely for a strict parser."""
         notes = {
             area_of(note.get("ref", ""))[:2]: text_of(text)
-            for part in self._parts(links, "comments")
+            for part in self._package.parts(links, "comments")
             for note in part.root.iter("{*}comment")
             for text in note.iterchildren("{*}text")
         }

@@ -1,9 +1,9 @@
 """How an .xlsx file says that its cells and its runs of text look."""
 
-import re
 from typing import NamedTuple
 
 from openpyxl.styles.numbers import BUILTIN_FORMATS
+from openpyxl.utils.escape import unescape
 
 from zoomqa.documents.formats.number_formats import GENERAL, SHORT_DATE, SHORT_DATE_AND_TIME
 from zoomqa.documents.formats.office.elements import Element, is_on, tag_of
@@ -20,7 +20,6 @@ BUILT_IN_CODES: dict[int, str] = {
     44: '_("$"* #,##0.00_);_("$"* \\(#,##0.00\\);_("$"* "-"??_);_(@_)',
     47: "mm:ss.0",
 }
-_ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
 
 
 class Style(NamedTuple):
@@ -42,7 +41,7 @@ def cell_styles(root: Element) -> list[Style]:
     fonts = dict(enumerate(map(_font, root.iterfind("{*}fonts//{*}font"))))
     return [
         Style(
-            unescaped(codes.get(int(style.get("numFmtId", 0))) or GENERAL),
+            unescape(codes.get(int(style.get("numFmtId", 0))) or GENERAL),
             fonts.get(int(style.get("fontId", 0)), Font()),
         )
         for style in root.iterfind("{*}cellXfs//{*}xf")
@@ -67,14 +66,10 @@ def _font(element: Element) -> Font:
 
 def text_of(element: Element) -> Text:
     """Without the readings that Japanese has over its words."""
-    plain = unescaped(element.findtext("{*}t") or "")
+    plain = unescape(element.findtext("{*}t") or "")
     runs = []
     for run in element.iterchildren("{*}r"):
         font = run.find("{*}rPr")
-        text = unescaped(run.findtext("{*}t") or "")
+        text = unescape(run.findtext("{*}t") or "")
         runs.append(Run(text, None if font is None else _font(font)))
     return (Run(plain, None), *runs) if runs else plain
-
-
-def unescaped(text: str) -> str:
-    return _ESCAPE.sub(lambda found: chr(int(found[1], 16)), text) if "_x" in text else text

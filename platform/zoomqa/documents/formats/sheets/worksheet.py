@@ -12,10 +12,11 @@ from typing import NamedTuple
 from lxml import etree
 from openpyxl.utils.cell import column_index_from_string, range_boundaries
 from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, to_excel
+from openpyxl.utils.escape import unescape
 
 from zoomqa.documents.formats.office.elements import Element, is_on, tag_of
 from zoomqa.documents.formats.sheets.grid import Area, Place, Sheet
-from zoomqa.documents.formats.sheets.styles import Style, Text, text_of, unescaped
+from zoomqa.documents.formats.sheets.styles import Style, Text, text_of
 
 _LAST_COLUMN, _LAST_ROW = 16_384, 1_048_576
 _WANTED = ("row", "col", "mergeCell", "sheetView", "autoFilter", "cfRule")
@@ -51,6 +52,7 @@ class Table(NamedTuple):
 class Worksheet:
     sheet: Sheet
     is_visible: bool
+    path: str = ""  # Of its part, unless that is missing.
     saved: dict[Place, Saved] = field(default_factory=dict)  # None is a formula without a value.
     styles: dict[Place, int] = field(default_factory=dict)
     formulas: dict[Place, Formula] = field(default_factory=dict)
@@ -78,7 +80,7 @@ class Worksheet:
         return styles[number] if number < len(styles) else Style()
 
     def add_table(self, root: Element) -> None:
-        columns = [unescaped(each.get("name", "")) for each in root.iter("{*}tableColumn")]
+        columns = [unescape(each.get("name", "")) for each in root.iter("{*}tableColumn")]
         counts = int(root.get("headerRowCount", 1)), int(root.get("totalsRowCount", 0))
         table = Table(root.get("displayName", ""), area_of(root.get("ref", "")), *counts, columns)
         self.tables.append(table)
@@ -129,7 +131,7 @@ class Worksheet:
 
     def _value(self, text: str, kind: str | None, strings: Sequence[Text]) -> Saved:
         if kind in ("str", "inlineStr"):
-            return unescaped(text)
+            return unescape(text)
         if not text.strip():
             return None
         match kind:

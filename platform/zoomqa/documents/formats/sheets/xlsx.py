@@ -2,18 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
+from openpyxl.utils.escape import unescape
+
 from zoomqa.documents.formats.office.elements import Element, is_on
-from zoomqa.documents.formats.office.package import Package, paths_of
+from zoomqa.documents.formats.office.package import Package
 from zoomqa.documents.formats.sheets.formulas import calculate
 from zoomqa.documents.formats.sheets.grid import Book, Font, Sheet
 from zoomqa.documents.formats.sheets.shapes import Shapes
-from zoomqa.documents.formats.sheets.styles import (
-    Style,
-    cell_styles,
-    conditional_styles,
-    text_of,
-    unescaped,
-)
+from zoomqa.documents.formats.sheets.styles import Style, cell_styles, conditional_styles, text_of
 from zoomqa.documents.formats.sheets.worksheet import Worksheet
 
 
@@ -22,31 +18,30 @@ def visible_sheets(data: bytes, name: str) -> Iterator[Sheet]:
     workbook = package.main("xl/workbook.xml")
     root = workbook.root
     book = Book(name, _is_set(root, "workbookPr", "date1904"))
-    shared, looks = workbook.root_of("sharedStrings"), workbook.root_of("styles")
-    strings = [] if shared is None else [text_of(each) for each in shared.iterchildren("{*}si")]
-    styles = [] if looks is None else cell_styles(looks)
-    conditional = set() if looks is None else conditional_styles(looks)
-    worksheets, paths = [], []
+    shared, style_sheet = workbook.root_of("sharedStrings"), workbook.root_of("styles")
+    strings = [text_of(each) for each in shared.iterchildren("{*}si")]
+    styles, conditional = cell_styles(style_sheet), conditional_styles(style_sheet)
+    worksheets = []
     for entry in root.iterfind("{*}sheets/{*}sheet"):
-        sheet = Sheet(book, unescaped(entry.get("name", "")))
+        sheet = Sheet(book, unescape(entry.get("name", "")))
         worksheet = Worksheet(sheet, entry.get("state", "visible") == "visible")
         path = workbook.path_of(entry)
         if xml := package.read(path):
+            worksheet.path = path
             worksheet.load(xml, strings)
-            for table in filter(None, map(package.part, paths_of(package.links(path), "table"))):
+            for table in package.parts(package.links(path), "table"):
                 worksheet.add_table(table.root)
         elif worksheet.is_visible:
             sheet.warn("left out this sheet, which is missing from the file")
         worksheets.append(worksheet)
-        paths.append(path if xml else "")
     was_stale = calculate(worksheets, root, _is_set(root, "calcPr", "fullCalcOnLoad"))
     shapes = Shapes(package, worksheets, styles, was_stale)
-    for worksheet, own in zip(worksheets, paths, strict=True):
-        if own and worksheet.is_visible:
+    for worksheet in worksheets:
+        if worksheet.path and worksheet.is_visible:
             _show(worksheet, styles)
             if worksheet.conditional_styles & conditional:
                 worksheet.sheet.warn("number formats that depend on a condition are not applied")
-            worksheet.sheet.drawings += shapes.of(worksheet.sheet, own)
+            worksheet.sheet.drawings += shapes.of(worksheet.sheet, worksheet.path)
             yield worksheet.sheet
 
 

@@ -1,12 +1,11 @@
 """WordprocessingML's namespaces, and its ways of giving a value."""
 
-from zoomqa.documents.formats.office.elements import Element
+from zoomqa.documents.formats.office.elements import OFF, Element
 
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 R = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"
 M = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
 VAL = f"{W}val"
-OFF = ("0", "false", "off")
 
 
 def child(parent: Element | None, *path: str) -> Element | None:

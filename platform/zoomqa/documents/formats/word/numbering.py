@@ -54,14 +54,13 @@ class _List(NamedTuple):
 class Lists:
     """Their definitions."""
 
-    def __init__(self, root: Element | None, styles: Styles) -> None:
+    def __init__(self, root: Element, styles: Styles) -> None:
         def by_id(name: str) -> dict[str, Element]:
-            found = [] if root is None else root.findall(W + name)
-            return {element.get(f"{W}{name}Id", ""): element for element in found}
+            return {each.get(f"{W}{name}Id", ""): each for each in root.findall(W + name)}
 
         self._abstract, self._lists, self._styles = by_id("abstractNum"), by_id("num"), styles
         self.get = cache(self._list)
-        levels = [] if root is None else root.iter(f"{W}lvl")
+        levels = root.iter(f"{W}lvl")
         self.has_ticked_bullet = any(_level(level).pattern in TICKED for level in levels)
 
     def _list(self, key: str) -> _List | None:

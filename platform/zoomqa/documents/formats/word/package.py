@@ -6,9 +6,9 @@ from itertools import chain
 from lxml import etree
 
 from zoomqa.documents.formats.flow.blocks import NOT_FILLED_IN
-from zoomqa.documents.formats.office.elements import Element, parse
+from zoomqa.documents.formats.office.elements import OFF, Element, parse
 from zoomqa.documents.formats.office.package import Package
-from zoomqa.documents.formats.word.markup import OFF, M, R, W, child, is_on
+from zoomqa.documents.formats.word.markup import M, R, W, child, is_on
 
 MAX_PARAGRAPHS = 300_000
 

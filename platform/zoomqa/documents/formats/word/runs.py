@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable
 from itertools import groupby
-from operator import itemgetter
 
 from zoomqa.documents.formats.equations import linear
 from zoomqa.documents.formats.flow.blocks import NEW_PAGE, NOTE, Paragraph, ParagraphFormat
@@ -14,7 +13,7 @@ from zoomqa.documents.formats.word.markup import M, R, W, child
 from zoomqa.documents.formats.word.objects import height_in_lines
 from zoomqa.documents.formats.word.pages import Pages
 from zoomqa.documents.formats.word.styles import RunFormat, Styles
-from zoomqa.documents.formats.writer import superscript
+from zoomqa.documents.formats.writer import joined_runs
 
 _CHARACTERS = {f"{W}tab": "\t", f"{W}ptab": "\t", f"{W}cr": "\n", f"{W}noBreakHyphen": "-"}
 _NOTES = (f"{W}footnoteReference", f"{W}endnoteReference")
@@ -37,11 +36,7 @@ class Runs:
 
     def read(self, elements: Iterable[Element]) -> Paragraph:
         self._read(elements, self._styles.of_run(None, self._paragraph.format), is_link=False)
-        texts = []
-        for is_raised, pieces in groupby(self._pieces, itemgetter(1)):
-            text = "".join(map(itemgetter(0), pieces))
-            texts.append(superscript(text) if is_raised else text)
-        self._paragraph.text = "".join(texts)
+        self._paragraph.text = joined_runs(self._pieces)
         return self._paragraph
 
     def _read(self, elements: Iterable[Element], run: RunFormat, is_link: bool) -> None:

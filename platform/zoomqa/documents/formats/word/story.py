@@ -7,10 +7,10 @@ from functools import partial
 from zoomqa.documents.formats.flow.blocks import Block, Embedded, Paragraph, ParagraphFormat, Unread
 from zoomqa.documents.formats.flow.paragraphs import finished, note_text
 from zoomqa.documents.formats.flow.tables import besides_text
-from zoomqa.documents.formats.office.elements import Element
+from zoomqa.documents.formats.office.elements import OFF, Element
 from zoomqa.documents.formats.office.package import Part
 from zoomqa.documents.formats.word.fields import Fields
-from zoomqa.documents.formats.word.markup import OFF, M, W, child, integer, value
+from zoomqa.documents.formats.word.markup import M, W, child, integer, value
 from zoomqa.documents.formats.word.numbering import Counters, Lists, format_of, in_format
 from zoomqa.documents.formats.word.objects import contents
 from zoomqa.documents.formats.word.pages import Pages

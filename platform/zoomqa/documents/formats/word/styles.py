@@ -6,8 +6,8 @@ from functools import cache
 from typing import NamedTuple
 
 from zoomqa.documents.formats.flow.blocks import BODY_TEXT, ParagraphFormat
-from zoomqa.documents.formats.office.elements import Element
-from zoomqa.documents.formats.word.markup import OFF, VAL, W, child, integer, value
+from zoomqa.documents.formats.office.elements import OFF, Element
+from zoomqa.documents.formats.word.markup import VAL, W, child, integer, value
 from zoomqa.documents.structure import Kind
 
 Properties = Mapping[str, str]
@@ -39,8 +39,8 @@ class _Style(NamedTuple):
 
 
 class Styles:
-    def __init__(self, root: Element | None) -> None:
-        styles = [] if root is None else root.findall(f"{W}style")
+    def __init__(self, root: Element) -> None:
+        styles = root.findall(f"{W}style")
         self._elements = {style.get(f"{W}styleId", ""): style for style in styles}
         self._default = next((key for key, s in self._elements.items() if _is_default(s)), "")
         self._base = _properties(child(root, "docDefaults", "rPrDefault", "rPr"))

@@ -1,11 +1,13 @@
 """A stretch of text, and the cell of a table that it stands in."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 from .rules import Box, Rules, turned
 
+T = TypeVar("T")
 MID_HEIGHT = 0.3  # Ems above the baseline.
 
 
@@ -61,3 +63,14 @@ def _in_cell(fragment: Fragment, rules: Rules) -> Fragment:
 
 def _height(fragment: Fragment) -> float:
     return fragment.baseline + MID_HEIGHT * fragment.size
+
+
+def grouped(items: Iterable[T], belongs: Callable[[list[T], T], bool]) -> list[list[T]]:
+    """In order. Each joins the last group if it `belongs` there, and else begins a new one."""
+    groups: list[list[T]] = []
+    for item in items:
+        if groups and belongs(groups[-1], item):
+            groups[-1].append(item)
+        else:
+            groups.append([item])
+    return groups

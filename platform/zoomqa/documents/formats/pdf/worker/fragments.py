@@ -1,11 +1,11 @@
 """From glyphs to stretches of text."""
 
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import pairwise
 from statistics import median
 
-from .cells import MID_HEIGHT, Fragment, in_cells
+from .cells import MID_HEIGHT, Fragment, grouped, in_cells
 from .glyphs import Glyph
 from .rules import Rules
 
@@ -27,18 +27,8 @@ _LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0
 
 
 def fragments_of(glyphs: Iterable[Glyph], rules: Rules) -> list[Fragment]:
-    return in_cells([_joined(run) for run in _runs(glyphs, rules)], rules)
-
-
-def _runs(glyphs: Iterable[Glyph], rules: Rules) -> Iterator[list[Glyph]]:
-    run: list[Glyph] = []
-    for glyph in glyphs:
-        if run and not _follows(run[-1], glyph, rules):
-            yield run
-            run = []
-        run.append(glyph)
-    if run:
-        yield run
+    runs = grouped(glyphs, lambda run, glyph: _follows(run[-1], glyph, rules))
+    return in_cells([_joined(run) for run in runs], rules)
 
 
 def _follows(last: Glyph, glyph: Glyph, rules: Rules) -> bool:
