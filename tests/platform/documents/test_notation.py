@@ -5,7 +5,7 @@ from lxml import etree
 
 from zoomqa.documents.formats.equations import linear
 from zoomqa.documents.formats.symbols import in_unicode
-from zoomqa.documents.formats.ticks import in_words
+from zoomqa.documents.formats.tick_boxes import in_words
 
 
 @pytest.mark.parametrize(

@@ -75,7 +75,7 @@ def marks_of(text: str, *, is_file_name: bool = False) -> Marks:
             else:
                 name |= terms_of(word)
     when = dates[0].when if dates else None
-    return Marks(frozenset(name), version, when, gravest(sure), gravest(possible))
+    return Marks(frozenset(name), version, when, least_current(sure), least_current(possible))
 
 
 def version_in(text: str) -> str:
@@ -95,7 +95,7 @@ def status_named(words: str) -> Status:
     return next((s for s, own in _WORDS_OF.items() if regex.fullmatch(own, words.lower())), "")
 
 
-def gravest(statuses: list[Status]) -> Status:
+def least_current(statuses: list[Status]) -> Status:
     """A file that says "current" may since have been moved to the archive."""
     return next((status for status in _WORDS_OF if status in statuses), "")
 

@@ -11,7 +11,7 @@ from cachetools import cached
 from zoomqa.core.caches import CACHED_CHARACTERS, ENTRY_CHARACTERS, bounded_cache
 from zoomqa.documents.editions.edition import Edition, Marks
 from zoomqa.documents.editions.kinds import NO_NAME, STANDING, kind_of
-from zoomqa.documents.editions.marks import gravest, marks_of, terms_of
+from zoomqa.documents.editions.marks import least_current, marks_of, terms_of
 from zoomqa.documents.editions.opening import Opening
 from zoomqa.documents.editions.statements import stated_in
 from zoomqa.documents.editions.subjects import names_in, parties_in, words_in
@@ -63,8 +63,8 @@ def _edition_of(passage: Passage) -> tuple[int, Edition]:
         title=opening.title if has_name else spaced or opening.title,
         version=version,
         when=stated.when or period,
-        status=gravest([stated.status, *(marks.status for marks in places)]),
-        possible_status=gravest([titled.possible_status, filed.possible_status]),
+        status=least_current([stated.status, *(marks.status for marks in places)]),
+        possible_status=least_current([titled.possible_status, filed.possible_status]),
         is_effective=stated.is_effective if stated.when else in_title.is_effective,
         period=period,
         until=stated.until or in_title.until,

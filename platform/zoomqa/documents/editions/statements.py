@@ -9,7 +9,7 @@ from zoomqa.documents.editions.kinds import STANDING
 from zoomqa.documents.editions.marks import (
     STATUS,
     VERSION,
-    gravest,
+    least_current,
     marks_of,
     status_named,
     version_in,
@@ -82,7 +82,7 @@ def stated_in(lines: Sequence[str]) -> Stated:
         for kind, stated in _dates(line):
             dates.setdefault(kind, stated)
     effective = dates.get("effective") or dates.get("revised")
-    status = gravest([status for line in lines for status in _statuses(line)])
+    status = least_current([status for line in lines for status in _statuses(line)])
     when = effective or dates.get("written")
     return Stated(version, status, when, bool(effective), dates.get("until"), replaces)
 

@@ -9,7 +9,7 @@ from PIL import ExifTags, Image, ImageOps, ImageSequence
 
 from zoomqa.core.errors import ZoomQAError, first_line
 from zoomqa.documents.document import Document
-from zoomqa.documents.formats.ocr import glance
+from zoomqa.documents.formats.ocr import precheck
 from zoomqa.documents.formats.pdf.layout import Page, laid_out
 from zoomqa.documents.formats.pdf.scans import in_points
 from zoomqa.documents.landmarks import BY_OCR
@@ -54,13 +54,13 @@ def _frames(data: bytes, name: str) -> Iterator[Image.Image]:
 def _has_print_in_draft(data: bytes, name: str) -> bool:
     """A JPEG is decoded far more quickly at a fraction of its size, and most are photos."""
     image = Image.open(io.BytesIO(data), formats=_FORMATS)
-    image.draft("L", _fitted(_checked(image, name).size, glance.PIXELS // 2))
-    return glance.may_hold_print(image)
+    image.draft("L", _fitted(_checked(image, name).size, precheck.PIXELS // 2))
+    return precheck.may_hold_print(image)
 
 
 def _page(frame: Image.Image, name: str) -> Page:
     image = _as_shown(_checked(frame, name))
-    if not glance.may_hold_print(image):
+    if not precheck.may_hold_print(image):
         return Page()
     try:
         from zoomqa.documents.formats.ocr.reading import scan_of

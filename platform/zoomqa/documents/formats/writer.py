@@ -19,7 +19,7 @@ PICTURE = "a picture, and any text in it"
 LARGE_PICTURE = 216 * 144  # In square points. Less is taken for a logo or an icon.
 
 Marks = Sequence[tuple[int, str]]  # Landmarks within a block, less the file's name.
-Adder = Callable[["Writer", Marks], None]  # Writes something, such as a chart, in its turn.
+WriteStep = Callable[["Writer", Marks], None]  # Writes something, such as a chart, in its turn.
 
 _RAISED = str.maketrans("0123456789+-−–=()n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾ⁿ")
 _READ_IN_LINE = re.compile(r"st|nd|rd|th|e|er|re|[oa]|TM|SM|\W*")

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby, zip_longest
 from pathlib import PurePath
 
-from zoomqa.documents.formats.ticks import in_words
+from zoomqa.documents.formats.tick_boxes import in_words
 from zoomqa.documents.showing.context import statement
 from zoomqa.documents.splitting.regions import Region
 

@@ -11,7 +11,7 @@ from zoomqa.documents.editions.edition import UNKNOWN, Edition
 from zoomqa.documents.formats import structure_of_text
 from zoomqa.documents.landmarks import Landmarks, Locator
 from zoomqa.documents.showing.shown import Shown, markup_within
-from zoomqa.documents.splitting.regions import Region, cut, evident, joined
+from zoomqa.documents.splitting.regions import Region, cut, evidence_blocks, joined
 from zoomqa.documents.structure import Block, Markup, Structure, checksum
 from zoomqa.text.regions import Span, split_regions
 
@@ -51,7 +51,7 @@ class Passage:
         return [region for region in regions if not self.edition.skips(region.start)]
 
     def _regions(self, structure: Structure, chunk_words: int) -> list[Region]:
-        blocks, markup = list(evident(structure.blocks)), structure.markup
+        blocks, markup = list(evidence_blocks(structure.blocks)), structure.markup
         if chunk_words:
             pieces = self._chunks(blocks, markup, chunk_words)
         else:

@@ -36,7 +36,7 @@ class Region:
         return self.block.end
 
 
-def evident(blocks: Sequence[Block]) -> Iterator[Block]:
+def evidence_blocks(blocks: Sequence[Block]) -> Iterator[Block]:
     """Those that can be evidence. A heading is, if no text of its own will carry it."""
     for block, following in zip_longest(blocks, blocks[1:]):
         if block.kind == "heading":

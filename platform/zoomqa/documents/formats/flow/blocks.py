@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from zoomqa.documents.formats.writer import Adder
+from zoomqa.documents.formats.writer import WriteStep
 from zoomqa.documents.structure import Kind
 
 # These stand in a paragraph's text until it is written out. XML can't hold them.
@@ -74,7 +74,7 @@ class Table(NamedTuple):
 class Embedded(NamedTuple):
     """A chart, a diagram, or a file that Word merges in."""
 
-    add: Adder
+    add: WriteStep
     page: int
 
 

@@ -15,7 +15,7 @@ from zoomqa.documents.formats.flow.blocks import (
     Unread,
 )
 from zoomqa.documents.formats.flow.tables import one_line
-from zoomqa.documents.formats.ticks import EMPTY, TICKED, in_words
+from zoomqa.documents.formats.tick_boxes import EMPTY, TICKED, in_words
 from zoomqa.documents.structure import Kind
 from zoomqa.text.regions import split_regions
 

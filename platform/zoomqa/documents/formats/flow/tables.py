@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile, zip_longest
 from typing import NamedTuple
 
-from zoomqa.documents.formats import ticks
+from zoomqa.documents.formats import tick_boxes
 from zoomqa.documents.formats.flow.blocks import (
     NEW_PAGE,
     PAGE,
@@ -53,7 +53,7 @@ def table_of(rows: Sequence[Sequence[SpanningCell]], header_rows: int) -> Table:
     return table
 
 
-class Line(NamedTuple):
+class TextRow(NamedTuple):
     cells: list[str]
     is_header: bool | None  # None where the file doesn't say.
     page: int
@@ -70,11 +70,11 @@ def is_layout(table: Table) -> bool:
     return holds_table and sum(len(row.cells) > 1 for row in table.rows) < 2
 
 
-def besides_text(blocks: Sequence[Block]) -> Iterator[Embedded | Unread]:
-    """What `one_line` and `lines_of` leave out."""
+def embedded_and_unread(blocks: Sequence[Block]) -> Iterator[Embedded | Unread]:
+    """What `one_line` and `text_rows` leave out."""
     for block in blocks:
         if isinstance(block, Table):
-            yield from besides_text(block.blocks)
+            yield from embedded_and_unread(block.blocks)
         elif not isinstance(block, Paragraph):
             yield block
 
@@ -88,8 +88,10 @@ def one_line(blocks: Sequence[Block]) -> str:
         else:
             pieces.append(_flattened(block) if isinstance(block, Table) else "")
     line: list[str] = []
-    for block, piece, is_passed in zip(blocks, pieces, ticks.passed_over(pieces), strict=True):
-        if piece.strip() and not is_passed:
+    for block, piece, is_unchosen in zip(
+        blocks, pieces, tick_boxes.unchosen_replies(pieces), strict=True
+    ):
+        if piece.strip() and not is_unchosen:
             is_entry = not isinstance(block, Paragraph) or block.label or block.has_boxes
             if line and is_entry and line[-1][-1] not in ".,:;!?":
                 line[-1] += ";"
@@ -97,9 +99,9 @@ def one_line(blocks: Sequence[Block]) -> str:
     return " ".join(line)
 
 
-def lines_of(table: Table) -> list[Line]:
+def text_rows(table: Table) -> list[TextRow]:
     """A merged cell's text is given in each row, and under each header, that it stands for."""
-    lines: list[Line] = []
+    lines: list[TextRow] = []
     headers = _header_rows(table.rows)
     named = {cell.start for row in headers for cell in row.cells}
     for number, row in enumerate(table.rows):
@@ -119,8 +121,8 @@ def lines_of(table: Table) -> list[Line]:
                 texts.append(repeated(text) if spreads and (is_header or column in named) else "")
         if is_header and number and not row.is_repeated and _is_total(texts):
             is_header = False
-        lines.append(Line(texts, is_header, row.page))
-    worded = ticks.in_table([line.cells for line in lines])
+        lines.append(TextRow(texts, is_header, row.page))
+    worded = tick_boxes.in_table([line.cells for line in lines])
     return [line._replace(cells=cells) for line, cells in zip(lines, worded, strict=True)]
 
 
@@ -158,7 +160,7 @@ def _is_heading(block: Block) -> bool:
 
 def _flattened(table: Table) -> str:
     """A table inside a cell, with each value after its name."""
-    rows = [TableRow((0, 0), tuple(c), is_header) for c, is_header, _ in lines_of(table) if any(c)]
+    rows = [TableRow((0, 0), tuple(c), is_header) for c, is_header, _ in text_rows(table) if any(c)]
     depth = header_depth(rows)
     names, said = column_names(rows, depth), []
     for row in rows[depth:]:

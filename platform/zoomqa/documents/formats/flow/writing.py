@@ -17,8 +17,8 @@ from zoomqa.documents.formats.flow.blocks import (
     opening,
 )
 from zoomqa.documents.formats.flow.sections import Sections
-from zoomqa.documents.formats.flow.tables import besides_text, is_layout, lines_of, one_line
-from zoomqa.documents.formats.ticks import passed_over
+from zoomqa.documents.formats.flow.tables import embedded_and_unread, is_layout, one_line, text_rows
+from zoomqa.documents.formats.tick_boxes import unchosen_replies
 from zoomqa.documents.formats.writer import Marks, Writer
 from zoomqa.documents.reading.outline import MINOR_LEVEL
 from zoomqa.documents.structure import Kind
@@ -96,10 +96,10 @@ class _BlockWriter:
 
     def write(self, blocks: Sequence[Block]) -> None:
         blocks = _with_code_joined(blocks)
-        passed = passed_over([b.text if isinstance(b, Paragraph) else " " for b in blocks])
-        for block, following, is_passed in zip_longest(blocks, blocks[1:], passed):
+        unchosen = unchosen_replies([b.text if isinstance(b, Paragraph) else " " for b in blocks])
+        for block, following, is_unchosen in zip_longest(blocks, blocks[1:], unchosen):
             if isinstance(block, Paragraph):
-                self._paragraph(block, "matter" if is_passed else self._kind(block, following))
+                self._paragraph(block, "matter" if is_unchosen else self._kind(block, following))
             elif isinstance(block, Table):
                 self._table(block)
             elif isinstance(block, Unread):
@@ -157,12 +157,12 @@ class _BlockWriter:
                 self.write(cell.blocks)
             return
         writer, rows = self._writer, []
-        for cells, is_header, page in lines_of(table):
+        for cells, is_header, page in text_rows(table):
             if writer.margin and len(cells) == 2:  # Such as "Owner, Ida" over "Version, 3".
                 is_header = False
             rows.append(writer.row(cells, [(0, self._place(page))], is_header))
         writer.outline.table(rows)
-        self.write(list(besides_text([table])))
+        self.write(list(embedded_and_unread([table])))
 
     def _place(self, page: int) -> str:
         return self._page_place(page) + self._sections.place

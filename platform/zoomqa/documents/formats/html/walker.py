@@ -13,7 +13,7 @@ from zoomqa.documents.formats.html.generated import field_value
 from zoomqa.documents.formats.html.scope import Scope, scope_within
 from zoomqa.documents.formats.html.source import SourceLines
 from zoomqa.documents.formats.html.tables import Cell, grid_of
-from zoomqa.documents.formats.ticks import in_table, in_words
+from zoomqa.documents.formats.tick_boxes import in_table, in_words
 from zoomqa.documents.formats.writer import MAX_CHARACTERS, Writer, superscript
 from zoomqa.documents.reading.outline import MINOR_LEVEL
 

@@ -15,7 +15,7 @@ _BULLET_CONTRAST, _RULE_CONTRAST = 60, 25  # Of 255.
 _RULE_LENGTH, _RULE_THICKNESS, _WIDE_GAP = 2.2, 0.3, 0.55  # Times the height of a line.
 
 
-class Type(NamedTuple):
+class FontMetrics(NamedTuple):
     """In pixels, from the top left of a line's strip."""
 
     left: int
@@ -25,7 +25,7 @@ class Type(NamedTuple):
     weight: float
 
 
-def type_of(strip: np.ndarray, text: str) -> Type:
+def font_metrics(strip: np.ndarray, text: str) -> FontMetrics:
     ink = _ink(strip)
     height, width = ink.shape
     underlines = _runs((ink > 0.3).astype(np.uint8), 3 * height // 2)
@@ -33,7 +33,7 @@ def type_of(strip: np.ndarray, text: str) -> Type:
     marks = ink > 0.5
     rows = marks.sum(1)
     if not rows.any():
-        return Type(0, width, height, height, 0)
+        return FontMetrics(0, width, height, height, 0)
     # Rows without ink part it from rules, and from the tails of the lines above and below.
     bands = np.flatnonzero(np.diff(rows > 0, prepend=False, append=False)).reshape(-1, 2)
     top, bottom = bands[np.diff(bands).argmax()]
@@ -45,7 +45,7 @@ def type_of(strip: np.ndarray, text: str) -> Type:
     # A line is only bold if all of it is.
     parts = np.array_split(ink[top:baseline, left : right + 1], min(len(text) // 12 + 1, 4), axis=1)
     weight = min(map(_thickness, parts)) / size
-    return Type(int(left), int(right) + 1, int(baseline), float(size), float(weight))
+    return FontMetrics(int(left), int(right) + 1, int(baseline), float(size), float(weight))
 
 
 def wide_gaps(strip: np.ndarray) -> list[tuple[int, int]]:

@@ -19,12 +19,12 @@ from zoomqa.documents.formats.ocr.boxes import (
     turned,
 )
 from zoomqa.documents.formats.ocr.engine import MAX_LINES, find_lines, read_lines
-from zoomqa.documents.formats.ocr.ink import has_bullet, rules_of, type_of, wide_gaps
+from zoomqa.documents.formats.ocr.ink import font_metrics, has_bullet, rules_of, wide_gaps
 from zoomqa.documents.formats.ocr.scan import Phrase, Scan, Stroke
 
-_FIRST_LOOK = 400_000  # Pixels: enough to see how the lines lie.
-_CLOSE_LOOK = 2_000_000  # Enough for a lone digit in a table.
-_MAX_LOOK = 3_000_000  # A million take 400 MB.
+_COARSE_PIXELS = 400_000  # Pixels: enough to see how the lines lie.
+_FINE_PIXELS = 2_000_000  # Enough for a lone digit in a table.
+_MAX_PIXELS = 3_000_000  # A million take 400 MB.
 _PAGE_SHAPE = 1.5
 _SMALL_PRINT = 24  # Pixels high, as on a screen.
 _ENLARGEMENT = 1.5
@@ -42,14 +42,14 @@ _EAST_ASIAN = re.compile("[\u3040-\u9fff]")
 def scan_of(image: Image.Image) -> Scan:
     picture = cv2.cvtColor(np.asarray(image.convert("RGB")), cv2.COLOR_RGB2BGR)
     picture = cv2.copyMakeBorder(picture, *_MARGINS, cv2.BORDER_CONSTANT, value=_ground(picture))
-    boxes = find_lines(picture, _pixels(picture, _FIRST_LOOK), _ENLARGEMENT)
+    boxes = find_lines(picture, _pixels(picture, _COARSE_PIXELS), _ENLARGEMENT)
     if (angle := _angle_of_page(picture, boxes)) is None:
         return Scan([], [])
     if abs(angle) > _MIN_SKEW:
         picture = _rotated(picture, -angle)
     is_small_print = median(min(sides(box)) for box in boxes) < _SMALL_PRINT
     boxes = find_lines(
-        picture, _pixels(picture, _CLOSE_LOOK), _ENLARGEMENT if is_small_print else 1
+        picture, _pixels(picture, _FINE_PIXELS), _ENLARGEMENT if is_small_print else 1
     )
     if not boxes:
         return Scan([], [])
@@ -80,7 +80,7 @@ def scan_of(image: Image.Image) -> Scan:
 def _pixels(picture: np.ndarray, of_a_page: int) -> int:
     """A long picture, such as of a web page, is like several pages."""
     short, long = sorted(picture.shape[:2])
-    return min(round(of_a_page * max(long / short / _PAGE_SHAPE, 1)), _MAX_LOOK)
+    return min(round(of_a_page * max(long / short / _PAGE_SHAPE, 1)), _MAX_PIXELS)
 
 
 def _cells_apart(
@@ -163,14 +163,14 @@ def _by_direction(
 def _phrase(text: str, box: np.ndarray, strip: np.ndarray, picture: np.ndarray) -> Phrase:
     if not _EAST_ASIAN.search(text):  # The network has seen much Chinese.
         text = _SPACE_MISSED.sub(r"\g<0> ", text.translate(_FULL_WIDTH))
-    angle, measures, top = round(slope(box) / 90) * 90 % 360, type_of(strip, text), len(picture)
+    angle, metrics, top = round(slope(box) / 90) * 90 % 360, font_metrics(strip, text), len(picture)
     cos, sin = math.cos(math.radians(angle)), math.sin(math.radians(angle))
     corners = [(x * cos + (top - y) * sin, (top - y) * cos - x * sin) for x, y in box.tolist()]
     left, box_top = corners[0][0], (corners[0][1] + corners[1][1]) / 2
-    place = left + measures.left, left + measures.right, box_top - measures.baseline
-    if not angle and has_bullet(picture, place[0], top - place[2], measures.size):
+    place = left + metrics.left, left + metrics.right, box_top - metrics.baseline
+    if not angle and has_bullet(picture, place[0], top - place[2], metrics.size):
         text = f"• {text}"
-    return Phrase(text, *place, measures.size, angle, measures.weight)
+    return Phrase(text, *place, metrics.size, angle, metrics.weight)
 
 
 def _is_unsure(readings: Sequence[tuple[str, float]], boxes: Sequence[np.ndarray]) -> bool:

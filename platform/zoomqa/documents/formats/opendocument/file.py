@@ -15,7 +15,7 @@ from zoomqa.documents.formats.office.elements import (
 from zoomqa.documents.formats.office.package import Package
 from zoomqa.documents.formats.opendocument.charts import add_chart
 from zoomqa.documents.formats.opendocument.styles import Styles
-from zoomqa.documents.formats.writer import LARGE_PICTURE, Adder
+from zoomqa.documents.formats.writer import LARGE_PICTURE, WriteStep
 
 _DRAWING = "{urn:oasis:names:tc:opendocument:xmlns:drawing:1.0}"
 _MATH_WORDS = {"over": "/", "times": "×", "cdot": "⋅", "sqrt": "√", "{": "(", "}": ")"}
@@ -72,7 +72,7 @@ class File:
             self._open_deletions.discard(key)
         return True
 
-    def chart(self, holder: Element) -> Adder | None:
+    def chart(self, holder: Element) -> WriteStep | None:
         """What writes a `draw:object`, if it is one."""
         content = self._embedded(holder)
         if content is None or content.find(".//{*}chart/{*}chart") is None:

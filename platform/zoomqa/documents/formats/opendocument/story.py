@@ -5,7 +5,12 @@ from dataclasses import dataclass, field, replace
 
 from zoomqa.documents.formats.flow.blocks import PAGE, Block, Embedded, Label, Table, Unread
 from zoomqa.documents.formats.flow.paragraphs import note_text, paragraphs
-from zoomqa.documents.formats.flow.tables import MAX_CELLS, SpanningCell, besides_text, table_of
+from zoomqa.documents.formats.flow.tables import (
+    MAX_CELLS,
+    SpanningCell,
+    embedded_and_unread,
+    table_of,
+)
 from zoomqa.documents.formats.office.elements import Element, attributes_of, tag_of
 from zoomqa.documents.formats.opendocument.file import File, is_drawn, is_large_picture
 from zoomqa.documents.formats.opendocument.numbering import Count, Numbering
@@ -99,7 +104,7 @@ class Story:
             notes=[note_text(_name_of(note), blocks) for note, blocks in notes],
         )
         for _, blocks in notes:
-            yield from besides_text(blocks)
+            yield from embedded_and_unread(blocks)
         for shape in runs.shapes:
             yield from self.blocks_of(shape)
 

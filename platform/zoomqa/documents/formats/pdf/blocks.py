@@ -26,7 +26,7 @@ _SHORT_LINE = 40  # Characters.
 
 def add_blocks(writer: Writer, pages: Pages, body_size: float, places: Sequence[str]) -> None:
     """`places` has each page's part of a location."""
-    flow = _Flow(writer, pages, body_size, places)
+    blocks = _BlockWriter(writer, pages, body_size, places)
     for lines in pages:
         notes = _footnotes(lines, body_size)
         for run in aligned_runs(
@@ -34,11 +34,11 @@ def add_blocks(writer: Writer, pages: Pages, body_size: float, places: Sequence[
         ):
             rows = _table_rows(run)
             if rows:
-                flow.add_table(run[:rows])
+                blocks.add_table(run[:rows])
             for line in run[rows:]:
-                flow.add(line)
-        flow.set_aside([line for line in lines if line.is_aside or line in notes])
-    flow.end_block()
+                blocks.add(line)
+        blocks.set_aside([line for line in lines if line.is_aside or line in notes])
+    blocks.end_block()
 
 
 def _is_small_print(line: Line, body_size: float) -> bool:
@@ -73,7 +73,7 @@ def _table_rows(run: Sequence[Line]) -> int:
     return end
 
 
-class _Flow:
+class _BlockWriter:
     def __init__(
         self, writer: Writer, pages: Pages, body_size: float, places: Sequence[str]
     ) -> None:

@@ -50,9 +50,9 @@ def without_furniture(pages: Pages, furniture: set[Line]) -> Pages:
     seen: set[object] = set()
     for line in (line for lines in pages for line in lines if line in furniture):
         parts = [each.text for each in line.fragments if not _PAGE_NUMBER.fullmatch(each.text)]
-        signs = [{text, *_in_step(text, line.page)} for text in parts]
-        line.is_aside = any(seen.isdisjoint(each) for each in signs)
-        seen.update(*signs)
+        keys = [{text, *_in_step(text, line.page)} for text in parts]
+        line.is_aside = any(seen.isdisjoint(each) for each in keys)
+        seen.update(*keys)
     return [[line for line in lines if line.is_aside or line not in furniture] for lines in pages]
 
 
@@ -76,9 +76,9 @@ def _are_apart(outer: Line, inner: Line) -> bool:
 
 def _running(slot: list[Line], set_off: set[Line], pages: int) -> list[Line]:
     """Of the lines at one height on their pages, those that repeat or count the pages."""
-    signs = {line: _signs(line) for line in slot}
-    counts = Counter(sign for each in signs.values() for sign in each)
-    repeated = [line for line in slot if any(counts[sign] > 1 for sign in signs[line])]
+    keys = {line: _keys(line) for line in slot}
+    counts = Counter(key for each in keys.values() for key in each)
+    repeated = [line for line in slot if any(counts[key] > 1 for key in keys[line])]
     apart = [line for line in repeated if line in set_off]
     if len(apart) >= max(2, 0.6 * len(slot)) and len(slot) >= 0.3 * pages:
         # It is the place for them, so one that names a short chapter is one too.
@@ -90,12 +90,12 @@ def _running(slot: list[Line], set_off: set[Line], pages: int) -> list[Line]:
     return []
 
 
-def _signs(line: Line) -> set[object]:
+def _keys(line: Line) -> set[object]:
     """Its text, and its text less a number that keeps step with the pages."""
-    signs: set[object] = {line.text}
+    keys: set[object] = {line.text}
     if len(line.fragments) > 1:
-        signs |= {each.text for each in line.fragments if len(each.text.split()) > 2}
-    return signs.union(*(_in_step(each.text, line.page) for each in line.fragments))
+        keys |= {each.text for each in line.fragments if len(each.text.split()) > 2}
+    return keys.union(*(_in_step(each.text, line.page) for each in line.fragments))
 
 
 def _in_step(text: str, page: int) -> Iterator[tuple[str, int]]:

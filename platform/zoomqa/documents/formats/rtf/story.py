@@ -14,12 +14,12 @@ from zoomqa.documents.formats.flow.blocks import (
 )
 from zoomqa.documents.formats.flow.paragraphs import note_text, paragraphs
 from zoomqa.documents.formats.flow.sections import Labels
-from zoomqa.documents.formats.flow.tables import besides_text, one_line
+from zoomqa.documents.formats.flow.tables import embedded_and_unread, one_line
 from zoomqa.documents.formats.rtf import words
 from zoomqa.documents.formats.rtf.fields import equation_text, field_text, is_large, lacks_result
 from zoomqa.documents.formats.rtf.fonts import Declarations
 from zoomqa.documents.formats.rtf.groups import Group, Word
-from zoomqa.documents.formats.rtf.tables import Nesting, RowFormat
+from zoomqa.documents.formats.rtf.tables import RowFormat, TableBuilder
 from zoomqa.documents.formats.rtf.words import State
 from zoomqa.documents.formats.symbols import UNKNOWN_SYMBOL
 from zoomqa.documents.formats.writer import PICTURE, joined_runs
@@ -40,14 +40,14 @@ class Story:
     def __init__(self, declared: Declarations, is_running: bool = False) -> None:
         self.margins: list[Group] = []
         self._declared, self._is_running = declared, is_running
-        self._draft, self._nesting, self._row = _Draft(), Nesting(), RowFormat()
+        self._draft, self._tables, self._row = _Draft(), TableBuilder(), RowFormat()
         self._labels, self._note_counts = Labels(), Counter[str]()
         self._last: State = {}  # A last paragraph may have no mark of its own.
 
     def blocks(self, group: Group, state: State) -> list[Block]:
         self._walk(group, state)
         self._end_paragraph(self._last, 0)
-        return self._nesting.finish()
+        return self._tables.finish()
 
     def _walk(self, group: Group, state: State) -> None:
         """What a group sets lasts until it ends."""
@@ -112,7 +112,7 @@ class Story:
             kind, own = "endnote" if "ftnalt" in group.words() else "footnote", blocks(group)
             self._note_counts[kind] += 1
             draft.notes.append(note_text(f"{kind} {self._note_counts[kind]}", own))
-            draft.after += besides_text(own)
+            draft.after += embedded_and_unread(own)
             draft.pieces.append((NOTE, False))
         elif group.name in ("listtext", "pntext"):  # Saved for readers that can't count.
             draft.number = one_line(blocks(group))
@@ -136,9 +136,9 @@ class Story:
         elif name in ("cell", "nestcell"):
             depth = 1 if name == "cell" else max(depth, 2)
             self._end_paragraph(state, depth)
-            self._nesting.end_cell(depth)
+            self._tables.end_cell(depth)
         elif name in ("row", "nestrow"):
-            self._nesting.end_row(self._row, 1 if name == "row" else max(depth, 2))
+            self._tables.end_row(self._row, 1 if name == "row" else max(depth, 2))
         elif name == "trowd":
             self._row = RowFormat()
         else:
@@ -168,4 +168,4 @@ class Story:
             label = BULLET
             draft.after.append(Unread("a list's numbers or bullets, which weren't saved", PAGE))
         own = paragraphs(text, kind, level, label=label, is_bold=draft.is_bold, notes=draft.notes)
-        self._nesting.add([*own, *draft.after], depth)
+        self._tables.add([*own, *draft.after], depth)

@@ -49,7 +49,7 @@ class _Level:
     rows: list[tuple[RowFormat, list[list[Block]]]] = field(default_factory=list)
 
 
-class Nesting:
+class TableBuilder:
     def __init__(self) -> None:
         self._levels = [_Level()]
 

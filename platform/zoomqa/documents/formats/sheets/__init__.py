@@ -13,7 +13,7 @@ from zoomqa.documents.formats import COMPOUND_FILE
 from zoomqa.documents.formats.sheets.grid import Cell, Row, Sheet, visible_rows
 from zoomqa.documents.formats.sheets.layout import Section, sections
 from zoomqa.documents.formats.sheets.tabular import has_header, table_rows
-from zoomqa.documents.formats.ticks import in_table, in_words
+from zoomqa.documents.formats.tick_boxes import in_table, in_words
 from zoomqa.documents.formats.writer import Marks, Writer
 from zoomqa.documents.splitting.tables import is_figure
 
@@ -25,7 +25,7 @@ _MAX_TITLE_WORDS = 10
 def read(data: bytes, name: str) -> Document:
     writer = Writer(name)
     for sheet in _visible_sheets(data, name):
-        sheet.warn_of_troubles()
+        sheet.warn_of_problems()
         rows = visible_rows(sheet)
         if rows or sheet.drawings:
             writer.add("heading", sheet.title, _marks(sheet, rows[0].number if rows else None))
@@ -40,7 +40,7 @@ def read(data: bytes, name: str) -> Document:
 def read_sheets(data: bytes, name: str) -> Iterator[tuple[str, SheetRows]]:
     """For a data set, whose rows all count, even while a filter hides them."""
     for sheet in _visible_sheets(data, name):
-        sheet.warn_of_troubles()
+        sheet.warn_of_problems()
         rows: dict[int, list[str]] = {}
         for (number, column), cell in sorted(sheet.cells.items()):
             row = rows.setdefault(number, [])

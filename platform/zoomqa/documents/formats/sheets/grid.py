@@ -13,8 +13,8 @@ from openpyxl.utils import get_column_letter
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.documents.formats.number_formats import GENERAL, shown, value_of
 from zoomqa.documents.formats.symbols import in_unicode
-from zoomqa.documents.formats.ticks import in_words
-from zoomqa.documents.formats.writer import Adder, Marks, Writer, superscript
+from zoomqa.documents.formats.tick_boxes import in_words
+from zoomqa.documents.formats.writer import Marks, Writer, WriteStep, superscript
 from zoomqa.documents.structure import Value
 
 logger = logging.getLogger(__name__)
@@ -68,7 +68,7 @@ class Row(NamedTuple):
 
 class Drawing(NamedTuple):
     row: int | None
-    add: Adder
+    add: WriteStep
 
     @classmethod
     def of_text(cls, row: int | None, paragraphs: Sequence[str]) -> "Drawing":
@@ -105,7 +105,7 @@ class Sheet:
     hidden_rows: set[int] = field(default_factory=set)
     hidden_columns: set[int] = field(default_factory=set)
     drawings: list[Drawing] = field(default_factory=list)
-    troubles: dict[str, list[Place]] = field(default_factory=lambda: defaultdict(list))
+    problems: dict[str, list[Place]] = field(default_factory=lambda: defaultdict(list))
 
     def put(self, place: Place, content: Content, code: str, font: Font) -> None:
         value: Value = None
@@ -120,7 +120,7 @@ class Sheet:
 
     def put_unknown(self, place: Place) -> None:
         self.cells[place] = Cell(UNKNOWN)
-        self.troubles["formulas with no saved value are unknown; save it in Excel"].append(place)
+        self.problems["formulas with no saved value are unknown; save it in Excel"].append(place)
 
     def _formatted(self, place: Place, content: float | str, code: str) -> tuple[str, Value]:
         if isinstance(content, float) and not math.isfinite(content):
@@ -130,7 +130,7 @@ class Sheet:
             is_number = isinstance(content, float)
             return text, value_of(float(content), code, self.book.is_1904) if is_number else None
         except (ValueError, OverflowError):
-            self.troubles["values that their format can't show are read plain"].append(place)
+            self.problems["values that their format can't show are read plain"].append(place)
             return shown(content, GENERAL), content if isinstance(content, float) else None
 
     def is_seen(self, place: Place) -> bool:
@@ -139,12 +139,12 @@ class Sheet:
     def warn(self, message: str) -> None:
         logger.warning("%s, %s: %s", self.book.name, self.title, message)
 
-    def warn_of_troubles(self) -> None:
-        for trouble, places in self.troubles.items():
+    def warn_of_problems(self) -> None:
+        for problem, places in self.problems.items():
             if seen := sorted(filter(self.is_seen, places)):
                 names = ", ".join(f"{get_column_letter(c)}{r}" for r, c in seen[:_NAMED_CELLS])
                 more = f" and {len(seen) - _NAMED_CELLS:,} more" if seen[_NAMED_CELLS:] else ""
-                logger.warning("%s, %s, %s: %s", self.book.name, self.title, names + more, trouble)
+                logger.warning("%s, %s, %s: %s", self.book.name, self.title, names + more, problem)
 
 
 def visible_rows(sheet: Sheet) -> list[Row]:

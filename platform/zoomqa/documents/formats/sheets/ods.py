@@ -39,7 +39,7 @@ class _Loader:
     def __init__(self, sheet: Sheet, file: File, was_calculated: bool) -> None:
         self._sheet, self._file, self._was_calculated = sheet, file, was_calculated
         self._columns, self._column_styles = [0], list[str | None]([None])
-        self._look = cache(self._read_look)
+        self._style = cache(self._read_style)
 
     def load(self, table: Element) -> None:
         for _, settings, columns in _repeats(table.iter("{*}table-column"), "columns"):
@@ -68,9 +68,9 @@ class _Loader:
     ) -> None:
         sheet, (row, column) = self._sheet, places[0]
         style = style or self._column_styles[bisect_right(self._columns, column) - 1]
-        look, font, code = self._look(style or "")
+        cell_style, font, code = self._style(style or "")
         number = _number(settings)
-        saved = "\n".join(self._text(each, look) for each in cell.iterchildren(*_PARAGRAPHS))
+        saved = "\n".join(self._text(each, cell_style) for each in cell.iterchildren(*_PARAGRAPHS))
         rows, columns = (int(settings.get(f"number-{n}-spanned", 1)) for n in ("rows", "columns"))
         if rows * columns > 1:
             sheet.merges += [Area(c, r, c + columns - 1, r + rows - 1) for r, c in places]
@@ -89,14 +89,14 @@ class _Loader:
             if tag_of(shape) not in ("p", "h") and sheet.is_seen((row, column)):
                 self._add_shape(shape, row)
 
-    def _read_look(self, style: str) -> tuple[Settings, Font, str]:
+    def _read_style(self, style: str) -> tuple[Settings, Font, str]:
         """A cell style's settings, its font and its number format."""
-        look = self._file.styles.settings("table-cell", style)
-        font = Font(is_bold=is_bold(look), is_struck=not is_seen(look))
-        return look, font, code_of(look, self._file.styles)
+        cell_style = self._file.styles.settings("table-cell", style)
+        font = Font(is_bold=is_bold(cell_style), is_struck=not is_seen(cell_style))
+        return cell_style, font, code_of(cell_style, self._file.styles)
 
-    def _text(self, paragraph: Element, look: Settings) -> str:
-        return Runs(self._file, self._file.styles, is_running=False).read(paragraph, look)
+    def _text(self, paragraph: Element, cell_style: Settings) -> str:
+        return Runs(self._file, self._file.styles, is_running=False).read(paragraph, cell_style)
 
     def _add_shape(self, shape: Element, row: int | None) -> None:
         sheet, display = self._sheet, attributes_of(shape).get("display")

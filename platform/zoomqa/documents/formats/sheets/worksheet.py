@@ -125,7 +125,7 @@ class Worksheet:
             elif tag == "f":
                 self.formulas[place] = self._formula(child, place)
         if cell.get("vm") and isinstance(saved, Error):
-            self.sheet.troubles["left out pictures and linked data in cells"].append(place)
+            self.sheet.problems["left out pictures and linked data in cells"].append(place)
         elif saved is not None or place in self.formulas:
             self.saved[place], self.styles[place] = saved, int(cell.get("s") or 0)
 

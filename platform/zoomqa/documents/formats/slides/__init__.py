@@ -22,20 +22,20 @@ from zoomqa.documents.formats.slides.shapes import (
     shown_shapes,
 )
 from zoomqa.documents.formats.slides.writing import Slide, SlideWriter, add_table
-from zoomqa.documents.formats.writer import Adder
+from zoomqa.documents.formats.writer import WriteStep
 
 _OFF = ("0", "false")
 _PAGE_NUMBER = re.compile(r"\W*(?:(?:slide|page)\W*)?(?:\d+|‹#›)(?:\W+(?:of )?\d+)?\W*", re.I)
 
 
 def read(data: bytes, name: str) -> Document:
-    deck, writer = _Deck(Package(data, name)), SlideWriter(name)
-    for slide in deck.slides():
+    presentation, writer = _Presentation(Package(data, name)), SlideWriter(name)
+    for slide in presentation.slides():
         writer.add_slide(slide)
-    return writer.document(title=deck.title())
+    return writer.document(title=presentation.title())
 
 
-class _Deck:
+class _Presentation:
     def __init__(self, package: Package) -> None:
         self._package = package
         main = package.main("ppt/presentation.xml")
@@ -130,7 +130,7 @@ def _is_slide_number(shape: Element) -> bool:
     return _PAGE_NUMBER.fullmatch(" ".join(paragraphs_of(shape))[:100]) is not None
 
 
-def _frame_content(frame: Element, part: Part) -> Adder | str:
+def _frame_content(frame: Element, part: Part) -> WriteStep | str:
     """What writes its table, chart or SmartArt; or else what to call it in a warning."""
     content = frame.find("{*}graphic/{*}graphicData/*")
     kind = "" if content is None else tag_of(content)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from zoomqa.documents.formats.drawings.text import Paragraph
-from zoomqa.documents.formats.ticks import in_words
-from zoomqa.documents.formats.writer import Adder
+from zoomqa.documents.formats.tick_boxes import in_words
+from zoomqa.documents.formats.writer import WriteStep
 
 _MAX_LABEL_CHARACTERS = 80
 _LARGER = 1.05
@@ -50,7 +50,7 @@ class Box:
 
     area: Area
     paragraphs: Sequence[Paragraph] = ()
-    add: Adder | None = None
+    add: WriteStep | None = None
 
     @property
     def text(self) -> str:

@@ -8,10 +8,10 @@ from itertools import pairwise, zip_longest
 from zoomqa.documents.document import Document
 from zoomqa.documents.formats.drawings.text import Paragraph
 from zoomqa.documents.formats.flow.blocks import Table
-from zoomqa.documents.formats.flow.tables import lines_of
+from zoomqa.documents.formats.flow.tables import text_rows
 from zoomqa.documents.formats.slides.boxes import Area, Box, is_label, stands_out
 from zoomqa.documents.formats.slides.layout import Grid, Lane, Piece, in_reading_order
-from zoomqa.documents.formats.ticks import in_words, passed_over
+from zoomqa.documents.formats.tick_boxes import in_words, unchosen_replies
 from zoomqa.documents.formats.writer import PICTURE, Marks, Writer
 from zoomqa.documents.reading.outline import MINOR_LEVEL
 
@@ -85,14 +85,14 @@ class SlideWriter(Writer):
             if part.add:
                 part.add(self, self._marks)
             texts = [in_words(own.text) for own in part.paragraphs]
-            for own, text, is_passed in zip(
-                part.paragraphs, texts, passed_over(texts), strict=True
+            for own, text, is_unchosen in zip(
+                part.paragraphs, texts, unchosen_replies(texts), strict=True
             ):
                 if id(own) in chosen:
                     self.add("heading", text, self._marks, level)
                 elif _stands_over(part, following):
                     self.add("heading", text, self._marks, inner)
-                elif not is_passed:
+                elif not is_unchosen:
                     self.add("item", text, self._marks, own.level)
 
     def _headings(self, lane: Lane) -> list[Paragraph]:
@@ -115,7 +115,7 @@ class SlideWriter(Writer):
 
 
 def add_table(table: Table, writer: Writer, marks: Marks) -> None:
-    writer.outline.table([writer.row(row.cells, marks, row.is_header) for row in lines_of(table)])
+    writer.outline.table([writer.row(row.cells, marks, row.is_header) for row in text_rows(table)])
 
 
 def _stands_over(box: Piece, following: Piece | None) -> bool:

@@ -9,7 +9,7 @@ from zoomqa.documents.formats.flow.sections import within, without_punctuation
 from zoomqa.documents.formats.numerals import numeral
 from zoomqa.documents.formats.office.elements import Element
 from zoomqa.documents.formats.symbols import in_unicode
-from zoomqa.documents.formats.ticks import EMPTY, TICKED
+from zoomqa.documents.formats.tick_boxes import EMPTY, TICKED
 from zoomqa.documents.formats.word.markup import W, child, integer, is_on, value
 from zoomqa.documents.formats.word.styles import Styles
 

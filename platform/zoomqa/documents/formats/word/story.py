@@ -6,7 +6,7 @@ from functools import partial
 
 from zoomqa.documents.formats.flow.blocks import Block, Embedded, Paragraph, ParagraphFormat, Unread
 from zoomqa.documents.formats.flow.paragraphs import finished, note_text
-from zoomqa.documents.formats.flow.tables import besides_text
+from zoomqa.documents.formats.flow.tables import embedded_and_unread
 from zoomqa.documents.formats.office.elements import OFF, Element
 from zoomqa.documents.formats.office.package import Part
 from zoomqa.documents.formats.word.fields import Fields
@@ -114,7 +114,7 @@ class Story:
         blocks = list(self._aside(notes.part, notes.counters, self.pages.current).blocks(note))
         text = note_text(name, blocks)
         notes.given[key] = text if len(text) <= _MAX_REPEATED_CHARACTERS else f"see {name}"
-        return text, list(besides_text(blocks))
+        return text, list(embedded_and_unread(blocks))
 
     def _anchored(self, element: Element, page: int) -> Iterator[Block]:
         for content in contents(element, self.part, page):

@@ -52,9 +52,9 @@ def _content(pdf: Any, page: Any) -> dict[str, Any]:
 
 
 def _has_print_in_pictures(page: Any) -> bool:
-    from zoomqa.documents.formats.ocr import glance
+    from zoomqa.documents.formats.ocr import precheck
 
-    return glance.may_hold_print(picture_of(page, with_text=False, pixels=glance.PIXELS)[0])
+    return precheck.may_hold_print(picture_of(page, with_text=False, pixels=precheck.PIXELS)[0])
 
 
 def _by_ocr(page: Any, *, with_text: bool) -> dict[str, Any]:

@@ -40,7 +40,7 @@ def in_words(text: str) -> str:
     if not _ANY_BOX.search(text):
         return text
     lines = list(map(_line_in_words, text.split("\n")))
-    return "\n".join(compress(lines, map(not_, passed_over(lines))))
+    return "\n".join(compress(lines, map(not_, unchosen_replies(lines))))
 
 
 def in_table(rows: Sequence[Sequence[str]]) -> list[list[str]]:
@@ -55,7 +55,7 @@ def _is_reply(text: str) -> bool:
     return _IS_REPLY.fullmatch(text.strip()) is not None
 
 
-def passed_over(neighbours: Sequence[str]) -> Iterator[bool]:
+def unchosen_replies(neighbours: Sequence[str]) -> Iterator[bool]:
     """For each of some cells or lines in words, whether it is a reply beside the one chosen."""
     for _, group in groupby(neighbours, lambda text: bool(_reply_in(text) or not text)):
         replies = list(map(_reply_in, group))
@@ -71,7 +71,10 @@ def _in_row(cells: list[str], top_row: Sequence[str]) -> list[str]:
         elif YES in cells:  # "Yes: no; No: yes" would help nobody.
             named = zip_longest(top_row[: len(cells)], cells, fillvalue="")
             cells = [_UNDER_REPLY.get(c, c) if _is_reply(name) else c for name, c in named]
-    return ["" if is_passed else c for c, is_passed in zip(cells, passed_over(cells), strict=True)]
+    return [
+        "" if is_unchosen else c
+        for c, is_unchosen in zip(cells, unchosen_replies(cells), strict=True)
+    ]
 
 
 def _beside_their_labels(cells: list[str]) -> list[str]:
