@@ -63,6 +63,12 @@ def unchosen_replies(neighbours: Sequence[str]) -> Iterator[bool]:
         yield from (is_answered and reply == NO for reply in replies)
 
 
+def without_unchosen(neighbours: Sequence[str]) -> list[str]:
+    """Each of those replies is left empty."""
+    marked = zip(neighbours, unchosen_replies(neighbours), strict=True)
+    return ["" if is_unchosen else text for text, is_unchosen in marked]
+
+
 def _in_row(cells: list[str], top_row: Sequence[str]) -> list[str]:
     """Of cells in words. A box alone belongs to its column's name, or to the cell beside it."""
     if any(cell in _ALONE for cell in cells):
@@ -71,10 +77,7 @@ def _in_row(cells: list[str], top_row: Sequence[str]) -> list[str]:
         elif YES in cells:  # "Yes: no; No: yes" would help nobody.
             named = zip_longest(top_row[: len(cells)], cells, fillvalue="")
             cells = [_UNDER_REPLY.get(c, c) if _is_reply(name) else c for name, c in named]
-    return [
-        "" if is_unchosen else c
-        for c, is_unchosen in zip(cells, unchosen_replies(cells), strict=True)
-    ]
+    return without_unchosen(cells)
 
 
 def _beside_their_labels(cells: list[str]) -> list[str]:

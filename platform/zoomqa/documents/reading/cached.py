@@ -13,7 +13,7 @@ from zoomqa.documents.formats.recognition import read_file_bytes
 logger = logging.getLogger(__name__)
 
 
-def read_or_recall(data: bytes, name: str) -> Document:
+def read_cached(data: bytes, name: str) -> Document:
     """The file's warnings, such as of scanned pages, are given each time."""
     if not disk_cache.is_open():
         return read_file_bytes(data, name)

@@ -16,7 +16,7 @@ from zoomqa.core.tables import JSON_LINES_SUFFIXES, Row, json_lines
 from zoomqa.documents.document import STDIN, Document
 from zoomqa.documents.formats import KINDS_OF_FILE, format_of
 from zoomqa.documents.formats.recognition import read_file_bytes
-from zoomqa.documents.reading.cached import read_or_recall
+from zoomqa.documents.reading.cached import read_cached
 from zoomqa.documents.reading.folders import Skipped, Walker
 
 logger = logging.getLogger(__name__)
@@ -73,7 +73,7 @@ class Sources:
     def read_file(self, path: Path) -> Iterable[Document]:
         data, name, real = read_bytes(path), name_of(path), name_of(path.resolve())
         if path.suffix.lower() not in JSON_LINES_SUFFIXES:
-            return [replace(read_or_recall(data, name), file=real, origin=real, path=name)]
+            return [replace(read_cached(data, name), file=real, origin=real, path=name)]
         return line_documents(data, name, real)
 
     def skip(self, skipped: Skipped) -> None:

@@ -63,7 +63,7 @@ def is_layout(table: Table) -> bool:
     """It only places text on the page: it is a frame, or holds sections or whole tables."""
     if all(len(row.cells) < 2 for row in table.rows):
         return True
-    cells = [cell for row in table.rows for cell in row.cells]
+    cells = (cell for row in table.rows for cell in row.cells)
     if any(_is_heading(block) for cell in cells for block in cell.blocks[:-1]):
         return True
     holds_table = any(isinstance(block, Table) for block in table.blocks)
@@ -88,10 +88,8 @@ def one_line(blocks: Sequence[Block]) -> str:
         else:
             pieces.append(_flattened(block) if isinstance(block, Table) else "")
     line: list[str] = []
-    for block, piece, is_unchosen in zip(
-        blocks, pieces, tick_boxes.unchosen_replies(pieces), strict=True
-    ):
-        if piece.strip() and not is_unchosen:
+    for block, piece in zip(blocks, tick_boxes.without_unchosen(pieces), strict=True):
+        if piece.strip():
             is_entry = not isinstance(block, Paragraph) or block.label or block.has_boxes
             if line and is_entry and line[-1][-1] not in ".,:;!?":
                 line[-1] += ";"

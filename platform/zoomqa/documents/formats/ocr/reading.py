@@ -22,7 +22,7 @@ from zoomqa.documents.formats.ocr.engine import MAX_LINES, find_lines, read_line
 from zoomqa.documents.formats.ocr.ink import font_metrics, has_bullet, rules_of, wide_gaps
 from zoomqa.documents.formats.ocr.scan import Phrase, Scan, Stroke
 
-_COARSE_PIXELS = 400_000  # Pixels: enough to see how the lines lie.
+_COARSE_PIXELS = 400_000  # Enough to see how the lines lie.
 _FINE_PIXELS = 2_000_000  # Enough for a lone digit in a table.
 _MAX_PIXELS = 3_000_000  # A million take 400 MB.
 _PAGE_SHAPE = 1.5

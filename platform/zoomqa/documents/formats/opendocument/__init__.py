@@ -11,7 +11,7 @@ from zoomqa.documents.formats.opendocument.file import File
 from zoomqa.documents.formats.opendocument.numbering import Numbering
 from zoomqa.documents.formats.opendocument.presentation import Presentation
 from zoomqa.documents.formats.opendocument.story import Story
-from zoomqa.documents.formats.slides.writing import SlideWriter
+from zoomqa.documents.formats.slides.writing import slides_document
 
 
 def read(data: bytes, name: str) -> Document:
@@ -20,10 +20,7 @@ def read(data: bytes, name: str) -> Document:
         return _text(file, CountingWriter(name))
     if tag_of(file.body) != "presentation":
         raise ValueError("it holds neither a text nor a presentation")
-    writer = SlideWriter(name)
-    for slide in Presentation(file).slides():
-        writer.add_slide(slide)
-    return writer.document(title=file.title())
+    return slides_document(name, Presentation(file).slides(), file.title())
 
 
 def _text(file: File, writer: CountingWriter) -> Document:

@@ -21,7 +21,7 @@ from zoomqa.documents.formats.slides.shapes import (
     role_of,
     shown_shapes,
 )
-from zoomqa.documents.formats.slides.writing import Slide, SlideWriter, add_table
+from zoomqa.documents.formats.slides.writing import Slide, add_table, slides_document
 from zoomqa.documents.formats.writer import WriteStep
 
 _OFF = ("0", "false")
@@ -29,10 +29,8 @@ _PAGE_NUMBER = re.compile(r"\W*(?:(?:slide|page)\W*)?(?:\d+|‹#›)(?:\W+(?:of 
 
 
 def read(data: bytes, name: str) -> Document:
-    presentation, writer = _Presentation(Package(data, name)), SlideWriter(name)
-    for slide in presentation.slides():
-        writer.add_slide(slide)
-    return writer.document(title=presentation.title())
+    presentation = _Presentation(Package(data, name))
+    return slides_document(name, presentation.slides(), presentation.title())
 
 
 class _Presentation:

@@ -1,7 +1,7 @@
 """Writes a slide out: its title, its boxes under their columns' headings, and its notes."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise, zip_longest
 
@@ -32,7 +32,21 @@ class Slide:
     unread: list[str] = field(default_factory=list)
 
 
-class SlideWriter(Writer):
+def slides_document(name: str, slides: Iterable[Slide], title: str) -> Document:
+    writer = _SlideWriter(name)
+    for slide in slides:
+        writer.add_slide(slide)
+    document = writer.document(title=title)
+    assert document.structure
+    # A slide that lists what later ones go through is no table of contents.
+    blocks = tuple(
+        replace(block, kind="row" if block.cells else "item") if block.kind == "matter" else block
+        for block in document.structure.blocks
+    )
+    return replace(document, structure=replace(document.structure, blocks=blocks))
+
+
+class _SlideWriter(Writer):
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self._written: set[str] = set()
@@ -56,18 +70,6 @@ class SlideWriter(Writer):
         for what in [*slide.unread, *([PICTURE] if is_pictured else [])]:
             self.leave_out(what, marks)
 
-    def document(self, **meta: object) -> Document:
-        document = super().document(**meta)
-        assert document.structure
-        # A slide that lists what later ones go through is no table of contents.
-        blocks = tuple(
-            replace(block, kind="row" if block.cells else "item")
-            if block.kind == "matter"
-            else block
-            for block in document.structure.blocks
-        )
-        return replace(document, structure=replace(document.structure, blocks=blocks))
-
     def _add_parts(self, parts: Sequence[Piece], headings: Sequence[Paragraph], level: int) -> None:
         """`headings` are among the boxes' paragraphs, and have this `level`."""
         chosen = set(map(id, headings))  # Another may have the same words.
@@ -85,9 +87,8 @@ class SlideWriter(Writer):
             if part.add:
                 part.add(self, self._marks)
             texts = [in_words(own.text) for own in part.paragraphs]
-            for own, text, is_unchosen in zip(
-                part.paragraphs, texts, unchosen_replies(texts), strict=True
-            ):
+            unchosen = unchosen_replies(texts)
+            for own, text, is_unchosen in zip(part.paragraphs, texts, unchosen, strict=True):
                 if id(own) in chosen:
                     self.add("heading", text, self._marks, level)
                 elif _stands_over(part, following):

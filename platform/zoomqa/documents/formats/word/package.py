@@ -1,5 +1,4 @@
-"""A Word file. Each part loses its revisions, alternatives and controls as it is read,
-which leaves what Word shows."""
+"""A Word file, rid of its revisions, alternatives and controls, which leaves what Word shows."""
 
 from itertools import chain
 
