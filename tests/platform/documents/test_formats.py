@@ -2,6 +2,7 @@
 
 import html
 import tempfile
+from email.message import EmailMessage
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,8 @@ from hypothesis import strategies as st
 from files import read_aloud, regions_of, saved, write_pdf, write_sheet, write_slides, write_word
 from support import EchoReader
 from zoomqa import Document, EvidenceSelector, Index, ZoomQA, read_documents
+from zoomqa.documents import formats
+from zoomqa.documents.formats import Format
 from zoomqa.documents.showing.shown import Shown
 from zoomqa.documents.splitting.passage import Passage
 
@@ -77,13 +80,17 @@ def test_a_row_is_found_with_its_heading_columns_and_place(tmp_path, suffix, pla
     assert evidence.items() >= where.items()
 
 
-@pytest.mark.parametrize("suffix", ["md", "html"])
-def test_a_passage_from_an_index_is_read_as_its_document_is(location, tmp_path, suffix):
-    filler = [f"Note {n} is **here**." for n in range(12)]
-    path = WRITERS[suffix](tmp_path / f"a.{suffix}", "Pumps", filler, ROWS)
-    Index(location).update(path)
+def test_a_passage_from_an_index_is_read_as_its_document_is(location, tmp_path):
+    """Markdown has markup, and a page has landmarks. They share an index, which is slow to make."""
+    paths = {}
+    for suffix, model, word in (("md", "Tern", "Note"), ("html", "Plover", "Remark")):
+        filler = [f"{word} {n} is **here**." for n in range(12)]
+        rows = [*ROWS[:2], [model, "25 W", "2 kg"]]
+        path = WRITERS[suffix](tmp_path / f"a.{suffix}", "Pumps", filler, rows)
+        paths |= {f"What is the {model}'s weight?": path, f"What is {word} 7?": path}
+    Index(location).update(*set(paths.values()))
     qa = ZoomQA(selector="bm25", reader=EchoReader(), sentences=1, index=location)
-    for question in ("What is the Tern's weight?", "What is note 7?"):
+    for question, path in paths.items():
         named, searched = qa.ask(question, path), qa.ask(question)
         assert searched.answer == named.answer
         places = [
@@ -99,6 +106,36 @@ def test_a_spreadsheet_and_csv_are_tables(tmp_path):
     for path in (sheet, table):
         assert read_aloud(path).endswith("Tern in Power is 25 W. Tern in Weight is 2 kg.")
     assert regions_of(sheet)[-1].location == f"{sheet}, Pumps, row 5"
+
+
+SUBTITLES = """
+from zoomqa.documents.formats.writer import Writer
+
+def read(data, name):
+    writer = Writer(name)
+    for number, line in enumerate(data.decode().splitlines(), start=1):
+        if "-->" not in line:
+            writer.add("paragraph", line, [(0, f":{number}")])
+    return writer.document()
+"""
+
+
+def test_a_format_takes_one_module_and_one_line(tmp_path, monkeypatch):
+    saved(tmp_path / "subtitles.py", SUBTITLES)
+    monkeypatch.setattr(formats, "__path__", [*formats.__path__, str(tmp_path)])
+    monkeypatch.setattr(formats, "FORMATS", (*formats.FORMATS, Format("subtitles", ("srt",))))
+    (folder := tmp_path / "films").mkdir()
+    path = saved(folder / "a.srt", "00:01 --> 00:03\nThe dam has burst.\n")
+    (region,) = regions_of(folder)
+    assert (region.text, region.location) == ("The dam has burst.", f"{path}:2")
+
+
+def test_a_new_text_format_is_decoded_as_its_attachment_says(tmp_path, monkeypatch):
+    notes = Format("markdown", ("notes",), is_text=True)
+    monkeypatch.setattr(formats, "FORMATS", (*formats.FORMATS, notes))
+    message = EmailMessage()
+    message.add_attachment("Плотина **цела**.", filename="a.notes", charset="koi8-r")
+    assert regions_of(saved(tmp_path / "a.eml", message.as_bytes()))[-1].plain == "Плотина цела."
 
 
 def assert_exact(document, regions):

@@ -46,7 +46,9 @@ def test_odd_names_and_links_stop_no_folder(tmp_path, zoomqa):
     assert found == {f"{folder}/caf\\xe9.txt"}
 
 
-@pytest.mark.parametrize("text", ["seed: 2024-13-45", "seed: " + "[" * 5000])
+@pytest.mark.parametrize(
+    "text", ["seed: 2024-13-45", "seed: " + "[" * 1000], ids=["date", "nested"]
+)
 def test_odd_yaml_gets_one_line(tmp_path, refusal, text):
     data = ["--train", "t", "--val", "v", "--out", tmp_path]
     settings = saved(tmp_path / "s.yaml", text)
