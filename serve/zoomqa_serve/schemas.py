@@ -3,7 +3,6 @@
 from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
-from pydantic.json_schema import SkipJsonSchema
 
 from zoomqa.documents.query import MAX_DEPTH, MAX_QUESTION_CHARACTERS, MAX_TOP
 from zoomqa.documents.scope import MAX_CONDITIONS, MAX_VALUES
@@ -37,11 +36,6 @@ class DocumentBody(Strict):
     """As `/v1/extract` gave it with this text, for the evidence to have its pages and headings."""
     handle: Name | None = None
     """As `/v1/extract` gave it, in place of `text` and `layout`."""
-    # Unused: a client may hand back all that `/v1/extract` gave.
-    blocks: SkipJsonSchema[Any] = None
-    markup: SkipJsonSchema[Any] = None
-    pages: SkipJsonSchema[Any] = None
-    warnings: SkipJsonSchema[Any] = None
 
     @model_validator(mode="after")
     def _check_content(self) -> Self:

@@ -1,6 +1,5 @@
 """The service's settings: the `args` of its YAML file, and `zoomqa serve --set`."""
 
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Self
 
@@ -35,7 +34,7 @@ class StageSettings(Settings):
     @model_validator(mode="after")
     def _check_replicas(self) -> Self:
         if self.min_replicas > self.max_replicas:
-            raise ValueError("min_replicas is above max_replicas")
+            raise ValueError(f"min_replicas is above max_replicas, which is {self.max_replicas}")
         return self
 
 
@@ -75,7 +74,7 @@ class ServiceSettings(Settings):
     """Requests in progress or waiting. One more gets 503."""
     max_body_bytes: int = Field(default=10 << 20, ge=1)
     max_upload_bytes: int = Field(default=32 << 20, ge=1)
-    """In place of `max_body_bytes`, for a file. If only that is set, it holds for both."""
+    """In place of `max_body_bytes`, for a file."""
     max_documents: int = Field(default=200, ge=1)
     max_characters: int = Field(default=2_000_000, ge=1, le=MAX_DOCUMENT_CHARACTERS)
     """In all the documents of one request."""
@@ -107,23 +106,12 @@ class ServiceSettings(Settings):
     bulk: StageSettings = StageSettings(cpus=0, batch_size=2, max_replicas=_half_the_cores())
     extraction: StageSettings = StageSettings(cpus=0, batch_size=1, max_replicas=_half_the_cores())
 
-    @model_validator(mode="before")
-    @classmethod
-    def _limit_uploads_too(cls, given: Mapping[str, Any]) -> Mapping[str, Any]:
-        if "max_body_bytes" not in given:
-            return given
-        return {"max_upload_bytes": given["max_body_bytes"], **given}
-
     @field_validator(*DEPLOYMENTS, mode="before")
     @classmethod
     def _fill_stage(cls, given: Any, info: ValidationInfo) -> Any:
+        """What isn't given keeps this deployment's default, and not that of `StageSettings`."""
         default = cls.model_fields[str(info.field_name)].default
-        if not isinstance(given, dict):
-            return given
-        filled = default.model_dump() | given
-        if "max_replicas" not in given and str(least := filled["min_replicas"]).isdecimal():
-            filled["max_replicas"] = max(default.max_replicas, int(least))
-        return filled
+        return default.model_dump() | given if isinstance(given, dict) else given
 
     @field_validator("allowed_hosts", mode="before")
     @classmethod

@@ -5,6 +5,7 @@ from fastapi import FastAPI, Request
 from fastapi.testclient import TestClient
 
 from serving import error_of
+from zoomqa import ZoomQAError
 from zoomqa_serve.access import Access
 from zoomqa_serve.guards import Admission, Guard
 from zoomqa_serve.settings import ServiceSettings
@@ -24,11 +25,13 @@ def test_a_request_past_its_deadline_is_cancelled():
     assert admission.in_progress == 0
 
 
-def test_a_limit_on_bodies_alone_holds_for_uploads_too():
-    assert ServiceSettings.of({"max_body_bytes": 5}).with_changes(theta=1).max_upload_bytes == 5
-    assert (
-        ServiceSettings().with_changes(theta=1).max_upload_bytes > ServiceSettings().max_body_bytes
-    )
+def test_no_setting_changes_anothers_default():
+    usual = ServiceSettings()
+    given = ServiceSettings.of({"max_body_bytes": 5, "generation": {"threads": 3}})
+    assert given.max_upload_bytes == usual.max_upload_bytes
+    assert given.generation == usual.generation.with_changes(threads=3)
+    with pytest.raises(ZoomQAError, match="min_replicas is above max_replicas"):
+        ServiceSettings.of({"generation": {"min_replicas": usual.generation.max_replicas + 1}})
 
 
 def guarded(**given):
