@@ -13,10 +13,8 @@ from zoomqa_serve.access import key_digest
 from zoomqa_serve.api import create_api
 from zoomqa_serve.collection import Collection
 from zoomqa_serve.extraction import Extracted
-from zoomqa_serve.guards import Admission
-from zoomqa_serve.metrics import Metrics
 from zoomqa_serve.service import Service
-from zoomqa_serve.settings import ServiceSettings
+from zoomqa_serve.settings import DEPLOYMENTS, ServiceSettings
 from zoomqa_serve.stages import Generation, Retrieval, Selection, isolated
 
 
@@ -37,10 +35,8 @@ def client_of(index, **given):
 
         return SimpleNamespace(run=SimpleNamespace(remote=remote))
 
-    names = ("retrieval", "selection", "generation", "bulk", "extraction")
-    metrics = Metrics(lambda: 0)
-    service = Service(settings, {name: deployment(name) for name in names}, metrics)
-    client = TestClient(create_api(settings, key_digest(KEY), service, Admission(), metrics))
+    service = Service(settings, {name: deployment(name) for name in DEPLOYMENTS})
+    client = TestClient(create_api(settings, key_digest(KEY), service))
 
     def call(key, method, route, body=None, headers=(), **parameters):
         headers = [("Authorization", f"Bearer {key}"), *headers]

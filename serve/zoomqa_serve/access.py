@@ -34,7 +34,7 @@ class Caller:
 
 
 def key_digest(key: str) -> str:
-    """The key itself stays out of Ray's stored configuration."""
+    """Only this is passed around, so the key stays out of Ray's stored configuration."""
     return hashlib.sha256(key.encode()).hexdigest()
 
 
@@ -51,7 +51,7 @@ class Access:
         self.is_open = not (key or settings.access)
 
     def asks_for_key(self) -> bool:
-        """Whether the page should. Behind a sign-in proxy, it waits until it is refused."""
+        """Whether the page shows its box for a key at once. Behind a sign-in proxy, it doesn't."""
         if self._settings.access:
             with suppress(ZoomQAError):
                 return not read_grants(Path(self._settings.access)).proxy
@@ -73,7 +73,7 @@ class Access:
         raise HTTPException(401, "send the API key in the header `Authorization: Bearer KEY`")
 
     def _grants(self, file: Path) -> Grants:
-        """Never the last good ones: the broken edit may have been meant to shut someone out."""
+        """A broken file grants nothing, as its edit may have been meant to shut someone out."""
         try:
             grants, self._fault = read_grants(file), ""
         except ZoomQAError as error:
@@ -98,7 +98,7 @@ class Access:
 
 
 def _scope(real: Sequence[str], folders: Sequence[str]) -> Scope:
-    """Each stands for its real path, and for the ids of documents that came from no file."""
+    """A folder covers the files under its real path, and other documents by their ids."""
     return Scope.of_folders([*real, *(each for each in folders if PurePath(each).parts)])
 
 

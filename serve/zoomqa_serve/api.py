@@ -16,8 +16,8 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from zoomqa_serve.access import Access
 from zoomqa_serve.errors import EXPLAINED, explain
-from zoomqa_serve.guards import Admission, Guard
-from zoomqa_serve.metrics import CountResponses, Metrics
+from zoomqa_serve.guards import Guard
+from zoomqa_serve.metrics import CountResponses
 from zoomqa_serve.routes import create_routes
 from zoomqa_serve.schemas import HealthResponse
 from zoomqa_serve.service import Service
@@ -29,18 +29,12 @@ _PAGE_HEADERS = {
 }
 
 
-def create_api(
-    settings: ServiceSettings,
-    key: str | None,
-    service: Service,
-    admission: Admission,
-    metrics: Metrics,
-) -> FastAPI:
+def create_api(settings: ServiceSettings, key: str | None, service: Service) -> FastAPI:
     @asynccontextmanager
     async def upkeep(api: FastAPI) -> AsyncIterator[None]:
         tasks = [asyncio.create_task(service.models.follow())] if settings.model_file else []
-        if service.keeper:
-            tasks.append(asyncio.create_task(service.keeper.sweep()))
+        if service.recorder:
+            tasks.append(asyncio.create_task(service.recorder.sweep()))
         yield
         for task in tasks:
             task.cancel()
@@ -56,9 +50,9 @@ def create_api(
     api.include_router(routes)
     mimetypes.add_type("text/javascript", ".js")  # A browser runs a module under no other type.
     api.mount("/page", StaticFiles(directory=_PAGE))
-    api.add_middleware(Guard, settings=settings, access=access, admission=admission)
+    api.add_middleware(Guard, settings=settings, access=access, admission=service.admission)
     paths = {route.path for route in routes.routes if isinstance(route, APIRoute)}
-    api.add_middleware(CountResponses, metrics=metrics, routes=paths)
+    api.add_middleware(CountResponses, metrics=service.metrics, routes=paths)
     for kind in EXPLAINED:
         api.add_exception_handler(kind, explain)
 
@@ -66,7 +60,7 @@ def create_api(
     async def page() -> HTMLResponse:
         return HTMLResponse((_PAGE / "index.html").read_bytes(), headers=_PAGE_HEADERS)
 
-    if service.keeper:
+    if service.recorder:
 
         @api.get("/feedback", include_in_schema=False)
         async def owners_page() -> HTMLResponse:
@@ -75,19 +69,19 @@ def create_api(
     @api.get("/healthz")
     async def health() -> HealthResponse:
         """200 once the service can answer. It also says what a client needs to know first."""
-        if admission.closed or not await service.started():
+        if service.admission.closed or not await service.started():
             raise HTTPException(503, "the service is starting or stopping")
         return HealthResponse(
             ready=True,
             index=bool(settings.index),
             api_key=access.asks_for_key(),
-            feedback_days=settings.feedback_days if service.keeper else None,
+            feedback_days=settings.feedback_days if service.recorder else None,
             max_upload_bytes=settings.max_upload_bytes,
         )
 
     @api.get("/metrics", response_class=Response)
     async def prometheus() -> Response:
         """Prometheus metrics, with the time in each stage."""
-        return Response(generate_latest(metrics.registry), media_type=CONTENT_TYPE_LATEST)
+        return Response(generate_latest(service.metrics.registry), media_type=CONTENT_TYPE_LATEST)
 
     return api

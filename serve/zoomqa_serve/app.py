@@ -14,9 +14,8 @@ from zoomqa_serve.access import key_digest
 from zoomqa_serve.api import create_api
 from zoomqa_serve.deployments import STAGES, Batched, Bulk, Extraction
 from zoomqa_serve.grants import read_grants
-from zoomqa_serve.guards import SHARES, Admission
+from zoomqa_serve.guards import QUOTAS
 from zoomqa_serve.listening import keep_replica_on_node_address
-from zoomqa_serve.metrics import Metrics
 from zoomqa_serve.models import named_in
 from zoomqa_serve.service import Service
 from zoomqa_serve.settings import ServiceSettings, StageSettings
@@ -34,26 +33,24 @@ class Ingress:
         self, settings: ServiceSettings, key: str | None, **deployments: DeploymentHandle
     ) -> None:
         keep_replica_on_node_address()
-        self._admission = Admission()
-        metrics = Metrics(lambda: self._admission.in_progress)
-        service = Service(settings, deployments, metrics)
-        self._news = service.models.news
-        self._api = create_api(settings, key, service, self._admission, metrics)
+        self._service = Service(settings, deployments)
+        self._api = create_api(settings, key, self._service)
 
     def __serve_build_asgi_app__(self) -> FastAPI:
         return self._api
 
     async def news(self) -> list[str]:
-        """What has come of changes of model since the last call."""
-        return [self._news.popleft() for _ in range(len(self._news))]
+        """The messages about changes of model since the last call."""
+        news = self._service.models.news
+        return [news.popleft() for _ in range(len(news))]
 
     async def drain(self) -> None:
         """Refuses new requests, and returns when those in progress are answered."""
-        await self._admission.drain()
+        await self._service.admission.drain()
 
 
 def build(args: Mapping[str, Any]) -> serve.Application:
-    """`args` are `ServiceSettings`. Not knowing where Serve listens, it asks for a key."""
+    """`args` are `ServiceSettings`. It can't see where Serve listens, so it needs a key."""
     settings = ServiceSettings.of(args)
     key = os.environ.get(API_KEY, "").strip()
     if not key.isascii():
@@ -82,7 +79,7 @@ def build(args: Mapping[str, Any]) -> serve.Application:
         name="ingress",
         ray_actor_options={"num_cpus": 0, **_ACTOR},
         # Well above `max_requests`, so that a refusal or a health check never waits in a queue.
-        max_ongoing_requests=int(settings.max_requests * (1 + sum(SHARES.values()))) + 1000,
+        max_ongoing_requests=int(settings.max_requests * (1 + sum(QUOTAS.values()))) + 1000,
         graceful_shutdown_timeout_s=_GRACE_SECONDS,
     )
     return ingress.bind(settings, key_digest(key) if key else None, **deployments)

@@ -10,9 +10,10 @@ from typing import Any
 from cachetools import cached
 from ray import serve
 
+from zoomqa.core.errors import ZoomQAError
 from zoomqa.core.stopping import wanted
 from zoomqa_serve.collection import Collection
-from zoomqa_serve.extraction import Extracted, Upload, extract
+from zoomqa_serve.extraction import Upload, extract
 from zoomqa_serve.listening import keep_replica_on_node_address
 from zoomqa_serve.models import Loaded
 from zoomqa_serve.printing import Printer, Printing
@@ -72,7 +73,7 @@ class Bulk(_Deployment):
             def stage(name: str) -> Process:
                 return collection if name == "collection" else STAGES[name](own)
 
-            for each in ("retrieval", "selection"):  # Many a service never needs a second reader.
+            for each in ("retrieval", "selection"):  # The reader is loaded only if it is needed.
                 stage(each)
             return stage
 
@@ -92,14 +93,15 @@ class Extraction(_Deployment):
         self._settings, self._printer = settings, Printer(settings)
 
     async def load(self, model: str) -> None:
-        """It needs none."""
+        """Reading a file needs no model."""
 
-    async def run(
-        self, job: Upload | Printing, *, model: str | None
-    ) -> Extracted | bytes | Exception:
-        if isinstance(job, Printing):
-            return await self._printer.page(job)
-        return await extract(job, self._settings)
+    async def run(self, job: Upload | Printing, *, model: str | None) -> Any:
+        try:
+            if isinstance(job, Printing):
+                return await self._printer.page(job)
+            return await extract(job, self._settings)
+        except ZoomQAError as error:  # As a result, as `isolated` gives it: Ray would wrap it.
+            return error
 
 
 async def _alone(process: Process, item: Any) -> Any:

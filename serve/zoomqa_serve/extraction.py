@@ -21,18 +21,15 @@ class Extracted(NamedTuple):
     response: bytes  # JSON already, as making it would hold up the ingress.
 
 
-async def extract(upload: Upload, settings: ServiceSettings) -> Extracted | ZoomQAError:
+async def extract(upload: Upload, settings: ServiceSettings) -> Extracted:
     arguments = [upload.suffix, str(settings.max_characters)]
     child = Child("zoomqa_serve.extractor", arguments, Limits(settings.extraction_memory_mb << 20))
-    try:
-        lines = await output_of(child, upload.content, settings)
-    except ZoomQAError as error:
-        return error
+    lines = await output_of(child, upload.content, settings)
     match json.loads(lines[0]):
         case [handle, text, layout]:
             return Extracted(handle, text, layout, lines[1])
         case refusal:
-            return ZoomQAError(refusal)
+            raise ZoomQAError(refusal)
 
 
 async def output_of(child: Child, content: bytes, settings: ServiceSettings) -> list[bytes]:

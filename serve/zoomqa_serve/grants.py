@@ -40,7 +40,7 @@ class Person(Grant):
 
 
 class Proxy(Settings):
-    """It is known by a key, as any program could send its headers, and from its address too."""
+    """A sign-in proxy needs a key, as any program on its machine could send the same headers."""
 
     key_sha256: _Digest
     user_header: _Text = "X-Forwarded-User"
@@ -75,7 +75,7 @@ class Grants(Settings):
 
 
 def read_grants(file: Path) -> Grants:
-    """By its text, and not its date, so that no edit is missed."""
+    """The parse is cached by the file's text, and not by its date, so that no edit is missed."""
     text = read_text(file)
     try:
         grants = _parsed(text)

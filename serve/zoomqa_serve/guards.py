@@ -16,14 +16,15 @@ from zoomqa_serve.errors import error_response
 from zoomqa_serve.origins import refuse_strangers
 from zoomqa_serve.settings import ServiceSettings
 
-_CALLER = "zoomqa.caller"  # Where in a request's scope it is.
+_CALLER = "zoomqa.caller"  # Its key in a request's ASGI scope.
 
 _FILE_ROUTES = ("/v1/extract", "/v1/page")
 _LARGE_BODY, _SMALL_BODY = "large body", "small body"
 _SMALL_BYTES = 64 << 10
-_SLOWEST_BYTES = 16 << 10  # In a second. Each so many earn a body one more.
-# Of `max_requests`. A body that is still arriving has no place in the queue yet.
-SHARES = {"bulk": 1 / 2, "extraction": 1 / 4, _LARGE_BODY: 1 / 2, _SMALL_BODY: 8}
+_SLOWEST_BYTES = 16 << 10  # A body must arrive at this many bytes a second, or faster.
+# How many requests of each kind may be held at once, as multiples of `max_requests`. A body that
+# is still arriving counts only here, as it has no place in the queue yet.
+QUOTAS = {"bulk": 1 / 2, "extraction": 1 / 4, _LARGE_BODY: 1 / 2, _SMALL_BODY: 8}
 
 
 async def _caller(request: Request) -> Caller:
@@ -46,7 +47,7 @@ class Admission:
             await asyncio.sleep(0.05)
 
 
-class Places:
+class Quotas:
     """Keeps slow requests from taking every place in the queue.
 
     Serve's `max_queued_requests` leaves out those that it has offered to a stalled replica.
@@ -57,7 +58,7 @@ class Places:
 
     @contextmanager
     def taken(self, kind: str) -> Iterator[None]:
-        if self._taken[kind] >= max(int(self._total * SHARES.get(kind, 1)), 1):
+        if self._taken[kind] >= max(int(self._total * QUOTAS.get(kind, 1)), 1):
             raise HTTPException(503, "too many large or slow requests are waiting")
         self._taken[kind] += 1
         try:
@@ -67,7 +68,7 @@ class Places:
 
 
 class Guard:
-    """ASGI middleware: the caller, the body, the queue and the deadline.
+    """ASGI middleware that identifies the caller, reads the body, and admits and times the request.
 
     Only a GET outside `/v1` needs no key.
     """
@@ -76,7 +77,7 @@ class Guard:
         self, app: ASGIApp, settings: ServiceSettings, access: Access, admission: Admission
     ) -> None:
         self._app, self._settings, self._access, self._admission = app, settings, access, admission
-        self._places = Places(settings.max_requests)
+        self._quotas = Quotas(settings.max_requests)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -125,7 +126,7 @@ class Guard:
         body, patience = bytearray(), self._settings.body_timeout_s
         now = asyncio.get_running_loop().time
         began = now()
-        with self._places.taken(_SMALL_BODY if is_small else _LARGE_BODY):
+        with self._quotas.taken(_SMALL_BODY if is_small else _LARGE_BODY):
             try:
                 async with asyncio.timeout(patience) as deadline:
                     async for chunk in request.stream():

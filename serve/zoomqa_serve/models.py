@@ -28,14 +28,14 @@ logger = logging.getLogger("ray.serve")
 
 Stage = TypeVar("Stage")
 
-_LOOK_SECONDS = 1
+_POLL_SECONDS = 1
 _KEPT_NEWS = 20
 _IDLE_SECONDS = 600  # After which a replica lets go of the other model.
 
 
 class Model(NamedTuple):
     name: str | None
-    words: int  # Of context, that its reader wants.
+    context_words: int  # How much context its reader wants.
 
 
 _pinned: ContextVar[Model | None] = ContextVar("model", default=None)
@@ -53,7 +53,7 @@ def named_in(file: str) -> str:
 
 
 def first_model(settings: ServiceSettings) -> str | None:
-    """For a replica that starts late. While the file has a fault, that of the service's start."""
+    """The model that the file names now. If the file has a fault, the one it named at the start."""
     with suppress(ZoomQAError):
         if settings.model_file:
             return named_in(settings.model_file)
@@ -80,7 +80,7 @@ class Loaded(Generic[Stage]):
         return self._stages[model]
 
     async def _add(self, model: str | None) -> Stage:
-        """There is room for two: this, and the one that was used last."""
+        """A replica holds two models: this new one, and the one that was used last."""
         kept = max(self._stages, key=lambda each: self._used.get(each, 0))
         self._stages = {kept: self._stages[kept]}
         try:
@@ -91,7 +91,7 @@ class Loaded(Generic[Stage]):
         return stage
 
     async def in_use(self, model: str | None) -> Stage:
-        """For a request, which shows that another that has long been idle is no longer needed."""
+        """The stage for a request. Any other model that has long been idle is dropped."""
         stage = await self.of(model)
         self._used[model] = now = time.monotonic()
         recent = {each for each, used in self._used.items() if now - used < _IDLE_SECONDS}
@@ -100,7 +100,7 @@ class Loaded(Generic[Stage]):
 
 
 class Models:
-    """The ingress's part."""
+    """In the ingress: follows the model file, and says which model a request is to use."""
 
     def __init__(
         self,
@@ -118,11 +118,11 @@ class Models:
         return _pinned.get() or self._current
 
     async def pin(self) -> None:
-        """For the rest of this request."""
+        """Keeps the rest of this request on the current model."""
         _pinned.set(self._current)
 
     async def follow(self) -> None:
-        """For as long as the service runs. A model that fails is tried again at the next save."""
+        """Runs until the service ends. A model that fails is tried again at the next save."""
         file, seen = Path(str(self._settings.model_file)), None
         while True:
             if seen != (state := await asyncio.to_thread(_state_of, file)):
@@ -133,14 +133,14 @@ class Models:
                     self._metrics.model_failures.inc()
                     cause = first_line(getattr(error, "cause", error))
                     self._tell(f"the model could not be taken up: {cause}")
-            await asyncio.sleep(_LOOK_SECONDS)
+            await asyncio.sleep(_POLL_SECONDS)
 
     async def _take_up(self, name: str) -> None:
         model = await asyncio.to_thread(self._model, name)
         try:
             await asyncio.gather(*(each.load.remote(name) for each in self._deployments))
         except ZoomQAError:
-            if model == self._current:  # This ingress started late, and took it on trust.
+            if model == self._current:  # This ingress began with it, before any replica had tried.
                 self._switch_to(self._model(self._settings.model))
             raise
         if model != self._current:

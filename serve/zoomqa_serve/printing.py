@@ -52,34 +52,29 @@ def indexed_pdf(index: Index, document_id: str, most_bytes: int) -> Pdf:
 class Printer:
     def __init__(self, settings: ServiceSettings) -> None:
         self._settings = settings
-        self._readings = LRUCache[bytes, str](_REMEMBERED_FILES)
+        self._digests = LRUCache[bytes, str](_REMEMBERED_FILES)
 
-    async def page(self, printing: Printing) -> bytes | ZoomQAError:
-        """The response, which is JSON already."""
+    async def page(self, printing: Printing) -> bytes:
+        """Gives the response, which is JSON already."""
         pdf, number = printing
-        try:
-            if pdf.indexed and pdf.indexed != await self._reading(pdf.content):
-                return ZoomQAError(_CHANGED)
-            printer = page_printer(number, self._settings.extraction_memory_mb << 20)
-            (response,) = await output_of(printer, pdf.content, self._settings)
-        except ZoomQAError as error:
-            return error
+        if pdf.indexed and pdf.indexed != await self._text_digest(pdf.content):
+            raise ZoomQAError(_CHANGED)
+        printer = page_printer(number, self._settings.extraction_memory_mb << 20)
+        (response,) = await output_of(printer, pdf.content, self._settings)
         if "image" not in (printed := json.loads(response)):
-            return ZoomQAError(f"the file ends at page {printed['pages']:,}")
+            raise ZoomQAError(f"the file ends at page {printed['pages']:,}")
         return response
 
-    async def _reading(self, content: bytes) -> str:
+    async def _text_digest(self, content: bytes) -> str:
         """What `Pdf.indexed` would be, if this file were indexed now."""
         key = hashlib.sha256(content).digest()
-        if key not in self._readings:
+        if key not in self._digests:
             extracted = await extract(Upload(content, "pdf"), self._settings)
-            if isinstance(extracted, ZoomQAError):
-                raise extracted
-            self._readings[key] = _digest(await asyncio.to_thread(_evident_text, extracted))
-        return self._readings[key]
+            self._digests[key] = _digest(await asyncio.to_thread(_indexed_text, extracted))
+        return self._digests[key]
 
 
-def _evident_text(extracted: Extracted) -> str:
+def _indexed_text(extracted: Extracted) -> str:
     """An index keeps the text from the first region to the last."""
     regions = Passage.whole(document_of(Sent("", extracted.text, extracted.layout))).regions()
     return extracted.text[regions[0].start : regions[-1].end] if regions else ""

@@ -19,7 +19,7 @@ _MEDIA_TYPES = {
 
 
 class _Part(BaseModel):
-    """Its lists fail at their first fault: to name a million would hold up other requests."""
+    """A list stops at its first fault, as listing a million would hold up other requests."""
 
     model_config = ConfigDict(strict=True, use_attribute_docstrings=True)
 
@@ -64,7 +64,7 @@ class SheetRequest(_Part):
 
 
 def add_review(routes: APIRouter) -> None:
-    writing = asyncio.Lock()  # Each thread more would take a share of the interpreter from us.
+    writing = asyncio.Lock()  # One at a time, as each thread competes with us for the GIL.
 
     @routes.post(
         "/review/sheet",

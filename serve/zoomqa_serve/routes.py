@@ -9,11 +9,10 @@ from fastapi.security import HTTPBearer
 from zoomqa.documents.showing.view import AROUND_CHARACTERS, Stretch
 from zoomqa_serve import schemas
 from zoomqa_serve.access import NOTHING
-from zoomqa_serve.collection import Listing, Original, Removal
 from zoomqa_serve.extraction import Upload
 from zoomqa_serve.feedback.routes import add_feedback
 from zoomqa_serve.guards import Calling
-from zoomqa_serve.printing import Pdf, Printing
+from zoomqa_serve.printing import Pdf
 from zoomqa_serve.review import add_review
 from zoomqa_serve.service import Service
 from zoomqa_serve.settings import ServiceSettings
@@ -24,7 +23,7 @@ _FILE = {"application/octet-stream": {"schema": {"type": "string", "format": "bi
 
 def create_routes(service: Service, settings: ServiceSettings) -> APIRouter:
     async def few_documents(request: Request) -> None:
-        """Before they are validated, which would take seconds for a body full of tiny ones."""
+        """Counts them before validation, which would take seconds for a body full of tiny ones."""
         with suppress(ValueError, LookupError, TypeError):  # Validation names these faults.
             documents = (await request.json())["documents"]
             if isinstance(documents, list) and len(documents) > settings.max_documents:
@@ -36,7 +35,7 @@ def create_routes(service: Service, settings: ServiceSettings) -> APIRouter:
 
     routes = APIRouter(
         prefix="/v1",
-        # The first is for the docs. `Guard` checks the key.
+        # `HTTPBearer` only gives /docs its box for a key. It is `Guard` that checks the key.
         dependencies=[Depends(HTTPBearer(auto_error=False)), Depends(service.models.pin)],
         responses={status: {"model": schemas.ErrorResponse} for status in _ERRORS},
     )
@@ -45,8 +44,8 @@ def create_routes(service: Service, settings: ServiceSettings) -> APIRouter:
     add_review(routes)
     _add_pages(routes, service)
     _add_changes(routes, service, Depends(may_change), Depends(few_documents))
-    if service.keeper:
-        add_feedback(routes, service.keeper)
+    if service.recorder:
+        add_feedback(routes, service.recorder)
     return routes
 
 
@@ -92,7 +91,7 @@ def _add_reading(routes: APIRouter, service: Service) -> None:
         limit: Annotated[int, Query(ge=1, le=1000)] = 100,
     ) -> Any:
         """The ids of the index's documents, in order; or those whose id `contains` some text."""
-        return await service.collection(caller, Listing(contains, offset, limit))
+        return await service.listing(caller, contains, offset, limit)
 
     @routes.get("/context", response_model=schemas.ContextResponse)
     async def context(
@@ -110,8 +109,7 @@ def _add_reading(routes: APIRouter, service: Service) -> None:
 
 def _add_pages(routes: APIRouter, service: Service) -> None:
     async def printed(pdf: Pdf, number: int) -> Response:
-        response = await service.print_page(Printing(pdf, number))
-        return Response(response, media_type="application/json")
+        return Response(await service.print_page(pdf, number), media_type="application/json")
 
     @routes.post(
         "/page",
@@ -127,7 +125,7 @@ def _add_pages(routes: APIRouter, service: Service) -> None:
         caller: Calling, document_id: str, number: Annotated[int, Query(ge=1)] = 1
     ) -> Response:
         """The same for a PDF of the index, while its file has the text that was indexed."""
-        return await printed(await service.collection(caller, Original(document_id)), number)
+        return await printed(await service.indexed_pdf(caller, document_id), number)
 
 
 def _add_changes(routes: APIRouter, service: Service, allowed: Any, few: Any) -> None:
@@ -139,4 +137,4 @@ def _add_changes(routes: APIRouter, service: Service, allowed: Any, few: Any) ->
     @routes.delete("/documents", response_model=schemas.ChangesResponse, dependencies=[allowed])
     async def remove(caller: Calling, id: str) -> Any:
         """Removes a document from the index."""
-        return await service.collection(caller, Removal(id))
+        return await service.remove(caller, id)

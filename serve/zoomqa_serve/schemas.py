@@ -4,6 +4,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from zoomqa.core.answer import Alternative, AnswerSpan, Cause, Evidence
 from zoomqa.documents.query import MAX_DEPTH, MAX_QUESTION_CHARACTERS, MAX_TOP
 from zoomqa.documents.scope import MAX_CONDITIONS, MAX_VALUES
 from zoomqa.documents.structure import Kind
@@ -90,61 +91,18 @@ class AnswerRequest(SelectRequest):
     """How many links to follow a why-question back along its `chain` of causes."""
 
 
-class EvidenceBody(BaseModel):
-    """`start` and `end` count Unicode code points: `document[start:end] == text` in Python."""
-
-    document_id: str
-    start: int
-    end: int
-    text: str
-    score: float
-    location: str
-    page: int | None
-    line: int | None
-    headings: list[str]
-    supports: bool = Field(description="Whether the answer rests on it, or it was merely read.")
-    title: str = Field(description="Its document's, or else the file's name.")
-    date: str | None = Field(description="Its document's: `2025-03-01`, `2025-03` or `2025`.")
-    version: str | None
-    status: str | None = Field(
-        description="`current`, `superseded`, `archived`, `expired`, `draft` or `upcoming`."
-    )
-
-
-class SpanBody(BaseModel):
-    document_id: str
-    start: int
-    end: int
-    text: str
-
-
-class CauseBody(BaseModel):
-    cause: str
-    effect: str
-    score: float
-    document_id: str = Field(description="Or the name of a file of pairs, which has no offsets.")
-    start: int | None
-    end: int | None
-    text: str = Field(description="The sentences that state it.")
-    location: str
-    elsewhere: bool = Field(description="In an answer: it is from no document of the evidence.")
-
-
-class AlternativeBody(BaseModel):
-    answer: str
-    confidence: float
-    evidence: list[EvidenceBody]
-    span: SpanBody | None
-
-
 class CausesResponse(BaseModel):
+    """Offsets count Unicode code points, so that `document[start:end] == text` in Python."""
+
+    model_config = ConfigDict(use_attribute_docstrings=True)  # For the dataclasses within it.
+
     question: str
-    causes: list[CauseBody]
+    causes: list[Cause]
     warnings: list[str] = Field(default=[], description="Present only if there are any.")
 
 
 class SelectResponse(CausesResponse):
-    evidence: list[EvidenceBody]
+    evidence: list[Evidence]
 
 
 class CorrectedBody(BaseModel):
@@ -159,11 +117,11 @@ class AnswerResponse(SelectResponse):
     )
     answer: str | None
     confidence: float
-    alternatives: list[AlternativeBody]
-    span: SpanBody | None
-    chain: list[CauseBody]
+    alternatives: list[Alternative]
+    span: AnswerSpan | None
+    chain: list[Cause]
     withheld: str | None = Field(description="The reader's guess, where `answer` is null.")
-    disagreement: list[AlternativeBody] = Field(
+    disagreement: list[Alternative] = Field(
         description="What each of two documents says, where neither is plainly newer."
     )
     set_aside: list[str] = Field(description="Other versions of the evidence, which were not read.")

@@ -64,7 +64,7 @@ def run(
         settings = settings.with_changes(allow_anonymous=True, allow_corrections=allow_corrections)
     settings = settings.with_changes(allowed_hosts=[*settings.allowed_hosts, host])
     scratch = Path(tempfile.mkdtemp(prefix="zoomqa-serve-"))
-    # Ours, so that it outlives an ingress that dies, and goes however we end.
+    # This process owns the folder, so it outlives an ingress that dies, and goes however we end.
     with removed_afterwards(scratch.parent, glob.escape(scratch.name)):
         if private and not settings.uploads:
             settings = settings.with_changes(uploads=str(scratch / "uploads"))
@@ -124,7 +124,7 @@ def _relay_news(ingress: DeploymentHandle) -> None:
 
 
 def _follow(watcher: Watcher, stop: threading.Event) -> None:
-    """To serve on without it would answer from files that were moved or deleted."""
+    """If watching fails, the server ends: it would answer from files that have gone."""
     try:
         watcher.follow(stop)
     except Exception as error:

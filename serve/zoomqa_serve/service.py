@@ -13,19 +13,20 @@ from ray.serve.handle import DeploymentHandle
 from zoomqa.core.answer import Answer, Reading, Turn
 from zoomqa.documents.query import check_question
 from zoomqa.documents.scope import Scope
-from zoomqa.documents.showing.view import Stretch
+from zoomqa.documents.showing.view import Stretch, view_around
+from zoomqa.documents.splitting.passage import Passage
 from zoomqa.pipeline.plans.following import Request
 from zoomqa.pipeline.select import Selection
 from zoomqa.readers.base import Task
 from zoomqa_serve.access import Caller
-from zoomqa_serve.collection import Addition, Context, Job
+from zoomqa_serve.collection import Job
 from zoomqa_serve.extraction import Upload
-from zoomqa_serve.feedback.keeper import Keeper
-from zoomqa_serve.guards import Places
-from zoomqa_serve.layout import Sent
+from zoomqa_serve.feedback.recorder import Recorder
+from zoomqa_serve.guards import Admission, Quotas
+from zoomqa_serve.layout import Sent, document_of
 from zoomqa_serve.metrics import Metrics
 from zoomqa_serve.models import Models
-from zoomqa_serve.printing import Printing
+from zoomqa_serve.printing import Pdf, Printing, indexed_pdf
 from zoomqa_serve.schemas import (
     AddRequest,
     AnswerRequest,
@@ -34,7 +35,7 @@ from zoomqa_serve.schemas import (
     SelectRequest,
 )
 from zoomqa_serve.settings import ServiceSettings
-from zoomqa_serve.stages import Asked, Errand, Retrieved
+from zoomqa_serve.stages import Asked, ReaderTask, Retrieved
 from zoomqa_serve.uploads import Uploads
 
 _ATTEMPTS = 4
@@ -43,18 +44,14 @@ _INDEX_MISSING = "causal knowledge was missing: the index can't be reached"
 
 
 class Service:
-    def __init__(
-        self, settings: ServiceSettings, deployments: dict[str, DeploymentHandle], metrics: Metrics
-    ) -> None:
-        self._settings, self._deployments, self._metrics = settings, deployments, metrics
-        self._uploads, self._places = Uploads(settings), Places(settings.max_requests)
+    def __init__(self, settings: ServiceSettings, deployments: dict[str, DeploymentHandle]) -> None:
+        self._settings, self._deployments = settings, deployments
+        self._uploads, self._quotas = Uploads(settings), Quotas(settings.max_requests)
         self._started = False
-        self.models = Models(settings, deployments, metrics)
-        self.keeper = Keeper(settings, self._perform) if settings.feedback else None
-
-    @property
-    def _words(self) -> int:
-        return self.models.pinned.words
+        self.admission = Admission()
+        self.metrics = Metrics(lambda: self.admission.in_progress)
+        self.models = Models(settings, deployments, self.metrics)
+        self.recorder = Recorder(settings, self._perform) if settings.feedback else None
 
     async def causes(self, caller: Caller, request: CausesRequest) -> dict[str, Any]:
         return _with_causes(request, await self._retrieve(caller, request))
@@ -65,57 +62,68 @@ class Service:
         return _with_causes(request, retrieved) | {"evidence": evidence}
 
     async def answer(self, caller: Caller, request: AnswerRequest) -> dict[str, Any]:
-        words = 0 if self._settings.sentences else self._words
-        wishes = {"top": request.top, "sentences": request.sentences, "depth": request.depth}
+        words = 0 if self._settings.sentences else self.models.pinned.context_words
+        options = {"top": request.top, "sentences": request.sentences, "depth": request.depth}
         understood = await self._understood(request)
         whole = request.model_copy(update={"question": understood.question})
         retrieved = await self._retrieve(
-            caller, whole, words=words, intent=understood.intent, **wishes
+            caller, whole, words=words, intent=understood.intent, **options
         )
         selection = await self._select(retrieved)
-        if self.keeper and not request.documents:
-            answer, fields = await self.keeper.answer(caller, request, selection, self._read)
+        if self.recorder and not request.documents:
+            answer, fields = await self.recorder.answer(caller, request, selection, self._read)
         else:
             answer, fields = await self._read(selection), {}
-        self._metrics.answers.labels("refused" if answer.answer is None else "answered").inc()
+        self.metrics.answers.labels("refused" if answer.answer is None else "answered").inc()
         return answer.to(request.question).to_dict() | fields | _warnings(retrieved)
 
     async def _read(self, selection: Selection) -> Answer:
         # `bulk` has no GPU, and no room for another copy of a chat model.
-        may_move = not (self._settings.generation.gpus or self._words)
+        may_move = not (self._settings.generation.gpus or self.models.pinned.context_words)
         is_long = may_move and _is_long_reading(selection)
         return await self._stage("generation", selection, in_bulk=is_long)
 
     async def _perform(self, task: Task, text: str) -> Reading | None:
-        return await self._stage("generation", Errand(task, text))
+        return await self._stage("generation", ReaderTask(task, text))
 
     async def extract(self, caller: Caller, upload: Upload) -> bytes:
         extracted = await self._stage("extraction", upload)
         await self._uploads.keep(caller.name, extracted)
         return extracted.response
 
-    async def print_page(self, printing: Printing) -> bytes:
-        return await self._stage("extraction", printing)
+    async def print_page(self, pdf: Pdf, number: int) -> bytes:
+        return await self._stage("extraction", Printing(pdf, number))
 
-    async def context(
-        self, caller: Caller, document_id: str, handle: str | None, stretch: Stretch
-    ) -> Any:
+    async def indexed_pdf(self, caller: Caller, id_: str) -> Pdf:
+        limit = self._settings.max_upload_bytes
+        return await self._on_collection(lambda it: indexed_pdf(it.seen_by(caller), id_, limit))
+
+    async def listing(self, caller: Caller, contains: str, offset: int, limit: int) -> Any:
+        return await self._on_collection(
+            lambda it: it.seen_by(caller).listing(contains, offset, limit)
+        )
+
+    async def context(self, caller: Caller, id_: str, handle: str | None, stretch: Stretch) -> Any:
         if handle is None:
-            return await self.collection(caller, Context(document_id, stretch))
-        sent = Sent(document_id, *await self._uploads.text_and_layout(caller.name, handle))
-        return await self.collection(caller, Context(sent, stretch))
+            return await self._on_collection(
+                lambda it: view_around(it.seen_by(caller).text_of(id_), stretch)
+            )
+        sent = Sent(id_, *await self._uploads.text_and_layout(caller.name, handle))
+        return await self._on_collection(
+            lambda _: view_around([Passage.whole(document_of(sent))], stretch)
+        )
 
     async def add(self, caller: Caller, request: AddRequest) -> Any:
-        sent, metas = (
-            await self._sent(caller, request.documents),
-            (d.meta for d in request.documents),
-        )
-        return await self.collection(
-            caller, Addition([*zip(sent, metas, strict=True)], request.replace)
-        )
+        sent, over_files = await self._sent(caller, request.documents), request.replace
+        documents = [(s, body.meta) for s, body in zip(sent, request.documents, strict=True)]
+        return await self._on_collection(lambda it: it.add(caller, documents, over_files))
 
-    async def collection(self, caller: Caller, job: Job) -> Any:
-        return await self._stage("collection", (caller, job), in_bulk=True)
+    async def remove(self, caller: Caller, id_: str) -> Any:
+        return await self._on_collection(lambda it: it.remove(caller, id_))
+
+    async def _on_collection(self, job: Job) -> Any:
+        """The job is pickled, so it must not refer to `self`."""
+        return await self._stage("collection", job, in_bulk=True)
 
     async def started(self) -> bool:
         """Whether every deployment has come up. After that, Serve replaces replicas that die."""
@@ -157,7 +165,7 @@ class Service:
         is_long = sum(document.size for document in documents) > self._settings.bulk_characters
         asked = Asked(request.question, documents, scope, caller.readable, options)
         retrieved = await self._stage("retrieval", asked, in_bulk=is_long)
-        self._metrics.index_missing.inc(retrieved.index_missing)
+        self.metrics.index_missing.inc(retrieved.index_missing)
         return retrieved
 
     async def _select(self, retrieved: Retrieved) -> Selection:
@@ -168,13 +176,13 @@ class Service:
         """Serve doesn't repeat a call whose replica died. Any of ours can safely be repeated."""
         deployment, arguments = ("bulk", (item, stage)) if in_bulk else (stage, (item,))
         model = self.models.pinned.name
-        with self._places.taken(deployment), self._metrics.stage_seconds.labels(stage).time():
+        with self._quotas.taken(deployment), self.metrics.stage_seconds.labels(stage).time():
             for attempt in range(_ATTEMPTS):
                 try:
                     # If this request is cancelled, Serve cancels the call.
                     result = await self._deployments[deployment].run.remote(*arguments, model=model)
                 except (RayActorError, RayServeException):
-                    self._metrics.retries.labels(stage).inc()
+                    self.metrics.retries.labels(stage).inc()
                     await asyncio.sleep(0.2 * 2**attempt)
                     continue
                 if isinstance(result, Exception):

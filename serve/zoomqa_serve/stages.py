@@ -1,4 +1,4 @@
-"""The library's stages, as the service runs them. A request's own fault is its result."""
+"""The library's stages, as the service runs them. A request's error is returned, not raised."""
 
 import logging
 import pickle
@@ -57,8 +57,8 @@ class Retrieved:
 
 
 @dataclass(frozen=True)
-class Errand:
-    """For the reader."""
+class ReaderTask:
+    """A text for the reader to work on, which is not a question to answer."""
 
     task: Task
     text: str
@@ -84,12 +84,12 @@ def isolated(
 
 
 def index_of(settings: ServiceSettings) -> Index | None:
-    """Not checked: a replica must be able to start while OpenSearch is down."""
+    """It is not opened yet, as a replica must be able to start while OpenSearch is down."""
     return Index(settings.index, timeout=settings.index_timeout_s) if settings.index else None
 
 
 def context_words(settings: ServiceSettings) -> int:
-    """How much the reader wants. Only a chat reader says, and it reads one question at a time."""
+    """How many words of context the reader wants. It is 0 for any but a chat reader."""
     return class_of(settings.reader or SavedModel.load(settings.model).reader).context_words
 
 
@@ -150,13 +150,13 @@ class Generation:
         )
         self._answerer.reader.warm_up()
 
-    def __call__(self, items: Sequence[select.Selection | Request | Errand]) -> list[Any]:
+    def __call__(self, items: Sequence[select.Selection | Request | ReaderTask]) -> list[Any]:
         selections = [item for item in items if isinstance(item, select.Selection)]
         answers = iter(plans.read(self._answerer, selections))
         return [next(answers) if isinstance(i, select.Selection) else self._do(i) for i in items]
 
-    def _do(self, job: Request | Errand) -> Request | Reading | None:
-        """It has the reader, so it also writes follow-ups out in full, and runs errands."""
+    def _do(self, job: Request | ReaderTask) -> Request | Reading | None:
+        """This stage has the reader, so it also rewrites follow-ups and compares questions."""
         reader = self._answerer.reader
         if isinstance(job, Request):
             return job.understood_by(reader)

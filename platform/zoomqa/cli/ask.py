@@ -69,7 +69,7 @@ def _ask(options: argparse.Namespace) -> None:
     is_cached = sources and "-" not in sources and not options.no_cache
     with disk_cache.opened() if is_cached else nullcontext():
         documents = read_documents(*sources)
-    # Before the models load.
+    # This refuses documents or options that are past a limit, before the models take time to load.
     question = "Any" if options.interactive else options.question
     Query.about(question, documents, top=options.top, depth=options.depth)
     with (

@@ -13,16 +13,20 @@ class Evidence:
     end: int
     text: str
     score: float
-    location: str = field(default="", compare=False)  # For people: "file:12", "file, page 3".
+    location: str = field(default="", compare=False)
+    """For people to read: `file:12`, or `file, page 3`."""
     page: int | None = field(default=None, compare=False)
     line: int | None = field(default=None, compare=False)
     headings: tuple[str, ...] = field(default=(), compare=False)  # From the top down.
-    supports: bool = field(default=False, compare=False)  # Or else it was merely read.
-    # What its document says of itself.
+    supports: bool = field(default=False, compare=False)
+    """Whether the answer rests on it, or it was merely read."""
     title: str = field(default="", compare=False)
-    date: str | None = field(default=None, compare=False)  # "2025-03-01", "2025-03" or "2025".
+    """This and the next three are what its document says of itself."""
+    date: str | None = field(default=None, compare=False)
+    """`2025-03-01`, `2025-03` or `2025`."""
     version: str | None = field(default=None, compare=False)
-    status: str | None = field(default=None, compare=False)  # Such as "superseded" or "draft".
+    status: str | None = field(default=None, compare=False)
+    """`current`, `superseded`, `archived`, `expired`, `draft` or `upcoming`."""
 
 
 @dataclass(frozen=True)
@@ -42,13 +46,14 @@ class Cause:
     cause: str
     effect: str
     score: float
-    # Where it is stated: a document, with `document.text[start:end] == text`; or a file of pairs.
     document_id: str = field(default="", compare=False)
+    """The document whose `text` states it, or the name of a file of pairs, which has no offsets."""
     start: int | None = field(default=None, compare=False)
     end: int | None = field(default=None, compare=False)
     text: str = field(default="", compare=False)
     location: str = field(default="", compare=False)
-    elsewhere: bool = field(default=False, compare=False)  # Not in a document of the evidence.
+    elsewhere: bool = field(default=False, compare=False)
+    """Whether its document is none of those that the answer's evidence comes from."""
 
 
 @dataclass(frozen=True)

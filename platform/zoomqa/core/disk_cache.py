@@ -59,7 +59,7 @@ def opened(*texts: str) -> Iterator[None]:
 
 
 def forget_unencrypted() -> None:
-    """What an earlier release kept."""
+    """An earlier release cached documents' text in the clear, and nothing else would delete it."""
     shutil.rmtree(cache_folder() / _UNENCRYPTED_FOLDER, ignore_errors=True)
 
 

@@ -1,4 +1,4 @@
-"""For programs that end within seconds."""
+"""Importing a slow library faster, for our own short-lived or often-started processes."""
 
 import sys
 from importlib import import_module

@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import PurePath
-from typing import Any
+from typing import Any, TypeAlias
 
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.core.files import name_of
@@ -15,7 +15,7 @@ MAX_CONDITIONS = 16
 MAX_VALUES = 1000
 
 Place = str | os.PathLike[str]
-Places = Place | Iterable[Place]
+Places: TypeAlias = "Place | Iterable[Place] | Scope"
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,8 @@ class Scope:
         cls, within: Places = (), meta: Mapping[str, Any] | None = None, *, on_disk: bool = True
     ) -> "Scope":
         """A remote caller's places are not `on_disk`: they are only compared as names."""
+        if isinstance(within, Scope):
+            return within & cls.of((), meta)
         places = [within] if isinstance(within, str | os.PathLike) else list(within)
         wanted: dict[str, list[str]] = {}
         for name, value in _flat(meta or {}):

@@ -12,10 +12,9 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
-from zoomqa.core.answer import Answer, Cause, Evidence
+from zoomqa.core.answer import Cause, Evidence
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.documents.formats import KINDS_OF_FILE
-from zoomqa.documents.query import Query
 from zoomqa.documents.scope import Scope
 from zoomqa.documents.showing.view import Stretch, view_around
 from zoomqa.index.index import Index
@@ -33,16 +32,6 @@ Question = Annotated[str, Field(description="One specific question, in plain wor
 Within = Annotated[str, Field(description="Only this document, or the documents in this folder.")]
 
 
-class _Asker(ZoomQA):
-    """`within` is only compared with names, as it comes from an agent."""
-
-    def answer(self, question: str, within: str) -> Answer:
-        return self._answer([Query.about(question, [], depth=_DEPTH)], _scope(within))[0]
-
-    def evidence(self, question: str, within: str) -> list[Evidence]:
-        return self._select([Query.about(question, [])], _scope(within))[0].evidence
-
-
 class Tools:
     """Nothing slow is done before the first call, as a client gives up on a slow start."""
 
@@ -57,7 +46,7 @@ class Tools:
         It also totals and counts a table's rows, and lists the documents that mention something.
         """
         with self._ready():
-            found = self._asker.answer(question, within)
+            found = self._qa.ask(question, depth=_DEPTH, within=_scope(within))
         return {
             "answer": found.answer,
             "confidence": round(found.confidence, 2),
@@ -69,7 +58,7 @@ class Tools:
     def evidence(self, question: Question, within: Within = "") -> dict[str, Any]:
         """The few sentences or table rows that bear most on a question, for you to judge."""
         with self._ready():
-            return {"evidence": [*map(_cited, self._asker.evidence(question, within))]}
+            return {"evidence": [*map(_cited, self._qa.select(question, within=_scope(within)))]}
 
     def list_documents(
         self, contains: str = "", offset: Annotated[int, Field(ge=0)] = 0
@@ -90,9 +79,9 @@ class Tools:
         return {name: value for name, value in view.items() if name not in ("blocks", "markup")}
 
     @cached_property
-    def _asker(self) -> _Asker:
+    def _qa(self) -> ZoomQA:
         arguments: dict[str, Any] = self._model | {"index": self._index}
-        return _Asker(**arguments)
+        return ZoomQA(**arguments)
 
     @contextmanager
     def _ready(self) -> Iterator[None]:
@@ -118,6 +107,7 @@ def create_server(tools: Tools) -> MCPServer:
 
 
 def _scope(within: str) -> Scope:
+    """It comes from an agent, so it is only compared with names, and not looked up on disk."""
     return Scope.of(within or (), on_disk=False)
 
 

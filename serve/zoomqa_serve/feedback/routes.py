@@ -6,8 +6,8 @@ from fastapi import APIRouter, Depends, HTTPException, Query
 
 from zoomqa_serve.access import NOTHING
 from zoomqa_serve.feedback import schemas
-from zoomqa_serve.feedback.desk import Desk
-from zoomqa_serve.feedback.keeper import Keeper
+from zoomqa_serve.feedback.moderation import Moderation
+from zoomqa_serve.feedback.recorder import Recorder
 from zoomqa_serve.guards import Calling
 
 
@@ -22,40 +22,40 @@ async def _owns_some(caller: Calling) -> None:
         raise HTTPException(403, "feedback is shown only to those who may change a folder")
 
 
-def add_feedback(routes: APIRouter, keeper: Keeper) -> None:
-    async def desk_of(caller: Calling) -> Desk:
-        return Desk(keeper.store, keeper.index, caller)
+def add_feedback(routes: APIRouter, recorder: Recorder) -> None:
+    async def moderation_for(caller: Calling) -> Moderation:
+        return Moderation(recorder.store, recorder.index, caller)
 
-    AtDesk = Annotated[Desk, Depends(desk_of)]
+    Moderating = Annotated[Moderation, Depends(moderation_for)]
     Page = Annotated[slice, Depends(_page)]
     for_owners: dict[str, Any] = {"dependencies": [Depends(_owns_some)]}
 
     @routes.post("/feedback", response_model=schemas.MarkBody)
-    def mark(caller: Calling, desk: AtDesk, request: schemas.MarkRequest) -> Any:
+    def mark(caller: Calling, moderation: Moderating, request: schemas.MarkRequest) -> Any:
         """Marks an answer that you were given, in place of any earlier mark."""
-        return desk.shown_mark(keeper.mark(caller, request))
+        return moderation.shown_mark(recorder.mark(caller, request))
 
     @routes.get("/feedback", response_model=schemas.RecordsResponse, **for_owners)
-    def records(desk: AtDesk, page: Page, list: schemas.ListName = "asked") -> Any:
+    def records(moderation: Moderating, page: Page, list: schemas.ListName = "asked") -> Any:
         """What was asked most, refused, or marked, about the folders that you may change."""
-        return desk.records(list, page)
+        return moderation.records(list, page)
 
     @routes.delete("/feedback", response_model=schemas.DeletedResponse)
-    def delete(desk: AtDesk, id: Annotated[list[str], Query(max_length=100)]) -> Any:
+    def delete(moderation: Moderating, id: Annotated[list[str], Query(max_length=100)]) -> Any:
         """Deletes records that are your own, or that you may see."""
-        return {"deleted": desk.delete(id)}
+        return {"deleted": moderation.delete(id)}
 
     @routes.post("/corrections", response_model=schemas.CorrectionBody, **for_owners)
-    def accept(desk: AtDesk, request: schemas.CorrectionRequest) -> Any:
+    def accept(moderation: Moderating, request: schemas.CorrectionRequest) -> Any:
         """From now on, this question and its rewordings get this answer."""
-        return desk.accept(request)
+        return moderation.accept(request)
 
     @routes.get("/corrections", response_model=schemas.CorrectionsResponse, **for_owners)
-    def corrections(desk: AtDesk, page: Page) -> Any:
+    def corrections(moderation: Moderating, page: Page) -> Any:
         """Those whose evidence is in the folders that you may change, the newest first."""
-        return desk.corrections(page)
+        return moderation.corrections(page)
 
     @routes.delete("/corrections", response_model=schemas.DeletedResponse, **for_owners)
-    def withdraw(desk: AtDesk, id: str) -> Any:
+    def withdraw(moderation: Moderating, id: str) -> Any:
         """Deletes a correction."""
-        return {"deleted": desk.withdraw(id)}
+        return {"deleted": moderation.withdraw(id)}

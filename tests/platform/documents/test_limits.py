@@ -67,7 +67,10 @@ def ends(process):
 
 
 def extracted(content, suffix, **settings):
-    return asyncio.run(extract(Upload(content, suffix), ServiceSettings(**settings)))
+    try:
+        return asyncio.run(extract(Upload(content, suffix), ServiceSettings(**settings)))
+    except ZoomQAError as error:
+        return error
 
 
 def packed_pdf(content):

@@ -1,4 +1,4 @@
-"""What an asker meets: corrections given, questions recorded, and feedback taken."""
+"""Giving a correction in place of an answer, recording the question, and saving its mark."""
 
 import asyncio
 import hashlib
@@ -39,7 +39,7 @@ _SWEEP_SECONDS = 3600
 _NOT_RECORDED = "the question could not be recorded, so this answer takes no feedback"
 
 
-class Keeper:
+class Recorder:
     def __init__(self, settings: ServiceSettings, perform: Performer) -> None:
         self.store = FeedbackStore.create(Path(str(settings.feedback)), settings.feedback_days)
         self.index = Index(str(settings.index), timeout=settings.index_timeout_s)
@@ -72,7 +72,7 @@ class Keeper:
         return match if match.is_sure or agrees(await self._perform(SAME, pair)) else None
 
     def _match(self, caller: Caller, request: AnswerRequest, selection: Selection) -> Match | None:
-        """Those that the caller can't read go first of all, so that they cost no time either."""
+        """Hidden corrections are dropped first, so that not even the time taken reveals them."""
         own = [c for c in self.store.all(Correction) if covers(caller.readable, c.source.place)]
         asked = Scope.of(request.within or (), request.meta, on_disk=False)
         searched = self.index.restricted_to(caller.readable & asked)
@@ -102,7 +102,7 @@ class Keeper:
         return id_
 
     def mark(self, caller: Caller, request: MarkRequest) -> Mark:
-        """It takes the place of any earlier one."""
+        """Saves the asker's verdict, in place of any earlier one."""
         record = self.store.get(Record, request.id)
         if not record or record.asker != asker_digest(caller, record.id):
             raise HTTPException(404, "you were given no answer with that id, or it has expired")
@@ -123,7 +123,7 @@ class Keeper:
         return mark
 
     async def sweep(self) -> None:
-        """For as long as the service runs."""
+        """Deletes what has expired, every hour, until the service ends."""
         while True:
             try:
                 await asyncio.to_thread(self.store.sweep)

@@ -1,4 +1,4 @@
-"""What an owner meets: the lists of questions, and accepting and deleting."""
+"""What a folder's owner does: listing recorded questions, accepting corrections, and deleting."""
 
 import time
 from collections.abc import Iterator, Sequence
@@ -16,19 +16,19 @@ from zoomqa.pipeline.support import evidence_of
 from zoomqa.text.questions import normal_form
 from zoomqa_serve.access import Caller
 from zoomqa_serve.errors import ForbiddenError
-from zoomqa_serve.feedback.keeper import asker_digest, iso_time, source_at, text_at
+from zoomqa_serve.feedback.recorder import asker_digest, iso_time, source_at, text_at
 from zoomqa_serve.feedback.schemas import CorrectionRequest, ListName
 
 
-class Desk:
-    """For one caller, to whom all that isn't theirs to see does not exist."""
+class Moderation:
+    """The feedback as one caller sees it. What they may not see is treated as not existing."""
 
     def __init__(self, store: FeedbackStore, index: Index, caller: Caller) -> None:
         self._store, self._caller = store, caller
         self._index = index.restricted_to(caller.readable)
 
     def records(self, name: ListName, page: slice) -> dict[str, Any]:
-        """Marked ones come singly, and the rest by question, the most asked first."""
+        """Marked records are listed singly. Others are grouped by question, most asked first."""
         marks = {mark.id: mark for mark in self._store.all(Mark)}
         groups: dict[str, list[Record]] = {}
         for record in self._listed(name, marks):
@@ -70,7 +70,7 @@ class Desk:
         return {"verdict": mark.verdict, "answer": mark.answer, "evidence": evidence}
 
     def delete(self, ids: Sequence[str]) -> int:
-        """Those that the caller asked, or may see. An owner's takes its correction with it."""
+        """Deletes records that the caller asked or may see. An owner deletes any correction too."""
         deleted = 0
         for id_ in ids:
             record, mark = self._store.get(Record, id_), self._store.get(Mark, id_)
@@ -102,7 +102,7 @@ class Desk:
         return self._shown_correction(correction)
 
     def _id_for(self, id_: str) -> str:
-        """The record's own, unless another owner has made a correction of it."""
+        """A correction takes its record's id, unless another owner's correction has that."""
         record, earlier = self._store.get(Record, id_), self._store.get(Correction, id_)
         if not record or not self._may_see(record, self._store.get(Mark, id_)):
             raise HTTPException(404, "there is no record with that id, or it has expired")
