@@ -1,6 +1,7 @@
 """The web application: the routes, the page, and what operators look at."""
 
 import asyncio
+import json
 import mimetypes
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -14,10 +15,13 @@ from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
+from zoomqa.documents.editions.edition import NOT_IN_FORCE
+from zoomqa.reviews.grid import DOUBTFUL_BELOW, MAX_QUESTIONS
 from zoomqa_serve.access import Access
 from zoomqa_serve.errors import EXPLAINED, explain
 from zoomqa_serve.guards import Guard
 from zoomqa_serve.metrics import CountResponses
+from zoomqa_serve.review import MAX_CELLS
 from zoomqa_serve.routes import create_routes
 from zoomqa_serve.schemas import HealthResponse
 from zoomqa_serve.service import Service
@@ -26,6 +30,13 @@ from zoomqa_serve.settings import ServiceSettings
 _PAGE = Path(__file__).with_name("page")
 _PAGE_HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'"
+}
+# The page imports these from `constants.js`, which is no file, so that it agrees with the library.
+_PAGE_CONSTANTS = {
+    "DOUBTFUL_BELOW": DOUBTFUL_BELOW,
+    "MAX_CELLS": MAX_CELLS,
+    "MAX_QUESTIONS": MAX_QUESTIONS,
+    "NOT_IN_FORCE": NOT_IN_FORCE,
 }
 
 
@@ -49,6 +60,7 @@ def create_api(settings: ServiceSettings, key: str | None, service: Service) -> 
     access, routes = Access(settings, key), create_routes(service, settings)
     api.include_router(routes)
     mimetypes.add_type("text/javascript", ".js")  # A browser runs a module under no other type.
+    api.add_api_route("/page/constants.js", _constants, include_in_schema=False)
     api.mount("/page", StaticFiles(directory=_PAGE))
     api.add_middleware(Guard, settings=settings, access=access, admission=service.admission)
     paths = {route.path for route in routes.routes if isinstance(route, APIRoute)}
@@ -85,3 +97,8 @@ def create_api(settings: ServiceSettings, key: str | None, service: Service) -> 
         return Response(generate_latest(service.metrics.registry), media_type=CONTENT_TYPE_LATEST)
 
     return api
+
+
+async def _constants() -> Response:
+    lines = (f"export const {k} = {json.dumps(v)};\n" for k, v in _PAGE_CONSTANTS.items())
+    return Response("".join(lines), media_type="text/javascript")

@@ -82,10 +82,10 @@ def test_the_evidence_is_shown_while_the_reader_reads(page):
     release = holding(page, "**/v1/answer")
     paste(page, "Tom ran home.")
     ask(page, "Who ran?")
-    expect(page.locator(".particulars")).to_contain_text("Being read")
+    expect(page.locator(".details")).to_contain_text("Being read")
     expect(page.locator("#evidence mark")).to_have_text("Tom ran home.")
     release()
-    expect(page.locator(".particulars")).to_contain_text("It rests on")
+    expect(page.locator(".details")).to_contain_text("It rests on")
 
 
 def test_other_answers(page):
@@ -107,10 +107,13 @@ def test_the_index(page, story_index, tmp_path):
 
 def test_a_doubtful_answer_looks_it_and_a_refusal_highlights_nothing(page):
     paste(page, "Tom ran home.")
-    altering(page, confidence=0.2)
+    altering(page, confidence=0.799)
     ask(page, "Who ran?")
-    expect(page.locator(".doubtful")).to_contain_text("only 20% confident")
+    expect(page.locator(".doubtful")).to_contain_text("only 79% confident")
     expect(page.locator("mark")).to_have_count(1)
+    altering(page, confidence=0.8)
+    ask(page, "Who ran home?")
+    expect(page.locator(".verdict:not(.doubtful) .quiet")).to_have_text("80% confident")
     altering(page, answer=None)
     ask(page, "Who swam?")
     expect(page.locator(".refusal")).to_be_visible()
@@ -158,7 +161,7 @@ def test_a_dropped_file(page):
     expect(page.locator("#evidence h3")).to_have_text("Hi")
 
 
-def test_faults_are_told_in_a_readers_words(page, tmp_path, note):
+def test_faults_are_told_in_plain_words(page, tmp_path, note):
     upload(page, saved(tmp_path / "big.txt", "a" * 4_000_000))
     expect(page.get_by_role("alert")).to_contain_text("has 3.8 MB, and this server takes 2.9 MB")
     upload(page, saved(tmp_path / "close.txt", "a" * 3_000_001))

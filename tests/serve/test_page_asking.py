@@ -45,14 +45,14 @@ def test_a_file_that_is_chosen_while_an_answer_is_pending_stays_with_its_error(
     upload(page, note)
     expect(page.locator("#title")).to_have_text("note.txt")
     held.pop()()
-    expect(page.locator(".particulars")).to_contain_text("Being read")
+    expect(page.locator(".details")).to_contain_text("Being read")
     expect(page.locator("#evidence")).to_have_text("Ann won the race.")
     upload(page, saved(tmp_path / "a.pdf", "x"))
     expect(page.get_by_role("alert")).to_contain_text("a.pdf can't be read")
     held.pop()()
     expect(page.locator(".answer")).to_have_text("Tom")
     expect(page.get_by_role("alert")).to_contain_text("a.pdf can't be read")
-    expect(page.locator("#reader")).to_be_hidden()
+    expect(page.locator("#viewer")).to_be_hidden()
 
 
 def test_a_follow_up_brings_the_last_three_turns_about_its_source(page, note):

@@ -16,8 +16,6 @@ from browsing import (
 from files import saved, write_pdf
 from firefox import ENTER, firefox
 from serving import KEY
-from support import ROOT
-from zoomqa.reviews.grid import DOUBTFUL_BELOW
 
 WHO, WHERE = "Who won the race?", "Where was the race?"
 
@@ -64,6 +62,7 @@ def test_a_grid_is_stopped_continued_opened_and_downloaded(page, note, tmp_path)
     expect(page.locator("#grid td")).to_have_text(cells)
     press(page, "Tom")
     expect(page.locator("#cell")).to_contain_text("the confidence is below 80%")
+    expect(page.locator("#cell .doubtful")).to_contain_text("only 70% confident")
     expect(page.locator("#evidence mark.current")).to_have_text("Tom won the race.")
 
     with downloaded(page, "CSV", tmp_path).open(encoding="utf-8-sig") as file:
@@ -72,11 +71,6 @@ def test_a_grid_is_stopped_continued_opened_and_downloaded(page, note, tmp_path)
     assert [bool(row[f"Q{n} note"]) for row in rows[::2] for n in (1, 2)] == [0, 0, 1, 1]
     assert rows[2]["Q1 quotation"] == "Tom won the race."
     assert openpyxl.load_workbook(downloaded(page, "Excel", tmp_path)).active["C2"].value == "Ann"
-
-
-def test_the_grid_doubts_what_the_sheet_does():
-    script = (ROOT / "serve" / "zoomqa_serve" / "page" / "grid.js").read_text()
-    assert f"DOUBTFUL_BELOW = {DOUBTFUL_BELOW};" in script
 
 
 def test_in_firefox(server, note, tmp_path):

@@ -5,7 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-DOUBTFUL_BELOW = 0.8  # From there up, nine in ten of the default reader's answers are right.
+# A person should check an answer of less confidence, in a sheet or on the page. From there up,
+# nine in ten of the default reader's answers are right.
+DOUBTFUL_BELOW = 0.8
 MAX_QUESTIONS = 200
 
 

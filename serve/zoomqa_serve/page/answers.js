@@ -1,15 +1,14 @@
 // How an answer looks on a card: its verdict, and then its evidence and its causes.
 
+import { DOUBTFUL_BELOW, NOT_IN_FORCE } from "./constants.js";
 import { button, element } from "./dom.js";
 import { excerpt, openPlace, ranked } from "./evidence.js";
 import { correctionMark } from "./feedback.js";
 import { canSpeak, speak } from "./speech.js";
 import { placeName, sentence } from "./wording.js";
 
-const DOUBTFUL_BELOW = 0.5;
 const LONG_ANSWER = 200; // Characters.
 const MOST_UNFOLDED = 5;
-const NOT_IN_FORCE = ["superseded", "archived", "expired", "draft", "upcoming"];
 const REFUSAL = "The documents don't seem to answer this question.";
 
 export const isDoubtful = ({ answer, confidence }) => Boolean(answer) && confidence < DOUBTFUL_BELOW;
@@ -18,7 +17,7 @@ export function headline(result) {
   const { answer, confidence, understood, explanation } = result;
   const question = understood && element("p.understood", element("span.quiet", "Understood as: "), understood);
   if (!answer) return element("div.verdict.refusal", question, element("p.answer", explanation ? sentence(explanation) : REFUSAL));
-  const percent = `${Math.round(100 * confidence)}% confident`;
+  const percent = `${Math.floor(100 * confidence + 1e-6)}% confident`; // Down, as in a review's sheet.
   return element(
     isDoubtful(result) ? "div.verdict.doubtful" : "div.verdict",
     question,
@@ -31,7 +30,7 @@ export function headline(result) {
 }
 
 /** `source` is where the question was asked. */
-export function particulars(result, source) {
+export function details(result, source) {
   const { answer, warnings = [], set_aside: setAside = [], isPending } = result;
   const places = ranked(result.evidence);
   const open = (place) => openPlace(source, place, answer || isPending ? places : [], result);

@@ -63,7 +63,7 @@ function draw() {
   for (const source of offered) if (!radios.has(source)) addRadio(source);
   (picked === index ? $("in-index") : (radios.get(picked) ?? $("in-text"))).checked = true;
   $("document").hidden = Boolean(picked);
-  $("shelf").hidden = !(picked === index || picked instanceof IndexedDocument);
+  $("listing").hidden = !(picked === index || picked instanceof IndexedDocument);
   $("subject").textContent = picked ? `about ${describe(picked)}` : "";
   for (const listener of listeners) listener();
 }

@@ -1,4 +1,4 @@
-// Talking to the service, and saying what went wrong in a reader's words.
+// Talking to the service, and saying what went wrong in plain words.
 
 import { $ } from "./dom.js";
 import { sentence, tooLarge } from "./wording.js";

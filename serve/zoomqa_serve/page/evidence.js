@@ -2,7 +2,7 @@
 
 import { choose, chosen } from "./choice.js";
 import { element } from "./dom.js";
-import { hideDocument, revealDocument, showDocument } from "./reader.js";
+import { hideDocument, revealDocument, showDocument } from "./viewer.js";
 import { index } from "./sources.js";
 import { answerColumn, cellSpans, overlap } from "./views.js";
 

@@ -1,11 +1,10 @@
 // A review's grid as a table. It marks a cell as the downloaded sheet does.
 
-import { headline, particulars } from "./answers.js";
+import { details, headline, isDoubtful } from "./answers.js";
 import { choose } from "./choice.js";
+import { DOUBTFUL_BELOW } from "./constants.js";
 import { $, button, element } from "./dom.js";
 import { showEvidence } from "./evidence.js";
-
-const DOUBTFUL_BELOW = 0.8; // As in zoomqa/reviews/grid.py.
 
 let opened = null;
 
@@ -41,7 +40,7 @@ function answered(source, question, result) {
 }
 
 function doubtOf({ answer, confidence, withheld, explanation }) {
-  if (answer) return confidence < DOUBTFUL_BELOW && `the confidence is below ${100 * DOUBTFUL_BELOW}%`;
+  if (answer) return isDoubtful({ answer, confidence }) && `the confidence is below ${100 * DOUBTFUL_BELOW}%`;
   if (withheld) return `the guess “${withheld}” was withheld`;
   return explanation && "the question was not answered";
 }
@@ -50,7 +49,7 @@ async function open(cell, source, question, result) {
   opened?.classList.remove("current");
   (opened = cell).classList.add("current");
   const doubt = doubtOf(result) && element("p.warning", `Check this: ${doubtOf(result)}.`);
-  const parts = [element("h3", question), element("cite", source.name), headline(result), doubt, particulars(result, source)];
+  const parts = [element("h3", question), element("cite", source.name), headline(result), doubt, details(result, source)];
   $("cell").replaceChildren(element("div.entry.current", parts));
   choose(source);
   await showEvidence(source, result);

@@ -1,12 +1,12 @@
 // The questions asked so far, each on its card. One is current, and the document shows its evidence.
 
-import { headline, particulars } from "./answers.js";
+import { details, headline } from "./answers.js";
 import { choose, chosen, describe, onChoice } from "./choice.js";
 import { $, button, element } from "./dom.js";
 import { showEvidence, showSource } from "./evidence.js";
 import { feedbackControls } from "./feedback.js";
 import { SLOW, impatiently, showError } from "./messages.js";
-import { clearHighlights } from "./reader.js";
+import { clearHighlights } from "./viewer.js";
 
 const DEPTH = 5;
 const MOST_ANSWERS = 3;
@@ -44,13 +44,13 @@ class Entry {
   needsKey = false;
   #hasFailed = false;
   #verdict = element("div");
-  #particulars = element("div.particulars");
+  #details = element("div.details");
   #elsewhere = button("", () => this.#askElsewhere());
 
   constructor(question, source) {
     [this.question, this.source] = [question, source];
     const title = element("h3", button(question, () => this.#revisit(), "button.question"));
-    this.node = element("li.entry", title, element("cite", source.name), this.#verdict, this.#particulars);
+    this.node = element("li.entry", title, element("cite", source.name), this.#verdict, this.#details);
     entries.push(this);
     $("history").prepend(this.node);
   }
@@ -70,7 +70,7 @@ class Entry {
     const asking = async (signal) => {
       // The evidence is picked in a moment, and the reader then takes seconds.
       const { evidence } = await this.source.ask("v1/select", { question: this.question }, signal);
-      this.#particulars.replaceChildren(particulars({ evidence, isPending: true }, this.source));
+      this.#details.replaceChildren(details({ evidence, isPending: true }, this.source));
       if (this.#isInView()) showEvidence(this.source, { evidence, isPending: true });
       return this.#ask({ question: this.question, earlier: this.#earlier() }, signal);
     };
@@ -89,7 +89,7 @@ class Entry {
     const others = element("div");
     if (result.answer && !result.explanation) others.append(button("Look for other answers", () => this.#addAlternatives(others)));
     fill(this.#verdict, headline(result));
-    this.#particulars.replaceChildren(feedbackControls(result), particulars(result, this.source), others);
+    this.#details.replaceChildren(feedbackControls(result), details(result, this.source), others);
   }
 
   fail(message) {
@@ -98,7 +98,7 @@ class Entry {
       this.#revisit();
       this.answer();
     });
-    this.#particulars.replaceChildren();
+    this.#details.replaceChildren();
     fill(this.#verdict, element("p.failure", message), element("p.row", again, button("Edit", () => this.#edit()), this.#elsewhere));
     this.offerChosenSource();
   }
@@ -136,7 +136,7 @@ class Entry {
     const body = { question: this.result.understood ?? this.question, top: MOST_ANSWERS };
     try {
       const { alternatives } = await withProgress(slot, (signal) => this.#ask(body, signal));
-      const cards = alternatives.map((each) => element("div.alternative", headline(each), particulars(each, this.source)));
+      const cards = alternatives.map((each) => element("div.alternative", headline(each), details(each, this.source)));
       fill(slot, cards.length ? cards : element("p.quiet", "No other answer was found."));
     } catch (error) {
       fill(slot, element("p.failure", failure(error)), button("Try again", () => this.#addAlternatives(slot)));

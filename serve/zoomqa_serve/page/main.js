@@ -6,11 +6,11 @@ import { $ } from "./dom.js";
 import { showSource } from "./evidence.js";
 import { showRecordingNotice } from "./feedback.js";
 import { ask, retryThoseRefusedForKey, showChosen } from "./history.js";
-import { forget, remember, restore } from "./memory.js";
+import { forget, remember, restore } from "./session.js";
 import { perform, showError } from "./messages.js";
-import { hideDocument } from "./reader.js";
+import { hideDocument } from "./viewer.js";
 import { retryReviewRefusedForKey } from "./review.js";
-import { fillShelf } from "./shelf.js";
+import { fillListing } from "./listing.js";
 
 const SAMPLE_QUESTION = "Why did Pump 2 stop?";
 const RETRY_MS = 2000;
@@ -37,8 +37,8 @@ function take(files) {
 
 function retryWithKey() {
   showError();
-  if (!$("shelf").hidden) fillShelf();
-  if (!isReviewing() && $("reader").hidden) showChosen();
+  if (!$("listing").hidden) fillListing();
+  if (!isReviewing() && $("viewer").hidden) showChosen();
   retryThoseRefusedForKey();
   retryReviewRefusedForKey();
 }

@@ -1,4 +1,4 @@
-// What is going on, and what went wrong. An error stays until the reader does something else.
+// What is going on, and what went wrong. An error stays until the user does something else.
 
 import { $ } from "./dom.js";
 

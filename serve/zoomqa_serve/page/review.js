@@ -2,14 +2,15 @@
 
 import { onChoice, removeUploads, uploads } from "./choice.js";
 import { get, post } from "./client.js";
+import { MAX_CELLS, MAX_QUESTIONS } from "./constants.js";
 import { $, element } from "./dom.js";
 import { drawGrid } from "./grid.js";
 import { showError } from "./messages.js";
-import { hideDocument } from "./reader.js";
+import { hideDocument } from "./viewer.js";
 import { IndexedDocument } from "./sources.js";
 import { counted } from "./wording.js";
 
-const [MOST_DOCUMENTS, MOST_QUESTIONS, MOST_CELLS] = [1000, 200, 10_000]; // The service's, for a list and a sheet.
+const MOST_DOCUMENTS = 1000; // The most that the service lists at once.
 const TOO_MANY = "Choose fewer, or use the command “zoomqa review”.";
 const NO_DOCUMENTS_FAULT = [undefined, 401, 403, 503]; // The next one would fail too.
 const DOWNLOAD_MS = 60_000;
@@ -47,7 +48,7 @@ async function review() {
 function typedQuestions() {
   const questions = [...new Set($("columns").value.split("\n").map((line) => line.trim()))].filter(Boolean);
   if (!questions.length) throw new Error("Type the questions, one on each line.");
-  if (questions.length > MOST_QUESTIONS) throw new Error(`A review takes up to ${MOST_QUESTIONS} questions.`);
+  if (questions.length > MAX_QUESTIONS) throw new Error(`A review takes up to ${MAX_QUESTIONS} questions.`);
   return questions;
 }
 
@@ -67,7 +68,7 @@ async function documents(signal) {
 
 /** Answers that are there already are kept, unless it is the same review, and that was finished. */
 function planned(questions, sources) {
-  if (questions.length * sources.length > MOST_CELLS) throw new Error(`The page reviews up to ${counted(MOST_CELLS, "cell")}. ${TOO_MANY}`);
+  if (questions.length * sources.length > MAX_CELLS) throw new Error(`The page reviews up to ${counted(MAX_CELLS, "cell")}. ${TOO_MANY}`);
   const rowsWith = (answerOf) => sources.map((source) => ({ source, error: null, answers: questions.map((q) => answerOf(source, q) ?? null) }));
   const old = new Map(grid?.rows.map((row) => [row.source, row.answers]));
   const rows = rowsWith((source, question) => old.get(source)?.[grid.questions.indexOf(question)]);

@@ -1,4 +1,4 @@
-// Where a question is asked: in the index, in one of its documents, or in a reader's own.
+// Where a question is asked: in the index, in one of its documents, or in the user's own.
 // Each source has a `name`, `ask` and `documentOf`. A document also has `viewOf` and `printed`.
 
 import { Failure, get, post, postFile } from "./client.js";

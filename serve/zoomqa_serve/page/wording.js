@@ -1,4 +1,4 @@
-// The service's terse phrases, in a reader's words.
+// The service's terse phrases, in plain words.
 
 const capitalised = (text) => text.replace(/^./, (letter) => letter.toUpperCase());
 

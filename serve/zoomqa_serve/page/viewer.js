@@ -38,7 +38,7 @@ export function showDocument(document, { places = [], target = null, offset = ta
 export function hideDocument() {
   cancel();
   wanted = shown = null;
-  $("reader").hidden = true;
+  $("viewer").hidden = true;
 }
 
 /** The document stays where it is, and so does one that is on its way. */
@@ -50,7 +50,7 @@ export function clearHighlights() {
 
 /** On a phone the document is below the answers. */
 export function revealDocument() {
-  $("reader").scrollIntoView({ block: "nearest" });
+  $("viewer").scrollIntoView({ block: "nearest" });
 }
 
 async function draw(state) {
@@ -62,7 +62,7 @@ async function draw(state) {
   $("form-of-page").hidden = !wish.document.isPdf;
   $("warnings").replaceChildren();
   for (const text of [...(wish.document.warnings ?? []), note]) warn(text);
-  $("reader").hidden = false;
+  $("viewer").hidden = false;
   offerOnly();
   await (printed ? drawPrinted(state, places) : drawText(state, places));
 }

@@ -4,21 +4,21 @@ import { choose, onChoice } from "./choice.js";
 import { get } from "./client.js";
 import { $, button, element } from "./dom.js";
 import { showError } from "./messages.js";
-import { revealDocument, showDocument } from "./reader.js";
+import { revealDocument, showDocument } from "./viewer.js";
 import { IndexedDocument } from "./sources.js";
 import { counted } from "./wording.js";
 
 let control = null;
 let wasInView = false;
 
-export async function fillShelf() {
+export async function fillListing() {
   control?.abort();
   const { signal } = (control = new AbortController());
   try {
     const { total, ids } = await get("v1/documents", { contains: $("filter").value.trim() }, signal);
     const count = counted(total, "document");
-    $("shelf-count").textContent = total > ids.length ? `The first ${ids.length} of ${count}` : count;
-    $("shelf-list").replaceChildren(...ids.map((id) => element("li", button(id, () => open(id), "button.step"))));
+    $("listing-count").textContent = total > ids.length ? `The first ${ids.length} of ${count}` : count;
+    $("listing-list").replaceChildren(...ids.map((id) => element("li", button(id, () => open(id), "button.step"))));
   } catch (error) {
     if (!signal.aborted) showError(error.message);
   }
@@ -31,8 +31,8 @@ async function open(id) {
   revealDocument();
 }
 
-$("filter").addEventListener("input", fillShelf);
+$("filter").addEventListener("input", fillListing);
 onChoice(() => {
-  if (!$("shelf").hidden && !wasInView) fillShelf();
-  wasInView = !$("shelf").hidden;
+  if (!$("listing").hidden && !wasInView) fillListing();
+  wasInView = !$("listing").hidden;
 });
