@@ -1,4 +1,4 @@
-"""Who may see what. But for the last test, the deployments' own code runs in this process."""
+"""Who may see what. The deployments' own code runs in this process."""
 
 import asyncio
 import json
@@ -8,12 +8,11 @@ import time
 from pathlib import Path
 
 import pytest
-import yaml
 from fastapi import HTTPException
 
 from in_process import client_of, grant
-from serving import KEY, error_of, running_server, wait_until
-from support import survivors, write_lines
+from serving import KEY
+from support import write_lines
 from zoomqa import Document, Index, ZoomQAError
 from zoomqa_serve.access import key_digest
 from zoomqa_serve.app import build
@@ -79,8 +78,8 @@ def test_every_reply_is_that_of_an_index_without_the_other_folders(drive, locati
     chance = random.Random(1)
     whole = client_of(indexed(location, drive, FOLDERS), access="access.yaml")
     ids = whole(KEY, "GET", "documents").json()["ids"]
-    for number in range(4):
-        granted = chance.sample(FOLDERS, 1 + number % 2)
+    # A folder with one below it and one that shares its prefix; and a folder without its parent.
+    for number, granted in enumerate([["staff"], ["staff/board", "hr"]]):
         seen = [f for f in FOLDERS if any(Path(f).is_relative_to(each) for each in granted)]
         part = client_of(indexed(f"part{number}", drive, seen))
         grant(ann={"read": granted})
@@ -185,37 +184,3 @@ def test_uploads_are_plain_files_that_expire_and_make_room(tmp_path):
     for file in tmp_path.iterdir():
         os.utime(file, (0, 0))
     assert not is_kept("a")
-
-
-@pytest.mark.slow
-def test_one_command_serves_a_drive_and_ends_loudly_when_ray_dies(drive, zoomqa, monkeypatch):
-    made = yaml.safe_load(zoomqa("key")[1])
-    ann = {"Authorization": f"Bearer {made['key']}"}
-    grant(ann={"key_sha256": made["key_sha256"], "read": "staff/board"})
-    before = set(Path(os.environ.get("TMPDIR", "/tmp")).glob("zoomqa-serve-*"))
-    options = ["--access", "access.yaml", "--exclude", "*.jsonl", "--selector", "bm25"]
-    with running_server("staff", "hr", *options) as server:
-
-        def said():
-            return server.post("/v1/select", {"question": "What is the salary?"}, ann).text
-
-        assert "axolotl" in said()
-        assert "quokka" not in said()
-        Path("staff/board/axolotl.md").rename("hr/axolotl.md")
-        wait_until(lambda: "axolotl" not in said(), 60)
-        grant(ann={"key_sha256": made["key_sha256"], "change": "hr"})
-        assert "axolotl" in said()
-        added = {"documents": [{"id": "hr/new", "text": "New."}]}
-        assert error_of(server.post("/v1/documents", added, ann))[0] == 403  # It would be lost.
-
-        assert server.upload(Path("hr/axolotl.md")).ok
-        folders = set(Path(os.environ.get("TMPDIR", "/tmp")).glob("zoomqa-serve-*")) - before
-        (scratch,) = (each for each in folders if (each / "index").exists())
-        assert list(scratch.glob("uploads/*"))
-        children = server.process.children(recursive=True)
-        (raylet,) = (child for child in children if child.name() == "raylet")
-        raylet.kill()
-        assert server.process.wait(30) == 1
-        assert "raylet has died" in server.log.read()
-        assert survivors(children) == []
-        assert not scratch.exists()

@@ -196,9 +196,9 @@ def test_a_full_queue_gives_503_with_retry_after(server):
     assert {future.result().status_code for future in waiting} == {200}
 
 
-@pytest.mark.parametrize("stage", ["retrieval", "selection", "generation"])
-def test_a_killed_replica_loses_no_request(server, alone, stage):
-    (replica,) = server.replicas(stage)
+def test_a_killed_replica_loses_no_request(server, alone):
+    """One stage stands for all, as the same code repeats a call to any of them."""
+    (replica,) = server.replicas("selection")
     replica.suspend()  # So that it surely dies with requests in hand.
     with ThreadPoolExecutor(len(QUESTIONS)) as pool:
         try:

@@ -25,8 +25,8 @@ SPEND = "The costs are below.\n\n| Vendor | Amount |\n|-|-|\n| Kestrel | 12 |\n|
 class Office:
     """Ann reads the handbook, and Bob HR's folder too. Hal owns the first, and Hera the second."""
 
-    def __init__(self, **settings):
-        self.call = client_of("index", access="access.yaml", **settings)
+    def __init__(self, index="index", **settings):
+        self.call = client_of(index, access="access.yaml", **settings)
 
     def ask(self, key="ann", question=QUESTION, **fields):
         return self.call(key, "POST", "answer", {"question": question, **fields}).json()
@@ -107,6 +107,23 @@ def test_from_a_wrong_answer_to_a_correction_and_a_data_set(office):
         example = examples["corrected"]
         ((start, end),) = example.evidence
         assert (example.answers, example.document.text[start:end]) == (("25 days",), PASSAGE)
+
+
+def test_on_opensearch_a_correction_is_made_hidden_trained_on_and_lapses(
+    office, opensearch_location
+):
+    (index := Index(opensearch_location)).update("handbook", "hr")
+    office = Office(opensearch_location, feedback="feedback")
+    answer = office.ask()
+    assert office.mark("ann", answer, evidence=place()).json()["evidence"]["text"] == PASSAGE
+    assert (office.questions("hal", "wrong"), office.questions("hera")) == ([QUESTION], [])
+    assert office.accept(id=answer["id"], answer="25 days").status_code == 200
+    assert ["correction" in office.ask(key) for key in ("bob", "cy")] == [True, False]
+    (example,) = load_dataset("feedback", holder=index.document)
+    assert [example.document.text[start:end] for start, end in example.evidence] == [PASSAGE]
+    Path("handbook/leave.md").write_text(LEAVE.replace("25", "28"))
+    index.update("handbook")
+    assert "correction" not in office.ask()
 
 
 def test_a_doubtful_rewording_gets_the_correction_only_if_the_reader_agrees(office, reply):

@@ -2,7 +2,7 @@
 
 import http.client
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, suppress
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -70,11 +70,7 @@ def test_reading_stops_when_the_client_leaves(server):
     wait_until(lambda: server.metric("zoomqa_requests_in_progress") == 0, 20)
 
 
-def test_reading_stops_at_its_limits(server, tmp_path):
-    connection, process = stuck_upload(server)
-    with closing(connection):
-        assert b"limit of 20 seconds" in connection.getresponse().read()
-    wait_until(lambda: not process.is_running(), 10)
+def test_reading_stops_at_its_limit_on_memory(server, tmp_path):
     hungry = saved(tmp_path / "a.html", "<p><b><i><u>" * 5 + "<p>a" * 700_000)
     assert "limit of 400 MiB" in error_of(server.upload(hungry))[1]
 

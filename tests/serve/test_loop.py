@@ -1,17 +1,18 @@
-"""From a question to a correction and a new model, in Chromium and a real server."""
+"""A shared drive, from a question to a correction and a new model, in a real server."""
 
+import tempfile
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-import psutil
 import pytest
+import yaml
 
 from browsing import ask, expect, opened, press
 from in_process import client_of, grant
-from serving import running_server, wait_until
+from serving import error_of, running_server, wait_until
+from support import survivors, write_lines
 from zoomqa import Index, load_dataset
 from zoomqa.settings.saved import SavedModel
 
@@ -39,17 +40,22 @@ SELECT_THE_LAST = """text => {
 
 
 @pytest.mark.slow
-def test_the_whole_loop_and_a_kill(browser, tmp_path, monkeypatch):
+def test_the_whole_loop_and_a_kill(browser, tmp_path, monkeypatch, zoomqa):
     """Several things in one test, as a server is slow to start."""
     monkeypatch.chdir(tmp_path)
     Path("drive").mkdir()
     Path("drive/handbook.md").write_text(HANDBOOK)
-    Index("index").update("drive")
-    grant(ann={"read": "drive"}, hal={"change": "drive"})
+    write_lines(Path("hr/board/rows.jsonl"), [{"text": "The salary is numbat."}])
+    Path("hr/board/minutes.md").write_text("The salary is axolotl.")
+    Path("hr/pay.md").write_text("The salary is quokka.")
+    people = {"ann": {"read": "drive"}, "hal": {"change": "drive"}}
+    grant(**people)
     Path("model.txt").write_text("default\n")
-    options = ["--index", "index", "--access", "access.yaml", "--feedback", "feedback"]
+    options = ["drive", "hr", "--exclude", "*.jsonl"]
+    options += ["--access", "access.yaml", "--feedback", "feedback"]
     options += ["--model-file", "model.txt", "--selector", "bm25", "--min-confidence", 0, "--set"]
     options += [f"{stage}.max_replicas=1" for stage in ("retrieval", "selection", "generation")]
+    earlier = scratch_folders()
     with running_server(*options) as server:
         with opened(browser, server) as asker, opened(browser, server) as owner:
             check_an_asker_gives_the_right_answer(asker)
@@ -63,13 +69,49 @@ def test_the_whole_loop_and_a_kill(browser, tmp_path, monkeypatch):
             expect(card.get_by_role("status")).to_have_text("Thank you.")
         assert server.metric('zoomqa_answers_total{outcome="refused"}') == 1
         check_the_model_changes_under_load(server)
-        for process in (server.process, *server.process.children(recursive=True)):
-            with suppress(psutil.NoSuchProcess):
-                process.kill()
+        check_the_drive_and_the_access_file_are_followed(server, yaml.safe_load(zoomqa("key")[1]))
+        (scratch,) = (each for each in scratch_folders() - earlier if (each / "index").exists())
+        check_it_ends_loudly_when_ray_dies(server, scratch)
+    grant(**people)
+    Index("index").update("drive")
     again = client_of("index", access="access.yaml", feedback="feedback")
     assert again("ann", "POST", "answer", {"question": QUESTION}).json()["answer"] == RIGHT
     assert again("hal", "GET", "feedback", list="right").json()["total"] == 1
     assert [example.answers for example in load_dataset("feedback")] == [(RIGHT,)] * 2
+
+
+def scratch_folders():
+    return set(Path(tempfile.gettempdir()).glob("zoomqa-serve-*"))
+
+
+def check_the_drive_and_the_access_file_are_followed(server, made):
+    bob = {"Authorization": f"Bearer {made['key']}"}
+
+    def seen():
+        text = server.post("/v1/select", {"question": "What is the salary?"}, bob).text
+        return {word for word in ("axolotl", "quokka", "numbat") if word in text}
+
+    grant(bob={"key_sha256": made["key_sha256"], "read": "hr/board"})
+    assert seen() == {"axolotl"}
+    Path("hr/board/minutes.md").rename("hr/minutes.md")
+    wait_until(lambda: not seen(), 60)
+    grant(bob={"key_sha256": made["key_sha256"], "change": "hr"})
+    assert seen() == {"axolotl", "quokka"}
+    added = {"documents": [{"id": "hr/new", "text": "New."}]}
+    assert error_of(server.post("/v1/documents", added, bob))[0] == 403  # It would be lost.
+
+
+def check_it_ends_loudly_when_ray_dies(server, scratch):
+    """It kills its replicas, so they get no chance to save anything."""
+    assert server.upload(Path("hr/pay.md")).ok
+    assert list(scratch.glob("uploads/*"))
+    children = server.process.children(recursive=True)
+    (raylet,) = (child for child in children if child.name() == "raylet")
+    raylet.kill()
+    assert server.process.wait(30) == 1
+    assert "raylet has died" in server.log.read()
+    assert survivors(children) == []
+    assert not scratch.exists()
 
 
 def check_an_asker_gives_the_right_answer(page):
