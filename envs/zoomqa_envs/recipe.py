@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
-from zoomqa.cluster.shares import Share
+from zoomqa.cluster.resources import Share
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.data.examples import Example
 from zoomqa.index.index import Index

@@ -11,7 +11,7 @@ import numpy as np
 import torch
 from tqdm import tqdm
 
-from zoomqa.cluster.shares import Share
+from zoomqa.cluster.resources import Share
 from zoomqa.data.examples import Example
 from zoomqa.documents.query import Query
 from zoomqa.index.index import Index

@@ -10,8 +10,8 @@ from typing import Any
 from cachetools import cached
 from ray import serve
 
+from zoomqa.core.cancellation import cancelled_on_exit
 from zoomqa.core.errors import ZoomQAError
-from zoomqa.core.stopping import wanted
 from zoomqa_serve.collection import Collection
 from zoomqa_serve.extraction import Upload, extract
 from zoomqa_serve.listening import keep_replica_on_node_address
@@ -105,6 +105,6 @@ class Extraction(_Deployment):
 
 
 async def _alone(process: Process, item: Any) -> Any:
-    with wanted():
+    with cancelled_on_exit():
         (result,) = await asyncio.to_thread(isolated, process, [item])
     return result

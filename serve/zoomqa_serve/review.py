@@ -6,7 +6,7 @@ from typing import Literal, Self
 from fastapi import APIRouter, HTTPException, Response
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from zoomqa.core.stopping import wanted
+from zoomqa.core.cancellation import cancelled_on_exit
 from zoomqa.reviews.grid import MAX_QUESTIONS, Cell, Row
 from zoomqa.reviews.sheet import WRITERS
 
@@ -76,7 +76,7 @@ def add_review(routes: APIRouter) -> None:
         if len(request.rows) * len(request.questions) > MAX_CELLS:
             raise HTTPException(413, f"over the limit of {MAX_CELLS:,} documents times questions")
         async with writing:
-            with wanted():
+            with cancelled_on_exit():
                 rows = map(_row, request.rows)
                 content = await asyncio.to_thread(WRITERS[format], request.questions, rows)
         headers = {"Content-Disposition": f'attachment; filename="review.{format}"'}

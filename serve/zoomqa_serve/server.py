@@ -19,9 +19,9 @@ from ray.serve.handle import DeploymentHandle
 
 from zoomqa.cluster import cluster_address, ray_session
 from zoomqa.cluster.health import abort, ending_with_ray
-from zoomqa.cluster.shares import require_resources
+from zoomqa.cluster.resources import require_resources
+from zoomqa.core.cleanup import removed_afterwards
 from zoomqa.core.errors import ZoomQAError, first_line
-from zoomqa.core.leftovers import removed_afterwards
 from zoomqa.core.machine import environment
 from zoomqa.data.feedback.store import FeedbackStore
 from zoomqa.index.index import Index, open_index

@@ -8,7 +8,7 @@ import pytest
 import toy
 from support import EXAMPLES
 from zoomqa import Index, load_dataset
-from zoomqa.cluster.shares import Share
+from zoomqa.cluster.resources import Share
 from zoomqa.pipeline.retrieve import Retriever
 from zoomqa.recipes.why import WhyRecipe
 from zoomqa.settings import SelectorSettings, WhySettings

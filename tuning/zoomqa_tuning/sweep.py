@@ -12,7 +12,7 @@ from typing import Any
 from ray import tune
 
 from zoomqa.cluster import ray_session
-from zoomqa.cluster.shares import Share, free_places, worker_share
+from zoomqa.cluster.resources import Share, free_places, worker_share
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.core.files import exclusive
 from zoomqa.core.machine import environment

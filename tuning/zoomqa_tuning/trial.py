@@ -11,7 +11,7 @@ import torch
 from filelock import FileLock
 from ray import tune
 
-from zoomqa.cluster.shares import Share
+from zoomqa.cluster.resources import Share
 from zoomqa.settings import ModelSettings
 from zoomqa.training.run import Row, Run, merit, saved_history, saved_settings
 from zoomqa_tuning.record import trial_folder, trial_name

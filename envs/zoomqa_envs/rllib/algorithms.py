@@ -16,7 +16,7 @@ from ray.rllib.core import DEFAULT_MODULE_ID
 from ray.rllib.core.rl_module.rl_module import RLModuleSpec
 from ray.tune.trainable import trainable
 
-from zoomqa.cluster.shares import Share
+from zoomqa.cluster.resources import Share
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.pretrained.devices import torch_device
 from zoomqa.readers import load_reader

@@ -10,7 +10,7 @@ from itertools import groupby, zip_longest
 from typing import NamedTuple
 
 from zoomqa.arithmetic.cells import Figure, dates_of, figure_of, has_decimal_comma
-from zoomqa.core.stopping import while_wanted
+from zoomqa.core.cancellation import until_cancelled
 from zoomqa.documents.editions.edition import Edition
 from zoomqa.documents.landmarks import Locator
 from zoomqa.documents.splitting.passage import Passage
@@ -169,7 +169,7 @@ def _rows(blocks: Sequence[Block], passage: Passage) -> Iterator[Row]:
     """An index keeps a long row in pieces, each of which repeats the row's first cell."""
     named: dict[tuple[tuple[str, ...], int], list[Name]] = {}
     row = None
-    for block in while_wanted(blocks):
+    for block in until_cancelled(blocks):
         if (shape := (block.columns, len(block.cells))) not in named:
             named[shape] = _numbered(block)
         cells = dict(zip(named[shape], block.cells, strict=False))

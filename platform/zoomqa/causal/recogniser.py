@@ -13,9 +13,9 @@ import pycrfsuite
 
 from zoomqa.causal.clues import Candidate, Pair, propose
 from zoomqa.causal.tagging import CAUSAL, NOT_CAUSAL, Tokens
+from zoomqa.core.cancellation import until_cancelled
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.core.files import read_bytes, replacing
-from zoomqa.core.stopping import while_wanted
 from zoomqa.core.versions import read_versioned, write_versioned
 from zoomqa.text.regions import Span, split_regions
 from zoomqa.text.words import is_japanese
@@ -99,7 +99,7 @@ def candidates(
     sentences = split_regions(text) if sentences is None else sentences
     text = text.translate(_ONE_LINE)
     before = 0
-    for start, end in while_wanted(sentences):
+    for start, end in until_cancelled(sentences):
         sentence = text[start:end]
         previous = text[before:start] if text[before:start].strip() else ""
         for candidate in propose(sentence, previous, japanese=is_japanese(sentence)):

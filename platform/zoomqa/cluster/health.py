@@ -9,7 +9,7 @@ from typing import NoReturn
 
 import psutil
 
-from zoomqa.core import leftovers
+from zoomqa.core import cleanup
 
 logger = logging.getLogger(__name__)
 
@@ -52,6 +52,6 @@ def abort(cause: str) -> NoReturn:
     logger.error("zoomqa: %s", cause)
     for child in psutil.Process().children(recursive=True):
         with suppress(psutil.Error):
-            if leftovers.__file__ not in child.cmdline():  # That one clears up after us.
+            if cleanup.__file__ not in child.cmdline():  # That one clears up after us.
                 child.kill()
     os._exit(1)

@@ -10,7 +10,7 @@ from threading import Lock
 from cachetools import cachedmethod
 
 from zoomqa.core.caches import CACHED_CHARACTERS, ENTRY_CHARACTERS, bounded_cache
-from zoomqa.core.stopping import while_wanted
+from zoomqa.core.cancellation import until_cancelled
 from zoomqa.documents.document import Document
 from zoomqa.documents.scope import EVERYTHING, Scope
 from zoomqa.documents.splitting.passage import Passage
@@ -87,7 +87,7 @@ class Widener:
     def _read(self, source: str, scope: Scope, most_windows: float, *version: int) -> list[Passage]:
         if self._store.count("passage", scope) > most_windows:
             return []
-        records = while_wanted(self._store.records("passage", scope))
+        records = until_cancelled(self._store.records("passage", scope))
         return _joined(json.loads(record.body) for record in records if record.source == source)
 
 

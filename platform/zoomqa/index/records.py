@@ -12,9 +12,9 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from zoomqa.causal.recogniser import Recogniser
+from zoomqa.core.cancellation import until_cancelled
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.core.files import name_of
-from zoomqa.core.stopping import while_wanted
 from zoomqa.core.tables import read_table
 from zoomqa.documents.document import Document
 from zoomqa.documents.formats import format_of
@@ -69,7 +69,7 @@ def document_records(document: Document, recogniser: Recogniser) -> list[Record]
     regions, title = passage.regions(), title_of(document.id, document.meta)
     tags, records = tagged(source, document.origin, document.meta), []
     firsts = range(0, max(len(regions) - _WINDOW_REGIONS + _WINDOW_STEP, 1), _WINDOW_STEP)
-    for first in while_wanted(firsts):
+    for first in until_cancelled(firsts):
         if window := regions[first : first + _WINDOW_REGIONS]:
             terms = passage_terms(title, window)
             records.append(Record.of("passage", source, terms, _body(document, window), tags))

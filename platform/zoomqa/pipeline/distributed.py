@@ -7,7 +7,7 @@ from typing import Any
 
 from zoomqa.cluster import ray_session
 from zoomqa.cluster.mapping import on_workers
-from zoomqa.cluster.shares import Share, free_places
+from zoomqa.cluster.resources import Share, free_places
 from zoomqa.core.answer import Answer
 from zoomqa.core.batches import batched
 from zoomqa.data.examples import Example, queries_of

@@ -5,9 +5,9 @@ import shutil
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from zoomqa.core.cleanup import removed_afterwards
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.core.files import read_text
-from zoomqa.core.leftovers import removed_afterwards
 from zoomqa.core.machine import environment
 from zoomqa.core.tables import parse_json
 from zoomqa.core.versions import write_versioned

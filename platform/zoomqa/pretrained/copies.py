@@ -10,8 +10,8 @@ from pathlib import Path
 from filelock import FileLock
 from tokenizers import Tokenizer
 
+from zoomqa.core.cleanup import remove, removed_afterwards
 from zoomqa.core.errors import ZoomQAError, first_line
-from zoomqa.core.leftovers import remove, removed_afterwards
 from zoomqa.core.machine import cache_folder
 from zoomqa.pretrained.hub import ADAPTER_CONFIG, REVISIONS, fetch, models_folder
 

@@ -2,7 +2,7 @@
 
 import torch
 
-from zoomqa.cluster.shares import may_use_gpu
+from zoomqa.cluster.resources import may_use_gpu
 
 
 def torch_device() -> torch.device:

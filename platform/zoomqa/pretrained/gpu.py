@@ -6,7 +6,7 @@ import sys
 from functools import cache
 from pathlib import Path
 
-from zoomqa.cluster.shares import Share, may_use_gpu, worker_share
+from zoomqa.cluster.resources import Share, may_use_gpu, worker_share
 from zoomqa.pretrained.engine import ctranslate2
 
 logger = logging.getLogger(__name__)

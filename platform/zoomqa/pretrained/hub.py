@@ -9,9 +9,9 @@ from typing import Any
 
 from filelock import FileLock
 
+from zoomqa.core.cleanup import removed_afterwards
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.core.files import read_text
-from zoomqa.core.leftovers import removed_afterwards
 from zoomqa.core.machine import cache_folder
 from zoomqa.core.tables import parse_json
 from zoomqa.core.versions import read_versioned

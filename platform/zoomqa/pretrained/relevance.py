@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 from safetensors import safe_open
 
+from zoomqa.core.cancellation import on_threads
 from zoomqa.core.files import replacing
-from zoomqa.core.stopping import on_threads
 from zoomqa.pretrained import hub, int8
 from zoomqa.pretrained.engine import ctranslate2
 

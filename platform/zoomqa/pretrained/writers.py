@@ -8,8 +8,8 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from tokenizers import Encoding, Tokenizer
 
+from zoomqa.core.cancellation import on_threads
 from zoomqa.core.machine import available_cores
-from zoomqa.core.stopping import on_threads
 from zoomqa.pretrained import int8
 from zoomqa.pretrained.copies import copy_of, tokenizer_in
 from zoomqa.pretrained.engine import ctranslate2

@@ -10,7 +10,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 from tqdm.contrib.logging import logging_redirect_tqdm
 
 from zoomqa.cluster import ray_session
-from zoomqa.cluster.shares import Share
+from zoomqa.cluster.resources import Share
 from zoomqa.data.examples import Example
 from zoomqa.index.index import Index, open_index
 from zoomqa.recipes.base import Recipe, TrainingJob

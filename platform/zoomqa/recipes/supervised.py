@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
-from zoomqa.cluster.shares import Share, worker_share
+from zoomqa.cluster.resources import Share, worker_share
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.data.examples import Example
 from zoomqa.recipes.model import ModelRecipe

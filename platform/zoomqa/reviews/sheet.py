@@ -9,9 +9,9 @@ from itertools import cycle, zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from zoomqa.core.cancellation import until_cancelled
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.core.files import read_bytes
-from zoomqa.core.stopping import while_wanted
 from zoomqa.data.exports import excel_sheets
 from zoomqa.reviews.grid import Cell, Row
 
@@ -85,7 +85,7 @@ def _lines(questions: Sequence[str], rows: Iterable[Row]) -> Iterator[list[_Fiel
     for number, question in enumerate(questions, start=1):
         header += [f"Q{number}. {question}", *(f"Q{number} {name}" for name in _DETAILS)]
     yield [_Field(_text(name), _HEADER_COLOUR) for name in header]
-    for row in while_wanted(rows):
+    for row in until_cancelled(rows):
         problem = _text(row.error, *row.warnings)
         line = [_Field(_text(row.document)), _Field(problem, _DOUBT_COLOUR if problem else None)]
         missing = [_Field("not read" if row.error else "not asked"), *[_Field()] * len(_DETAILS)]

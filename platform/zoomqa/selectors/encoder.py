@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from zoomqa.core.stopping import on_threads
+from zoomqa.core.cancellation import on_threads
 from zoomqa.pretrained import int8
 from zoomqa.pretrained.engine import ctranslate2
 

@@ -10,7 +10,7 @@ import numpy as np
 from cachetools import cached
 
 from zoomqa.core.caches import CACHED_CHARACTERS, ENTRY_CHARACTERS, bounded_cache
-from zoomqa.core.stopping import while_wanted
+from zoomqa.core.cancellation import until_cancelled
 from zoomqa.documents.showing.context import searchable
 from zoomqa.documents.splitting.passage import Passage
 from zoomqa.selectors.cues import form_features
@@ -33,7 +33,7 @@ class SplitPassage:
         self.texts = [searchable(region) for region in self.regions]
         self.postings: dict[str, list[int]] = defaultdict(list)
         lengths = []
-        for number, text in enumerate(while_wanted(self.texts)):
+        for number, text in enumerate(until_cancelled(self.texts)):
             terms = content_terms(text)
             lengths.append(len(terms))
             for term in terms + bigrams(text):

@@ -11,7 +11,7 @@ from cachetools import cached
 
 from zoomqa.core import disk_cache
 from zoomqa.core.caches import ENTRY_CHARACTERS, bounded_cache
-from zoomqa.core.stopping import while_wanted
+from zoomqa.core.cancellation import until_cancelled
 from zoomqa.documents.query import MAX_DOCUMENT_CHARACTERS, Query
 from zoomqa.documents.splitting.parts import Parts
 from zoomqa.documents.splitting.passage import Passage
@@ -84,7 +84,7 @@ def _best_match(
 def _terms_of(texts: list[str]) -> list[str]:
     if kept := disk_cache.get("terms", *texts):
         return kept.decode().split("\n")
-    lines = [" ".join(content_terms(text)) for text in while_wanted(texts)]
+    lines = [" ".join(content_terms(text)) for text in until_cancelled(texts)]
     disk_cache.put("\n".join(lines).encode(), "terms", *texts)
     return lines
 

@@ -12,7 +12,7 @@ import ray
 from ray.train.torch import TorchConfig
 from ray.train.torch import config as ray_torch
 
-from zoomqa.cluster.shares import Share
+from zoomqa.cluster.resources import Share
 
 
 def torch_config(scratch: Path, share: Share) -> TorchConfig:

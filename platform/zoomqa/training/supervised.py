@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from zoomqa.cluster.shares import Share
+from zoomqa.cluster.resources import Share
 from zoomqa.settings.saved import SavedModel
 from zoomqa.training.learner import Job
 from zoomqa.training.loop import Events, Progress, Start, fit

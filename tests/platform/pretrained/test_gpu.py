@@ -6,7 +6,7 @@ import pytest
 import ray
 import regex._regex
 
-from zoomqa.cluster.shares import Share, may_use_gpu
+from zoomqa.cluster.resources import Share, may_use_gpu
 from zoomqa.pretrained import gpu
 from zoomqa.training.rendezvous import torch_config
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 
-from zoomqa.core.stopping import while_wanted
+from zoomqa.core.cancellation import until_cancelled
 from zoomqa.documents.document import Document
 from zoomqa.documents.editions.edition import UNKNOWN, Edition
 from zoomqa.documents.formats import structure_of_text
@@ -90,7 +90,7 @@ class Passage:
             start = max(span[0], span[1] - _MAX_AROUND_CHARACTERS)
             return start, self._slice(start, span[1]) if start >= self.start else ""
 
-        for piece in while_wanted(pieces):
+        for piece in until_cancelled(pieces):
             text, own = (
                 self._slice(piece.start, piece.end),
                 markup_within(markup, piece.start, piece.end),

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from tokenizers import Tokenizer
 
-from zoomqa.cluster.shares import may_use_gpu
+from zoomqa.cluster.resources import may_use_gpu
 from zoomqa.core.errors import ZoomQAError, first_line
 from zoomqa.pretrained import hub
 from zoomqa.pretrained.chat.decoding import Engine

@@ -11,7 +11,7 @@ from typing import Protocol
 import numpy as np
 from scipy.special import log_softmax
 
-from zoomqa.core.stopping import while_wanted
+from zoomqa.core.cancellation import until_cancelled
 
 _GUESSED_TOKENS = 7
 _LONGEST_MATCH = 3
@@ -30,7 +30,7 @@ def predictions(engine: Engine, tokens: Sequence[int], start: int, last: int = 1
     """Log-probabilities. Shape: (last, vocabulary)."""
     # The passes are counted from the end, so that the last holds all that is wanted.
     ends = range(len(tokens), 0, -_PASS_TOKENS)[::-1]
-    for begin, end in while_wanted(pairwise([0, *ends])):
+    for begin, end in until_cancelled(pairwise([0, *ends])):
         logits = engine.logits(tokens[begin:end], start + begin, last if end == ends[-1] else 1)
     return log_softmax(logits, axis=1)
 

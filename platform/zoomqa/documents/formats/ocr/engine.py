@@ -10,8 +10,8 @@ from typing import Any
 import cv2
 import numpy as np
 
+from zoomqa.core.cancellation import on_threads
 from zoomqa.core.machine import available_cores
-from zoomqa.core.stopping import on_threads
 
 MAX_LINES = 5000
 

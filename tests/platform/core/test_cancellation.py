@@ -2,7 +2,7 @@ import asyncio
 import threading
 import time
 
-from zoomqa.core.stopping import on_threads, wanted, while_wanted
+from zoomqa.core.cancellation import cancelled_on_exit, on_threads, until_cancelled
 
 
 def test_a_thread_stops_once_its_request_is_cancelled():
@@ -14,7 +14,7 @@ def test_a_thread_stops_once_its_request_is_cancelled():
         done.append(number)
 
     async def request():
-        with wanted():
+        with cancelled_on_exit():
             await asyncio.to_thread(on_threads, step, range(3000), 2)
 
     async def client():
@@ -24,4 +24,4 @@ def test_a_thread_stops_once_its_request_is_cancelled():
 
     asyncio.run(client())  # It waits for the thread.
     assert 0 < len(done) < 3000
-    assert list(while_wanted("ab")) == ["a", "b"]
+    assert list(until_cancelled("ab")) == ["a", "b"]
