@@ -178,13 +178,13 @@ def add_settings_options(parser: argparse.ArgumentParser) -> None:
 
 
 def model_arguments(options: argparse.Namespace) -> dict[str, Any]:
-    """The keyword arguments of `ZoomQA`."""
+    """Those of `ZoomQA`."""
     given = {name: getattr(options, name) for name in MODEL_OPTIONS}
     return given | {"selector": options.selector or OWN_SELECTOR}
 
 
 def filter_arguments(options: argparse.Namespace) -> dict[str, Any]:
-    """The filters of `ZoomQA.ask`. A name that is given twice may have either value."""
+    """Those of `ZoomQA.ask`. A name that is given twice may have either value."""
     if (options.within or options.meta) and not options.index:
         raise ZoomQAError("--within and --meta need an --index")
     meta: dict[str, list[str]] = {}

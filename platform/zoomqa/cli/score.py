@@ -26,6 +26,7 @@ from zoomqa.documents.formats import format_of
 if TYPE_CHECKING:
     from zoomqa.core.answer import Answer
     from zoomqa.data.examples import Example
+    from zoomqa.data.feedback.examples import Holder
 
 
 def add_commands(commands: Commands) -> None:
@@ -60,10 +61,17 @@ def add_commands(commands: Commands) -> None:
 
 def _predict(options: argparse.Namespace) -> None:
     from zoomqa.core.files import recording_reads
+    from zoomqa.data.datasets import load_dataset
     from zoomqa.data.predictions import write_predictions
 
     with recording_reads() as inputs:
-        examples = _examples(options, need_answers=False, need_documents=True)
+        examples = load_dataset(
+            options.dataset,
+            need_answers=False,
+            need_documents=not options.index,
+            unanswerable=options.unanswerable,
+            holder=_holder(options),
+        )[: options.limit]
     _check_out(options, inputs)
     write_predictions(options.out, examples, _answers(options, examples))
 
@@ -71,11 +79,17 @@ def _predict(options: argparse.Namespace) -> None:
 def _evaluate(options: argparse.Namespace) -> None:
     from zoomqa.cli.display import show_report
     from zoomqa.core.files import recording_reads
+    from zoomqa.data.datasets import load_dataset
     from zoomqa.data.predictions import read_predictions, write_predictions
     from zoomqa.metrics.report import evaluate
 
     with recording_reads() as inputs:
-        examples = _examples(options, need_answers=True, need_documents=not options.predictions)
+        examples = load_dataset(
+            options.dataset,
+            need_documents=not (options.index or options.predictions),
+            unanswerable=options.unanswerable,
+            holder=_holder(options),
+        )[: options.limit]
         baseline = read_predictions(options.against, examples) if options.against else None
     _check_out(options, inputs)
     if options.predictions:
@@ -96,19 +110,10 @@ def _evaluate(options: argparse.Namespace) -> None:
         show_report(report)
 
 
-def _examples(
-    options: argparse.Namespace, *, need_answers: bool, need_documents: bool
-) -> Sequence["Example"]:
-    from zoomqa.data.datasets import load_dataset
+def _holder(options: argparse.Namespace) -> "Holder | None":
     from zoomqa.index.index import Index
 
-    return load_dataset(
-        options.dataset,
-        need_answers=need_answers,
-        need_documents=need_documents and not options.index,
-        unanswerable=options.unanswerable,
-        holder=Index(options.index).document if options.index else None,
-    )[: options.limit]
+    return Index(options.index).document if options.index else None
 
 
 def _answers(options: argparse.Namespace, examples: Sequence["Example"]) -> Iterable["Answer"]:

@@ -12,8 +12,8 @@ logger = logging.getLogger(__name__)
 
 
 class Filling:
-    """`model` is a digest of the model. Cells that are in the journal already are left out of the
-    total that `on_progress` gets, so that the estimate of the time left is right."""
+    """`model` is a digest. What need not be asked comes off the total that `on_progress` gets,
+    so that it doesn't count towards the speed."""
 
     def __init__(
         self,
