@@ -3,6 +3,7 @@
 from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic.json_schema import SkipJsonSchema
 
 from zoomqa.core.answer import Alternative, AnswerSpan, Cause, Evidence
 from zoomqa.documents.query import MAX_DEPTH, MAX_QUESTION_CHARACTERS, MAX_TOP
@@ -37,6 +38,11 @@ class DocumentBody(Strict):
     """As `/v1/extract` gave it with this text, for the evidence to have its pages and headings."""
     handle: Name | None = None
     """As `/v1/extract` gave it, in place of `text` and `layout`."""
+    # Ignored, so that the whole reply of `/v1/extract` serves as a document.
+    blocks: SkipJsonSchema[Any] = None
+    markup: SkipJsonSchema[Any] = None
+    pages: SkipJsonSchema[Any] = None
+    warnings: SkipJsonSchema[Any] = None
 
     @model_validator(mode="after")
     def _check_content(self) -> Self:

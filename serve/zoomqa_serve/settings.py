@@ -34,7 +34,7 @@ class StageSettings(Settings):
     @model_validator(mode="after")
     def _check_replicas(self) -> Self:
         if self.min_replicas > self.max_replicas:
-            raise ValueError(f"min_replicas is above max_replicas, which is {self.max_replicas}")
+            raise ValueError("min_replicas is above max_replicas")
         return self
 
 
@@ -111,7 +111,13 @@ class ServiceSettings(Settings):
     def _fill_stage(cls, given: Any, info: ValidationInfo) -> Any:
         """What isn't given keeps this deployment's default, and not that of `StageSettings`."""
         default = cls.model_fields[str(info.field_name)].default
-        return default.model_dump() | given if isinstance(given, dict) else given
+        if not isinstance(given, dict):
+            return given
+        filled = default.model_dump() | given
+        # The default counts the cores, and the same settings must work on a smaller machine.
+        if "max_replicas" not in given and str(least := filled["min_replicas"]).isdecimal():
+            filled["max_replicas"] = max(default.max_replicas, int(least))
+        return filled
 
     @field_validator("allowed_hosts", mode="before")
     @classmethod

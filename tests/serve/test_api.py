@@ -212,8 +212,7 @@ def test_a_killed_replica_loses_no_request(server, alone):
 def test_an_extracted_file_keeps_its_pages_and_headings(server, tmp_path):
     pages = [(50, 60, "Rain fell all day long.")], [(50, 60, "Race", 20), (50, 90, "Tom ran home.")]
     data = write_pdf(tmp_path / "a.pdf", *pages).read_bytes()
-    extracted = server.post("/v1/extract?format=pdf", data=data).json()
-    document = {"id": "a.pdf", "text": extracted["text"], "layout": extracted["layout"]}
+    document = {"id": "a.pdf", **server.post("/v1/extract?format=pdf", data=data).json()}
     body = {"question": "Who ran?", "documents": [document], "sentences": 1}
     answer = server.post("/v1/answer", body).json()
     where = {"location": "a.pdf, page 2", "page": 2, "headings": ["Race"]}

@@ -25,13 +25,17 @@ def test_a_request_past_its_deadline_is_cancelled():
     assert admission.in_progress == 0
 
 
-def test_no_setting_changes_anothers_default():
+def test_what_is_not_set_keeps_its_default():
     usual = ServiceSettings()
     given = ServiceSettings.of({"max_body_bytes": 5, "generation": {"threads": 3}})
     assert given.max_upload_bytes == usual.max_upload_bytes
     assert given.generation == usual.generation.with_changes(threads=3)
+
+
+def test_more_replicas_may_be_asked_for_than_this_machine_would_start():
+    assert ServiceSettings.of({"bulk": {"min_replicas": "999"}}).bulk.max_replicas == 999
     with pytest.raises(ZoomQAError, match="min_replicas is above max_replicas"):
-        ServiceSettings.of({"generation": {"min_replicas": usual.generation.max_replicas + 1}})
+        ServiceSettings.of({"bulk": {"min_replicas": 3, "max_replicas": 2}})
 
 
 def guarded(**given):
