@@ -2,4 +2,5 @@
 
 from zoomqa.core.imports import import_nltk_quickly
 
-import_nltk_quickly()  # Every replica and every upload starts a process that imports this package.
+# Here, as it is the first of our code that Ray runs in a replica. An upload's process gains too.
+import_nltk_quickly()

@@ -26,11 +26,16 @@ Process = Callable[[Sequence[Any]], Sequence[Any]]
 
 
 class _Deployment:
+    _loaded: Loaded[Any]
+
     def __init__(self) -> None:
         keep_replica_on_node_address()
 
     async def ready(self) -> bool:
         return True
+
+    async def load(self, model: str) -> None:
+        await self._loaded.of(model)
 
 
 class Batched(_Deployment):
@@ -43,9 +48,6 @@ class Batched(_Deployment):
 
         self._loaded = Loaded(settings, load)
         self._in_batch.set_max_batch_size(getattr(settings, name).batch_size)
-
-    async def load(self, model: str) -> None:
-        await self._loaded.of(model)
 
     async def run(self, item: Any, *, model: str | None) -> Any:
         process, is_unbatched = await self._loaded.in_use(model)
@@ -78,9 +80,6 @@ class Bulk(_Deployment):
             return stage
 
         self._loaded = Loaded(settings.with_changes(selection=threads, generation=threads), load)
-
-    async def load(self, model: str) -> None:
-        await self._loaded.of(model)
 
     async def run(self, item: Any, stage: str, *, model: str | None) -> Any:
         stages = await self._loaded.in_use(model)

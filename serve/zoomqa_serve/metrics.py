@@ -1,6 +1,7 @@
 """The service's Prometheus metrics."""
 
 from collections.abc import Callable
+from functools import partial
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, Info
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -11,12 +12,12 @@ _BUCKETS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60)
 class Metrics:
     def __init__(self, in_progress: Callable[[], float]) -> None:
         self.registry = registry = CollectorRegistry()
-        self.responses = Counter(
-            "zoomqa_responses",
-            "Responses, by route and status.",
-            ["route", "status"],
-            registry=registry,
-        )
+        counter = partial(Counter, namespace="zoomqa", registry=registry)
+        self.responses = counter("responses", "By route and status.", ["route", "status"])
+        self.retries = counter("stage_retries", "Calls repeated as a replica died.", ["stage"])
+        self.index_missing = counter("index_missing", "Requests served without the index.")
+        self.answers = counter("answers", "Questions, answered or refused.", ["outcome"])
+        self.model_failures = counter("model_failures", "Models that could not be loaded.")
         self.stage_seconds = Histogram(
             "zoomqa_stage_seconds",
             "Time in each stage, its queue included.",
@@ -24,22 +25,7 @@ class Metrics:
             buckets=_BUCKETS,
             registry=registry,
         )
-        self.retries = Counter(
-            "zoomqa_stage_retries",
-            "Calls repeated as a replica died.",
-            ["stage"],
-            registry=registry,
-        )
-        self.index_missing = Counter(
-            "zoomqa_index_missing", "Requests served without the index.", registry=registry
-        )
-        self.answers = Counter(
-            "zoomqa_answers", "Questions, answered or refused.", ["outcome"], registry=registry
-        )
         self.model = Info("zoomqa_model", "The name of the model's folder.", registry=registry)
-        self.model_failures = Counter(
-            "zoomqa_model_failures", "Models that could not be taken up.", registry=registry
-        )
         Gauge(
             "zoomqa_requests_in_progress", "Requests running or waiting.", registry=registry
         ).set_function(in_progress)

@@ -9,6 +9,7 @@ from fastapi.security import HTTPBearer
 from zoomqa.documents.showing.view import AROUND_CHARACTERS, Stretch
 from zoomqa_serve import schemas
 from zoomqa_serve.access import NOTHING
+from zoomqa_serve.collection import Collection
 from zoomqa_serve.extraction import Upload
 from zoomqa_serve.feedback.routes import add_feedback
 from zoomqa_serve.guards import Calling
@@ -19,6 +20,7 @@ from zoomqa_serve.settings import ServiceSettings
 
 _ERRORS = (401, 403, 404, 408, 413, 422, 503, 504)
 _FILE = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
+_TAKES_A_FILE = {"requestBody": {"content": _FILE, "required": True}}
 
 
 def create_routes(service: Service, settings: ServiceSettings) -> APIRouter:
@@ -69,11 +71,7 @@ def _add_questions(routes: APIRouter, service: Service, checks: list[Any]) -> No
 
 
 def _add_reading(routes: APIRouter, service: Service) -> None:
-    @routes.post(
-        "/extract",
-        response_model=schemas.ExtractResponse,
-        openapi_extra={"requestBody": {"content": _FILE, "required": True}},
-    )
+    @routes.post("/extract", response_model=schemas.ExtractResponse, openapi_extra=_TAKES_A_FILE)
     async def extract(
         caller: Calling,
         request: Request,
@@ -91,7 +89,7 @@ def _add_reading(routes: APIRouter, service: Service) -> None:
         limit: Annotated[int, Query(ge=1, le=1000)] = 100,
     ) -> Any:
         """The ids of the index's documents, in order; or those whose id `contains` some text."""
-        return await service.listing(caller, contains, offset, limit)
+        return await service.on_collection(Collection.listing, caller, contains, offset, limit)
 
     @routes.get("/context", response_model=schemas.ContextResponse)
     async def context(
@@ -111,11 +109,7 @@ def _add_pages(routes: APIRouter, service: Service) -> None:
     async def printed(pdf: Pdf, number: int) -> Response:
         return Response(await service.print_page(pdf, number), media_type="application/json")
 
-    @routes.post(
-        "/page",
-        response_model=schemas.PrintedPageResponse,
-        openapi_extra={"requestBody": {"content": _FILE, "required": True}},
-    )
+    @routes.post("/page", response_model=schemas.PrintedPageResponse, openapi_extra=_TAKES_A_FILE)
     async def sent_page(request: Request, number: Annotated[int, Query(ge=1)] = 1) -> Response:
         """A page as it is printed, with where its words are. A PDF's bytes are the body."""
         return await printed(Pdf(await request.body()), number)
@@ -125,7 +119,8 @@ def _add_pages(routes: APIRouter, service: Service) -> None:
         caller: Calling, document_id: str, number: Annotated[int, Query(ge=1)] = 1
     ) -> Response:
         """The same for a PDF of the index, while its file has the text that was indexed."""
-        return await printed(await service.indexed_pdf(caller, document_id), number)
+        pdf = await service.on_collection(Collection.pdf, caller, document_id)
+        return await printed(pdf, number)
 
 
 def _add_changes(routes: APIRouter, service: Service, allowed: Any, few: Any) -> None:
@@ -137,4 +132,4 @@ def _add_changes(routes: APIRouter, service: Service, allowed: Any, few: Any) ->
     @routes.delete("/documents", response_model=schemas.ChangesResponse, dependencies=[allowed])
     async def remove(caller: Calling, id: str) -> Any:
         """Removes a document from the index."""
-        return await service.remove(caller, id)
+        return await service.on_collection(Collection.remove, caller, id)

@@ -1,9 +1,9 @@
 """A request's way through the deployments."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
-from typing import Any
+from typing import Any, TypeVarTuple
 
 from fastapi import HTTPException
 from ray.exceptions import RayActorError
@@ -13,20 +13,19 @@ from ray.serve.handle import DeploymentHandle
 from zoomqa.core.answer import Answer, Reading, Turn
 from zoomqa.documents.query import check_question
 from zoomqa.documents.scope import Scope
-from zoomqa.documents.showing.view import Stretch, view_around
-from zoomqa.documents.splitting.passage import Passage
+from zoomqa.documents.showing.view import Stretch
 from zoomqa.pipeline.plans.following import Request
 from zoomqa.pipeline.select import Selection
 from zoomqa.readers.base import Task
 from zoomqa_serve.access import Caller
-from zoomqa_serve.collection import Job
+from zoomqa_serve.collection import Collection
 from zoomqa_serve.extraction import Upload
 from zoomqa_serve.feedback.recorder import Recorder
 from zoomqa_serve.guards import Admission, Quotas
-from zoomqa_serve.layout import Sent, document_of
+from zoomqa_serve.layout import Sent
 from zoomqa_serve.metrics import Metrics
 from zoomqa_serve.models import Models
-from zoomqa_serve.printing import Pdf, Printing, indexed_pdf
+from zoomqa_serve.printing import Pdf, Printing
 from zoomqa_serve.schemas import (
     AddRequest,
     AnswerRequest,
@@ -37,6 +36,8 @@ from zoomqa_serve.schemas import (
 from zoomqa_serve.settings import ServiceSettings
 from zoomqa_serve.stages import Asked, ReaderTask, Retrieved
 from zoomqa_serve.uploads import Uploads
+
+Arguments = TypeVarTuple("Arguments")
 
 _ATTEMPTS = 4
 _LONG_READING = 1500  # Characters of evidence. They take twice as long as a usual reading.
@@ -94,36 +95,21 @@ class Service:
     async def print_page(self, pdf: Pdf, number: int) -> bytes:
         return await self._stage("extraction", Printing(pdf, number))
 
-    async def indexed_pdf(self, caller: Caller, id_: str) -> Pdf:
-        limit = self._settings.max_upload_bytes
-        return await self._on_collection(lambda it: indexed_pdf(it.seen_by(caller), id_, limit))
-
-    async def listing(self, caller: Caller, contains: str, offset: int, limit: int) -> Any:
-        return await self._on_collection(
-            lambda it: it.seen_by(caller).listing(contains, offset, limit)
-        )
-
     async def context(self, caller: Caller, id_: str, handle: str | None, stretch: Stretch) -> Any:
-        if handle is None:
-            return await self._on_collection(
-                lambda it: view_around(it.seen_by(caller).text_of(id_), stretch)
-            )
-        sent = Sent(id_, *await self._uploads.text_and_layout(caller.name, handle))
-        return await self._on_collection(
-            lambda _: view_around([Passage.whole(document_of(sent))], stretch)
-        )
+        document: Sent | str = id_
+        if handle is not None:
+            document = Sent(id_, *await self._uploads.text_and_layout(caller.name, handle))
+        return await self.on_collection(Collection.context, caller, document, stretch)
 
     async def add(self, caller: Caller, request: AddRequest) -> Any:
-        sent, over_files = await self._sent(caller, request.documents), request.replace
+        sent = await self._sent(caller, request.documents)
         documents = [(s, body.meta) for s, body in zip(sent, request.documents, strict=True)]
-        return await self._on_collection(lambda it: it.add(caller, documents, over_files))
+        return await self.on_collection(Collection.add, caller, documents, request.replace)
 
-    async def remove(self, caller: Caller, id_: str) -> Any:
-        return await self._on_collection(lambda it: it.remove(caller, id_))
-
-    async def _on_collection(self, job: Job) -> Any:
-        """The job is pickled, so it must not refer to `self`."""
-        return await self._stage("collection", job, in_bulk=True)
+    async def on_collection(
+        self, method: Callable[[Collection, *Arguments], Any], *arguments: *Arguments
+    ) -> Any:
+        return await self._stage("collection", (method, arguments), in_bulk=True)
 
     async def started(self) -> bool:
         """Whether every deployment has come up. After that, Serve replaces replicas that die."""

@@ -3,13 +3,19 @@
 import sys
 from importlib import import_module
 
+_UNUSED_BY_US = ("scipy", "sklearn")
+
 
 def import_nltk_quickly() -> None:
-    """Where it finds SciPy, NLTK spends a second importing it for functions that we never call."""
-    if "scipy" in sys.modules:
-        return
-    sys.modules["scipy"] = None  # type: ignore[assignment]  # Python's mark for "not there".
+    """NLTK imports these if it finds them, which takes a second, for functions that we never call.
+
+    They are hidden only meanwhile. It leaves NLTK without those functions, so the library, which
+    runs in other people's programs, never calls this.
+    """
+    hidden = [name for name in _UNUSED_BY_US if name not in sys.modules]
+    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]  # None means "not there".
     try:
         import_module("nltk")
     finally:
-        del sys.modules["scipy"]
+        for name in hidden:
+            del sys.modules[name]
