@@ -84,7 +84,7 @@ class Access:
         return grants
 
     def _granted(self, grants: Grants, name: str, groups: Sequence[str]) -> Caller:
-        own = grants.to(name, groups)
+        own = grants.given_to(name, groups)
         changed = [folder for grant in own for folder in grant.change]
         read = [folder for grant in own for folder in grant.read]
         real, owned = self._real([*read, *changed]), _scope(self._real(changed), changed)

@@ -42,7 +42,7 @@ _PAGE_CONSTANTS = {
 
 def create_api(settings: ServiceSettings, key: str | None, service: Service) -> FastAPI:
     @asynccontextmanager
-    async def upkeep(api: FastAPI) -> AsyncIterator[None]:
+    async def lifespan(api: FastAPI) -> AsyncIterator[None]:
         tasks = [asyncio.create_task(service.models.follow())] if settings.model_file else []
         if service.recorder:
             tasks.append(asyncio.create_task(service.recorder.sweep()))
@@ -51,7 +51,7 @@ def create_api(settings: ServiceSettings, key: str | None, service: Service) -> 
             task.cancel()
 
     api = FastAPIOffline(
-        lifespan=upkeep,
+        lifespan=lifespan,
         title="ZoomQA",
         version=version("zoomqa"),
         redoc_url=None,

@@ -39,10 +39,10 @@ class Ingress:
     def __serve_build_asgi_app__(self) -> FastAPI:
         return self._api
 
-    async def news(self) -> list[str]:
-        """The messages about changes of model since the last call."""
-        news = self._service.models.news
-        return [news.popleft() for _ in range(len(news))]
+    async def messages(self) -> list[str]:
+        """Those about changes of model, since the last call."""
+        waiting = self._service.models.messages
+        return [waiting.popleft() for _ in range(len(waiting))]
 
     async def drain(self) -> None:
         """Refuses new requests, and returns when those in progress are answered."""

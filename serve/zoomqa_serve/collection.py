@@ -14,7 +14,7 @@ from zoomqa.index.changes import Changes
 from zoomqa.index.index import Index
 from zoomqa_serve.access import Caller
 from zoomqa_serve.errors import ForbiddenError
-from zoomqa_serve.layout import Sent, document_of
+from zoomqa_serve.layout import SentDocument, document_of
 from zoomqa_serve.printing import Pdf, indexed_pdf
 from zoomqa_serve.settings import ServiceSettings
 from zoomqa_serve.stages import index_of
@@ -33,9 +33,9 @@ class Collection:
     def listing(self, caller: Caller, contains: str, offset: int, limit: int) -> dict[str, Any]:
         return self._seen_by(caller).listing(contains, offset, limit)
 
-    def context(self, caller: Caller, document: Sent | str, stretch: Stretch) -> dict[str, Any]:
+    def context(self, caller: Caller, document: SentDocument | str, stretch: Stretch) -> Any:
         """`document` is an upload, or an id in the index."""
-        if isinstance(document, Sent):
+        if isinstance(document, SentDocument):
             return view_around([Passage.whole(document_of(document))], stretch)
         return view_around(self._seen_by(caller).text_of(document), stretch)
 
@@ -43,7 +43,10 @@ class Collection:
         return indexed_pdf(self._seen_by(caller), document_id, self._most_file_bytes)
 
     def add(
-        self, caller: Caller, documents: Sequence[tuple[Sent, Mapping[str, Any]]], over_files: bool
+        self,
+        caller: Caller,
+        documents: Sequence[tuple[SentDocument, Mapping[str, Any]]],
+        over_files: bool,
     ) -> Changes:
         """Each has its meta. With `over_files`, it may take the id of one that came from a file."""
         with self._changing:

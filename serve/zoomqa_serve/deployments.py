@@ -15,8 +15,8 @@ from zoomqa.core.errors import ZoomQAError
 from zoomqa_serve.collection import Collection
 from zoomqa_serve.extraction import Upload, extract
 from zoomqa_serve.listening import keep_replica_on_node_address
-from zoomqa_serve.models import Loaded
-from zoomqa_serve.printing import Printer, Printing
+from zoomqa_serve.models import LoadedStages
+from zoomqa_serve.printing import PageRequest, Printer
 from zoomqa_serve.settings import ServiceSettings
 from zoomqa_serve.stages import Generation, Retrieval, Selection, context_words, isolated
 
@@ -26,7 +26,7 @@ Process = Callable[[Sequence[Any]], Sequence[Any]]
 
 
 class _Deployment:
-    _loaded: Loaded[Any]
+    _loaded: LoadedStages[Any]
 
     def __init__(self) -> None:
         keep_replica_on_node_address()
@@ -46,7 +46,7 @@ class Batched(_Deployment):
             # A chat reader gains nothing from a batch, where each would wait for all the others.
             return STAGES[name](own), name == "generation" and context_words(own) > 0
 
-        self._loaded = Loaded(settings, load)
+        self._loaded = LoadedStages(settings, load)
         self._in_batch.set_max_batch_size(getattr(settings, name).batch_size)
 
     async def run(self, item: Any, *, model: str | None) -> Any:
@@ -79,7 +79,8 @@ class Bulk(_Deployment):
                 stage(each)
             return stage
 
-        self._loaded = Loaded(settings.with_changes(selection=threads, generation=threads), load)
+        with_threads = settings.with_changes(selection=threads, generation=threads)
+        self._loaded = LoadedStages(with_threads, load)
 
     async def run(self, item: Any, stage: str, *, model: str | None) -> Any:
         stages = await self._loaded.in_use(model)
@@ -94,9 +95,9 @@ class Extraction(_Deployment):
     async def load(self, model: str) -> None:
         """Reading a file needs no model."""
 
-    async def run(self, job: Upload | Printing, *, model: str | None) -> Any:
+    async def run(self, job: Upload | PageRequest, *, model: str | None) -> Any:
         try:
-            if isinstance(job, Printing):
+            if isinstance(job, PageRequest):
                 return await self._printer.page(job)
             return await extract(job, self._settings)
         except ZoomQAError as error:  # As a result, as `isolated` gives it: Ray would wrap it.

@@ -68,7 +68,7 @@ class Grants(Settings):
     def holder_of(self, digest: str) -> str | None:
         return next((name for name, each in self.people.items() if each.key_sha256 == digest), None)
 
-    def to(self, name: str, groups: Sequence[str]) -> list[Grant]:
+    def given_to(self, name: str, groups: Sequence[str]) -> list[Grant]:
         """`groups` are those that the proxy has named."""
         person = self.people.get(name, Person())
         return [person, *(self.groups[g] for g in (*person.groups, *groups) if g in self.groups)]

@@ -13,7 +13,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from zoomqa_serve.access import Access, Caller
 from zoomqa_serve.errors import error_response
-from zoomqa_serve.origins import refuse_strangers
+from zoomqa_serve.origins import refuse_unknown_hosts
 from zoomqa_serve.settings import ServiceSettings
 
 _CALLER = "zoomqa.caller"  # Its key in a request's ASGI scope.
@@ -31,7 +31,7 @@ async def _caller(request: Request) -> Caller:
     return request.scope[_CALLER]
 
 
-Calling = Annotated[Caller, Depends(_caller)]
+CurrentCaller = Annotated[Caller, Depends(_caller)]
 
 
 class Admission:
@@ -93,7 +93,7 @@ class Guard:
         settings, headers = self._settings, Headers(scope=scope)
         route = scope["path"].removeprefix(scope.get("root_path", ""))
         if self._access.is_open:
-            refuse_strangers(headers, settings.allowed_hosts)
+            refuse_unknown_hosts(headers, settings.allowed_hosts)
         if scope["method"] in ("GET", "HEAD") and "v1/" not in route:
             await self._app(scope, receive, send)
             return

@@ -19,7 +19,7 @@ _CACHED_CHARACTERS = 4_000_000
 _LAYOUT_TO_TEXT = 4  # Characters of a layout that cost about as much as one of text.
 
 
-class Sent(NamedTuple):
+class SentDocument(NamedTuple):
     """A document as a client gave it. Only a stage takes the time to unpack it."""
 
     id: str
@@ -43,12 +43,12 @@ def layout_of(document: Document) -> str:
     return layout.model_dump_json(exclude_defaults=True)
 
 
-def document_of(sent: Sent) -> Document:
+def document_of(sent: SentDocument) -> Document:
     return _unpacked(sent)[0]
 
 
 @cached(bounded_cache(_CACHED_CHARACTERS, lambda entry: entry[1]), lock=Lock())
-def _unpacked(sent: Sent) -> tuple[Document, int]:
+def _unpacked(sent: SentDocument) -> tuple[Document, int]:
     return _document(*sent), sent.size + ENTRY_CHARACTERS
 
 
@@ -60,13 +60,13 @@ def _document(name: str, text: str, layout: str | None) -> Document:
         parsed = _Layout.model_validate_json(layout)
     except ValidationError as error:
         raise refusal from error
-    if parsed.structure.checksum != checksum(text) or not _is_sound(parsed.structure, len(text)):
+    if parsed.structure.checksum != checksum(text) or not _is_valid(parsed.structure, len(text)):
         raise refusal
     landmarks = tuple((offset, name + place) for offset, place in parsed.places)
     return Document(name, text, structure=parsed.structure, landmarks=landmarks)
 
 
-def _is_sound(structure: Structure, length: int) -> bool:
+def _is_valid(structure: Structure, length: int) -> bool:
     for spans in (structure.blocks, structure.markup):
         edges = [0, *(edge for span in spans for edge in (span.start, span.end)), length]
         if any(earlier > later for earlier, later in pairwise(edges)):

@@ -1,4 +1,4 @@
-"""Taking up another model while serving.
+"""Changing the model while serving.
 
 The ingress watches the file that names the model, and has each deployment load a new one beside the
 old. Only when all have does it name the new one in its calls. A request keeps to one throughout.
@@ -29,7 +29,7 @@ logger = logging.getLogger("ray.serve")
 Stage = TypeVar("Stage")
 
 _POLL_SECONDS = 1
-_KEPT_NEWS = 20
+_KEPT_MESSAGES = 20
 _IDLE_SECONDS = 600  # After which a replica lets go of the other model.
 
 
@@ -60,7 +60,7 @@ def first_model(settings: ServiceSettings) -> str | None:
     return settings.model
 
 
-class Loaded(Generic[Stage]):
+class LoadedStages(Generic[Stage]):
     """A replica's stage for each model that is in use. One that loads holds up no other."""
 
     def __init__(self, settings: ServiceSettings, load: Callable[[ServiceSettings], Stage]) -> None:
@@ -99,7 +99,7 @@ class Loaded(Generic[Stage]):
         return stage
 
 
-class Models:
+class ModelWatcher:
     """In the ingress: follows the model file, and says which model a request is to use."""
 
     def __init__(
@@ -110,7 +110,7 @@ class Models:
     ) -> None:
         self._settings, self._metrics = settings, metrics
         self._deployments = list(deployments.values())
-        self.news: deque[str] = deque(maxlen=_KEPT_NEWS)  # Until `zoomqa serve` fetches it.
+        self.messages: deque[str] = deque(maxlen=_KEPT_MESSAGES)  # Until `zoomqa serve` fetches it.
         self._switch_to(self._model(first_model(settings)))
 
     @property
@@ -128,14 +128,14 @@ class Models:
             if seen != (state := await asyncio.to_thread(_state_of, file)):
                 seen = state
                 try:
-                    await self._take_up(await asyncio.to_thread(named_in, str(file)))
+                    await self._load_and_switch(await asyncio.to_thread(named_in, str(file)))
                 except Exception as error:
                     self._metrics.model_failures.inc()
                     cause = first_line(getattr(error, "cause", error))
                     self._tell(f"the model could not be taken up: {cause}")
             await asyncio.sleep(_POLL_SECONDS)
 
-    async def _take_up(self, name: str) -> None:
+    async def _load_and_switch(self, name: str) -> None:
         model = await asyncio.to_thread(self._model, name)
         try:
             await asyncio.gather(*(each.load.remote(name) for each in self._deployments))
@@ -149,7 +149,7 @@ class Models:
 
     def _tell(self, message: str) -> None:
         logger.warning("%s", message)
-        self.news.append(message)
+        self.messages.append(message)
 
     def _model(self, name: str | None) -> Model:
         return Model(name, context_words(self._settings.with_changes(model=name)))

@@ -9,7 +9,7 @@ from fastapi import HTTPException
 from starlette.datastructures import Headers
 
 
-def refuse_strangers(headers: Headers, allowed_hosts: Sequence[str]) -> None:
+def refuse_unknown_hosts(headers: Headers, allowed_hosts: Sequence[str]) -> None:
     """For a server with no key. A site can point its own name at us, but not an address or ours."""
     allowed = {name.casefold() for name in allowed_hosts}
     host = headers.get("host", "").casefold()

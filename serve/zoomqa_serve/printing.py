@@ -14,7 +14,7 @@ from zoomqa.documents.formats.pdf import page_printer
 from zoomqa.documents.splitting.passage import Passage
 from zoomqa.index.index import Index
 from zoomqa_serve.extraction import Extracted, Upload, extract, output_of
-from zoomqa_serve.layout import Sent, document_of
+from zoomqa_serve.layout import SentDocument, document_of
 from zoomqa_serve.settings import ServiceSettings
 
 _REMEMBERED_FILES = 1000
@@ -26,7 +26,7 @@ class Pdf(NamedTuple):
     indexed: str | None = None  # The digest of the text that the index has for it.
 
 
-class Printing(NamedTuple):
+class PageRequest(NamedTuple):
     pdf: Pdf
     number: int
 
@@ -54,9 +54,9 @@ class Printer:
         self._settings = settings
         self._digests = LRUCache[bytes, str](_REMEMBERED_FILES)
 
-    async def page(self, printing: Printing) -> bytes:
+    async def page(self, request: PageRequest) -> bytes:
         """Gives the response, which is JSON already."""
-        pdf, number = printing
+        pdf, number = request
         if pdf.indexed and pdf.indexed != await self._text_digest(pdf.content):
             raise ZoomQAError(_CHANGED)
         printer = page_printer(number, self._settings.extraction_memory_mb << 20)
@@ -76,7 +76,8 @@ class Printer:
 
 def _indexed_text(extracted: Extracted) -> str:
     """An index keeps the text from the first region to the last."""
-    regions = Passage.whole(document_of(Sent("", extracted.text, extracted.layout))).regions()
+    document = document_of(SentDocument("", extracted.text, extracted.layout))
+    regions = Passage.whole(document).regions()
     return extracted.text[regions[0].start : regions[-1].end] if regions else ""
 
 

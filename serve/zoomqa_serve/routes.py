@@ -12,7 +12,7 @@ from zoomqa_serve.access import NOTHING
 from zoomqa_serve.collection import Collection
 from zoomqa_serve.extraction import Upload
 from zoomqa_serve.feedback.routes import add_feedback
-from zoomqa_serve.guards import Calling
+from zoomqa_serve.guards import CurrentCaller
 from zoomqa_serve.printing import Pdf
 from zoomqa_serve.review import add_review
 from zoomqa_serve.service import Service
@@ -31,7 +31,7 @@ def create_routes(service: Service, settings: ServiceSettings) -> APIRouter:
             if isinstance(documents, list) and len(documents) > settings.max_documents:
                 raise HTTPException(413, f"over the limit of {settings.max_documents:,} documents")
 
-    async def may_change(caller: Calling) -> None:
+    async def may_change(caller: CurrentCaller) -> None:
         if caller.changeable == NOTHING:
             raise HTTPException(403, "this service doesn't allow you changes to its index")
 
@@ -55,17 +55,17 @@ def _add_questions(routes: APIRouter, service: Service, checks: list[Any]) -> No
     options: dict[str, Any] = {"dependencies": checks, "response_model_exclude_unset": True}
 
     @routes.post("/answer", response_model=schemas.AnswerResponse, **options)
-    async def answer(caller: Calling, request: schemas.AnswerRequest) -> Any:
+    async def answer(caller: CurrentCaller, request: schemas.AnswerRequest) -> Any:
         """A short answer, with its evidence and the causal relations used."""
         return await service.answer(caller, request)
 
     @routes.post("/select", response_model=schemas.SelectResponse, **options)
-    async def select(caller: Calling, request: schemas.SelectRequest) -> Any:
+    async def select(caller: CurrentCaller, request: schemas.SelectRequest) -> Any:
         """The evidence alone, for a reader of your own."""
         return await service.select(caller, request)
 
     @routes.post("/causes", response_model=schemas.CausesResponse, **options)
-    async def causes(caller: Calling, request: schemas.CausesRequest) -> Any:
+    async def causes(caller: CurrentCaller, request: schemas.CausesRequest) -> Any:
         """The causal relations whose effect matches the question."""
         return await service.causes(caller, request)
 
@@ -73,7 +73,7 @@ def _add_questions(routes: APIRouter, service: Service, checks: list[Any]) -> No
 def _add_reading(routes: APIRouter, service: Service) -> None:
     @routes.post("/extract", response_model=schemas.ExtractResponse, openapi_extra=_TAKES_A_FILE)
     async def extract(
-        caller: Calling,
+        caller: CurrentCaller,
         request: Request,
         format: Annotated[str, Query(pattern=r"^\w{1,10}$")] = "txt",
     ) -> Response:
@@ -83,7 +83,7 @@ def _add_reading(routes: APIRouter, service: Service) -> None:
 
     @routes.get("/documents", response_model=schemas.DocumentsResponse)
     async def documents(
-        caller: Calling,
+        caller: CurrentCaller,
         contains: str = "",
         offset: Annotated[int, Query(ge=0)] = 0,
         limit: Annotated[int, Query(ge=1, le=1000)] = 100,
@@ -93,7 +93,7 @@ def _add_reading(routes: APIRouter, service: Service) -> None:
 
     @routes.get("/context", response_model=schemas.ContextResponse)
     async def context(
-        caller: Calling,
+        caller: CurrentCaller,
         document_id: str = "1",
         handle: str | None = None,
         start: int = 0,
@@ -116,7 +116,7 @@ def _add_pages(routes: APIRouter, service: Service) -> None:
 
     @routes.get("/page", response_model=schemas.PrintedPageResponse)
     async def indexed_page(
-        caller: Calling, document_id: str, number: Annotated[int, Query(ge=1)] = 1
+        caller: CurrentCaller, document_id: str, number: Annotated[int, Query(ge=1)] = 1
     ) -> Response:
         """The same for a PDF of the index, while its file has the text that was indexed."""
         pdf = await service.on_collection(Collection.pdf, caller, document_id)
@@ -125,11 +125,11 @@ def _add_pages(routes: APIRouter, service: Service) -> None:
 
 def _add_changes(routes: APIRouter, service: Service, allowed: Any, few: Any) -> None:
     @routes.post("/documents", response_model=schemas.ChangesResponse, dependencies=[allowed, few])
-    async def add(caller: Calling, request: schemas.AddRequest) -> Any:
+    async def add(caller: CurrentCaller, request: schemas.AddRequest) -> Any:
         """Adds documents to the index. Each replaces any that was added with its id."""
         return await service.add(caller, request)
 
     @routes.delete("/documents", response_model=schemas.ChangesResponse, dependencies=[allowed])
-    async def remove(caller: Calling, id: str) -> Any:
+    async def remove(caller: CurrentCaller, id: str) -> Any:
         """Removes a document from the index."""
         return await service.on_collection(Collection.remove, caller, id)

@@ -38,7 +38,7 @@ logger = logging.getLogger("zoomqa.serve")
 
 _NAME = "zoomqa"
 _DRAIN_SECONDS = 60
-_NEWS_SECONDS = 3
+_RELAY_SECONDS = 3
 _QUIET = {"log_level": "WARNING", "enable_access_log": False}
 
 
@@ -84,11 +84,11 @@ def run(
                 GPU=sum(stage.gpus * stage.min_replicas for stage in stages),
             )
             with ending_with_ray():
-                _serve(application, host, port, watcher, has_news=bool(settings.model_file))
+                _serve(application, host, port, watcher, relays=bool(settings.model_file))
 
 
 def _serve(
-    application: serve.Application, host: str, port: int, watcher: Watcher | None, *, has_news: bool
+    application: serve.Application, host: str, port: int, watcher: Watcher | None, *, relays: bool
 ) -> None:
     stop = _stop_on_signal()  # First, as requests can come in before `serve.run` returns.
     if watcher:
@@ -103,8 +103,8 @@ def _serve(
     if not stop.is_set():
         logger.info("serving at http://%s:%d/", f"[{host}]" if ":" in host else host, port)
     while not stop.wait(1):  # On Windows, a wait with no end takes no signal.
-        if has_news:
-            _relay_news(ingress)
+        if relays:
+            _relay_messages(ingress)
     last_resort = threading.Timer(3 * _DRAIN_SECONDS, abort, ["Ray did not stop in time"])
     last_resort.daemon = True
     last_resort.start()
@@ -116,10 +116,10 @@ def _serve(
         last_resort.cancel()
 
 
-def _relay_news(ingress: DeploymentHandle) -> None:
+def _relay_messages(ingress: DeploymentHandle) -> None:
     """A replica's own log doesn't reach the terminal."""
     with suppress(TimeoutError, RayError, serve.exceptions.RayServeException):
-        for message in ingress.news.remote().result(timeout_s=_NEWS_SECONDS):
+        for message in ingress.messages.remote().result(timeout_s=_RELAY_SECONDS):
             logger.info("%s", message)
 
 

@@ -22,10 +22,10 @@ from zoomqa_serve.collection import Collection
 from zoomqa_serve.extraction import Upload
 from zoomqa_serve.feedback.recorder import Recorder
 from zoomqa_serve.guards import Admission, Quotas
-from zoomqa_serve.layout import Sent
+from zoomqa_serve.layout import SentDocument
 from zoomqa_serve.metrics import Metrics
-from zoomqa_serve.models import Models
-from zoomqa_serve.printing import Pdf, Printing
+from zoomqa_serve.models import ModelWatcher
+from zoomqa_serve.printing import PageRequest, Pdf
 from zoomqa_serve.schemas import (
     AddRequest,
     AnswerRequest,
@@ -34,7 +34,7 @@ from zoomqa_serve.schemas import (
     SelectRequest,
 )
 from zoomqa_serve.settings import ServiceSettings
-from zoomqa_serve.stages import Asked, ReaderTask, Retrieved
+from zoomqa_serve.stages import QueryRequest, ReaderTask, Retrieved
 from zoomqa_serve.uploads import Uploads
 
 Arguments = TypeVarTuple("Arguments")
@@ -51,7 +51,7 @@ class Service:
         self._started = False
         self.admission = Admission()
         self.metrics = Metrics(lambda: self.admission.in_progress)
-        self.models = Models(settings, deployments, self.metrics)
+        self.models = ModelWatcher(settings, deployments, self.metrics)
         self.recorder = Recorder(settings, self._perform) if settings.feedback else None
 
     async def causes(self, caller: Caller, request: CausesRequest) -> dict[str, Any]:
@@ -65,7 +65,7 @@ class Service:
     async def answer(self, caller: Caller, request: AnswerRequest) -> dict[str, Any]:
         words = 0 if self._settings.sentences else self.models.pinned.context_words
         options = {"top": request.top, "sentences": request.sentences, "depth": request.depth}
-        understood = await self._understood(request)
+        understood = await self._standalone(request)
         whole = request.model_copy(update={"question": understood.question})
         retrieved = await self._retrieve(
             caller, whole, words=words, intent=understood.intent, **options
@@ -76,7 +76,7 @@ class Service:
         else:
             answer, fields = await self._read(selection), {}
         self.metrics.answers.labels("refused" if answer.answer is None else "answered").inc()
-        return answer.to(request.question).to_dict() | fields | _warnings(retrieved)
+        return answer.as_reply_to(request.question).to_dict() | fields | _warnings(retrieved)
 
     async def _read(self, selection: Selection) -> Answer:
         # `bulk` has no GPU, and no room for another copy of a chat model.
@@ -93,16 +93,16 @@ class Service:
         return extracted.response
 
     async def print_page(self, pdf: Pdf, number: int) -> bytes:
-        return await self._stage("extraction", Printing(pdf, number))
+        return await self._stage("extraction", PageRequest(pdf, number))
 
     async def context(self, caller: Caller, id_: str, handle: str | None, stretch: Stretch) -> Any:
-        document: Sent | str = id_
+        document: SentDocument | str = id_
         if handle is not None:
-            document = Sent(id_, *await self._uploads.text_and_layout(caller.name, handle))
+            document = SentDocument(id_, *await self._uploads.text_and_layout(caller.name, handle))
         return await self.on_collection(Collection.context, caller, document, stretch)
 
     async def add(self, caller: Caller, request: AddRequest) -> Any:
-        sent = await self._sent(caller, request.documents)
+        sent = await self._documents(caller, request.documents)
         documents = [(s, body.meta) for s, body in zip(sent, request.documents, strict=True)]
         return await self.on_collection(Collection.add, caller, documents, request.replace)
 
@@ -121,7 +121,9 @@ class Service:
                 return False
         return self._started
 
-    async def _sent(self, caller: Caller, bodies: Sequence[DocumentBody]) -> list[Sent]:
+    async def _documents(
+        self, caller: Caller, bodies: Sequence[DocumentBody]
+    ) -> list[SentDocument]:
         documents, characters, limit = [], 0, self._settings.max_characters
         for number, body in enumerate(bodies, start=1):
             text, layout = body.text, body.layout
@@ -131,14 +133,14 @@ class Service:
                 raise HTTPException(
                     413, f"the documents are over the limit of {limit:,} characters"
                 )
-            documents.append(Sent(body.id or str(number), text, layout))
+            documents.append(SentDocument(body.id or str(number), text, layout))
         return documents
 
     def _check_length(self, question: str) -> None:
         if len(question) > (limit := self._settings.max_question_characters):
             raise HTTPException(422, f"the question is over the limit of {limit:,} characters")
 
-    async def _understood(self, request: AnswerRequest) -> Request:
+    async def _standalone(self, request: AnswerRequest) -> Request:
         self._check_length(request.question)
         check_question(request.question)
         asked = Request.of(request.question, [Turn(t.question, t.answer) for t in request.earlier])
@@ -146,10 +148,10 @@ class Service:
 
     async def _retrieve(self, caller: Caller, request: CausesRequest, **options: Any) -> Retrieved:
         self._check_length(request.question)
-        documents = await self._sent(caller, request.documents or [])
+        documents = await self._documents(caller, request.documents or [])
         scope = Scope.of(request.within or (), request.meta, on_disk=False)
         is_long = sum(document.size for document in documents) > self._settings.bulk_characters
-        asked = Asked(request.question, documents, scope, caller.readable, options)
+        asked = QueryRequest(request.question, documents, scope, caller.readable, options)
         retrieved = await self._stage("retrieval", asked, in_bulk=is_long)
         self.metrics.index_missing.inc(retrieved.index_missing)
         return retrieved

@@ -21,7 +21,7 @@ from zoomqa.readers import class_of
 from zoomqa.readers.base import Task
 from zoomqa.selectors import load_selector
 from zoomqa.settings.saved import SavedModel
-from zoomqa_serve.layout import Sent, document_of
+from zoomqa_serve.layout import SentDocument, document_of
 from zoomqa_serve.settings import ServiceSettings
 
 logger = logging.getLogger("ray.serve")
@@ -31,9 +31,9 @@ Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
-class Asked:
+class QueryRequest:
     question: str
-    documents: list[Sent]
+    documents: list[SentDocument]
     scope: Scope
     readable: Scope  # All of the index that its caller may see.
     options: dict[str, Any]  # Those of `Query.about`.
@@ -98,12 +98,12 @@ class Retrieval:
         self._settings = SavedModel.load(settings.model).settings.with_changes(theta=settings.theta)
         self._index, self._selector = index_of(settings), settings.selector
 
-    def __call__(self, items: Sequence[Asked]) -> list[Retrieved | IndexUnavailableError]:
+    def __call__(self, items: Sequence[QueryRequest]) -> list[Retrieved | IndexUnavailableError]:
         runs = groupby(items, lambda item: item.readable)
         return [each for readable, run in runs for each in self._retrieve(readable, run)]
 
     def _retrieve(
-        self, readable: Scope, items: Iterable[Asked]
+        self, readable: Scope, items: Iterable[QueryRequest]
     ) -> list[Retrieved | IndexUnavailableError]:
         index = self._index and self._index.restricted_to(readable)
         queries = [item.query() for item in items]

@@ -34,7 +34,7 @@ class Uploads:
     async def keep(self, owner: str, extracted: Extracted) -> None:
         def write() -> None:
             content = json.dumps([extracted.text, extracted.layout]).encode()
-            self._cull(self._most_bytes - len(content))
+            self._evict(self._most_bytes - len(content))
             with replacing(self._path(owner, extracted.handle), private=True) as scratch:
                 scratch.write_bytes(content)
 
@@ -42,7 +42,7 @@ class Uploads:
 
     async def text_and_layout(self, owner: str, handle: str) -> tuple[str, str]:
         def read(path: Path) -> tuple[str, str] | None:
-            with suppress(FileNotFoundError, ValueError):  # Another replica may have culled it.
+            with suppress(FileNotFoundError, ValueError):  # Another replica may have evicted it.
                 if time.time() - path.stat().st_mtime <= self._seconds:
                     os.utime(path)
                     text, layout = json.loads(path.read_bytes())
@@ -58,7 +58,7 @@ class Uploads:
         name = hashlib.sha256(json.dumps([owner, handle]).encode()).hexdigest()
         return self._folder / f"{name}{_SUFFIX}"
 
-    def _cull(self, room: int) -> None:
+    def _evict(self, room: int) -> None:
         """Those that have expired go, and the least recently used until the rest fit."""
         kept = []
         for path in self._folder.glob(f"*{_SUFFIX}"):

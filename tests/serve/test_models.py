@@ -9,7 +9,7 @@ from zoomqa import ZoomQAError
 from zoomqa.settings.saved import SavedModel
 from zoomqa_serve.app import build
 from zoomqa_serve.metrics import Metrics
-from zoomqa_serve.models import Loaded, Models
+from zoomqa_serve.models import LoadedStages, ModelWatcher
 from zoomqa_serve.settings import ServiceSettings
 
 
@@ -23,9 +23,12 @@ def test_a_model_that_one_stage_can_not_load_is_used_by_none_even_after_a_restar
             raise ZoomQAError("damaged")
         return "the first"
 
-    stages = {"easy": Loaded(settings, lambda own: own.model), "picky": Loaded(settings, picky)}
+    stages = {
+        "easy": LoadedStages(settings, lambda own: own.model),
+        "picky": LoadedStages(settings, picky),
+    }
     handles = {n: SimpleNamespace(load=SimpleNamespace(remote=s.of)) for n, s in stages.items()}
-    models = Models(settings, handles, metrics := Metrics(lambda: 0))
+    models = ModelWatcher(settings, handles, metrics := Metrics(lambda: 0))
 
     async def after_the_failure():
         following = asyncio.create_task(models.follow())

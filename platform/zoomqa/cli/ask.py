@@ -78,11 +78,11 @@ def _ask(options: argparse.Namespace) -> None:
         else nullcontext()
     ):
         qa = ZoomQA(**model_arguments(options))
-        wishes = {"top": options.top, "depth": options.depth, **filters}
+        arguments = {"top": options.top, "depth": options.depth, **filters}
 
         def answer(question: str, earlier: Sequence[Answer] = ()) -> Answer:
             with showing_evidence() as show:
-                found = qa.ask(question, *documents, on_evidence=show, earlier=earlier, **wishes)
+                found = qa.ask(question, *documents, on_evidence=show, earlier=earlier, **arguments)
             if options.json:
                 print(json.dumps(found.to_dict(), ensure_ascii=False), flush=True)
             else:

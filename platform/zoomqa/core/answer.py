@@ -83,8 +83,8 @@ class Answer:
     # What was calculated or listed; or why the request is not served, and what can be asked.
     explanation: str | None = None
 
-    def to(self, asked: str) -> "Answer":
-        """As the answer to what was asked, which its own question wrote out in full."""
+    def as_reply_to(self, asked: str) -> "Answer":
+        """If `asked` was a follow-up, the whole question that was answered becomes `understood`."""
         if asked == self.question:
             return self
         return replace(self, question=asked, understood=self.question)

@@ -27,7 +27,7 @@ logger = logging.getLogger(__name__)
 SIZE_VARIABLE = "ZOOMQA_DOCUMENT_CACHE_MB"
 _DEFAULT_MB = 512
 _WAIT_SECONDS = 2  # For another command that is writing.
-_FAULTS = (OSError, sqlite3.Error, diskcache.Timeout, InvalidTag)
+_ERRORS = (OSError, sqlite3.Error, diskcache.Timeout, InvalidTag)
 _FOLDER, _UNENCRYPTED_FOLDER = "encrypted", "documents"
 _NONCE_BYTES = 12
 
@@ -46,13 +46,13 @@ def opened(*texts: str) -> Iterator[None]:
         raise ZoomQAError(f"{SIZE_VARIABLE} must be a whole number, or 0 to keep nothing")
     token, secret = _store.set(None), _secret.set(_digest(texts))
     if int(megabytes):
-        with _or_going_on_without():
+        with _disabled_on_error():
             _store.set(_open(int(megabytes)))
     try:
         yield
     finally:
         if (store := _store.get()) is not None:
-            with _or_going_on_without(), store:
+            with _disabled_on_error(), store:
                 store.cull()
         _store.reset(token)
         _secret.reset(secret)
@@ -69,9 +69,9 @@ def is_open() -> bool:
 
 def get(*key: str | bytes) -> bytes | None:
     if (store := _store.get()) is not None:
-        with _or_going_on_without():
-            place, cipher = _place_and_cipher(key)
-            if kept := store.get(place):
+        with _disabled_on_error():
+            entry, cipher = _entry_and_cipher(key)
+            if kept := store.get(entry):
                 return cipher.decrypt(kept[:_NONCE_BYTES], kept[_NONCE_BYTES:], None)
     return None
 
@@ -79,12 +79,12 @@ def get(*key: str | bytes) -> bytes | None:
 def put(value: bytes, *key: str | bytes) -> None:
     """Only bytes, which the library stores as they are. It would pickle anything else."""
     if (store := _store.get()) is not None:
-        with _or_going_on_without():
-            (place, cipher), nonce = _place_and_cipher(key), os.urandom(_NONCE_BYTES)
-            store.set(place, nonce + cipher.encrypt(nonce, value, None))
+        with _disabled_on_error():
+            (entry, cipher), nonce = _entry_and_cipher(key), os.urandom(_NONCE_BYTES)
+            store.set(entry, nonce + cipher.encrypt(nonce, value, None))
 
 
-def _place_and_cipher(key: tuple[str | bytes, ...]) -> tuple[bytes, AESGCM]:
+def _entry_and_cipher(key: tuple[str | bytes, ...]) -> tuple[bytes, AESGCM]:
     secret = _digest((_secret.get(), *key))
     return _digest(("place", secret)), AESGCM(secret)
 
@@ -101,10 +101,10 @@ def _open(megabytes: int) -> diskcache.Cache:
 
 
 @contextmanager
-def _or_going_on_without() -> Iterator[None]:
+def _disabled_on_error() -> Iterator[None]:
     try:
         yield
-    except _FAULTS as error:
+    except _ERRORS as error:
         _store.set(None)
         logger.warning(
             "going on without the cache in %s (%s)", cache_folder() / _FOLDER, first_line(error)

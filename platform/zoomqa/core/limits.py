@@ -19,7 +19,7 @@ import psutil
 
 _PARENT_VARIABLE = "ZOOMQA_PARENT"
 _WATCH_SECONDS = 0.02
-_WATCHES_PER_CENSUS = 10  # Finding a process's children means listing every process.
+_WATCHES_PER_LISTING = 10  # Finding a process's children means listing every process.
 _PARENT_WATCH_SECONDS = 0.25
 
 
@@ -81,23 +81,23 @@ class Child:
         for turn in count():
             if self._popen.poll() is not None:
                 return
-            if turn % _WATCHES_PER_CENSUS == 0:
-                family = self._family()
-            memory, self._seconds = _usage(family)
+            if turn % _WATCHES_PER_LISTING == 0:
+                processes = self._processes()
+            memory, self._seconds = _usage(processes)
             if memory > self._limits.memory or self._seconds > self._limits.seconds:
                 self.exceeded = "memory" if memory > self._limits.memory else "time"
                 self._kill()
                 return
             time.sleep(_WATCH_SECONDS)
 
-    def _family(self) -> list[psutil.Process]:
+    def _processes(self) -> list[psutil.Process]:
         """In a virtual environment on Windows, even Python itself is a child of the child."""
         with suppress(psutil.Error):
             return [self._process, *self._process.children(recursive=True)]
         return []
 
     def _kill(self) -> None:
-        for process in self._family():
+        for process in self._processes():
             with suppress(psutil.Error):
                 process.kill()
 

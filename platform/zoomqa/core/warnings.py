@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 
-class _Gatherer(logging.Handler):
+class _Recorder(logging.Handler):
     def __init__(self) -> None:
         super().__init__(logging.WARNING)
         self.messages: list[str] = []
@@ -20,9 +20,9 @@ class _Gatherer(logging.Handler):
 @contextmanager
 def recording_warnings() -> Iterator[list[str]]:
     """Those of this thread. They are still logged."""
-    logger, gatherer = logging.getLogger("zoomqa"), _Gatherer()
-    logger.addHandler(gatherer)
+    logger, recorder = logging.getLogger("zoomqa"), _Recorder()
+    logger.addHandler(recorder)
     try:
-        yield gatherer.messages
+        yield recorder.messages
     finally:
-        logger.removeHandler(gatherer)
+        logger.removeHandler(recorder)

@@ -124,7 +124,7 @@ class ZoomQA(EvidenceSelector):
         selections = self._select([query], Scope.of(within, meta), self._words)
         if on_evidence:
             on_evidence(selections[0].evidence)
-        return plans.read(self._answerer, selections)[0].to(question)
+        return plans.read(self._answerer, selections)[0].as_reply_to(question)
 
     def predict(
         self,

@@ -37,7 +37,7 @@ class _Field(NamedTuple):
 
 def as_csv(questions: Sequence[str], rows: Iterable[Row]) -> bytes:
     text = io.StringIO()
-    lines = ([_inert(field.value) for field in line] for line in _lines(questions, rows))
+    lines = ([_escaped(field.value) for field in line] for line in _lines(questions, rows))
     csv.writer(text).writerows(lines)
     return text.getvalue().encode("utf-8-sig")  # Without the mark, Excel takes it for Latin-1.
 
@@ -51,7 +51,7 @@ def as_xlsx(questions: Sequence[str], rows: Iterable[Row]) -> bytes:
     for number, line in enumerate(_lines(questions, rows), start=1):
         for column, field in enumerate(line, start=1):
             cell = sheet.cell(number, column)
-            _put(cell, field.value)
+            _set_value(cell, field.value)
             cell.alignment = wrapped
             if field.colour:
                 cell.fill = PatternFill("solid", fgColor=field.colour)
@@ -113,13 +113,13 @@ def _text(*lines: str | None) -> str:
     return text
 
 
-def _inert(value: str | float) -> str:
+def _escaped(value: str | float) -> str:
     if not isinstance(value, str):
         return f"{value:.2f}"
     return value if _SIGNED_NUMBER.fullmatch(value) else _BEFORE_A_FORMULA.sub("'", value)
 
 
-def _put(cell: Any, value: str | float) -> None:
+def _set_value(cell: Any, value: str | float) -> None:
     if not isinstance(value, str):
         cell.value, cell.number_format = value, "0.00"
     elif value:

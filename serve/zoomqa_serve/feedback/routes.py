@@ -8,7 +8,7 @@ from zoomqa_serve.access import NOTHING
 from zoomqa_serve.feedback import schemas
 from zoomqa_serve.feedback.moderation import Moderation
 from zoomqa_serve.feedback.recorder import Recorder
-from zoomqa_serve.guards import Calling
+from zoomqa_serve.guards import CurrentCaller
 
 
 def _page(
@@ -17,13 +17,13 @@ def _page(
     return slice(offset, offset + limit)
 
 
-async def _owns_some(caller: Calling) -> None:
+async def _owns_some(caller: CurrentCaller) -> None:
     if caller.owned == NOTHING:
         raise HTTPException(403, "feedback is shown only to those who may change a folder")
 
 
 def add_feedback(routes: APIRouter, recorder: Recorder) -> None:
-    async def moderation_for(caller: Calling) -> Moderation:
+    async def moderation_for(caller: CurrentCaller) -> Moderation:
         return Moderation(recorder.store, recorder.index, caller)
 
     Moderating = Annotated[Moderation, Depends(moderation_for)]
@@ -31,7 +31,7 @@ def add_feedback(routes: APIRouter, recorder: Recorder) -> None:
     for_owners: dict[str, Any] = {"dependencies": [Depends(_owns_some)]}
 
     @routes.post("/feedback", response_model=schemas.MarkBody)
-    def mark(caller: Calling, moderation: Moderating, request: schemas.MarkRequest) -> Any:
+    def mark(caller: CurrentCaller, moderation: Moderating, request: schemas.MarkRequest) -> Any:
         """Marks an answer that you were given, in place of any earlier mark."""
         return moderation.shown_mark(recorder.mark(caller, request))
 

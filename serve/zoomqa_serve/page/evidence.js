@@ -2,8 +2,8 @@
 
 import { choose, chosen } from "./choice.js";
 import { element } from "./dom.js";
-import { hideDocument, revealDocument, showDocument } from "./viewer.js";
 import { index } from "./sources.js";
+import { hideDocument, revealDocument, showDocument } from "./viewer.js";
 import { answerColumn, cellSpans, overlap } from "./views.js";
 
 /** What the answer rests on first, and then the rest by score. */

@@ -5,7 +5,7 @@ import { choose, chosen, describe, onChoice } from "./choice.js";
 import { $, button, element } from "./dom.js";
 import { showEvidence, showSource } from "./evidence.js";
 import { feedbackControls } from "./feedback.js";
-import { SLOW, impatiently, showError } from "./messages.js";
+import { SLOW, noticingDelay, showError } from "./messages.js";
 import { clearHighlights } from "./viewer.js";
 
 const DEPTH = 5;
@@ -168,7 +168,7 @@ function withProgress(slot, asking) {
   const control = new AbortController();
   const progress = element("span", "Reading… ");
   fill(slot, element("p.quiet", progress, button("Cancel", () => control.abort())));
-  return impatiently(asking(control.signal), () => progress.append(`${SLOW} `));
+  return noticingDelay(asking(control.signal), () => progress.append(`${SLOW} `));
 }
 
 /** Someone at the keyboard keeps their place when the button that they pressed goes. */

@@ -4,8 +4,8 @@ import { choose, onChoice } from "./choice.js";
 import { get } from "./client.js";
 import { $, button, element } from "./dom.js";
 import { showError } from "./messages.js";
-import { revealDocument, showDocument } from "./viewer.js";
 import { IndexedDocument } from "./sources.js";
+import { revealDocument, showDocument } from "./viewer.js";
 import { counted } from "./wording.js";
 
 let control = null;

@@ -6,11 +6,11 @@ import { $ } from "./dom.js";
 import { showSource } from "./evidence.js";
 import { showRecordingNotice } from "./feedback.js";
 import { ask, retryThoseRefusedForKey, showChosen } from "./history.js";
-import { forget, remember, restore } from "./session.js";
-import { perform, showError } from "./messages.js";
-import { hideDocument } from "./viewer.js";
-import { retryReviewRefusedForKey } from "./review.js";
 import { fillListing } from "./listing.js";
+import { perform, showError } from "./messages.js";
+import { retryReviewRefusedForKey } from "./review.js";
+import { forget, remember, restore } from "./session.js";
+import { hideDocument } from "./viewer.js";
 
 const SAMPLE_QUESTION = "Why did Pump 2 stop?";
 const RETRY_MS = 2000;

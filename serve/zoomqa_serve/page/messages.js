@@ -2,7 +2,7 @@
 
 import { $ } from "./dom.js";
 
-const PATIENCE_MS = 30_000;
+const SLOW_MS = 30_000;
 export const SLOW = "This is taking longer than usual. You can wait, or cancel.";
 
 let current = null;
@@ -12,9 +12,9 @@ export function showError(message = "") {
   if (message) $("fault").scrollIntoView({ block: "nearest" });
 }
 
-/** Awaits `promise`, and calls `complain` if that takes long. */
-export async function impatiently(promise, complain) {
-  const timer = setTimeout(complain, PATIENCE_MS);
+/** Awaits `promise`, and calls `onSlow` if that takes long. */
+export async function noticingDelay(promise, onSlow) {
+  const timer = setTimeout(onSlow, SLOW_MS);
   try {
     return await promise;
   } finally {
@@ -28,7 +28,7 @@ export async function perform(activity, work) {
   const own = (current = new AbortController());
   showProgress(activity);
   try {
-    await impatiently(work(own.signal), () => current === own && showProgress(`${activity} ${SLOW}`));
+    await noticingDelay(work(own.signal), () => current === own && showProgress(`${activity} ${SLOW}`));
   } catch (error) {
     if (!own.signal.aborted) showError(error.message);
   } finally {

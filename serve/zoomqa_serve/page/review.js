@@ -6,8 +6,8 @@ import { MAX_CELLS, MAX_QUESTIONS } from "./constants.js";
 import { $, element } from "./dom.js";
 import { drawGrid } from "./grid.js";
 import { showError } from "./messages.js";
-import { hideDocument } from "./viewer.js";
 import { IndexedDocument } from "./sources.js";
+import { hideDocument } from "./viewer.js";
 import { counted } from "./wording.js";
 
 const MOST_DOCUMENTS = 1000; // The most that the service lists at once.

@@ -18,20 +18,20 @@ let prefersText = false;
  * else at `offset`; or, as it is printed, at `page`. `result` is the answer that they belong to.
  */
 export function showDocument(document, { places = [], target = null, offset = target?.start ?? 0, result, page } = {}) {
-  if (shown?.wish.document !== document) hideDocument();
-  const wish = (wanted = { document, places, target, offset, result, page });
+  if (shown?.request.document !== document) hideDocument();
+  const request = (wanted = { document, places, target, offset, result, page });
   return perform(`Opening ${document.name}…`, async (signal) => {
     const view = await document.viewOf(target ?? { start: offset, end: offset }, signal);
     signal.throwIfAborted();
-    if (!document.isPdf || prefersText) return draw({ wish, view });
-    if (!shown) draw({ wish, view }); // The picture takes a moment.
+    if (!document.isPdf || prefersText) return draw({ request, view });
+    if (!shown) draw({ request, view }); // The picture takes a moment.
     const number = page ?? pageAt(view, offset);
     const outcome = await document.printed(number, signal).then(
       (printed) => ({ printed, number }),
       (error) => ({ note: `This is its text, as the printed page can't be shown. ${error.message}` }),
     );
     signal.throwIfAborted();
-    await draw({ wish, view, ...outcome });
+    await draw({ request, view, ...outcome });
   });
 }
 
@@ -43,7 +43,7 @@ export function hideDocument() {
 
 /** The document stays where it is, and so does one that is on its way. */
 export function clearHighlights() {
-  for (const wish of [wanted, shown?.wish]) if (wish) Object.assign(wish, { places: [], target: null });
+  for (const request of [wanted, shown?.request]) if (request) Object.assign(request, { places: [], target: null });
   for (const node of $("evidence").querySelectorAll("mark")) node.replaceWith(...node.childNodes);
   for (const node of $("evidence").querySelectorAll(".current, .answering")) node.classList.remove("current", "answering");
 }
@@ -54,38 +54,38 @@ export function revealDocument() {
 }
 
 async function draw(state) {
-  const { wish, view, printed, note } = (shown = state);
-  const own = wish.places.filter((place) => place.document_id === view.document_id);
-  const places = wish.target && !own.includes(wish.target) ? [...own, wish.target] : own;
+  const { request, view, printed, note } = (shown = state);
+  const own = request.places.filter((place) => place.document_id === view.document_id);
+  const places = request.target && !own.includes(request.target) ? [...own, request.target] : own;
   $("title").textContent = view.document_id;
   $("form-of-page").textContent = printed ? "Show the text" : "Show the printed page";
-  $("form-of-page").hidden = !wish.document.isPdf;
+  $("form-of-page").hidden = !request.document.isPdf;
   $("warnings").replaceChildren();
-  for (const text of [...(wish.document.warnings ?? []), note]) warn(text);
+  for (const text of [...(request.document.warnings ?? []), note]) warn(text);
   $("viewer").hidden = false;
   offerOnly();
   await (printed ? drawPrinted(state, places) : drawText(state, places));
 }
 
-function drawText({ wish, view }, places) {
-  const { nodes, marks, nodeAt } = render(view, places, wish.result);
+function drawText({ request, view }, places) {
+  const { nodes, marks, nodeAt } = render(view, places, request.result);
   const more = (label, offset) => button(label, () => move({ target: null, offset }), "button.more");
   if (view.more_before) nodes.prepend(more("Earlier", view.start));
   if (view.more_after) nodes.append(more("Later", view.end));
   $("evidence").replaceChildren(nodes);
-  const current = marks.get(wish.target);
+  const current = marks.get(request.target);
   current?.classList.add("current");
-  scrollTo(current?.querySelector(".answering") ?? current?.querySelector("mark") ?? current ?? (wish.offset && nodeAt(wish.offset)));
+  scrollTo(current?.querySelector(".answering") ?? current?.querySelector("mark") ?? current ?? (request.offset && nodeAt(request.offset)));
 }
 
-async function drawPrinted({ wish, view, printed, number }, places) {
+async function drawPrinted({ request, view, printed, number }, places) {
   const { node, marks, picture } = renderPrinted(printed, number, view, places);
   const turn = (label, page) => page >= 1 && page <= printed.pages && button(label, () => move({ page }));
   const count = element("span", `Page ${number} of ${printed.pages}`);
   $("evidence").replaceChildren(element("p.pager.row", count, turn("Previous", number - 1), turn("Next", number + 1)), node);
-  const current = marks.get(wish.target);
+  const current = marks.get(request.target);
   current?.classList.add("current");
-  if (wish.target && !current && number === pageAt(view, wish.offset)) warn(UNMARKED);
+  if (request.target && !current && number === pageAt(view, request.offset)) warn(UNMARKED);
   await picture.decode().catch(() => {}); // Until then, it has no height.
   if (node.isConnected) scrollTo(current);
 }
@@ -113,12 +113,12 @@ function scrollTo(node) {
 
 /** An answer from the whole index shows one of its documents. */
 function offerOnly() {
-  $("only").hidden = !shown || shown.wish.document === chosen() || $("questions").hidden;
+  $("only").hidden = !shown || shown.request.document === chosen() || $("questions").hidden;
 }
 
 onChoice(offerOnly);
 $("only").addEventListener("click", () => {
-  choose(shown.wish.document);
+  choose(shown.request.document);
   $("question").focus();
 });
 $("form-of-page").addEventListener("click", () => {

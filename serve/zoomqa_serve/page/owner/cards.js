@@ -10,7 +10,7 @@ const IDS_AT_ONCE = 100;
 const day = (time) => new Date(time).toLocaleDateString();
 const quotation = ({ location, text }) => element("span", element("cite", location), text);
 
-/** `done(news)` is called after a change. */
+/** `done(message)` is called after a change. */
 export function recordCard(record, done) {
   const { ids, question, answer, explanation, mark } = record;
   const fault = faultLine();

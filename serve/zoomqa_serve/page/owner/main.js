@@ -8,8 +8,8 @@ const AT_ONCE = 20;
 
 let [list, offset, loading] = ["wrong", 0, null];
 
-/** `news` says what has just been done. */
-async function show(news = "") {
+/** `message` says what has just been done. */
+async function show(message = "") {
   loading?.abort();
   const { signal } = (loading = new AbortController());
   for (const each of $("lists").children) each.setAttribute("aria-pressed", each.value === list);
@@ -19,14 +19,14 @@ async function show(news = "") {
   $("previous").hidden = $("next").hidden = true;
   try {
     const { total, cards } = await fetchCards(signal);
-    if (offset && !cards.length) return turnTo(offset - AT_ONCE, news);
+    if (offset && !cards.length) return turnTo(offset - AT_ONCE, message);
     $("cards").replaceChildren(...cards);
-    $("status").textContent = `${news} ${total ? `${offset + 1} to ${offset + cards.length} of ${total}.` : "There are none."}`;
+    $("status").textContent = `${message} ${total ? `${offset + 1} to ${offset + cards.length} of ${total}.` : "There are none."}`;
     $("previous").hidden = !offset;
     $("next").hidden = offset + AT_ONCE >= total;
   } catch (error) {
     if (signal.aborted) return;
-    $("status").textContent = news;
+    $("status").textContent = message;
     $("error").textContent = error.message;
   }
 }
@@ -42,14 +42,14 @@ async function fetchCards(signal) {
 }
 
 /** The button that was pressed is about to go. */
-function changed(news) {
+function changed(message) {
   $("status").focus();
-  show(news);
+  show(message);
 }
 
-function turnTo(first, news) {
+function turnTo(first, message) {
   offset = first;
-  return show(news);
+  return show(message);
 }
 
 for (const each of $("lists").children) {
