@@ -21,10 +21,11 @@ from zoomqa_serve.service import Service
 from zoomqa_serve.settings import ServiceSettings, StageSettings
 
 API_KEY = "ZOOMQA_API_KEY"
-_GRACE_SECONDS = 60
 # Ray's workers run at nice 15, where any other program on the machine starves them.
 NORMAL_PRIORITY = {"RAY_worker_niceness": "0"}
 _ACTOR = {"runtime_env": {"env_vars": NORMAL_PRIORITY}}
+# Serve replaces a dead replica only at its next check, by default up to 10 seconds later.
+_TIMING: dict[str, Any] = {"health_check_period_s": 2, "graceful_shutdown_timeout_s": 60}
 
 
 @serve.ingress()
@@ -80,7 +81,7 @@ def build(args: Mapping[str, Any]) -> serve.Application:
         ray_actor_options={"num_cpus": 0, **_ACTOR},
         # Well above `max_requests`, so that a refusal or a health check never waits in a queue.
         max_ongoing_requests=int(settings.max_requests * (1 + sum(QUOTAS.values()))) + 1000,
-        graceful_shutdown_timeout_s=_GRACE_SECONDS,
+        **_TIMING,
     )
     return ingress.bind(settings, key_digest(key) if key else None, **deployments)
 
@@ -92,7 +93,7 @@ def _deployment(kind: type, settings: ServiceSettings, name: str) -> Any:
         name=name,
         ray_actor_options={"num_cpus": stage.cpus, "num_gpus": stage.gpus, **_ACTOR},
         max_ongoing_requests=2 * stage.batch_size,  # One batch runs while the next forms.
-        graceful_shutdown_timeout_s=_GRACE_SECONDS,
+        **_TIMING,
         autoscaling_config={
             "min_replicas": stage.min_replicas,
             "max_replicas": stage.max_replicas,
