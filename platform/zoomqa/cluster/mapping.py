@@ -3,7 +3,6 @@
 import logging
 import pickle
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache
 from typing import Any
 
 from zoomqa.cluster.resources import Share
@@ -29,11 +28,14 @@ def on_workers(
     from ray.data import ActorPoolStrategy
 
     class Worker:
-        def __init__(self) -> None:
-            self._load = cache(load)  # At the first row, so that its error comes back as a result.
+        _work: Work | None = None
 
         def __call__(self, row: dict[str, bytes]) -> dict[str, bytes]:
-            return _applied(self._load, row)
+            return _applied(self._loaded, row)
+
+        def _loaded(self) -> Work:
+            self._work = self._work or load()
+            return self._work
 
     pool = ActorPoolStrategy(size=workers, max_tasks_in_flight_per_actor=1)
     return _mapped(
