@@ -1,32 +1,58 @@
-"""Loads a `zoomqa serve` that it starts itself, with the default model.
+"""The service's latency and throughput beside the library's, with the fast reader.
 
-python benchmarks/load.py speed DATASET           latency and throughput, beside the library's
-python benchmarks/load.py beside DATASET --pdf F  a small request, beside large and abandoned ones
-python benchmarks/load.py mixed DATASET --pdf F   ten minutes, with each kind of replica killed once
+python benchmarks/load.py DATASET [--requests N]
+
+It starts a `zoomqa serve` of its own on loopback. Each request brings its whole document.
 """
 
 import argparse
-import http.client
+import os
 import random
-import threading
+import socket
+import subprocess
+import sys
 import time
-from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
-from itertools import count
-from pathlib import Path
 from statistics import median
 
-from service import CLIENTS, Server, running_server
+import requests
 
 from zoomqa import Document, ZoomQA, load_dataset
-from zoomqa.data.examples import Example
-from zoomqa_serve.settings import DEPLOYMENTS, ServiceSettings
+from zoomqa.core.machine import available_cores
 
-LIMITS = ServiceSettings()
-MINUTES = 10
+CLIENTS = 16
+TIMED_ALONE = 20  # The questions that are also asked one at a time.
+
+
+@contextmanager
+def running_server() -> Iterator[str]:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    command = [sys.executable, "-m", "zoomqa", "serve", "--port", str(port), "--reader", "fast"]
+    command += ["--set", "generation.threads=1", f"generation.max_replicas={available_cores()}"]
+    command += ["generation.upscale_delay_s=5"]
+    environment = os.environ | {"ZOOMQA_API_KEY": "", "RAY_ADDRESS": "local"}
+    url = f"http://127.0.0.1:{port}"
+    with subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL) as process:
+        try:
+            for _ in range(300):
+                with suppress(requests.RequestException):
+                    if requests.get(f"{url}/healthz", timeout=10).ok:
+                        break
+                time.sleep(1)
+            yield url
+        finally:
+            process.terminate()
+
+
+def ask(url: str, question: str, document: Document) -> str | None:
+    body = {"question": question, "documents": [{"id": document.id, "text": document.text}]}
+    response = requests.post(f"{url}/v1/answer", json=body, timeout=300)
+    response.raise_for_status()
+    return response.json()["answer"]
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -35,133 +61,28 @@ def seconds(work: Callable[[], object]) -> float:
     return time.perf_counter() - started
 
 
-def speed(examples: list[Example], number: int) -> None:
-    examples = random.Random(0).sample(examples, number)
-    jobs = [(example.question, example.document) for example in examples]
-    qa, expected = ZoomQA(reader="fast"), list[str | None]()
-    predict_rate = number / seconds(lambda: expected.extend(a.answer for a in qa.predict(examples)))
-    with running_server() as server:
-        for job in jobs[:20]:
-            server.ask(*job)
-        times = [[seconds(partial(ask, *job)) for ask in (qa.ask, server.ask)] for job in jobs[:20]]
-        here, there = map(median, zip(*times, strict=True))
-        print(f"median: {here:.2f} s in process, {there:.2f} s over HTTP")
-        print(f"predict: {predict_rate:.2f} a second; replicas before load: {server.replicas()}")
-        for name in ("while scaling up", "scaled up"):
-            started = time.perf_counter()
-            answers = [answer["answer"] for answer in server.ask_all(jobs)]
-            rate = number / (time.perf_counter() - started)
-            same = sum(ours == theirs for ours, theirs in zip(answers, expected, strict=True))
-            print(
-                f"{CLIENTS} clients, {name}: {rate:.2f} a second ({rate / predict_rate:.0%}), "
-                f"{same} of {number} answers as predict's, replicas {server.replicas()}",
-                flush=True,
-            )
-
-
-def new_text(examples: list[Example], characters: int, seed: int) -> Document:
-    """Of the set's paragraphs in a new order, so that no cache has it."""
-    documents = dict.fromkeys(example.document for example in examples)
-    paragraphs = [p for document in documents for p in document.text.split("\n\n")]
-    chosen = random.Random(seed).choices(paragraphs, k=characters // 50)
-    return Document("d", "\n\n".join([f"Copy {seed}.", *chosen])[:characters])
-
-
-@contextmanager
-def repeating(*works: Callable[[int], object]) -> Iterator[None]:
-    """Each runs again and again, with a number that is new each time."""
-    enough, numbers = threading.Event(), count()
-
-    def repeat(work: Callable[[int], object]) -> None:
-        while not enough.is_set():
-            work(next(numbers))
-
-    with ThreadPoolExecutor(len(works)) as pool:
-        running = [pool.submit(repeat, work) for work in works]
-        try:
-            yield
-        finally:
-            enough.set()
-    for each in running:
-        each.result()
-
-
-def abandon(server: Server, pdf: bytes) -> None:
-    connection = http.client.HTTPConnection("127.0.0.1", server.port)
-    connection.request("POST", "/v1/extract?format=pdf", pdf)
-    time.sleep(1)
-    connection.close()
-
-
-def beside(examples: list[Example], pdf: bytes) -> None:
-    question, small = examples[0].question, new_text(examples, 2000, -1)
-    largest = [new_text(examples, LIMITS.max_characters, seed) for seed in range(8)]
-    with running_server() as server:
-        loads: dict[str, list[Callable[[int], object]]] = {
-            "alone": [lambda _: time.sleep(0.1)],
-            "the longest document": [lambda n: server.ask(question, largest[n % 8])],
-            "that, with 100 sentences and 20 answers": [
-                lambda n: server.ask(question, largest[n % 8], sentences=100, top=20)
-            ],
-            "ten uploads, abandoned again and again": [lambda _: abandon(server, pdf)] * 10,
-        }
-        server.ask(question, small)
-        for name, works in loads.items():
-            with repeating(*works):
-                times = [seconds(lambda: server.ask(question, small)) for _ in range(30)]
-            print(f"{name}: median {median(times):.2f} s, slowest {max(times):.2f} s", flush=True)
-
-
-def mixed(examples: list[Example], pdf: bytes) -> None:
-    outcomes: list[tuple[str, int]] = []
-    killed = ["nothing"]
-    with running_server() as server:
-
-        def post(route: str, **content: object) -> dict[str, str]:
-            response = server.post(route, **content)
-            outcomes.append((killed[-1], response.status_code))
-            time.sleep(float(response.headers.get("Retry-After", 0)))
-            return response.json()
-
-        def ask(number: int, characters: int, route: str = "answer", **fields: int) -> None:
-            documents = [{"text": new_text(examples, characters, number).text}]
-            question = examples[number % len(examples)].question
-            post(route, json={"question": question, "documents": documents, **fields})
-
-        def upload(number: int) -> None:
-            if handle := post("extract?format=pdf", data=pdf).get("handle"):
-                post("answer", json={"question": "What is it?", "documents": [{"handle": handle}]})
-
-        small = [partial(ask, characters=3000)] * 3
-        large: list[Callable[[int], None]] = [
-            partial(ask, characters=300_000),
-            partial(ask, characters=3000, top=2),
-            upload,
-        ]
-        with repeating(*small, partial(ask, characters=10_000, route="select"), *large):
-            victims = dict(enumerate([*DEPLOYMENTS, "ingress"], start=2))
-            for minute in range(1, MINUTES + 1):
-                time.sleep(60)
-                print(f"minute {minute}, MiB: {server.memory()} {server.replicas()}", flush=True)
-                if minute in victims:
-                    killed.append(victims[minute])
-                    server.kill(victims[minute])
-    for (victim, status), number in Counter(outcomes).items():
-        print(f"after killing {victim}: {number} with status {status}")
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=["speed", "beside", "mixed"])
     parser.add_argument("dataset")
-    parser.add_argument("--pdf", type=Path, help="a long one, to upload")
     parser.add_argument("--requests", type=int, default=200)
     options = parser.parse_args()
-    examples = load_dataset(options.dataset)
-    if options.part == "speed":
-        speed(examples, options.requests)
-    else:
-        {"beside": beside, "mixed": mixed}[options.part](examples, options.pdf.read_bytes())
+    examples = random.Random(0).sample(load_dataset(options.dataset), options.requests)
+    jobs = [(example.question, example.document) for example in examples]
+    qa, expected = ZoomQA(reader="fast"), list[str | None]()
+    predicting = seconds(lambda: expected.extend(each.answer for each in qa.predict(examples)))
+    print(f"predict: {len(jobs) / predicting:.2f} a second")
+    with running_server() as url, ThreadPoolExecutor(CLIENTS) as pool:
+        for job in jobs[:TIMED_ALONE]:  # So that its caches hold what the library's do.
+            ask(url, *job)
+        for name, way in (("in process", qa.ask), ("over HTTP", partial(ask, url))):
+            times = [seconds(partial(way, *job)) for job in jobs[:TIMED_ALONE]]
+            print(f"{name}: a median of {median(times):.2f} s")
+        for name in ("while scaling up", "scaled up"):
+            started = time.perf_counter()
+            answers = list(pool.map(lambda job: ask(url, *job), jobs))
+            rate = len(jobs) / (time.perf_counter() - started)
+            same = sum(ours == theirs for ours, theirs in zip(answers, expected, strict=True))
+            print(f"{CLIENTS} clients, {name}: {rate:.2f} a second, {same} answers as predict's")
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ import logging
 import pickle
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
 from statistics import fmean
@@ -27,7 +27,7 @@ from zoomqa.core.batches import batched
 from zoomqa.core.files import replacing
 from zoomqa.data.datasets import write_dataset
 from zoomqa.index.index import open_index
-from zoomqa.metrics.intervals import estimate
+from zoomqa.metrics.intervals import Estimate, estimate
 from zoomqa.metrics.rouge import rouge
 from zoomqa.recipes import recipe_for
 from zoomqa.settings import read_overrides, settings_class
@@ -100,8 +100,9 @@ def figures(bench: Bench, runs: Sequence[Sequence[str]], floor: Sequence[str]) -
     why = why or list(range(len(bench.scored)))
     examples, below = [bench.scored[n] for n in why], as_answers([floor[n] for n in why])
     reports = [evaluate(examples, as_answers([run[n] for n in why]), below) for run in runs]
-    gains = [interval(report["difference"]["metrics"]["rougeL"], "+") for report in reports]
-    return [*(interval(first[metric]) for metric in bench.table.metrics), "; ".join(gains)]
+    gains = [Estimate(**report["difference"]["metrics"]["rougeL"]) for report in reports]
+    cells = [f"{Estimate(**first[metric]):.1f}" for metric in bench.table.metrics]
+    return [*cells, "; ".join(f"{gain:+.1f}" for gain in gains)]
 
 
 def lead(bench: Bench, model: str, other: str, seeds: int) -> list[str]:
@@ -113,15 +114,11 @@ def lead(bench: Bench, model: str, other: str, seeds: int) -> list[str]:
 
     leads = np.array([scores(model, seed) - scores(other, seed) for seed in range(seeds)])
     each = "; ".join(f"{100 * mean:+.1f}" for mean in leads.mean(axis=1))
-    return [interval(asdict(estimate(leads.mean(axis=0))), "+"), each]
+    return [f"{estimate(leads.mean(axis=0)):+.1f}", each]
 
 
 def as_answers(texts: Sequence[str]) -> list[Answer]:
     return [Answer("", text, 1, []) for text in texts]
-
-
-def interval(figure: dict[str, float], sign: str = "") -> str:
-    return "{:{s}.1f} [{:{s}.1f}, {:{s}.1f}]".format(*figure.values(), s=sign)
 
 
 def parser() -> argparse.ArgumentParser:

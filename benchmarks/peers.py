@@ -3,7 +3,7 @@
 python benchmarks/peers.py NAME=DATASET... --out DIR [--questions N] [--systems SYSTEM...]
 
 Each system runs in a process of its own, one question at a time, on all cores. What it measured is
-kept in DIR, and is not measured again.
+kept in DIR, and is not measured again. Every system has to answer, and the leads are the first's.
 """
 
 import argparse
@@ -23,7 +23,7 @@ from zoomqa import Document, ZoomQA, load_dataset
 from zoomqa.core.files import replacing
 from zoomqa.core.machine import available_cores, cache_folder
 from zoomqa.data.examples import Example, spread
-from zoomqa.metrics.confidence import auroc, is_right
+from zoomqa.metrics.confidence import is_right
 from zoomqa.metrics.intervals import Estimate, estimate
 from zoomqa.metrics.rouge import rouge
 from zoomqa.pretrained import hub
@@ -31,22 +31,18 @@ from zoomqa.readers import CHAT_MODEL
 from zoomqa.readers.instructions import INSTRUCTIONS, conversation
 from zoomqa.settings.selector import ENGLISH_ENCODER
 
-System = Callable[[str, Document], tuple[str, float]]  # Gives the answer and its confidence.
+os.environ["HAYSTACK_TELEMETRY_ENABLED"] = "False"
+
+System = Callable[[str, Document], str]
 
 
-def zoomqa(**options: str) -> System:
-    qa = ZoomQA(min_confidence=0, **options)  # type: ignore[arg-type]  # It has to answer.
-
-    def answer(question: str, document: Document) -> tuple[str, float]:
-        result = qa.ask(question, document)
-        return result.answer or "", result.confidence
-
-    return answer
+def zoomqa(reader: str) -> System:
+    qa = ZoomQA(reader=reader, min_confidence=0)
+    return lambda question, document: qa.ask(question, document).answer or ""
 
 
 def haystack() -> System:
     """Its splitter, BM25 and extractive reader, on the text that ZoomQA made of the file."""
-    os.environ["HAYSTACK_TELEMETRY_ENABLED"] = "False"
     from haystack import Document as Text
     from haystack.components.preprocessors import DocumentSplitter
     from haystack.components.retrievers.in_memory import InMemoryBM25Retriever
@@ -65,10 +61,10 @@ def haystack() -> System:
         store.write_documents(passages, DuplicatePolicy.SKIP)
         return InMemoryBM25Retriever(store, top_k=3)
 
-    def answer(question: str, document: Document) -> tuple[str, float]:
+    def answer(question: str, document: Document) -> str:
         passages = retriever(document).run(question)["documents"]
         spans = [each for each in reader.run(question, passages)["answers"] if each.data]
-        return (spans[0].data, spans[0].score) if spans else ("", 0.0)
+        return spans[0].data if spans else ""
 
     return answer
 
@@ -78,7 +74,6 @@ def haystack_chat() -> System:
 
     It is given our instructions and examples too, which llama.cpp keeps from call to call.
     """
-    os.environ["HAYSTACK_TELEMETRY_ENABLED"] = "False"
     from gguf_files import Kind, write_gguf
     from haystack import Document as Text
     from haystack.components.preprocessors import DocumentSplitter
@@ -105,32 +100,28 @@ def haystack_chat() -> System:
         store.write_documents(embedded, DuplicatePolicy.SKIP)
         return InMemoryEmbeddingRetriever(store, top_k=5)
 
-    def answer(question: str, document: Document) -> tuple[str, float]:
+    def answer(question: str, document: Document) -> str:
         passages = retriever(document).run(embedder.encode(question).tolist())["documents"]
         messages = conversation(question, "\n\n".join(passage.content for passage in passages))
         messages[0] = {"role": "system", "content": f"{INSTRUCTIONS} /no_think"}
         reply = model.create_chat_completion(messages, temperature=0, max_tokens=160)
-        return reply["choices"][0]["message"]["content"].strip(), 1.0
+        return reply["choices"][0]["message"]["content"].strip()
 
     return answer
 
 
-OURS = "zoomqa"
 SYSTEMS: dict[str, Callable[[], System]] = {
-    OURS: zoomqa,
+    "zoomqa": lambda: zoomqa("chat"),
+    "zoomqa-fast": lambda: zoomqa("fast"),
     "haystack": haystack,
     "haystack-chat": haystack_chat,
-    "zoomqa-fast": lambda: zoomqa(reader="fast"),
-    "zoomqa-large": lambda: zoomqa(reader="large"),
-    "bm25": lambda: zoomqa(selector="bm25"),
 }
 
 
 @dataclass(frozen=True)
 class Measured:
     answer: str
-    confidence: float
-    score: float | None  # None if the document doesn't answer the question.
+    score: float
     is_right: bool
     seconds: float
     is_new: bool  # Whether it was the first question about its document.
@@ -144,20 +135,18 @@ def measure(name: str, examples: Sequence[Example]) -> list[Measured]:
     system("Who ran?", Document("warm-up", "Rain fell. Tom ran."))
     for example in examples:
         began = time.perf_counter()
-        answer, confidence = system(example.question, example.document)
+        answer = system(example.question, example.document)
         seconds = time.perf_counter() - began
-        score = rouge(answer, example.answers)["rougeL"] if example.answers else None
+        score = rouge(answer, example.answers)["rougeL"]
         right, is_new = is_right(answer, example.answers), example.document not in seen
-        rows.append(Measured(answer, confidence, score, right, seconds, is_new))
+        rows.append(Measured(answer, score, right, seconds, is_new))
         seen.add(example.document)
     return rows
 
 
-def measured(name: str, dataset: str, questions: int, refusals: bool, kept: Path) -> list[Measured]:
+def measured(name: str, dataset: str, questions: int, kept: Path) -> list[Measured]:
     if not kept.exists():
-        examples = load_dataset(dataset, unanswerable=refusals)
-        sample = spread([example for example in examples if example.answers], questions)
-        sample += spread([example for example in examples if not example.answers], questions)
+        sample = spread(load_dataset(dataset), questions)
         with ProcessPoolExecutor(1, get_context("spawn")) as process:
             rows = process.submit(measure, name, sample).result()
         kept.write_text(json.dumps(rows, default=asdict))
@@ -165,7 +154,7 @@ def measured(name: str, dataset: str, questions: int, refusals: bool, kept: Path
 
 
 def scores(rows: Sequence[Measured]) -> np.ndarray:
-    return np.array([row.score for row in rows if row.score is not None])
+    return np.array([row.score for row in rows])
 
 
 def mean_of_sets(sets: Sequence[np.ndarray]) -> Estimate:
@@ -174,24 +163,12 @@ def mean_of_sets(sets: Sequence[np.ndarray]) -> Estimate:
     return estimate(rows, lambda sample: sample[:, 0].sum() / sample[:, 1].sum())
 
 
-def shown(figure: Estimate, sign: str = "") -> str:
-    return f"{figure.value:{sign}.1f} [{figure.low:{sign}.1f}, {figure.high:{sign}.1f}]"
-
-
 def column(results: Results) -> dict[str, str]:
-    cells = {name: shown(estimate(scores(rows))) for name, rows in results.items()}
-    cells["mean"] = shown(mean_of_sets([scores(rows) for rows in results.values()]))
+    cells = {name: f"{estimate(scores(rows)):.1f}" for name, rows in results.items()}
+    cells["mean"] = f"{mean_of_sets([scores(rows) for rows in results.values()]):.1f}"
     for name, rows in results.items():
-        right = [row.is_right for row in rows if row.score is not None]
-        cells[f"right, {name}"] = f"{sum(right)} of {len(right)}"
+        cells[f"right, {name}"] = f"{sum(row.is_right for row in rows)} of {len(rows)}"
         cells[f"mean seconds, {name}"] = f"{np.mean([row.seconds for row in rows]):.2f}"
-    for name, rows in results.items():
-        confidences = np.array([row.confidence for row in rows])
-        unanswerable = np.array([row.score is None for row in rows])
-        if unanswerable.any():
-            area = auroc(confidences[~unanswerable], confidences[unanswerable])
-            cells[f"AUROC, {name}"] = shown(area)
-    for name, rows in results.items():
         for label, is_new in (("seen before", False), ("new", True)):
             if seconds := [row.seconds for row in rows if row.is_new == is_new]:
                 cells[f"median seconds, {name}, {label}"] = f"{np.median(seconds):.2f}"
@@ -200,8 +177,8 @@ def column(results: Results) -> dict[str, str]:
 
 def lead(ours: Results, theirs: Results) -> dict[str, str]:
     gaps = {name: scores(rows) - scores(theirs[name]) for name, rows in ours.items()}
-    cells = {name: shown(estimate(gap), "+") for name, gap in gaps.items()}
-    return cells | {"mean": shown(mean_of_sets(list(gaps.values())), "+")}
+    cells = {name: f"{estimate(gap):+.1f}" for name, gap in gaps.items()}
+    return cells | {"mean": f"{mean_of_sets(list(gaps.values())):+.1f}"}
 
 
 def main() -> None:
@@ -209,21 +186,17 @@ def main() -> None:
     parser.add_argument("datasets", nargs="+", metavar="NAME=DATASET")
     parser.add_argument("--out", type=Path, required=True)
     parser.add_argument("--questions", type=int, default=200, help="of each set, evenly spread")
-    parser.add_argument("--answerable", action="store_true", help="ask no other questions")
-    parser.add_argument("--systems", nargs="+", choices=SYSTEMS, default=[OURS, "haystack"])
+    parser.add_argument("--systems", nargs="+", choices=SYSTEMS, default=["zoomqa", "haystack"])
     options = parser.parse_args()
     options.out.mkdir(parents=True, exist_ok=True)
     results: dict[str, Results] = {system: {} for system in options.systems}
     for system in options.systems:
         for name, _, dataset in (pair.partition("=") for pair in options.datasets):
             kept = options.out / f"{system}-{name}-{options.questions}.json"
-            results[system][name] = measured(
-                system, dataset, options.questions, not options.answerable, kept
-            )
+            results[system][name] = measured(system, dataset, options.questions, kept)
     columns = {system: column(each) for system, each in results.items()}
-    if OURS in results:
-        others = (system for system in results if system != OURS)
-        columns |= {f"lead over {other}": lead(results[OURS], results[other]) for other in others}
+    first, *others = options.systems
+    columns |= {f"lead over {other}": lead(results[first], results[other]) for other in others}
     print(f"| | {' | '.join(columns)} |\n|{' --- |' * (len(columns) + 1)}")
     for row in next(iter(columns.values())):
         print(f"| {row} | {' | '.join(cells.get(row, '') for cells in columns.values())} |")

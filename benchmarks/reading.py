@@ -1,6 +1,6 @@
 """Whether files are read whole: their words against those that other programs find in them.
 
-python benchmarks/reading.py FOLDER [--keep FOLDER] [--only PATTERN] [--extract-only]
+python benchmarks/reading.py FOLDER [--keep FOLDER] [--only PATTERN]
 
 It needs Poppler, LibreOffice, pandoc and w3m. It prints each file that crashes, is refused or loses
 over 1% of its words, and fails if one crashes or loses them with no warning.
@@ -158,15 +158,12 @@ def main() -> int:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--keep", type=Path, default=Path(tempfile.gettempdir(), "zoomqa-reading"))
     parser.add_argument("--only", default="*", help="a pattern of names, such as *.pdf")
-    parser.add_argument("--extract-only", action="store_true", help="make the references, and stop")
     options = parser.parse_args()
     logging.getLogger("zoomqa").addHandler(logging.NullHandler())
     known = (*OFFICE, *MARKED_UP, ".pdf", ".html", ".htm")
     paths = sorted(p for p in options.folder.rglob(options.only) if p.suffix.lower() in known)
     totals: dict[str, Counter[str]] = defaultdict(Counter)
     for path, reference in references(paths, options.keep):
-        if options.extract_only:
-            continue
         theirs, started = words_of(reference), time.perf_counter()
         verdict, lost, details = outcome(path, theirs)
         if details:

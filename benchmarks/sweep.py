@@ -7,11 +7,9 @@ It goes on from where it was stopped.
 
 import argparse
 import logging
-from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
-from papers import interval
 
 from zoomqa import load_dataset
 from zoomqa.metrics.intervals import estimate
@@ -63,8 +61,8 @@ def main() -> None:
     for name, choice in TRIALS.items():
         folder = trial_folder(options.out, choice)
         best = best_row(saved_history(folder), METRIC)
-        gain = interval(asdict(estimate(np.subtract(saved_scores(folder), base))), "+")
-        print(f"| {name} | {best['val_perplexity']:.2f} | {best[METRIC]:.1f} | {gain} |")
+        gain = estimate(np.subtract(saved_scores(folder), base))
+        print(f"| {name} | {best['val_perplexity']:.2f} | {best[METRIC]:.1f} | {gain:+.1f} |")
 
 
 if __name__ == "__main__":

@@ -3,12 +3,11 @@
 python scripts/reinforcement.py DATA OUT [--more QUESTIONS...]
 
 DATA is as for default_model.py. It scores data/staff/val, and any other files of questions that
-have a `quote`. "Found" is the share whose picks hold four in five of the quote's words.
+have a `quote`.
 """
 
 import argparse
 import json
-import re
 from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
@@ -22,6 +21,7 @@ from safetensors.numpy import load_file, save_file
 
 from zoomqa import load_dataset
 from zoomqa.cluster import ray_session
+from zoomqa.metrics.found import is_found
 from zoomqa.metrics.intervals import estimate
 from zoomqa.selectors.base import Ranking
 from zoomqa.selectors.baselines import BM25Selector
@@ -44,7 +44,6 @@ VARIANTS: dict[str, dict[str, Any]] = {
 BUDGETS = np.array([60, 90, 125, 160, 200, 240, 280, 330, 400])
 SHARES = 1 - np.geomspace(0.5, 0.005, 12)
 PRICE_FACTORS = np.geomspace(30, 0.2, 12)
-FOUND_SHARE = 0.8
 
 Weights = Mapping[str, np.ndarray]
 Rule = Callable[[int, float], list[int]]  # From a question and a setting to regions.
@@ -74,7 +73,7 @@ class Trial:
         self.rankings = {"the scorer alone": scorer, "BM25": BM25Selector(1).rank(bank.queries)}
         rows = map(json.loads, file.read_text("utf-8").splitlines())
         quotes = {row["id"]: row["quote"] for row in rows}
-        self._quotes = [words_of(quotes[example.id]) for example in bank.examples]
+        self._quotes = [quotes[example.id] for example in bank.examples]
 
     def by_ranking(self, name: str) -> np.ndarray:
         """The best region's passage, and as many more as fit."""
@@ -123,24 +122,13 @@ class Trial:
             regions = rankings[question].regions if rankings else self._bank.regions[question]
             for place, setting in enumerate(settings):
                 text = " ".join(regions[number].text for number in rule(question, setting))
-                held = set(words_of(text))
-                is_found = sum(word in held for word in quote) >= FOUND_SHARE * len(quote)
-                curve[:, place, question] = is_found, len(text.split())
+                curve[:, place, question] = is_found(quote, text), len(text.split())
         return curve
-
-
-def words_of(text: str) -> list[str]:
-    return re.findall(r"\w+", text.lower())
 
 
 def found_at(curve: np.ndarray, words: float) -> np.ndarray:
     """For each question, between the two settings whose mean words lie on either side."""
     return np.apply_along_axis(partial(np.interp, words, curve[1].mean(axis=1)), 0, curve[0])
-
-
-def words_for(curve: np.ndarray, found: float) -> float:
-    shares, words = curve.mean(axis=2)
-    return float(np.interp(found, np.maximum.accumulate(shares), words, right=np.inf))
 
 
 def report(trial: Trial, pickers: Mapping[str, tuple[Weights, Weights]], chart: Path) -> None:
@@ -153,13 +141,8 @@ def report(trial: Trial, pickers: Mapping[str, tuple[Weights, Weights]], chart: 
         found, words = trial.by_price(learned, np.ones(1))[:, 0]
         print(f"{name}: found {100 * found.mean():.1f} in {words.mean():.0f} words")
         for rule, curve_of in rules.items():
-            curve = curve_of(warm)
-            gain = estimate(found - found_at(curve, words.mean()))
-            print(
-                f"  over the warm start with {rule}: {gain.value:+.1f} [{gain.low:+.1f}, "
-                f"{gain.high:+.1f}]; that needs {words_for(curve, found.mean()):.0f} words",
-                flush=True,
-            )
+            gain = estimate(found - found_at(curve_of(warm), words.mean()))
+            print(f"  over the warm start with {rule}: {gain:+.1f}", flush=True)
     warm, learned = next(iter(pickers.values()))
     curves = {name: trial.by_ranking(name) for name in trial.rankings}
     curves |= {f"warm start, {rule}": curve_of(warm) for rule, curve_of in rules.items()}

@@ -37,7 +37,7 @@ def small_reader():
 
 
 # Each is costly to start, so the tests that use one run together, in one process.
-SHARED = ("ray_cluster", "server", "opensearch", "chat_server", "default_model")
+SHARED = ("ray_cluster", "server", "opensearch", "chat_server", "default_model", "fast_model")
 running = ExitStack()
 
 
@@ -54,8 +54,15 @@ def pytest_collection_modifyitems(items):
         if shared := shared_by(item):
             item.add_marker(pytest.mark.slow)
             item.add_marker(pytest.mark.xdist_group(shared))
-    # The long ones first, so that neither process is left with one at the end.
-    items.sort(key=lambda item: (not item.get_closest_marker("slow"), shared_by(item) or ""))
+        elif not item.get_closest_marker("slow"):
+            # Or both processes would build the module's fixtures, and load its models.
+            item.add_marker(pytest.mark.xdist_group(item.module.__name__))
+    items.sort(key=place_in_order)
+
+
+def place_in_order(item):
+    """The long ones come first, so that neither process is left with one at the end."""
+    return not item.get_closest_marker("slow"), [*SHARED, None].index(shared_by(item))
 
 
 @pytest.hookimpl(trylast=True)

@@ -16,6 +16,9 @@ class Estimate:
     low: float
     high: float
 
+    def __format__(self, spec: str) -> str:
+        return f"{self.value:{spec}} [{self.low:{spec}}, {self.high:{spec}}]"
+
 
 def estimate(
     rows: np.ndarray, statistic: Callable[[np.ndarray], float | np.floating] = np.mean

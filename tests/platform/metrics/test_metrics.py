@@ -11,7 +11,8 @@ from zoomqa import Answer, Document, evaluate
 from zoomqa.core.answer import Evidence
 from zoomqa.data.examples import Example
 from zoomqa.metrics import narrativeqa
-from zoomqa.metrics.intervals import estimate
+from zoomqa.metrics.found import is_found
+from zoomqa.metrics.intervals import Estimate, estimate
 from zoomqa.metrics.rouge import ROUGE_KINDS, reward, rouge
 
 WORDS = ["the", "Kings", "king's", "was", "running", "runs", "well-off", "3.5", "a_b", "!"]
@@ -84,3 +85,13 @@ def test_a_report_breaks_down_and_pairs():
     # Pairing removes the spread between questions.
     same = evaluate(examples, ours, baseline=ours)["difference"]["metrics"]["rougeL"]
     assert same == {"value": 0, "low": 0, "high": 0}
+
+
+def test_a_quote_is_found_if_four_in_five_of_its_words_are():
+    assert is_found("Leave is not paid out.", "award LEAVE is not paid")
+    assert not is_found("Leave is not paid out.", "award leave is paid")
+    assert not is_found("...", "award leave")
+
+
+def test_an_estimate_is_written_with_its_interval():
+    assert f"{Estimate(0.94, -0.12, 1.8):+.1f}" == "+0.9 [-0.1, +1.8]"
