@@ -10,10 +10,11 @@ is what the default reader would get. With --index, no document is named.
 
 import argparse
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from statistics import fmean
+from typing import Any
 
 from zoomqa import Answer, Reading, ZoomQA, load_dataset
 from zoomqa.core.tables import read_json_lines
@@ -22,6 +23,7 @@ from zoomqa.metrics.found import is_found
 from zoomqa.readers.chat import ChatReader
 
 MOST_WORDS = 60
+CONFIDENT = 0.8
 
 
 class Silent(ChatReader):
@@ -29,12 +31,32 @@ class Silent(ChatReader):
         return [Reading("") for _ in questions]
 
 
-def outcome(answer: str | None, patterns: Sequence[str]) -> str:
-    if answer is None:
-        return "refused"
-    words = answer.split()
+def outcome(answer: Answer, patterns: Sequence[str]) -> str:
+    words = (answer.answer or answer.withheld or "").split()
     matches = all(re.search(each, " ".join(words), re.IGNORECASE) for each in patterns)
-    return "right" if matches and 0 < len(words) <= MOST_WORDS else "wrong"
+    is_right = matches and 0 < len(words) <= MOST_WORDS
+    if answer.answer is None:
+        return "refused, though right" if is_right else "refused"
+    return "right" if is_right else "wrong"
+
+
+def report_outcomes(answers: Sequence[Answer], rows: Sequence[dict[str, Any]]) -> None:
+    groups = defaultdict[str, Counter[str]](Counter)
+    for answer, row in zip(answers, rows, strict=True):
+        names = ["all", row.get("kind", "no kind")]
+        if answer.confidence >= CONFIDENT:
+            names.append(f"confidence of {CONFIDENT} or more")
+        for name in names:
+            groups[name][outcome(answer, row["must"])] += 1
+    for name, counts in sorted(groups.items()):
+        print(f"{name}: {dict(counts.most_common())}")
+
+
+def report_evidence(answers: Sequence[Answer], rows: Sequence[dict[str, Any]]) -> None:
+    texts = [" ".join(each.text for each in answer.evidence) for answer in answers]
+    quotes = [row.get("quote") or row["answers"][0] for row in rows]
+    found, words = fmean(map(is_found, quotes, texts)), fmean(len(text.split()) for text in texts)
+    print(f"found {100 * found:.1f}% of {len(texts)}, in a mean of {words:.0f} words")
 
 
 def main() -> None:
@@ -46,26 +68,22 @@ def main() -> None:
     parser.add_argument("--questions", type=int, default=1000, help="at most, evenly spread")
     options = parser.parse_args()
     file = options.folder / "questions.jsonl"
-    rows = {row.text("id"): row.fields for row in read_json_lines(file)}
-    examples = load_dataset(file, unanswerable=True)
+    by_id = {row.text("id"): row.fields for row in read_json_lines(file)}
+    has_documents = (options.folder / "documents.jsonl").exists()  # Or each row names a file.
+    examples = load_dataset(options.folder if has_documents else file, unanswerable=True)
     answerable = spread([example for example in examples if example.answers], options.questions)
-    if options.reader and not all(rows[example.id].get("must") for example in answerable):
+    rows = [by_id[example.id] for example in answerable]
+    if options.reader and not all(row.get("must") for row in rows):
         parser.error("with --reader, every question needs `must`")
     qa = ZoomQA(options.model, reader=options.reader or Silent(), index=options.index)
 
     def ask(example: Example) -> Answer:
         return qa.ask(example.question, *([] if options.index else [example.document]))
 
-    found, words, outcomes = [], [], Counter[str]()
-    for example in answerable:
-        answer, row = ask(example), rows[example.id]
-        evidence = " ".join(each.text for each in answer.evidence)
-        found.append(is_found(row.get("quote") or example.answers[0], evidence))
-        words.append(len(evidence.split()))
-        outcomes[outcome(answer.answer, row.get("must", []))] += 1
-    print(f"found {100 * fmean(found):.1f} of {len(found)}, in a mean of {fmean(words):.0f} words")
+    answers = [ask(example) for example in answerable]
+    report_evidence(answers, rows)
     if options.reader:
-        print(dict(outcomes.most_common()))
+        report_outcomes(answers, rows)
         unanswerable = spread([each for each in examples if not each.answers], options.questions)
         refused = sum(ask(example).answer is None for example in unanswerable)
         print(f"unanswerable: {refused} of {len(unanswerable)} refused")

@@ -9,6 +9,7 @@ kept in DIR, and is not measured again. Every system has to answer, and the lead
 import argparse
 import json
 import os
+import resource
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
@@ -23,7 +24,7 @@ from zoomqa import Document, ZoomQA, load_dataset
 from zoomqa.core.files import replacing
 from zoomqa.core.machine import available_cores, cache_folder
 from zoomqa.data.examples import Example, spread
-from zoomqa.metrics.confidence import is_right
+from zoomqa.metrics.confidence import auroc, is_right
 from zoomqa.metrics.intervals import Estimate, estimate
 from zoomqa.metrics.rouge import rouge
 from zoomqa.pretrained import hub
@@ -33,12 +34,17 @@ from zoomqa.settings.selector import ENGLISH_ENCODER
 
 os.environ["HAYSTACK_TELEMETRY_ENABLED"] = "False"
 
-System = Callable[[str, Document], str]
+System = Callable[[str, Document], tuple[str, float]]  # Gives the answer and its confidence.
 
 
 def zoomqa(reader: str) -> System:
     qa = ZoomQA(reader=reader, min_confidence=0)
-    return lambda question, document: qa.ask(question, document).answer or ""
+
+    def answer(question: str, document: Document) -> tuple[str, float]:
+        result = qa.ask(question, document)
+        return result.answer or "", result.confidence
+
+    return answer
 
 
 def haystack() -> System:
@@ -61,10 +67,10 @@ def haystack() -> System:
         store.write_documents(passages, DuplicatePolicy.SKIP)
         return InMemoryBM25Retriever(store, top_k=3)
 
-    def answer(question: str, document: Document) -> str:
+    def answer(question: str, document: Document) -> tuple[str, float]:
         passages = retriever(document).run(question)["documents"]
         spans = [each for each in reader.run(question, passages)["answers"] if each.data]
-        return spans[0].data if spans else ""
+        return (spans[0].data, spans[0].score) if spans else ("", 0.0)
 
     return answer
 
@@ -100,12 +106,12 @@ def haystack_chat() -> System:
         store.write_documents(embedded, DuplicatePolicy.SKIP)
         return InMemoryEmbeddingRetriever(store, top_k=5)
 
-    def answer(question: str, document: Document) -> str:
+    def answer(question: str, document: Document) -> tuple[str, float]:
         passages = retriever(document).run(embedder.encode(question).tolist())["documents"]
         messages = conversation(question, "\n\n".join(passage.content for passage in passages))
         messages[0] = {"role": "system", "content": f"{INSTRUCTIONS} /no_think"}
         reply = model.create_chat_completion(messages, temperature=0, max_tokens=160)
-        return reply["choices"][0]["message"]["content"].strip()
+        return reply["choices"][0]["message"]["content"].strip(), 1.0
 
     return answer
 
@@ -121,10 +127,12 @@ SYSTEMS: dict[str, Callable[[], System]] = {
 @dataclass(frozen=True)
 class Measured:
     answer: str
-    score: float
+    confidence: float
+    score: float | None  # None if the document doesn't answer the question.
     is_right: bool
     seconds: float
     is_new: bool  # Whether it was the first question about its document.
+    peak_bytes: int  # Of the process, so far.
 
 
 Results = dict[str, list[Measured]]  # Of one system, for each data set.
@@ -135,18 +143,21 @@ def measure(name: str, examples: Sequence[Example]) -> list[Measured]:
     system("Who ran?", Document("warm-up", "Rain fell. Tom ran."))
     for example in examples:
         began = time.perf_counter()
-        answer = system(example.question, example.document)
+        answer, confidence = system(example.question, example.document)
         seconds = time.perf_counter() - began
-        score = rouge(answer, example.answers)["rougeL"]
+        score = rouge(answer, example.answers)["rougeL"] if example.answers else None
         right, is_new = is_right(answer, example.answers), example.document not in seen
-        rows.append(Measured(answer, score, right, seconds, is_new))
+        peak = 1024 * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+        rows.append(Measured(answer, confidence, score, right, seconds, is_new, peak))
         seen.add(example.document)
     return rows
 
 
-def measured(name: str, dataset: str, questions: int, kept: Path) -> list[Measured]:
+def measured(name: str, dataset: str, questions: int, refusals: bool, kept: Path) -> list[Measured]:
     if not kept.exists():
-        sample = spread(load_dataset(dataset), questions)
+        examples = load_dataset(dataset, unanswerable=refusals)
+        sample = spread([example for example in examples if example.answers], questions)
+        sample += spread([example for example in examples if not example.answers], questions)
         with ProcessPoolExecutor(1, get_context("spawn")) as process:
             rows = process.submit(measure, name, sample).result()
         kept.write_text(json.dumps(rows, default=asdict))
@@ -154,7 +165,7 @@ def measured(name: str, dataset: str, questions: int, kept: Path) -> list[Measur
 
 
 def scores(rows: Sequence[Measured]) -> np.ndarray:
-    return np.array([row.score for row in rows])
+    return np.array([row.score for row in rows if row.score is not None])
 
 
 def mean_of_sets(sets: Sequence[np.ndarray]) -> Estimate:
@@ -167,8 +178,17 @@ def column(results: Results) -> dict[str, str]:
     cells = {name: f"{estimate(scores(rows)):.1f}" for name, rows in results.items()}
     cells["mean"] = f"{mean_of_sets([scores(rows) for rows in results.values()]):.1f}"
     for name, rows in results.items():
-        cells[f"right, {name}"] = f"{sum(row.is_right for row in rows)} of {len(rows)}"
+        right = [row.is_right for row in rows if row.score is not None]
+        cells[f"right, {name}"] = f"{sum(right)} of {len(right)}"
+        cells[f"peak GB, {name}"] = f"{rows[-1].peak_bytes / 1e9:.1f}"
         cells[f"mean seconds, {name}"] = f"{np.mean([row.seconds for row in rows]):.2f}"
+    for name, rows in results.items():
+        confidences = np.array([row.confidence for row in rows])
+        unanswerable = np.array([row.score is None for row in rows])
+        if unanswerable.any():
+            area = auroc(confidences[~unanswerable], confidences[unanswerable])
+            cells[f"AUROC, {name}"] = f"{area:.1f}"
+    for name, rows in results.items():
         for label, is_new in (("seen before", False), ("new", True)):
             if seconds := [row.seconds for row in rows if row.is_new == is_new]:
                 cells[f"median seconds, {name}, {label}"] = f"{np.median(seconds):.2f}"
@@ -186,6 +206,7 @@ def main() -> None:
     parser.add_argument("datasets", nargs="+", metavar="NAME=DATASET")
     parser.add_argument("--out", type=Path, required=True)
     parser.add_argument("--questions", type=int, default=200, help="of each set, evenly spread")
+    parser.add_argument("--answerable", action="store_true", help="ask no other questions")
     parser.add_argument("--systems", nargs="+", choices=SYSTEMS, default=["zoomqa", "haystack"])
     options = parser.parse_args()
     options.out.mkdir(parents=True, exist_ok=True)
@@ -193,7 +214,9 @@ def main() -> None:
     for system in options.systems:
         for name, _, dataset in (pair.partition("=") for pair in options.datasets):
             kept = options.out / f"{system}-{name}-{options.questions}.json"
-            results[system][name] = measured(system, dataset, options.questions, kept)
+            results[system][name] = measured(
+                system, dataset, options.questions, not options.answerable, kept
+            )
     columns = {system: column(each) for system, each in results.items()}
     first, *others = options.systems
     columns |= {f"lead over {other}": lead(results[first], results[other]) for other in others}

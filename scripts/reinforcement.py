@@ -36,11 +36,6 @@ from zoomqa_envs.rllib import algorithms
 from zoomqa_envs.warm_start import warm_picker
 
 SEEDS = (0, 1, 2)
-VARIANTS: dict[str, dict[str, Any]] = {
-    **{f"seed {seed}": {"seed": seed} for seed in SEEDS},
-    "minibatch baseline": {"baseline": "minibatch"},
-    "KL penalty": {"kl_weight": 0.01},
-}
 BUDGETS = np.array([60, 90, 125, 160, 200, 240, 280, 330, 400])
 SHARES = 1 - np.geomspace(0.5, 0.005, 12)
 PRICE_FACTORS = np.geomspace(30, 0.2, 12)
@@ -173,8 +168,8 @@ def main() -> None:
     prepared = SelectorRecipe(settings).prepare(train, [], None)
     bank = prepared.bank(train, settings)
     pickers = {
-        name: trained(settings.with_changes(**changes), bank, out / f"{name}.safetensors")
-        for name, changes in VARIANTS.items()
+        f"seed {n}": trained(settings.with_changes(seed=n), bank, out / f"seed {n}.safetensors")
+        for n in SEEDS
     }
     for number, file in enumerate([data.with_files("staff/val", out), *options.more]):
         print(file)
