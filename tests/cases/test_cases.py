@@ -12,16 +12,18 @@ from zoomqa.text.words import stems
 INPUTS = Path(__file__).with_name("inputs")
 CASES = [json.loads(line) for line in (INPUTS / "cases.jsonl").read_text("utf-8").splitlines()]
 
-
-TOO_HARD_FOR_FAST = (
-    "code-4.md",
-    "md-16.md",
-    "structure-toc.html",
-    "o-nearcode-1.csv",
+WRONG_WITH_THE_FAST_READER = (
+    "code-4.md",  # It misses a type with angle brackets.
+    "md-16.md",  # It misses the command in a code block.
+    "structure-toc.html",  # It stops at the sentence that introduces the reasons.
+    "o-nearcode-1.csv",  # It reads another code's row, here and in the next.
     "o-nearcode-4.csv",
 )
-RIGHT_BUT_UNSURE = ("structure-heading.md",)  # Only a heading says no, so it may be withheld.
-FOR_THE_CHAT_READER = (*TOO_HARD_FOR_FAST, "lang-", "symbols-6", "dash-")
+# These answers must be right, but may be withheld. The fast reader's confidence is so near its
+# threshold that a processor's way of rounding int8 may decide.
+UNSURE_WITH_THE_FAST_READER = ("lang-es-1.txt", "lang-pt-1.txt", "lang-sv-1.txt")
+UNSURE_WITH_THE_DEFAULT_READER = ("structure-heading.md",)  # Only a heading says no.
+FOR_THE_DEFAULT_READER = (*WRONG_WITH_THE_FAST_READER, "lang-", "symbols-6", "dash-")
 
 
 def checked_by(check):
@@ -32,9 +34,26 @@ def name(case):
     return case["file"]
 
 
+def answer_to(case, qa, unsure=()):
+    answer = qa.ask(case["question"], INPUTS / case["file"])
+    return answer.answer or (answer.withheld if case["file"] in unsure else None) or ""
+
+
+def assert_right(answer, case):
+    for words in case["expect_contains"]:
+        assert words.lower() in answer.lower()
+    for words in case.get("expect_absent", []):
+        assert words.lower() not in answer.lower()
+
+
 @pytest.fixture(scope="module")
 def default_model():
     return ZoomQA()
+
+
+@pytest.fixture(scope="module")
+def fast_model():
+    return ZoomQA(reader="fast")
 
 
 @pytest.fixture(scope="module")
@@ -60,35 +79,24 @@ def test_the_reader_is_given_the_answer_as_its_author_wrote_it(echo, case):
     assert all(words in context for words in case["expect_contains"])
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("case", checked_by("answer-first-word"), ids=name)
 def test_the_default_model_says_yes_or_no(default_model, case):
-    answer = default_model.ask(case["question"], INPUTS / case["file"])
-    said = answer.answer or (answer.withheld if case["file"] in RIGHT_BUT_UNSURE else "")
+    said = answer_to(case, default_model, UNSURE_WITH_THE_DEFAULT_READER)
     assert stems(said)[:1] == case["expect_contains"]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("case", checked_by("no-answer"), ids=name)
 def test_the_default_model_refuses_what_the_document_leaves_open(default_model, case):
     assert default_model.ask(case["question"], INPUTS / case["file"]).answer is None
 
 
-def holds_the_answer(qa, case):
-    answer = (qa.ask(case["question"], INPUTS / case["file"]).answer or "").lower()
-    present = (words.lower() in answer for words in case["expect_contains"])
-    return all(present) and not any(w.lower() in answer for w in case.get("expect_absent", []))
-
-
-@pytest.mark.slow
 @pytest.mark.parametrize(
-    "case", [case for case in CASES if case["file"].startswith(FOR_THE_CHAT_READER)], ids=name
+    "case", [case for case in CASES if case["file"].startswith(FOR_THE_DEFAULT_READER)], ids=name
 )
 def test_the_default_model_copies_codes_symbols_and_other_languages(default_model, case):
-    assert holds_the_answer(default_model, case)
+    assert_right(answer_to(case, default_model), case)
 
 
-@pytest.mark.slow
 def test_the_default_model_answers_shortly_in_japanese(default_model):
     note = Document(
         "d", "春に新しい駅ができた。試合は大雨のため中止になった。駅を設計したのは山田花子である。"
@@ -96,16 +104,16 @@ def test_the_default_model_answers_shortly_in_japanese(default_model):
     assert default_model.ask("駅を設計したのは誰ですか？", note).answer == "山田花子"
 
 
-@pytest.mark.slow
 def test_the_pages_sample_rests_on_the_sentence_that_answers(default_model):
     answer = default_model.ask("Why did Pump 2 stop?", ROOT / "serve/zoomqa_serve/page/sample.md")
     support = max((each for each in answer.evidence if each.supports), key=lambda each: each.score)
     assert support.text == "Pump 2 stopped because its main bearing overheated."
 
 
-@pytest.mark.slow
-def test_the_fast_reader_answers_them():
-    qa = ZoomQA(reader="fast")
-    cases = [case for case in checked_by("answer") if case["file"] not in TOO_HARD_FOR_FAST]
-    wrong = [case["file"] for case in cases if not holds_the_answer(qa, case)]
-    assert len(wrong) <= 2, wrong  # Each processor rounds int8 in its own way, and tips near ties.
+@pytest.mark.parametrize(
+    "case",
+    [case for case in checked_by("answer") if case["file"] not in WRONG_WITH_THE_FAST_READER],
+    ids=name,
+)
+def test_the_fast_reader_answers(fast_model, case):
+    assert_right(answer_to(case, fast_model, UNSURE_WITH_THE_FAST_READER), case)
