@@ -25,7 +25,7 @@ quick: lint
 	$(PYTEST) -m "not slow"
 
 test: install
-	$(PYTEST)
+	$(PYTEST) --durations 20
 
 lint: install
 	$(BIN)/ruff check .
