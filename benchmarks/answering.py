@@ -11,7 +11,7 @@ is what the default reader would get. With --index, no document is named.
 import argparse
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -40,7 +40,7 @@ def outcome(answer: Answer, patterns: Sequence[str]) -> str:
     return "right" if is_right else "wrong"
 
 
-def report_outcomes(answers: Sequence[Answer], rows: Sequence[dict[str, Any]]) -> None:
+def report_outcomes(answers: Sequence[Answer], rows: Sequence[Mapping[str, Any]]) -> None:
     groups = defaultdict[str, Counter[str]](Counter)
     for answer, row in zip(answers, rows, strict=True):
         names = ["all", row.get("kind", "no kind")]
@@ -52,7 +52,7 @@ def report_outcomes(answers: Sequence[Answer], rows: Sequence[dict[str, Any]]) -
         print(f"{name}: {dict(counts.most_common())}")
 
 
-def report_evidence(answers: Sequence[Answer], rows: Sequence[dict[str, Any]]) -> None:
+def report_evidence(answers: Sequence[Answer], rows: Sequence[Mapping[str, Any]]) -> None:
     texts = [" ".join(each.text for each in answer.evidence) for answer in answers]
     quotes = [row.get("quote") or row["answers"][0] for row in rows]
     found, words = fmean(map(is_found, quotes, texts)), fmean(len(text.split()) for text in texts)

@@ -17,6 +17,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import partial
 from statistics import median
+from typing import Any
 
 import requests
 
@@ -49,7 +50,8 @@ def running_server() -> Iterator[str]:
 
 
 def ask(url: str, question: str, document: Document) -> str | None:
-    body = {"question": question, "documents": [{"id": document.id, "text": document.text}]}
+    documents = [{"id": document.id, "text": document.text}]
+    body: dict[str, Any] = {"question": question, "documents": documents}
     response = requests.post(f"{url}/v1/answer", json=body, timeout=300)
     response.raise_for_status()
     return response.json()["answer"]
