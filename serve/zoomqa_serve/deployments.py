@@ -10,12 +10,13 @@ from typing import Any
 from cachetools import cached
 from ray import serve
 
-from zoomqa.core.stopping import wanted
+from zoomqa.core.cancellation import cancelled_on_exit
+from zoomqa.core.errors import ZoomQAError
 from zoomqa_serve.collection import Collection
-from zoomqa_serve.extraction import Extracted, Upload, extract
+from zoomqa_serve.extraction import Upload, extract
 from zoomqa_serve.listening import keep_replica_on_node_address
-from zoomqa_serve.models import Loaded
-from zoomqa_serve.printing import Printer, Printing
+from zoomqa_serve.models import LoadedStages
+from zoomqa_serve.printing import PageRequest, Printer
 from zoomqa_serve.settings import ServiceSettings
 from zoomqa_serve.stages import Generation, Retrieval, Selection, context_words, isolated
 
@@ -25,11 +26,16 @@ Process = Callable[[Sequence[Any]], Sequence[Any]]
 
 
 class _Deployment:
+    _loaded: LoadedStages[Any]
+
     def __init__(self) -> None:
         keep_replica_on_node_address()
 
     async def ready(self) -> bool:
         return True
+
+    async def load(self, model: str) -> None:
+        await self._loaded.of(model)
 
 
 class Batched(_Deployment):
@@ -40,11 +46,8 @@ class Batched(_Deployment):
             # A chat reader gains nothing from a batch, where each would wait for all the others.
             return STAGES[name](own), name == "generation" and context_words(own) > 0
 
-        self._loaded = Loaded(settings, load)
+        self._loaded = LoadedStages(settings, load)
         self._in_batch.set_max_batch_size(getattr(settings, name).batch_size)
-
-    async def load(self, model: str) -> None:
-        await self._loaded.of(model)
 
     async def run(self, item: Any, *, model: str | None) -> Any:
         process, is_unbatched = await self._loaded.in_use(model)
@@ -72,14 +75,12 @@ class Bulk(_Deployment):
             def stage(name: str) -> Process:
                 return collection if name == "collection" else STAGES[name](own)
 
-            for each in ("retrieval", "selection"):  # Many a service never needs a second reader.
+            for each in ("retrieval", "selection"):  # The reader is loaded only if it is needed.
                 stage(each)
             return stage
 
-        self._loaded = Loaded(settings.with_changes(selection=threads, generation=threads), load)
-
-    async def load(self, model: str) -> None:
-        await self._loaded.of(model)
+        with_threads = settings.with_changes(selection=threads, generation=threads)
+        self._loaded = LoadedStages(with_threads, load)
 
     async def run(self, item: Any, stage: str, *, model: str | None) -> Any:
         stages = await self._loaded.in_use(model)
@@ -92,17 +93,18 @@ class Extraction(_Deployment):
         self._settings, self._printer = settings, Printer(settings)
 
     async def load(self, model: str) -> None:
-        """It needs none."""
+        """Reading a file needs no model."""
 
-    async def run(
-        self, job: Upload | Printing, *, model: str | None
-    ) -> Extracted | bytes | Exception:
-        if isinstance(job, Printing):
-            return await self._printer.page(job)
-        return await extract(job, self._settings)
+    async def run(self, job: Upload | PageRequest, *, model: str | None) -> Any:
+        try:
+            if isinstance(job, PageRequest):
+                return await self._printer.page(job)
+            return await extract(job, self._settings)
+        except ZoomQAError as error:  # As a result, as `isolated` gives it: Ray would wrap it.
+            return error
 
 
 async def _alone(process: Process, item: Any) -> Any:
-    with wanted():
+    with cancelled_on_exit():
         (result,) = await asyncio.to_thread(isolated, process, [item])
     return result
