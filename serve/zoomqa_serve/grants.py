@@ -40,7 +40,7 @@ class Person(Grant):
 
 
 class Proxy(Settings):
-    """It is known by a key, as any program could send its headers, and from its address too."""
+    """A sign-in proxy needs a key, as any program on its machine could send the same headers."""
 
     key_sha256: _Digest
     user_header: _Text = "X-Forwarded-User"
@@ -68,14 +68,14 @@ class Grants(Settings):
     def holder_of(self, digest: str) -> str | None:
         return next((name for name, each in self.people.items() if each.key_sha256 == digest), None)
 
-    def to(self, name: str, groups: Sequence[str]) -> list[Grant]:
+    def given_to(self, name: str, groups: Sequence[str]) -> list[Grant]:
         """`groups` are those that the proxy has named."""
         person = self.people.get(name, Person())
         return [person, *(self.groups[g] for g in (*person.groups, *groups) if g in self.groups)]
 
 
 def read_grants(file: Path) -> Grants:
-    """By its text, and not its date, so that no edit is missed."""
+    """The parse is cached by the file's text, and not by its date, so that no edit is missed."""
     text = read_text(file)
     try:
         grants = _parsed(text)

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 
-from zoomqa.core.stopping import while_wanted
+from zoomqa.core.cancellation import until_cancelled
 from zoomqa.documents.document import Document
 from zoomqa.documents.editions.edition import UNKNOWN, Edition
 from zoomqa.documents.formats import structure_of_text
 from zoomqa.documents.landmarks import Landmarks, Locator
 from zoomqa.documents.showing.shown import Shown, markup_within
-from zoomqa.documents.splitting.regions import Region, cut, evident, joined
+from zoomqa.documents.splitting.regions import Region, cut, evidence_blocks, joined
 from zoomqa.documents.structure import Block, Markup, Structure, checksum
 from zoomqa.text.regions import Span, split_regions
 
@@ -51,7 +51,7 @@ class Passage:
         return [region for region in regions if not self.edition.skips(region.start)]
 
     def _regions(self, structure: Structure, chunk_words: int) -> list[Region]:
-        blocks, markup = list(evident(structure.blocks)), structure.markup
+        blocks, markup = list(evidence_blocks(structure.blocks)), structure.markup
         if chunk_words:
             pieces = self._chunks(blocks, markup, chunk_words)
         else:
@@ -88,13 +88,11 @@ class Passage:
         @cache
         def excerpt(span: Span) -> tuple[int, str]:
             start = max(span[0], span[1] - _MAX_AROUND_CHARACTERS)
-            return start, self._slice(start, span[1]) if start >= self.start else ""
+            return start, self.text_at(start, span[1]) if start >= self.start else ""
 
-        for piece in while_wanted(pieces):
-            text, own = (
-                self._slice(piece.start, piece.end),
-                markup_within(markup, piece.start, piece.end),
-            )
+        for piece in until_cancelled(pieces):
+            text = self.text_at(piece.start, piece.end)
+            own = markup_within(markup, piece.start, piece.end)
             plain = " ".join(Shown(text, piece.start, own).text.split())
             if any(map(str.isalnum, plain)) or (piece.cells and plain):
                 around = tuple(map(excerpt, piece.around))
@@ -105,7 +103,8 @@ class Passage:
 
     def _shown(self, block: Block, markup: Sequence[Markup]) -> Shown:
         own = markup_within(markup, block.start, block.end)
-        return Shown(self._slice(block.start, block.end), block.start, own)
+        return Shown(self.text_at(block.start, block.end), block.start, own)
 
-    def _slice(self, start: int, end: int) -> str:
+    def text_at(self, start: int, end: int) -> str:
+        """By the document's offsets."""
         return self.text[start - self.start : end - self.start]

@@ -5,10 +5,10 @@ import re
 from contextlib import suppress
 from typing import NamedTuple
 
+from zoomqa.documents.formats import number_formats
 from zoomqa.documents.formats.drawings.text import paragraphs_of
-from zoomqa.documents.formats.office.elements import Element
-from zoomqa.documents.formats.sheets import numbers
-from zoomqa.documents.formats.sheets.numbers import GENERAL
+from zoomqa.documents.formats.number_formats import GENERAL
+from zoomqa.documents.formats.office.elements import Element, child, is_on
 
 LEVEL_SEPARATOR = ", "  # Between a group of categories and one of them.
 _LAST_DIGITS = re.compile(r"0(?:\.(0+))?(?![0#?,.])")
@@ -57,9 +57,9 @@ def figures_of(cache: Element, style: Style) -> Points:
 def shown(number: float, code: str, is_1904: bool = False) -> str:
     """A point is drawn even where its format hides the figure, or can't be applied to it."""
     with suppress(ValueError):
-        if text := numbers.shown(number, code, is_1904).strip():
+        if text := number_formats.shown(number, code, is_1904).strip():
             return text
-    return numbers.shown(number, GENERAL)
+    return number_formats.shown(number, GENERAL)
 
 
 def number_in(text: str) -> float | None:
@@ -72,16 +72,15 @@ def number_in(text: str) -> float | None:
 
 def own_format(parent: Element | None) -> str:
     """Of labels or of an axis, unless they follow the cells' format."""
-    code = None if parent is None else parent.find("{*}numFmt")
-    if code is None or code.get("sourceLinked") in ("1", "true"):
+    code = child(parent, "numFmt")
+    if code is None or is_on(code.get("sourceLinked")):
         return ""
     return code.get("formatCode", "")
 
 
 def text_in(parent: Element | None) -> str:
     """Of a title or a series, whether it was typed or comes from cells."""
-    text = None if parent is None else parent.find("{*}tx")
-    if text is None:
+    if (text := child(parent, "tx")) is None:
         return ""
     lines = paragraphs_of(text) or [value.text or "" for value in text.iter("{*}v")]
     return " ".join(" ".join(lines).split())
