@@ -7,11 +7,9 @@ It goes on from where it was stopped.
 
 import argparse
 import logging
-from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
-from papers import interval
 
 from zoomqa import load_dataset
 from zoomqa.metrics.intervals import estimate
@@ -24,7 +22,7 @@ from zoomqa_tuning.sweep import run_sweep
 METRIC = "val_rougeL"
 SPACE: dict[str, list[float]] = {  # The first values make the base.
     "sample_size": [100, 3],  # 100 sentences are the whole of a marked section.
-    "theta": [1.0, 6.0, 8.5],  # On FairytaleQA these keep all, half and a twentieth of the causes.
+    "min_tf_idf": [1.0, 6.0, 8.5],  # On FairytaleQA: all, half and a twentieth of the causes.
     "layers": [1, 3],
     "alpha": [0.5, 0.1, 0.9],
     "beta": [0.5, 0.1, 0.9],
@@ -63,8 +61,8 @@ def main() -> None:
     for name, choice in TRIALS.items():
         folder = trial_folder(options.out, choice)
         best = best_row(saved_history(folder), METRIC)
-        gain = interval(asdict(estimate(np.subtract(saved_scores(folder), base))), "+")
-        print(f"| {name} | {best['val_perplexity']:.2f} | {best[METRIC]:.1f} | {gain} |")
+        gain = estimate(np.subtract(saved_scores(folder), base))
+        print(f"| {name} | {best['val_perplexity']:.2f} | {best[METRIC]:.1f} | {gain:+.1f} |")
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
-from zoomqa.cluster.shares import Share
+from zoomqa.cluster.resources import Share
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.data.examples import Example
 from zoomqa.index.index import Index
@@ -18,13 +18,8 @@ from zoomqa.recipes.model import ModelRecipe, Starting
 from zoomqa.settings import SelectorSettings
 from zoomqa.training.run import Row, Run, best_row
 from zoomqa_envs.questions import QuestionBank
-from zoomqa_envs.recall import can_be_found
-from zoomqa_envs.trainer import (
-    Prepared,
-    Trainer,
-    first_scorer,
-    unit_for,
-)
+from zoomqa_envs.rewards import reward_class
+from zoomqa_envs.trainer import Prepared, Trainer, first_scorer, unit_for
 
 logger = logging.getLogger("zoomqa.train")
 
@@ -53,7 +48,7 @@ class SelectorRecipe(ModelRecipe[SelectorSettings, Prepared]):
                 f"try --set batch_size={math.ceil(size / workers) * workers}"
             )
         first_scorer(self.settings)
-        _instructive(QuestionBank(train, self.settings), self.settings)
+        _trainable_questions(QuestionBank(train, self.settings), self.settings)
 
     def share(self, workers: int, gpus: float | None) -> Share:
         return reading_share(f"--workers {workers}", workers, cpus=1)
@@ -63,7 +58,7 @@ class SelectorRecipe(ModelRecipe[SelectorSettings, Prepared]):
     ) -> Prepared:
         settings = self.settings
         if settings.needs_reader:
-            check_language(load_reader(settings.judge, threads=1), [*train, *val])
+            check_language(load_reader(settings.rewarded_reader, threads=1), [*train, *val])
         prepared = Prepared(QuestionBank(train, settings, index), val, index)
         if settings.freeze_scorer:
             prepared.bank([*train, *val], settings)
@@ -74,7 +69,7 @@ class SelectorRecipe(ModelRecipe[SelectorSettings, Prepared]):
     def validations(
         self, prepared: Prepared, run: Run, *, workers: int, share: Share | None
     ) -> Iterator[Row]:
-        questions = _instructive(prepared.train, self.settings)
+        questions = _trainable_questions(prepared.train, self.settings)
         if left_out := len(prepared.train) - len(questions):
             logger.warning(
                 "left out %d training questions, whose documents have no more than %d regions, or "
@@ -110,7 +105,7 @@ class SelectorRecipe(ModelRecipe[SelectorSettings, Prepared]):
         return inert
 
 
-def _instructive(bank: QuestionBank, settings: SelectorSettings) -> list[int]:
+def _trainable_questions(bank: QuestionBank, settings: SelectorSettings) -> list[int]:
     """The questions that leave the policy a choice, and whose reward depends on it."""
     kept = [n for n, regions in enumerate(bank.regions) if len(regions) > settings.sample_size]
     if not kept:
@@ -118,8 +113,8 @@ def _instructive(bank: QuestionBank, settings: SelectorSettings) -> list[int]:
             f"no training document has more than sample_size={settings.sample_size} regions, "
             "so there is nothing to choose; use longer documents or a smaller sample_size"
         )
-    if settings.reward == "recall":
-        kept = [question for question in kept if can_be_found(bank.examples[question].answers)]
+    reward = reward_class(settings.reward)
+    kept = [question for question in kept if reward.applies_to(bank.examples[question])]
     if not kept:
         raise ZoomQAError("no answer has words to look for in its document; add --set reward=rouge")
     return kept

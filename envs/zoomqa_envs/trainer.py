@@ -11,13 +11,14 @@ import numpy as np
 import torch
 from tqdm import tqdm
 
-from zoomqa.cluster.shares import Share
+from zoomqa.cluster.resources import Share
 from zoomqa.data.examples import Example
 from zoomqa.documents.query import Query
 from zoomqa.index.index import Index
 from zoomqa.readers import class_of
 from zoomqa.selectors.base import SelectorOptions
 from zoomqa.selectors.features import all_features
+from zoomqa.selectors.own import load_policy
 from zoomqa.selectors.picker import picker_in, with_picker
 from zoomqa.selectors.policy import PolicySelector, Shortlists
 from zoomqa.selectors.shortlist import Unit
@@ -127,7 +128,7 @@ class Trainer:
         running = algorithms.running_algorithm(
             settings.with_changes(batch_size=size),
             bank,
-            settings.judge,
+            settings.rewarded_reader,
             workers=workers,
             seed=(settings.seed + run.step) % 2**31,  # Or a resumed run would repeat its questions.
             share=self._share,
@@ -173,7 +174,7 @@ def selector_with(
     with TemporaryDirectory() as folder:
         model = SavedModel(Path(folder), settings, all_features())
         model.write(weights)
-        return PolicySelector(model, SelectorOptions(threads=threads), shortlists)
+        return load_policy(model, SelectorOptions(threads=threads), shortlists)
 
 
 def unit_for(settings: SelectorSettings) -> Unit:

@@ -84,6 +84,8 @@ def _dimension(
     name: str, values: object, recipe: type[ModelSettings], fixed: Mapping[str, Any]
 ) -> list[Any] | Range:
     def valid(value: object) -> Any:
+        if value is None:
+            raise ZoomQAError("null can't be swept")
         return getattr(recipe.of({**fixed, name: value}), name)
 
     if isinstance(values, list) and values:
@@ -97,7 +99,7 @@ def _dimension(
     return Range.of({**values, "whole": isinstance(low, int)})
 
 
-def corners(dimension: list[Any] | Range) -> list[Any]:
+def grid_values(dimension: list[Any] | Range) -> list[Any]:
     """What a grid tries: a list as it is, and a range at its ends and its middle."""
     if isinstance(dimension, list):
         return dimension
@@ -105,7 +107,7 @@ def corners(dimension: list[Any] | Range) -> list[Any]:
 
 
 def grid(space: Space) -> list[Choice]:
-    axes = [corners(dimension) for dimension in space.values()]
+    axes = [grid_values(dimension) for dimension in space.values()]
     if (size := math.prod(map(len, axes))) > MAX_TRIALS:
         raise ZoomQAError(f"the grid has {size:,} points, over the limit of {MAX_TRIALS:,}")
     return [dict(zip(space, values, strict=True)) for values in product(*axes)]

@@ -7,7 +7,7 @@ from typing import Any
 
 from zoomqa.cluster import ray_session
 from zoomqa.cluster.mapping import on_workers
-from zoomqa.cluster.shares import Share, free_places
+from zoomqa.cluster.resources import Share, free_places
 from zoomqa.core.answer import Answer
 from zoomqa.core.batches import batched
 from zoomqa.data.examples import Example, queries_of
@@ -33,7 +33,7 @@ def predict_on_ray(
 ) -> Iterator[Answer]:
     """As `ZoomQA(**arguments).predict`, in the same batches and so with the same answers."""
     batches = list(batched(queries_of(examples), BATCH_QUESTIONS))
-    work = partial(ZoomQA._answer, scope=scope)
+    work = partial(ZoomQA.answer_batch, scope=scope)
     for answers in on_ray(arguments, work, batches, workers=workers, address=address):
         yield from answers
 

@@ -4,14 +4,14 @@ from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
-from zoomqa.cluster.shares import Share, worker_share
+from zoomqa.cluster.resources import Share, worker_share
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.data.examples import Example
 from zoomqa.recipes.model import ModelRecipe
 from zoomqa.settings import LoopSettings
 from zoomqa.training import supervised
 from zoomqa.training.corpus import Corpus
-from zoomqa.training.learner import Job
+from zoomqa.training.module import Job
 from zoomqa.training.plan import batch_count
 from zoomqa.training.run import Row, Run, best_row
 

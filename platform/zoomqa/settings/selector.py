@@ -2,22 +2,21 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, field_validator
 
-from zoomqa.settings.base import DEFAULT, FAST, ModelSettings, anchored, trained_with
+from zoomqa.core.registry import REWARDS
+from zoomqa.settings.base import DEFAULT, FAST, ModelSettings, anchored, resolved_reader
 from zoomqa.settings.preparation import InTraining
 
 ENGLISH_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _INHERITED = {"sample_size", "stop_at", "max_passages", "width", "layers", "picker_layers"}
-_RETIRED = ("likelihood_weight", "restraint")
 
 
 class SelectorSettings(ModelSettings):
     recipe = "selector"
-    formerly: ClassVar = {"reward": "rouge", "may_stop": False}
 
     reader: InTraining[str] = FAST
     """What writes the answers: `fast`, `chat`, a hub name, a folder, a model or an endpoint. The
@@ -47,7 +46,7 @@ class SelectorSettings(ModelSettings):
     """Passes of learning from where the answers' words are, before reinforcement learning."""
     algorithm: InTraining[Literal["reinforce", "ppo"]] = "reinforce"
     """Which of RLlib's algorithms trains the picker."""
-    reward: InTraining[Literal["recall", "rouge"]] = "recall"
+    reward: InTraining[str] = "recall"
     """`recall` is how much of the reference the picks hold, which needs no reader. `rouge` is the
     paper's: the mean of the ROUGE-1, -2 and -L F-scores of the reader's answer."""
     word_price: InTraining[float] = Field(default=0.0005, ge=0)
@@ -58,16 +57,12 @@ class SelectorSettings(ModelSettings):
     """What REINFORCE subtracts: the mean reward of the same `question`, or of the `minibatch`."""
     draws: InTraining[int] = Field(default=8, ge=2)
     """Episodes of each question in a minibatch, under the `question` baseline."""
-    kl_weight: InTraining[float] = Field(default=0.0, ge=0)
-    """Under REINFORCE, the weight of a penalty for leaving the warm start."""
     epochs: InTraining[float] = Field(default=16, ge=0)
     """An epoch is as many episodes as there are training questions. Fractions are allowed."""
     batch_size: InTraining[int] = Field(default=256, ge=2, le=4096)
     """Episodes to an update, over all workers."""
     learning_rate: InTraining[float] = Field(default=1e-3, gt=0)
     """Adam's step size in reinforcement learning."""
-    entropy: InTraining[float] = Field(default=0.0, ge=0)
-    """The weight of a bonus for keeping choices open."""
     validate_every: InTraining[int] = Field(default=8192, ge=1)
     """Episodes between validations, each of which also saves a checkpoint."""
     metric: InTraining[Literal["val_rougeL", "val_reward", "val_recall"]] = "val_rougeL"
@@ -76,15 +71,8 @@ class SelectorSettings(ModelSettings):
     """`val_recall` is scaled down as far as the picks' mean words are over this."""
 
     @classmethod
-    def migrated(cls, saved: Mapping[str, Any]) -> Mapping[str, Any]:
-        kept = {name: value for name, value in saved.items() if name not in _RETIRED}
-        if saved.get("algorithm") == "replay":
-            return kept | {"algorithm": "reinforce", "may_stop": True}
-        return kept
-
-    @classmethod
     def for_training(cls, given: Mapping[str, Any]) -> Self:
-        """It has the shape of its start, and picks as many."""
+        """The networks' sizes and the number of picks default to those of the `start` model."""
         from zoomqa.settings.saved import SavedModel
 
         if (start := cls.of({"start": given.get("start", DEFAULT)}).start) == "untrained":
@@ -96,16 +84,16 @@ class SelectorSettings(ModelSettings):
 
     @property
     def needs_reader(self) -> bool:
-        return self.reward == "rouge" or self.metric == "val_rougeL"
+        return REWARDS[self.reward].needs_reader or self.metric == "val_rougeL"
 
     @property
-    def judge(self) -> str:
+    def rewarded_reader(self) -> str:
         """The reader whose answers are rewarded."""
         return self.reward_reader or self.reader
 
     @property
     def selector_loader(self) -> str:
-        return "zoomqa.selectors.policy:PolicySelector"
+        return "zoomqa.selectors.own:load_policy"
 
     def reader_in(self, folder: Path) -> str:
         return self.reader
@@ -113,15 +101,16 @@ class SelectorSettings(ModelSettings):
     @field_validator("reader", "reward_reader")
     @classmethod
     def _name_reader(cls, name: str | None) -> str | None:
-        return trained_with(name)
+        return resolved_reader(name)
+
+    @field_validator("reward")
+    @classmethod
+    def _check_reward(cls, name: str) -> str:
+        if name not in REWARDS:
+            raise ValueError(f"choose one of {', '.join(REWARDS)}")
+        return name
 
     @field_validator("encoder")
     @classmethod
     def _anchor_folder(cls, name: str | None) -> str | None:
         return anchored(name)
-
-    @model_validator(mode="after")
-    def _check_penalty(self) -> Self:
-        if self.kl_weight and self.algorithm == "ppo":
-            raise ValueError("kl_weight is for reinforce, and not for ppo")
-        return self

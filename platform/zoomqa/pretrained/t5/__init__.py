@@ -1,17 +1,17 @@
 """Flan-T5 on ONNX Runtime, one input at a time.
 
 CTranslate2 lays out every weight anew for each product, which is most of a lone decoder step.
-ONNX Runtime does that once, as it loads.
+ONNX Runtime does that once, as it loads. OpenVINO, which runs chat models, would replace only the
+runtime: T5 would still need graphs and a beam search of its own, and OCR needs ONNX Runtime anyway.
 """
 
 import os
-from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 
 from zoomqa.core.versions import read_versioned
-from zoomqa.pretrained.search import Draft, Step, beam_search
+from zoomqa.pretrained.t5.search import Draft, Step, beam_search
 
 FORMAT_VERSION = 1
 ENCODER, STEP, SHAPE = "encoder.onnx", "step.onnx", "shape.json"
@@ -50,11 +50,6 @@ class T5:
     def write(self, memories: Memories, drafts: int, most_tokens: int) -> list[Draft]:
         ends = self._shape["start"], self._shape["end"]
         return beam_search(self.stepper(memories), *ends, drafts, most_tokens)
-
-    def score(self, memories: Memories, tokens: list[int]) -> list[float]:
-        """The log-probability of each, after those before it."""
-        step, pairs = self.stepper(memories), pairwise([self._shape["start"], *tokens])
-        return [float(step([last], [0])[0, token]) for last, token in pairs]
 
     def stepper(self, memories: Memories) -> Step:
         shape = self._shape
