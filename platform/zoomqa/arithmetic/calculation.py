@@ -175,7 +175,7 @@ def _names_units(column: Column) -> bool:
 def _require_unmerged(column: Column, rows: Sequence[int]) -> None:
     """A sheet's merged cell has its text in each of its rows, and its value only in the first."""
     cells, values = column.cells, column.values
-    for row in filter(None, rows):
-        is_repeated = values[row] is None and cells[row] == cells[row - 1]
-        if is_repeated and isinstance(values[row - 1], float):
+    for row in rows:
+        is_repeated = row and values[row] is None and cells[row] == cells[row - 1]
+        if row in column.merged or (is_repeated and isinstance(values[row - 1], float)):
             raise CalculationError(f"{cells[row]} in {column.name} is merged over several rows")

@@ -3,7 +3,7 @@
 import unicodedata
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby, zip_longest
@@ -35,6 +35,7 @@ class Row(NamedTuple):
     cells: dict[Name, str]
     values: dict[Name, Value]
     scale: str = ""  # Of its table, as "in thousands".
+    merged: tuple[str, ...] = ()
 
 
 @dataclass(eq=False)
@@ -45,6 +46,7 @@ class Column:
     decimal_comma: bool = False
     source: "Column | None" = None  # The dates of which it has the years or the months.
     scales: Sequence[str] = ()  # One for each cell, or none.
+    merged: Collection[int] = ()  # The rows in which it only repeats a merged cell.
 
     @cached_property
     def figures(self) -> list[Figure | None]:
@@ -109,6 +111,7 @@ class Table:
                 [row.cells.get(name, "") for row in self.rows],
                 [row.values.get(name) for row in self.rows],
                 scales=[scale or row.scale for row in self.rows],
+                merged={n for n, row in enumerate(self.rows) if row.cells.get(name) in row.merged},
             )
             for number, name in enumerate(self.names, start=1)
             for scale in [scale_in(name[:1])]
@@ -211,7 +214,8 @@ def _rows(blocks: Sequence[Block], passage: Passage, scale: str) -> Iterator[Row
             continue
         if row:
             yield row
-        row = Row(block.start, block.end, block.headings, block.lead, cells, values, scale)
+        place = (block.start, block.end, block.headings, block.lead)
+        row = Row(*place, cells, values, scale, block.merged)
     if row:
         yield row
 

@@ -43,6 +43,7 @@ def unpivoted(table: Table, rows: list[int], question: str) -> Table | None:
             {name: own[name].cells[number] for name in labels} | {_VALUE: column.cells[number]},
             {_VALUE: column.values[number]},
             column.scales[number],
+            row.merged,
         )
         for number, row in ((number, table.rows[number]) for number in rows)
         for column in alike

@@ -26,6 +26,7 @@ class Block:
     columns: tuple[str, ...] = ()  # A name for each cell, if the table has a header.
     around: tuple[Span, ...] = ()  # Where its heading, its lead and its header are.
     values: tuple[Value, ...] = ()  # One for each cell, if any of them has one.
+    merged: tuple[str, ...] = ()  # Those of its figures that only repeat a merged cell.
 
 
 class Markup(NamedTuple):

@@ -3,6 +3,7 @@
 import re
 from decimal import Decimal
 
+import docx
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -334,6 +335,31 @@ def test_a_figure_that_is_merged_over_two_rows_is_not_added_twice(tmp_path):
     book.save(tmp_path / "a.xlsx")
     (document,) = read_documents(tmp_path / "a.xlsx")
     assert "merged" in outcome(document, "SUM(cost) FROM t")
+
+
+@pytest.mark.parametrize("name", ["a.html", "a.md", "a.docx"])
+@pytest.mark.parametrize("is_merged", [True, False])
+def test_a_merged_figure_is_told_from_two_equal_ones_in_any_format(tmp_path, name, is_merged):
+    rows = [["Item", "Team", "Cost"], ["a", "IT", "10"], ["b", "IT", "10"], ["c", "HR", "4"]]
+    if name == "a.docx":
+        grid = (word := docx.Document()).add_table(4, 3)
+        if is_merged:
+            rows[2].pop()
+            grid.cell(1, 2).merge(grid.cell(2, 2))
+        for row, texts in zip(grid.rows, rows, strict=True):
+            for cell, text in zip(row.cells, texts, strict=False):
+                cell.text = text
+        word.save(tmp_path / name)
+    else:
+        html = "".join(f"<tr><td>{'<td>'.join(row)}" for row in rows)
+        if is_merged:
+            html = html.replace("<td>10", "<td rowspan=2>10", 1).replace("<td>10", "")
+        (tmp_path / name).write_text(f"<table>{html}</table>")
+    (document,) = read_documents(tmp_path / name)
+    Index(tmp_path / "index").update(document)
+    expected = "refused: 10 in Cost is merged over several rows" if is_merged else "24"
+    for each in (document, Index(tmp_path / "index").document(document.id)):
+        assert outcome(each, "SUM(cost)") == expected
 
 
 def test_one_of_a_series_of_columns_has_to_be_named():

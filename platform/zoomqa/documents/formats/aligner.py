@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from zoomqa.documents.formats.writer import Marks
 from zoomqa.documents.reading.outline import Outline
-from zoomqa.documents.splitting.tables import CELL_SEPARATOR, TableRow, tidy
+from zoomqa.documents.splitting.tables import CELL_SEPARATOR, TableRow, merged_figures, tidy
 from zoomqa.documents.structure import Kind, Markup, Structure
 from zoomqa.text.regions import Span
 
@@ -48,7 +48,8 @@ class Aligner:
         self, cells: Sequence[str], marks: Marks = (), is_header: bool | None = None
     ) -> TableRow:
         span = self.place(CELL_SEPARATOR.join(tidy(cells)))
-        return TableRow(span, tidy([as_shown(cell) for cell in cells]), is_header)
+        shown = tidy([as_shown(cell) for cell in cells])
+        return TableRow(span, shown, is_header, merged=merged_figures(cells))
 
     def place(self, shown: str) -> Span:
         """Whatever differs between the two becomes markup, so the span always shows `shown`."""

@@ -8,7 +8,7 @@ from itertools import groupby
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.documents.document import Document
 from zoomqa.documents.reading.outline import Outline
-from zoomqa.documents.splitting.tables import CELL_SEPARATOR, TableRow, tidy
+from zoomqa.documents.splitting.tables import CELL_SEPARATOR, TableRow, merged_figures, tidy
 from zoomqa.documents.structure import Kind, Value
 from zoomqa.text.regions import Span
 
@@ -71,11 +71,11 @@ class Writer:
         values: tuple[Value, ...] = (),
     ) -> TableRow:
         """Give the rows to `outline.table`."""
-        cells = tidy(cells)
+        cells, merged = tidy(cells), merged_figures(cells)
         if not any(cells):
             return TableRow((self._length, self._length), ())
         span = self.place(CELL_SEPARATOR.join(cells).strip(), marks)
-        return TableRow(span, cells, is_header, values)
+        return TableRow(span, cells, is_header, values, merged)
 
     def leave_out(self, what: str, marks: Marks) -> None:
         """Each kind of thing gets one warning, when the document is finished."""

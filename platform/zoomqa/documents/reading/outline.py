@@ -78,7 +78,9 @@ class Outline:
                 self._append("header", row.span, lead.text, cells=row.cells[:1])
             else:
                 text, names = " ".join(row.cells), columns[: len(row.cells)]
-                self._append("row", row.span, text, lead, row.cells, names, header, row.values)
+                self._append(
+                    "row", row.span, text, lead, row.cells, names, header, row.values, row.merged
+                )
 
     def finish(self, text: str, markup: Sequence[Markup] = ()) -> Structure:
         listed = listings(self._entries)
@@ -101,13 +103,14 @@ class Outline:
         columns: tuple[str, ...] = (),
         header: tuple[Span, ...] = (),
         values: tuple[Value, ...] = (),
+        merged: tuple[str, ...] = (),
     ) -> None:
         if kind == "paragraph":
             self._leads = []
         labels = [*self._headings[-1:], *([lead] if lead and lead.text else [])]
         around = (*(label.span for label in labels), *header)
         lead_text = lead.text[:MAX_REGION_CHARACTERS] if lead else ""
-        block = Block(kind, *span, self._path, lead_text, cells, columns, around, values)
+        block = Block(kind, *span, self._path, lead_text, cells, columns, around, values, merged)
         self._entries.append(Entry(block, text))
 
     def _lead_of_item(self, depth: int) -> _Label:

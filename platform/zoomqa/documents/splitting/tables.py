@@ -24,6 +24,11 @@ class TableRow(NamedTuple):
     cells: tuple[str, ...]
     is_header: bool | None = None  # None where the format doesn't say.
     values: tuple[Value, ...] = ()
+    merged: tuple[str, ...] = ()
+
+
+class _Repeated(str):
+    """It reads as any text, and `merged_figures` can still tell it."""
 
 
 def title_depth(rows: Sequence[TableRow]) -> int:
@@ -62,7 +67,12 @@ def is_subheading(row: TableRow, columns: Sequence[str]) -> bool:
 
 def repeated(text: str) -> str:
     """A merged cell in its later rows and columns. The whole of it stands in the first."""
-    return text if len(text) <= _MAX_REPEATED_CHARACTERS else f"{text[:_MAX_REPEATED_CHARACTERS]}…"
+    is_short = len(text) <= _MAX_REPEATED_CHARACTERS
+    return _Repeated(text) if is_short else f"{text[:_MAX_REPEATED_CHARACTERS]}…"
+
+
+def merged_figures(cells: Sequence[str]) -> tuple[str, ...]:
+    return tidy([c for c in cells if isinstance(c, _Repeated) and any(map(str.isdigit, c))])
 
 
 def tidy(cells: Sequence[str]) -> tuple[str, ...]:
