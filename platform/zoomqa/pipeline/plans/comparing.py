@@ -23,7 +23,7 @@ FOR_ONE = Task(
         ("Which gives more holiday, Orla or Tern?", "How much holiday is given?"),
         ("Is the deposit the same in the 2022 lease and the 2024 one?", "How much is the deposit?"),
         ("Do both contracts let us sublet?", "Is subletting allowed?"),
-        ("compare who features off overtime at Kite vs Brandt Ltd", "Who features off overtime?"),
+        ("compare who signs off overtime at Kite vs Brandt Ltd", "Who signs off overtime?"),
     ),
 )
 _ONE_AT_A_TIME = "This reader can't compare documents. Ask about one at a time."
