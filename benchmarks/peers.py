@@ -3,12 +3,13 @@
 python benchmarks/peers.py NAME=DATASET... --out DIR [--questions N] [--systems SYSTEM...]
 
 Each system runs in a process of its own, one question at a time, on all cores. What it measured is
-kept in DIR, and is not measured again.
+kept in DIR, and is not measured again. Every system has to answer, and the leads are the first's.
 """
 
 import argparse
 import json
 import os
+import resource
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
@@ -31,11 +32,13 @@ from zoomqa.readers import CHAT_MODEL
 from zoomqa.readers.instructions import INSTRUCTIONS, conversation
 from zoomqa.settings.selector import ENGLISH_ENCODER
 
+os.environ["HAYSTACK_TELEMETRY_ENABLED"] = "False"
+
 System = Callable[[str, Document], tuple[str, float]]  # Gives the answer and its confidence.
 
 
-def zoomqa(**options: str) -> System:
-    qa = ZoomQA(min_confidence=0, **options)  # type: ignore[arg-type]  # It has to answer.
+def zoomqa(reader: str) -> System:
+    qa = ZoomQA(reader=reader, min_confidence=0)
 
     def answer(question: str, document: Document) -> tuple[str, float]:
         result = qa.ask(question, document)
@@ -46,7 +49,6 @@ def zoomqa(**options: str) -> System:
 
 def haystack() -> System:
     """Its splitter, BM25 and extractive reader, on the text that ZoomQA made of the file."""
-    os.environ["HAYSTACK_TELEMETRY_ENABLED"] = "False"
     from haystack import Document as Text
     from haystack.components.preprocessors import DocumentSplitter
     from haystack.components.retrievers.in_memory import InMemoryBM25Retriever
@@ -78,7 +80,6 @@ def haystack_chat() -> System:
 
     It is given our instructions and examples too, which llama.cpp keeps from call to call.
     """
-    os.environ["HAYSTACK_TELEMETRY_ENABLED"] = "False"
     from gguf_files import Kind, write_gguf
     from haystack import Document as Text
     from haystack.components.preprocessors import DocumentSplitter
@@ -115,14 +116,11 @@ def haystack_chat() -> System:
     return answer
 
 
-OURS = "zoomqa"
 SYSTEMS: dict[str, Callable[[], System]] = {
-    OURS: zoomqa,
+    "zoomqa": lambda: zoomqa("chat"),
+    "zoomqa-fast": lambda: zoomqa("fast"),
     "haystack": haystack,
     "haystack-chat": haystack_chat,
-    "zoomqa-fast": lambda: zoomqa(reader="fast"),
-    "zoomqa-large": lambda: zoomqa(reader="large"),
-    "bm25": lambda: zoomqa(selector="bm25"),
 }
 
 
@@ -134,6 +132,7 @@ class Measured:
     is_right: bool
     seconds: float
     is_new: bool  # Whether it was the first question about its document.
+    peak_bytes: int  # Of the process, so far.
 
 
 Results = dict[str, list[Measured]]  # Of one system, for each data set.
@@ -148,7 +147,8 @@ def measure(name: str, examples: Sequence[Example]) -> list[Measured]:
         seconds = time.perf_counter() - began
         score = rouge(answer, example.answers)["rougeL"] if example.answers else None
         right, is_new = is_right(answer, example.answers), example.document not in seen
-        rows.append(Measured(answer, confidence, score, right, seconds, is_new))
+        peak = 1024 * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+        rows.append(Measured(answer, confidence, score, right, seconds, is_new, peak))
         seen.add(example.document)
     return rows
 
@@ -174,23 +174,20 @@ def mean_of_sets(sets: Sequence[np.ndarray]) -> Estimate:
     return estimate(rows, lambda sample: sample[:, 0].sum() / sample[:, 1].sum())
 
 
-def shown(figure: Estimate, sign: str = "") -> str:
-    return f"{figure.value:{sign}.1f} [{figure.low:{sign}.1f}, {figure.high:{sign}.1f}]"
-
-
 def column(results: Results) -> dict[str, str]:
-    cells = {name: shown(estimate(scores(rows))) for name, rows in results.items()}
-    cells["mean"] = shown(mean_of_sets([scores(rows) for rows in results.values()]))
+    cells = {name: f"{estimate(scores(rows)):.1f}" for name, rows in results.items()}
+    cells["mean"] = f"{mean_of_sets([scores(rows) for rows in results.values()]):.1f}"
     for name, rows in results.items():
         right = [row.is_right for row in rows if row.score is not None]
         cells[f"right, {name}"] = f"{sum(right)} of {len(right)}"
+        cells[f"peak GB, {name}"] = f"{rows[-1].peak_bytes / 1e9:.1f}"
         cells[f"mean seconds, {name}"] = f"{np.mean([row.seconds for row in rows]):.2f}"
     for name, rows in results.items():
         confidences = np.array([row.confidence for row in rows])
         unanswerable = np.array([row.score is None for row in rows])
         if unanswerable.any():
             area = auroc(confidences[~unanswerable], confidences[unanswerable])
-            cells[f"AUROC, {name}"] = shown(area)
+            cells[f"AUROC, {name}"] = f"{area:.1f}"
     for name, rows in results.items():
         for label, is_new in (("seen before", False), ("new", True)):
             if seconds := [row.seconds for row in rows if row.is_new == is_new]:
@@ -200,8 +197,8 @@ def column(results: Results) -> dict[str, str]:
 
 def lead(ours: Results, theirs: Results) -> dict[str, str]:
     gaps = {name: scores(rows) - scores(theirs[name]) for name, rows in ours.items()}
-    cells = {name: shown(estimate(gap), "+") for name, gap in gaps.items()}
-    return cells | {"mean": shown(mean_of_sets(list(gaps.values())), "+")}
+    cells = {name: f"{estimate(gap):+.1f}" for name, gap in gaps.items()}
+    return cells | {"mean": f"{mean_of_sets(list(gaps.values())):+.1f}"}
 
 
 def main() -> None:
@@ -210,7 +207,7 @@ def main() -> None:
     parser.add_argument("--out", type=Path, required=True)
     parser.add_argument("--questions", type=int, default=200, help="of each set, evenly spread")
     parser.add_argument("--answerable", action="store_true", help="ask no other questions")
-    parser.add_argument("--systems", nargs="+", choices=SYSTEMS, default=[OURS, "haystack"])
+    parser.add_argument("--systems", nargs="+", choices=SYSTEMS, default=["zoomqa", "haystack"])
     options = parser.parse_args()
     options.out.mkdir(parents=True, exist_ok=True)
     results: dict[str, Results] = {system: {} for system in options.systems}
@@ -221,9 +218,8 @@ def main() -> None:
                 system, dataset, options.questions, not options.answerable, kept
             )
     columns = {system: column(each) for system, each in results.items()}
-    if OURS in results:
-        others = (system for system in results if system != OURS)
-        columns |= {f"lead over {other}": lead(results[OURS], results[other]) for other in others}
+    first, *others = options.systems
+    columns |= {f"lead over {other}": lead(results[first], results[other]) for other in others}
     print(f"| | {' | '.join(columns)} |\n|{' --- |' * (len(columns) + 1)}")
     for row in next(iter(columns.values())):
         print(f"| {row} | {' | '.join(cells.get(row, '') for cells in columns.values())} |")
