@@ -32,8 +32,8 @@ def main() -> None:
     learned = bench.answers(system, 0)
     recipe = bench.recipe(bench.table.systems[system][0])
     job = recipe.job(replace(bench.corpus, val=bench.scored_items))
-    learner, count = job.build(bench.folder(system, 0), False).eval(), recipe.settings.sample_size
-    generator, with_prior = random.Random(0), learner.network.with_prior
+    module, count = job.build(bench.folder(system, 0), False).eval(), recipe.settings.sample_size
+    generator, with_prior = random.Random(0), module.network.with_prior
 
     def at_random(item: Item) -> Item:
         regions = range(len(item.regions))
@@ -44,7 +44,7 @@ def main() -> None:
         picked = [replace(i, scores=(1.0,) * len(i.regions)) for i in map(pick, job.val)]
         with torch.no_grad():
             batches = batched(picked, 32)
-            return [each.answer for items in batches for each in learner.assess(items)]
+            return [each.answer for items in batches for each in module.evaluate(items)]
 
     floor = next(iter(floors(bench).values()))
     for name, answers in {

@@ -193,3 +193,9 @@ def test_a_network_keeps_the_selector_that_it_learned_from(tmp_path):
         for model in (tmp_path, None)
     )
     assert own == default
+
+
+def test_only_a_trained_selector_can_decide_how_many_to_pick():
+    assert ReaderSettings.of({"sample_size": 0}).sample_size == 0
+    with pytest.raises(ZoomQAError, match="bm25 can't decide"):
+        ReaderSettings.of({"sample_size": 0, "selector": "bm25"})
