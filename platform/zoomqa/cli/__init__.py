@@ -10,7 +10,7 @@ import warnings
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from zoomqa.cli import ask, fetch, index, key, mcp, review, score, serve, train, tune
+from zoomqa.cli import ask, fetch, index, key, mcp, questions, review, score, serve, train, tune
 from zoomqa.cli.options import Parser
 from zoomqa.core.errors import ZoomQAError
 
@@ -44,7 +44,7 @@ def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     )
     parser.add_argument("--version", action="version", version=version("zoomqa"))
     commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
-    for module in (ask, review, score, index, train, tune, serve, key, mcp, fetch):
+    for module in (ask, review, questions, score, index, train, tune, serve, key, mcp, fetch):
         module.add_commands(commands)
     # argparse stops collecting files at the first option, as in `ask QUESTION --json FILE`.
     options, rest = parser.parse_known_args(arguments)

@@ -134,6 +134,8 @@ def show_report(report: Mapping[str, Any]) -> None:
             count = f"{figure['count']} of {figure['of']}" if "count" in figure else ""
             table.add_row(_METRIC_NAMES[name], count, _interval(figure))
         console.print("", table)
+    if "model_written" in report:
+        console.print("", Text(printable(report["model_written"])), sep="\n")
 
 
 def _show_scores(console: Console, report: Mapping[str, Any]) -> None:

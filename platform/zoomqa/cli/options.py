@@ -43,11 +43,13 @@ class _HelpWithSettings(argparse.Action):
         from zoomqa.settings import settings_class
 
         print(parser.format_help(), end="")
-        for recipe in [namespace.recipe] if namespace.recipe else self.const:
-            print(f"\nsettings of {recipe}, with their defaults:")
-            for name, field in settings_class(recipe).model_fields.items():
+        if namespace.recipe:
+            print(f"\nsettings of {namespace.recipe}, with their defaults:")
+            for name, field in settings_class(namespace.recipe).model_fields.items():
                 print(f"  {name}={'' if field.default is None else field.default}")
                 print(f"      {' '.join(str(field.description).split())}")
+        else:
+            print(f"\n`{parser.prog} RECIPE --help` lists that recipe's settings.")
         parser.exit()
 
 
@@ -139,15 +141,17 @@ def _condition(text: str) -> tuple[str, str]:
 
 
 def add_training_options(
-    parser: argparse.ArgumentParser, recipes: list[str], *, needs_val: bool = True
+    parser: argparse.ArgumentParser, recipes: list[str], *, needs_data: bool = True
 ) -> None:
     add = parser.add_argument
-    add("-h", "--help", action=_HelpWithSettings, nargs=0, const=recipes, help="show the settings")
+    add(
+        "-h", "--help", action=_HelpWithSettings, nargs=0, help="show this, and a recipe's settings"
+    )
     add("recipe", choices=recipes, metavar="RECIPE", help=", ".join(recipes))
-    add("--train", required=True, metavar="DATASET", help=DATASET_HELP)
+    add("--train", required=needs_data, metavar="DATASET", help=DATASET_HELP)
     add(
         "--val",
-        required=needs_val,
+        required=needs_data,
         default="",
         metavar="DATASET",
         help="the questions that choose the best model; only `all` can split off its own",

@@ -81,6 +81,7 @@ def _evaluate(options: argparse.Namespace) -> None:
     from zoomqa.core.files import recording_reads
     from zoomqa.data.datasets import load_dataset
     from zoomqa.data.predictions import read_predictions, write_predictions
+    from zoomqa.data.written import caveat_of, is_model_written
     from zoomqa.metrics.report import evaluate
 
     with recording_reads() as inputs:
@@ -104,6 +105,8 @@ def _evaluate(options: argparse.Namespace) -> None:
     else:
         answers = list(_answers(options, examples))
     report = evaluate(examples, answers, baseline)
+    if is_model_written(options.dataset):
+        report["model_written"] = caveat_of(options.dataset)
     if options.json:
         print(json.dumps(report, ensure_ascii=False))
     else:

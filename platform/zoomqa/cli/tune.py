@@ -66,5 +66,5 @@ def _tune(options: argparse.Namespace) -> None:
     report.write()
     show_rows(report.rows)
     print(*report.notes, f"To repeat the best trial: {report.command}", sep="\n")
-    print(f"Its model is saved: use it with --model {options.out}")
+    print(f"Its model is saved in {options.out}.")
     print(f"The report is {options.out / 'report.html'}, with trials.csv beside it.")

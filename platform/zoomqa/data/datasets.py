@@ -8,7 +8,7 @@ from os import PathLike
 from pathlib import Path
 
 from zoomqa.core.errors import ZoomQAError
-from zoomqa.core.files import replacing
+from zoomqa.core.files import read_bytes, replacing
 from zoomqa.core.tables import CSV_SUFFIXES, JSON_LINES_SUFFIXES, Row, read_json_lines, read_table
 from zoomqa.data.examples import NO_DOCUMENT, Example
 from zoomqa.data.exports import EXCEL_SUFFIXES, excel_rows, json_rows, read_json
@@ -21,6 +21,13 @@ from zoomqa.data.published import (
     read_narrativeqa,
     read_squad,
 )
+from zoomqa.data.written import (
+    DOCUMENTS,
+    QUESTIONS,
+    UNANSWERABLE,
+    is_model_written,
+    with_structures,
+)
 from zoomqa.documents.document import Document
 from zoomqa.documents.reading.sources import stream_documents
 
@@ -28,7 +35,6 @@ logger = logging.getLogger(__name__)
 
 _CONTEXT_COLUMNS = ("context", "passage", "text", "file", "document")  # The last may be a title.
 _LONGEST_TITLE_WORDS = 20
-_QUESTIONS, _UNANSWERABLE = "questions.jsonl", "unanswerable.jsonl"
 
 
 def load_dataset(
@@ -60,6 +66,24 @@ def load_dataset(
         require_answers(examples, str(location))
         return answerable(examples, f"{location}: ")
     return examples
+
+
+def is_documents(path: Path) -> bool:
+    """Whether it is a folder in none of the layouts. A stray JSON file doesn't make a data set."""
+    if not path.is_dir() or is_feedback(path) or _fairytaleqa_in(path):
+        return False
+    if (path / QUESTIONS).exists() or (path / "qaps.csv").exists():
+        return False
+    return not any(b'"question' in read_bytes(file).lower() for file in path.glob("*.json"))
+
+
+def refuse_documents(path: Path) -> None:
+    if is_documents(path):
+        raise ZoomQAError(
+            f"{path}: has no {QUESTIONS}; to write questions from its documents, run `zoomqa "
+            f"questions {path} --out DATASET`, or to learn from them too, `zoomqa train all {path} "
+            "--out DIR`"
+        )
 
 
 def write_dataset(path: Path, examples: Iterable[Example]) -> None:
@@ -95,28 +119,36 @@ def _read(location: str, need_documents: bool, unanswerable: bool) -> Iterable[E
         raise ZoomQAError(f"{location}: no such file or folder")
     if (path / "qaps.csv").exists():
         return read_narrativeqa(path, split)
-    for root in (path, path / "data-by-train-split"):
-        if (root / "section-stories").is_dir() and (root / "questions").is_dir():
-            return read_fairytaleqa(root, split)
+    if root := _fairytaleqa_in(path):
+        return read_fairytaleqa(root, split)
     if split is not None:
         raise ZoomQAError(f"{location}: only NarrativeQA and FairytaleQA folders have splits")
-    if path.name == _QUESTIONS and unanswerable:
+    if path.name == QUESTIONS and is_model_written(path):
+        path = path.parent
+    if path.name == QUESTIONS and unanswerable:
         return _read_single_table(_question_rows(path.parent, True), path.parent, need_documents)
-    if (path / _QUESTIONS).exists():
+    if (path / QUESTIONS).exists():
         return _read_layout(path, _question_rows(path, unanswerable), need_documents)
     return (_read_folder if path.is_dir() else _read_file)(path, need_documents)
 
 
+def _fairytaleqa_in(folder: Path) -> Path | None:
+    for root in (folder, folder / "data-by-train-split"):
+        if (root / "section-stories").is_dir() and (root / "questions").is_dir():
+            return root
+    return None
+
+
 def _question_rows(folder: Path, unanswerable: bool) -> Iterator[Row]:
-    yield from read_json_lines(folder / _QUESTIONS)
-    if unanswerable and (folder / _UNANSWERABLE).exists():
-        yield from read_json_lines(folder / _UNANSWERABLE)
+    yield from read_json_lines(folder / QUESTIONS)
+    if unanswerable and (folder / UNANSWERABLE).exists():
+        yield from read_json_lines(folder / UNANSWERABLE)
 
 
 def _read_folder(folder: Path, need_documents: bool) -> Iterable[Example]:
-    if files := sorted(folder.glob("*.json")):
-        return (example for path in files for example in _read_file(path, need_documents))
-    raise ZoomQAError(f"{folder}: not a data set; expected questions.jsonl and documents.jsonl")
+    refuse_documents(folder)
+    files = sorted(folder.glob("*.json"))
+    return (example for path in files for example in _read_file(path, need_documents))
 
 
 def _read_file(path: Path, need_documents: bool) -> Iterable[Example]:
@@ -139,9 +171,11 @@ def _read_file(path: Path, need_documents: bool) -> Iterable[Example]:
 
 
 def _read_layout(folder: Path, rows: Iterable[Row], need_documents: bool) -> Iterator[Example]:
-    source = folder / "documents.jsonl"
+    source = folder / DOCUMENTS
     sources = [source] if need_documents or source.exists() else []
     documents = {document.id: document for document in stream_documents(sources)}
+    if is_model_written(folder):
+        documents = with_structures(documents, folder)
     for number, row in enumerate(rows, start=1):
         named = need_documents or row.optional("document_id")
         document = named_document(row, documents, source) if named else NO_DOCUMENT

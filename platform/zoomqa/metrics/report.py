@@ -52,7 +52,7 @@ def _of_answers(
     for order in (1, 4):
         metrics[f"bleu{order}"] = estimate(bleu_counts, partial(narrativeqa.bleu, order=order))
     hits = [
-        _hits_evidence(*pair) for pair in zip(examples, answers, strict=True) if pair[0].evidence
+        hits_evidence(*pair) for pair in zip(examples, answers, strict=True) if pair[0].evidence
     ]
     if hits and any(answer.evidence for answer in answers):
         metrics["evidence_hit"] = estimate(np.array(hits))
@@ -92,7 +92,7 @@ def _scores(examples: Sequence[Example], answers: Sequence[Answer]) -> dict[str,
     }
 
 
-def _hits_evidence(example: Example, answer: Answer) -> bool:
+def hits_evidence(example: Example, answer: Answer) -> bool:
     return any(
         picked.document_id == example.document.id and picked.start < end and start < picked.end
         for picked in answer.evidence

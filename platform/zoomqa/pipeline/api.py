@@ -98,6 +98,10 @@ class ZoomQA(EvidenceSelector):
         is_fixed = sentences or isinstance(selector, Selector)  # The user has said what to read.
         self._words = 0 if is_fixed else self._answerer.reader.context_words
 
+    @property
+    def reader(self) -> Reader:
+        return self._answerer.reader
+
     def ask(
         self,
         question: str,

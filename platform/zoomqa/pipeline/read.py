@@ -4,6 +4,7 @@ import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
+from pathlib import Path
 
 from zoomqa.core.answer import Alternative, Answer, AnswerSpan, Reading
 from zoomqa.core.errors import ZoomQAError
@@ -19,6 +20,7 @@ from zoomqa.pipeline.support import marked, support_of
 from zoomqa.pipeline.versions.wishes import as_put_to
 from zoomqa.readers import load_reader_of, locate_reader
 from zoomqa.readers.base import Reader
+from zoomqa.settings import FAST
 from zoomqa.settings.saved import DEFAULT_MODEL, SHIPPED, SavedModel
 from zoomqa.text.words import content_terms, stems
 
@@ -233,9 +235,13 @@ def _quotation(selection: Selection, candidate: Candidate) -> Draft:
 
 def _own_scorers(model: SavedModel, reader: str | Reader | None) -> list[Scorer]:
     """A calibration holds for the reader that it was fitted to."""
-    if isinstance(reader, Reader) or not (scorers := load_calibration(model.folder)):
+    if isinstance(reader, Reader):
         return []
-    return scorers if locate_reader(reader or model.reader) == locate_reader(model.reader) else []
+    name = locate_reader(model.reader_named(reader) if reader else model.reader)
+    scorers = load_calibration(model.folder)
+    if scorers and name == locate_reader(model.reader):
+        return scorers
+    return load_calibration(Path(name)) if name == model.reader_named(FAST) != FAST else []
 
 
 def _shipped_scorers(model: SavedModel, reader: Reader) -> list[Scorer]:

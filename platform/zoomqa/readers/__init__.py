@@ -56,6 +56,8 @@ def load_reader_of(
     model: SavedModel, reader: str | Reader | None, threads: int | None = None
 ) -> Reader:
     """The one that the user named, or else the model's own."""
+    if isinstance(reader, str):
+        reader = model.reader_named(reader)
     return load_reader(reader or str(model.folder.resolve()), threads)
 
 

@@ -76,17 +76,17 @@ class Chat:
                 max_retries=self.limits.retries,
             )
 
-    def reply(self, messages: Messages) -> Reply:
+    def reply(self, messages: Messages, least_tokens: int = 0) -> Reply:
         """A model that runs out of tokens while it thinks gets more, from then on."""
-        limits = self.limits
+        limits, tokens = self.limits, max(self.limits.max_tokens, least_tokens)
         if not self._thinks:
-            reply = self._reply(messages, limits.max_tokens)
+            reply = self._reply(messages, tokens)
             needs_more = reply.was_cut_off and (reply.has_thought or not reply.text)
             if not (needs_more and limits.thinking_tokens):
                 return reply
             self._thinks = True
         try:
-            return self._reply(messages, limits.max_tokens + limits.thinking_tokens)
+            return self._reply(messages, tokens + limits.thinking_tokens)
         except _PromptRefusedError:
             # vLLM refuses a limit that its context has no room for. With none, it uses what it has.
             return self._reply(messages, None)

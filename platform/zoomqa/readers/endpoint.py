@@ -28,16 +28,16 @@ class EndpointReader(ChatReader):
             return list(pool.map(self._read, questions, contexts))
 
     def perform(self, task: Task, text: str) -> Reading:
-        reply = self._reply(messages(task, text))
+        reply = self._reply(messages(task, text), task.max_tokens)
         return REFUSED if reply.was_cut_off else performed(reply.text, reply.log_probabilities)
 
     def _read(self, question: str, context: str) -> Reading:
         reply = self._reply(conversation(question, context))
         return reading_of(reply.text, context, reply.log_probabilities)
 
-    def _reply(self, turns: Messages) -> Reply:
+    def _reply(self, turns: Messages, least_tokens: int = 0) -> Reply:
         with self._calls:
-            reply = self._chat.reply(turns)
+            reply = self._chat.reply(turns, least_tokens)
         if not reply.text and (reply.was_cut_off or reply.has_thought):
             raise ZoomQAError(
                 f"the reader gave no answer, but only thoughts; raise {PREFIX}THINKING_TOKENS"

@@ -1,117 +1,164 @@
-"""The `all` recipe: the selector, the reader and confidence, in turn."""
+"""The `all` recipe: questions if there are none, the policy, the fast reader and its confidence."""
 
 import logging
-import random
 import shutil
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar
 
 from zoomqa.core.errors import ZoomQAError
-from zoomqa.data.examples import Example
-from zoomqa.documents.document import Document
+from zoomqa.data.datasets import is_documents
+from zoomqa.data.examples import Example, spread
+from zoomqa.data.splits import Splits, documents_of, split
+from zoomqa.data.written import QUESTIONS, is_model_written
+from zoomqa.pipeline import confidence
+from zoomqa.pipeline.api import ZoomQA
+from zoomqa.questions.api import check_writer, documents_in, write_questions
+from zoomqa.readers import class_of, is_endpoint, load_reader
+from zoomqa.readers.chat import ChatReader
 from zoomqa.recipes import recipe_for
 from zoomqa.recipes.base import Recipe, TrainingJob
 from zoomqa.recipes.confidence import fit_confidence
-from zoomqa.recipes.gain import Gain
-from zoomqa.recipes.model import ModelRecipe
-from zoomqa.settings import AllSettings, ConfidenceSettings, ReaderSettings, SelectorSettings
-from zoomqa.settings.saved import SavedModel
+from zoomqa.recipes.gain import JournalledReader, Paired, Reply, advice, compared_picks, scores_of
+from zoomqa.reviews.journal import opened_journal
+from zoomqa.settings import (
+    CHAT,
+    DEFAULT,
+    FAST,
+    AllSettings,
+    ConfidenceSettings,
+    ModelSettings,
+    ReaderSettings,
+    SelectorSettings,
+)
+from zoomqa.settings.saved import READER, SavedModel
 from zoomqa.training.examples import load_examples
 from zoomqa.training.run import Run, fingerprint
 
 logger = logging.getLogger("zoomqa.train")
 
-_FEWEST_TO_CALIBRATE = 50  # Questions.
+_FEWEST_TO_CALIBRATE = 40  # Questions.
+# No reader is run. The price is the shipped policy's: at a higher one, written questions, which
+# are easier than people's, would teach it to stop too soon.
+_SELECTOR = {"reader": CHAT, "metric": "val_reward", "word_price": 0.0002}
+_READER = {"own_picks": True, "epochs": 2, "validate_every": 1}  # One epoch gives too few updates.
 
 
-@dataclass(frozen=True)
 class AllRecipe(Recipe):
     options: ClassVar = ("workers", "resume", "address", "index", "unanswerable")
-    settings: AllSettings
+
+    def __init__(self, settings: AllSettings) -> None:
+        self.settings = settings
+        self._selector = selector = SelectorSettings.for_training(_SELECTOR | settings.selector)
+        self._start = DEFAULT if selector.start == "untrained" else selector.start
+        # A model that is to answer with a seq2seq reader has only that one, and fine-tunes it.
+        self._chat = selector.reader if issubclass(class_of(selector.reader), ChatReader) else None
+        fast = SavedModel.load(self._start).reader_named(FAST if self._chat else selector.reader)
+        reader = {"reader": fast, "sample_size": selector.sample_size}
+        self._reader = ReaderSettings.of(_READER | reader | settings.reader)
+        self._confidence = ConfidenceSettings.of(settings.confidence)
 
     def train(self, job: TrainingJob) -> str:
-        train, val = job.datasets() if job.val else self._split(job)
-        steps = job.out.resolve() / "steps"
-        selector = SelectorSettings.for_training(self.settings.selector)
-        reader = {
-            "selector": str(steps / "selector"),
-            "reader": selector.reader,
-            "sample_size": selector.sample_size,
-            "own_picks": True,
-            "epochs": 2,  # A few hundred questions give too few updates in one.
-            "validate_every": 1,
-        }
-        recipes = [
-            recipe_for(selector),
-            recipe_for(ReaderSettings.of(reader | self.settings.reader)),
-        ]
-        confidence = ConfidenceSettings.of(self.settings.confidence)
-        with Run.open(job.out, self.settings, fingerprint(train, val), resume=job.resume) as run:
+        splits = None if is_documents(Path(job.train)) else self._splits(job, job.train)
+        if not splits:
+            check_writer(self.settings.writer or self._selector.reader)
+        data = fingerprint(*splits) if splits else str(Path(job.train).resolve())
+        with Run.open(job.out, self.settings, data, resume=job.resume) as run:
+            splits = splits or self._splits(job, self._written(job, run))
             run.begin()
-            gain = Gain(job.index, selector.reader)
-            gain.begin(val)
-            for recipe in recipes:
-                _fit_once(recipe, train, val, steps / recipe.settings.recipe, job)
-            best = gain.best(steps / "selector", steps / "reader")
-            if len(val) >= _FEWEST_TO_CALIBRATE and len(_documents(val)) > 1:
-                shutil.rmtree(calibrated := steps / "confidence", ignore_errors=True)
-                fit_confidence(confidence.with_changes(model=str(best)), val, calibrated, job.index)
-                best = calibrated
-                if all(example.answers for example in val):
-                    logger.warning("it will seldom refuse; to teach it to, add --unanswerable")
-            else:
-                logger.warning(
-                    "confidence was not fitted: that needs %d validation questions, about two "
-                    "documents or more",
-                    _FEWEST_TO_CALIBRATE,
-                )
-            SavedModel.load(best).replace(job.out)
-        return f"{gain.of(job.out)}\nUse it with --model {job.out}"
+            logger.info("%d questions to train on, %d to validate, %d to test", *map(len, splits))
+            steps = job.out.resolve() / "steps"
+            _fit_once(self._selector, splits, steps, job)
+            _fit_once(
+                self._reader.with_changes(selector=str(steps / "selector")), splits, steps, job
+            )
+            self._joined(steps, splits, job).replace(job.out)
+            return self._report(splits, job)
 
-    def _split(self, job: TrainingJob) -> tuple[list[Example], list[Example]]:
-        examples = load_examples(job.train, unanswerable=job.unanswerable, index=job.index)
-        train, val = split_by_document(examples, self.settings.val_share)
-        logger.info("validating on %d questions about %d documents", len(val), len(_documents(val)))
-        return train, val
+    def _written(self, job: TrainingJob, run: Run) -> str:
+        if not ((out := job.out / "questions") / QUESTIONS).exists():
+            documents = documents_in([job.train], job.out)
+            if len(documents) < 2 and not job.val:
+                raise ZoomQAError(f"{job.train}: needs two documents or more, to keep one back")
+            run.begin()
+            write_questions(
+                documents,
+                out,
+                count=self.settings.questions,
+                reader=self.settings.writer or self._selector.reader,
+                model=self._start,
+                workers=job.workers,
+                address=job.address,
+            )
+        return str(out)
 
+    def _splits(self, job: TrainingJob, location: str) -> Splits:
+        unanswerable = job.unanswerable or is_model_written(location)
+        train = load_examples(location, unanswerable=unanswerable, index=job.index)
+        val = load_examples(job.val, unanswerable=unanswerable, index=job.index) if job.val else []
+        return split(train, val, self.settings.val_share, self.settings.test_share)
 
-def split_by_document(
-    examples: Sequence[Example], share: float
-) -> tuple[list[Example], list[Example]]:
-    """Whole documents go to validation, until it has about that share of the questions."""
-    sizes = Counter(example.document for example in examples)
-    if len(sizes) < 2:
-        raise ZoomQAError(
-            "the questions are about one document, so none can be kept back; give --val"
+    def _joined(self, steps: Path, splits: Splits, job: TrainingJob) -> SavedModel:
+        """The policy, with the new reader as its `fast` one, and that reader's calibration.
+
+        A chat reader keeps the shipped calibration. Written questions were kept because it got
+        them right, so one that was fitted to them would trust it too far.
+        """
+        shutil.rmtree(folder := steps / "joined", ignore_errors=True)
+        policy = SavedModel.load(steps / "selector")
+        settings = policy.settings.with_changes(reader=self._chat or FAST)
+        (model := SavedModel(folder, settings, policy.features)).write(policy.weights())
+        shutil.copytree(steps / "reader" / READER, folder / READER)
+        if len(splits.val) < _FEWEST_TO_CALIBRATE or len(documents_of(splits.val)) < 2:
+            logger.warning(
+                "the fast reader keeps the shipped calibration: a new one needs %d validation "
+                "questions, about two documents or more",
+                _FEWEST_TO_CALIBRATE,
+            )
+            return model
+        if not (fitted := steps / "confidence" / confidence.FILE).exists():
+            logger.info("fitting the fast reader's confidence")
+            calibration = self._confidence.with_changes(model=str(folder), reader=FAST)
+            fit_confidence(calibration, splits.val, fitted.parent, job.index)
+        shutil.copyfile(fitted, folder / READER / confidence.FILE)
+        if all(example.answers for example in splits.val):
+            logger.warning("the fast reader will seldom refuse; to teach it to, add --unanswerable")
+        return model
+
+    def _report(self, splits: Splits, job: TrainingJob) -> str:
+        test = [example for example in splits.test or splits.val if example.answers]
+        logger.info("comparing it with the model that it started from")
+        figures = compared_picks(self._start, job.out, test, job.index) if self._chat else {}
+        gains: dict[str | None, Paired] = {}  # By what is given as --reader.
+        if self._chat and self.settings.slow_questions:
+            gain = self._with_chat(self._chat, spread(test, self.settings.slow_questions), job)
+            gains[self._chat if is_endpoint(self._chat) else None] = gain
+            figures["ROUGE-L, default reader"] = gain
+        figures["ROUGE-L, fast reader"] = gains[FAST] = Paired(
+            scores_of(ZoomQA(self._start, reader=self._reader.reader, index=job.index), test),
+            scores_of(ZoomQA(job.out, reader=FAST, index=job.index), test),
         )
-    documents, held = random.Random(0).sample(list(sizes), len(sizes)), set()
-    room = share * len(examples)
-    for document in documents:
-        if sizes[document] <= room:
-            held.add(document)
-            room -= sizes[document]
-    held = held or {min(documents, key=sizes.__getitem__)}
-    return [e for e in examples if e.document not in held], [
-        e for e in examples if e.document in held
-    ]
+        role = "neither trained nor chose it" if splits.test else "also chose it, and so flatter it"
+        start = "the shipped one" if self._start == DEFAULT else self._start
+        lines = [f"The new model against {start}, on documents that {role}, with 95% intervals:"]
+        lines += [f"  {name:<24} {figure}" for name, figure in figures.items()]
+        if is_model_written(job.train) or is_model_written(job.out / "questions"):
+            lines.append("The questions are model-written, so the gain on people's may be less.")
+        return "\n".join([*lines, advice(job.out, [r for r, g in gains.items() if g.is_better])])
+
+    def _with_chat(self, name: str, examples: Sequence[Example], job: TrainingJob) -> Paired:
+        logger.info("the default reader answers %d questions with each policy", len(examples))
+        with opened_journal(job.out / "steps" / "replies.jsonl", Reply) as journal:
+            reader = JournalledReader(load_reader(name), journal)
+            models = (ZoomQA(m, reader=reader, index=job.index) for m in (self._start, job.out))
+            return Paired(*(scores_of(qa, examples) for qa in models))
 
 
-def _fit_once(
-    recipe: ModelRecipe,
-    train: Sequence[Example],
-    val: Sequence[Example],
-    out: Path,
-    job: TrainingJob,
-) -> None:
-    if not (done := out.with_suffix(".done")).exists():
-        logger.info("training the %s", recipe.settings.recipe)
-        workers, address = job.workers or 0, job.address
-        recipe.fit(train, val, out, workers=workers, resume=True, address=address, index=job.index)
-        done.touch()
-
-
-def _documents(examples: Sequence[Example]) -> set[Document]:
-    return {example.document for example in examples}
+def _fit_once(settings: ModelSettings, splits: Splits, steps: Path, job: TrainingJob) -> None:
+    """If the questions have been edited since, the step's own run refuses to go on."""
+    out, data = steps / settings.recipe, fingerprint(splits.train, splits.val)
+    if not (done := out.with_suffix(".done")).exists() or done.read_text() != data:
+        logger.info("training the %s", settings.recipe)
+        options = {"workers": job.workers or 0, "address": job.address, "index": job.index}
+        recipe_for(settings).fit(splits.train, splits.val, out, resume=True, **options)
+        done.write_text(data)

@@ -1,22 +1,54 @@
-"""What training was worth: the new model against the shipped one, as `zoomqa eval` scores them."""
+"""What training was worth: a new model against the one before it, on the same questions."""
 
 import logging
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 from tqdm import tqdm
 
+from zoomqa.core.answer import Answer, Reading
 from zoomqa.data.examples import Example
 from zoomqa.metrics.intervals import estimate
+from zoomqa.metrics.report import hits_evidence
 from zoomqa.metrics.rouge import rouge
 from zoomqa.pipeline.api import ZoomQA
 from zoomqa.readers import is_endpoint
+from zoomqa.readers.base import Reader, Task
+from zoomqa.readers.chat import ChatReader
+from zoomqa.reviews.journal import Journal, digest
+from zoomqa.text.questions import without_verdict
+from zoomqa.text.words import words
 
 logger = logging.getLogger("zoomqa.train")
 
+_FEWEST_TO_TELL = 10  # Questions. A bootstrap of fewer is sure of what is only chance.
+_FOUND_SHARE = 0.8  # Of an answer's words.
+
+
+@dataclass(frozen=True)
+class Paired:
+    """A figure for each question, from two models. It is shown times 100."""
+
+    before: np.ndarray
+    after: np.ndarray
+
+    @property
+    def is_better(self) -> bool:
+        return len(self.after) >= _FEWEST_TO_TELL and estimate(self.after - self.before).low > 0
+
+    def __str__(self) -> str:
+        gain = estimate(self.after - self.before)
+        return (
+            f"{100 * self.after.mean():.1f} against {100 * self.before.mean():.1f} on "
+            f"{len(self.after):,} questions: {gain.value:+.1f} [{gain.low:+.1f}, {gain.high:+.1f}]"
+        )
+
 
 class Gain:
+    """Over the shipped model, for a recipe that has only its validation questions to go by."""
+
     def __init__(self, index: str | None, reader: str | None) -> None:
         self._index, self._reader = index, reader
 
@@ -26,31 +58,80 @@ class Gain:
         self._before = scores_of(ZoomQA(reader=self._reader, index=self._index), self._val)
         logger.info("the shipped model's ROUGE-L on --val is %.1f", 100 * self._before.mean())
 
-    def best(self, *models: Path) -> Path:
-        """Each has to answer, as one may have no calibration yet. Of equals, the first."""
-        answering = (ZoomQA(model, index=self._index, min_confidence=0) for model in models)
-        return models[int(np.argmax([scores_of(qa, self._val).mean() for qa in answering]))]
-
     def of(self, model: Path) -> str:
         endpoint = self._reader if is_endpoint(self._reader or "") else None  # It must be named.
         after = scores_of(ZoomQA(model, reader=endpoint, index=self._index), self._val)
-        gain = estimate(after - self._before)
-        if gain.low > 0:
-            verdict = "which is more than noise"
-        elif gain.high < 0:
-            verdict = "so the shipped model is better"
-        else:
-            verdict = "which is within noise"
+        gain = Paired(self._before, after)
         return (
-            f"On {len(after):,} validation questions, ROUGE-L is {100 * after.mean():.1f} against "
-            f"the shipped model's {100 * self._before.mean():.1f}: {gain.value:+.1f} "
-            f"[{gain.low:+.1f}, {gain.high:+.1f}], {verdict}. They also chose the model, which "
-            "flatters it a little."
+            f"Beside the shipped model, its ROUGE-L is {gain}. They also chose it, which flatters "
+            f"it a little.\n{advice(model, [endpoint] if gain.is_better else [])}"
         )
+
+
+def advice(model: Path, better_with: Sequence[str | None]) -> str:
+    """`better_with` has each reader with which it gained. None is the model's own."""
+    uses = [f"--model {model}" + (f" --reader {name}" if name else "") for name in better_with]
+    if not uses:
+        return "No gain is more than noise, so keep the model that you have."
+    return f"The gain is more than noise with {', and with '.join(uses)}. Use it so."
 
 
 def scores_of(qa: ZoomQA, examples: Sequence[Example]) -> np.ndarray:
     """Each answer's ROUGE-L."""
-    answers = tqdm(qa.predict(examples), "scoring", len(examples), leave=False, disable=None)
-    pairs = zip(answers, examples, strict=True)
+    pairs = zip(_answers(qa, examples), examples, strict=True)
     return np.array([rouge(a.answer or "", example.answers)["rougeL"] for a, example in pairs])
+
+
+def compared_picks(
+    before: str | Path, after: Path, examples: Sequence[Example], index: str | None = None
+) -> dict[str, Paired]:
+    """How often a chat reader's evidence holds the answer, and its words. No reader is run."""
+    found, sizes = [], []
+    for model in (before, after):
+        answers = _answers(ZoomQA(model, reader=_Silent(), index=index), examples)
+        found.append(np.array([*map(_holds_answer, examples, answers)], float))
+        sizes.append(np.array([sum(len(words(e.text)) for e in a.evidence) for a in answers]) / 100)
+    return {"found, %": Paired(*found), "words read": Paired(*sizes)}
+
+
+def _answers(qa: ZoomQA, examples: Sequence[Example]) -> list[Answer]:
+    return list(tqdm(qa.predict(examples), "scoring", len(examples), leave=False, disable=None))
+
+
+def _holds_answer(example: Example, answer: Answer) -> bool:
+    if example.evidence:
+        return hits_evidence(example, answer)
+    held = {word for evidence in answer.evidence for word in words(evidence.text)}
+    references = (set(words(without_verdict(each))) for each in example.answers)
+    return any(len(wanted & held) >= _FOUND_SHARE * len(wanted) for wanted in references)
+
+
+class _Silent(ChatReader):
+    def read(self, questions: Sequence[str], contexts: Sequence[str]) -> list[Reading]:
+        return [Reading("")] * len(questions)
+
+
+@dataclass(frozen=True)
+class Reply:
+    key: str
+    reading: Reading | None
+
+
+class JournalledReader(ChatReader):
+    """A slow reader, which reads nothing twice: two policies often pick the same evidence."""
+
+    def __init__(self, reader: Reader, journal: Journal[Reply]) -> None:
+        self._reader, self._journal = reader, journal
+
+    def read(self, questions: Sequence[str], contexts: Sequence[str]) -> list[Reading]:
+        return list(map(self._read, questions, contexts))
+
+    def perform(self, task: Task, text: str) -> Reading | None:
+        if (key := digest(task, text)) not in self._journal.entries:
+            self._journal.add(Reply(key, self._reader.perform(task, text)))
+        return self._journal.entries[key].reading
+
+    def _read(self, question: str, context: str) -> Reading:
+        if (key := digest(question, context)) not in self._journal.entries:
+            self._journal.add(Reply(key, *self._reader.read([question], [context])))
+        return self._journal.entries[key].reading or Reading("")

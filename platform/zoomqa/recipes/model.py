@@ -77,7 +77,7 @@ class ModelRecipe(Recipe, ABC, Generic[Own, Prepared]):
             index=job.index,
             starting=starting,
         )
-        return f"{self.summary(history)}: use it with --model {job.out}"
+        return f"{self.summary(history)} in {job.out}."
 
     def fit(
         self,

@@ -19,7 +19,7 @@ class Filling:
         self,
         questions: Sequence[str],
         subjects: Sequence[Subject],
-        journal: Journal,
+        journal: Journal[Entry],
         model: str,
         on_progress: Callable[[int, int], None] | None,
     ) -> None:

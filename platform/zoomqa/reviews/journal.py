@@ -8,9 +8,10 @@ import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, Generic, Protocol, TypeVar
 
 from pydantic import TypeAdapter
 
@@ -34,49 +35,63 @@ class Entry:
     warnings: tuple[str, ...] = ()  # The document's.
 
 
-_ENTRY = TypeAdapter(Entry)
+class Keyed(Protocol):
+    """What a journal can hold: an `Entry`, or the dataclass of some other slow work."""
+
+    @property
+    def key(self) -> str: ...
 
 
-class Journal:
+Kind = TypeVar("Kind", bound=Keyed)
+_codec = cache(TypeAdapter)
+
+
+class Journal(Generic[Kind]):
     """Without a file, it lasts as long as the run."""
 
     def __init__(self, file: BinaryIO | None = None) -> None:
-        self.entries: dict[str, Entry] = {}
+        self.entries: dict[str, Kind] = {}
         self._file = file
 
-    def add(self, entry: Entry) -> None:
+    def add(self, entry: Kind) -> None:
         self.entries[entry.key] = entry
         if self._file:
             # The break comes first, so that it never joins a line that a kill has cut short.
-            self._file.write(b"\n" + json.dumps(_ENTRY.dump_python(entry)).encode())
+            self._file.write(b"\n" + json.dumps(_codec(type(entry)).dump_python(entry)).encode())
             self._file.flush()
             os.fsync(self._file.fileno())
 
 
 @contextmanager
-def journal_for(out: Path) -> Iterator[Journal]:
+def opened_journal(path: Path, kind: type[Kind]) -> Iterator[Journal[Kind]]:
+    if not path.exists():
+        with replacing(path, private=True) as scratch:
+            scratch.write_text(json.dumps({"format_version": FORMAT_VERSION}))
+    with path.open("ab") as file:
+        journal = Journal[Kind](file)
+        journal.entries = read_entries(path, kind)
+        yield journal
+
+
+@contextmanager
+def journal_for(out: Path, kind: type[Any] = Entry) -> Iterator[Journal[Any]]:
     """It lies beside `out`, and is dropped if the block succeeds or there is nothing in it."""
     folder = out.with_name(f".{out.name}.journal")
     path = folder / "cells.jsonl"
     with exclusive(folder):
-        if not path.exists():
-            with replacing(path, private=True) as scratch:
-                scratch.write_text(json.dumps({"format_version": FORMAT_VERSION}))
-        entries, is_done = read_entries(path), False
+        is_done, journal = False, None
         try:
-            with path.open("ab") as file:
-                journal = Journal(file)
-                journal.entries = entries
+            with opened_journal(path, kind) as journal:
                 yield journal
             is_done = True
         finally:
-            if is_done or not entries:
+            if is_done or (journal and not journal.entries):
                 shutil.rmtree(folder, ignore_errors=True)
     if not path.exists():  # Windows can't remove the lock while it is held.
         shutil.rmtree(folder, ignore_errors=True)
 
 
-def read_entries(path: Path) -> dict[str, Entry]:
+def read_entries(path: Path, kind: type[Any] = Entry) -> dict[str, Any]:
     first, *lines = read_bytes(path).decode(errors="replace").split("\n")
     header = parse_json(first, str(path))
     found = header.get("format_version") if isinstance(header, dict) else None
@@ -84,7 +99,7 @@ def read_entries(path: Path) -> dict[str, Entry]:
     entries = {}
     for line in lines:
         with suppress(ValueError):  # It was cut short, and its question is asked again.
-            entry = _ENTRY.validate_python(json.loads(line))
+            entry = _codec(kind).validate_python(json.loads(line))
             entries[entry.key] = entry
     return entries
 

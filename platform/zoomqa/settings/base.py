@@ -145,6 +145,15 @@ class AllSettings(RecipeSettings):
     """Likewise, `confidence.KEY=VALUE`."""
     val_share: float = Field(default=0.2, gt=0, le=0.5)
     """Without `--val`, the share of the questions to validate on. Whole documents are kept back."""
+    test_share: float = Field(default=0.2, ge=0, le=0.4)
+    """The share that only measures the gain. With 0, the validation questions measure it."""
+    questions: int = Field(default=300, ge=10)
+    """How many to write, for a folder of documents."""
+    writer: str | None = None
+    """The chat model or endpoint that writes them. By default it is the model's reader."""
+    slow_questions: int = Field(default=40, ge=0)
+    """The most questions on which the default reader's gain is measured. Each is read twice if
+    its evidence changed."""
 
 
 def _mapping(value: object) -> dict[str, Any]:

@@ -14,12 +14,12 @@ from zoomqa.core.errors import ZoomQAError, first_line
 from zoomqa.core.files import read_bytes, replacing
 from zoomqa.core.registry import RECIPES
 from zoomqa.core.versions import read_versioned, write_versioned
-from zoomqa.settings import DEFAULT, ModelSettings, settings_class
+from zoomqa.settings import DEFAULT, FAST, ModelSettings, SelectorSettings, settings_class
 
 FORMAT_VERSION = 3  # 2 names a policy's features, and 3 has pickers of passages and of sentences.
 SHIPPED = Path(__file__).parents[1] / "weights"
 DEFAULT_MODEL = SHIPPED / "selector"
-MANIFEST = "model.json"
+MANIFEST, READER = "model.json", "reader"
 # The rest of a model's folder is the record of its training.
 _PARTS = ("*.safetensors", "vocabulary.json", "confidence.json", "reader/*", "selector/*")
 
@@ -47,7 +47,12 @@ class SavedModel:
     @property
     def reader(self) -> str:
         """The name of the reader that this model answers with."""
-        return self.settings.reader_in(self.folder.resolve())
+        return self.reader_named(self.settings.reader_in(self.folder.resolve()))
+
+    def reader_named(self, name: str) -> str:
+        """A policy may have a fast reader of its own, which takes the place of the shipped one."""
+        has_own = isinstance(self.settings, SelectorSettings) and (self.folder / READER).is_dir()
+        return str(self.folder.resolve() / READER) if name == FAST and has_own else name
 
     def weights(self) -> dict[str, np.ndarray]:
         try:

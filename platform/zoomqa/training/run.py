@@ -20,7 +20,7 @@ logger = logging.getLogger(__name__)
 FORMAT_VERSION = 1
 _RECORD = "run.json"
 _SCORES = "val-scores.json"
-_MAY_CHANGE_ON_RESUME = {"epochs", "validate_every"}
+_MAY_CHANGE_ON_RESUME = {"epochs", "validate_every", "slow_questions"}
 
 Row = dict[str, float]  # The figures of one validation.
 

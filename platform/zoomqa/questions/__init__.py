@@ -1,0 +1,1 @@
+"""Writing a data set of questions from documents alone."""

@@ -1,0 +1,118 @@
+"""Writing questions about one passage, and checking them."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from zoomqa.core.errors import ReaderUnavailableError, ZoomQAError
+from zoomqa.data.written import ANSWERED
+from zoomqa.documents.document import Document
+from zoomqa.documents.showing.excerpts import excerpts_of
+from zoomqa.documents.splitting.regions import Region
+from zoomqa.metrics.confidence import is_right
+from zoomqa.pipeline.api import ZoomQA
+from zoomqa.pipeline.grounding import is_grounded
+from zoomqa.pipeline.select import Candidate
+from zoomqa.pipeline.support import evidence_of, support_of
+from zoomqa.questions.prompt import EXAMPLE, WRITING, pairs_in
+from zoomqa.readers.instructions import is_refusal
+from zoomqa.text.questions import without_verdict
+from zoomqa.text.words import content_terms, words
+
+_MOST_PAIRS = 6  # Of one reply, as each costs a read.
+_COPIED_WORDS = 6  # In a row.
+_MOST_ANSWER_WORDS = 40
+_POINTS_AT_TEXT = re.compile(
+    r"(?i)\b(?:th(?:e|is|at)|above|given) (?:passage|excerpt|text|document|section|paragraph|table)"
+    r"\b(?! (?:\d|of\b))|\b(?:mentioned|listed|described|shown) (?:above|below|here)\b"
+)
+
+
+class Job(NamedTuple):
+    key: str
+    regions: list[Region]
+    document: Document | None  # With it, one question that it doesn't answer is wanted too.
+
+    @property
+    def size(self) -> int:
+        return len(self.document.text if self.document else "")
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    answers: tuple[str, ...] = ()  # The reader's own comes first, as that one is trained on.
+    evidence: tuple[tuple[int, int], ...] = ()
+    fault: str = ""  # Why it is dropped.
+
+
+@dataclass(frozen=True)
+class Written:
+    """What came of a job, as the journal keeps it."""
+
+    key: str
+    questions: tuple[Question, ...]
+
+
+def write_about(qa: ZoomQA, job: Job) -> Written:
+    try:
+        return Written(job.key, tuple(_questions(qa, job) or [Question("", fault="no reply")]))
+    except ReaderUnavailableError:
+        raise
+    except ZoomQAError:
+        qa.reader.perform(WRITING, EXAMPLE)  # If this fails too, the fault is not the passage's.
+        return Written(job.key, (Question("", fault="passage refused"),))
+
+
+def _questions(qa: ZoomQA, job: Job) -> list[Question]:
+    excerpt = excerpts_of(job.regions)
+    reply = qa.reader.perform(WRITING, f"Excerpt:\n{excerpt}")
+    questions, document = [], job.document
+    for text, answer in pairs_in(reply.text if reply else "")[:_MOST_PAIRS]:
+        if not is_refusal(answer, excerpt):
+            questions.append(_answerable(qa, text, answer, job.regions))
+        elif document:
+            questions.append(_unanswerable(qa, text, excerpt, document))
+            document = None
+    return questions
+
+
+def _answerable(qa: ZoomQA, text: str, written: str, regions: list[Region]) -> Question:
+    excerpt = excerpts_of(regions)
+    if fault := fault_of(text, written, excerpt):
+        return Question(text, fault=fault)
+    (reading,) = qa.reader.read([text], [qa.reader.context(regions, text)])
+    answer = reading.text
+    if not (answer and (is_right(answer, [written]) or is_right(written, [answer]))):
+        return Question(text, fault="answered otherwise")
+    if len(answer.split()) > _MOST_ANSWER_WORDS or not is_grounded(answer, text, excerpt):
+        return Question(text, fault="answer long or invented")
+    support, _ = support_of(Candidate(regions, evidence_of(regions)), text, answer)
+    evidence = tuple(sorted((region.start, region.end) for region in support))
+    return Question(text, tuple(dict.fromkeys([answer, written])), evidence)
+
+
+def _unanswerable(qa: ZoomQA, text: str, excerpt: str, document: Document) -> Question:
+    """The writer saw one passage, and another may hold the answer."""
+    if fault := fault_of(text, "", excerpt):
+        return Question(text, fault=fault)
+    return Question(text, fault=ANSWERED if qa.ask(text, document).answer else "")
+
+
+def fault_of(question: str, answer: str, excerpt: str) -> str:
+    """What shows without a read that nobody who lacked the passage would ask this. Or nothing."""
+    asked, said = set(content_terms(question)), set(content_terms(without_verdict(answer)))
+    if not asked:
+        return "no subject"
+    if _POINTS_AT_TEXT.search(question):
+        return "points at the text"
+    if said and said <= asked:
+        return "holds its answer"
+    if _runs(words(question)) & _runs(words(excerpt)):
+        return "copies the text"
+    return ""
+
+
+def _runs(tokens: Sequence[str]) -> set[tuple[str, ...]]:
+    return set(zip(*(tokens[start:] for start in range(_COPIED_WORDS)), strict=False))
