@@ -22,13 +22,14 @@ def split(
     """Without `val`, it is split off too."""
     train = list(examples)
     if not val:
-        train, val = _held_out(train, val_share * len(examples), set())
+        spare = 2 if test_share else 1  # A document to train on, and one to test on.
+        train, val = _held_out(train, val_share * len(examples), set(), spare)
     if not val:
         raise ZoomQAError(
             "the questions are about one document, so none can be kept back; give --val"
         )
     texts = {document.text for document in documents_of(val)}
-    train, test = _held_out(train, test_share * len(examples), texts)
+    train, test = _held_out(train, test_share * len(examples), texts, 1)
     return Splits(train, list(val), test)
 
 
@@ -37,7 +38,7 @@ def documents_of(examples: Sequence[Example]) -> set[Document]:
 
 
 def _held_out(
-    examples: list[Example], room: float, barred: Set[str]
+    examples: list[Example], room: float, barred: Set[str], spare: int
 ) -> tuple[list[Example], list[Example]]:
     """The rest, and about `room` questions. Documents go by their text, so copies stay together."""
     sizes = Counter(example.document.text for example in examples)
@@ -47,7 +48,7 @@ def _held_out(
         return examples, []
     held: set[str] = set()
     for text in random.Random(0).sample(texts, len(texts)):
-        if sizes[text] <= room and len(held) < len(answered) - 1:
+        if sizes[text] <= room and len(held) < len(answered) - spare:
             held.add(text)
             room -= sizes[text]
     held = held or {min(texts, key=sizes.__getitem__)}

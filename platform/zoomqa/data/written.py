@@ -93,5 +93,6 @@ def _row(example: Example) -> dict[str, Any]:
 
 
 def _write(path: Path, rows: Iterable[Mapping[str, Any]]) -> None:
-    with replacing(path, private=True) as scratch, scratch.open("w", encoding="utf-8") as lines:
-        lines.writelines(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
+    lines = "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
+    with replacing(path, private=True) as scratch:
+        scratch.write_text(lines, "utf-8")

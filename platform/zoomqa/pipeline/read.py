@@ -20,7 +20,6 @@ from zoomqa.pipeline.support import marked, support_of
 from zoomqa.pipeline.versions.wishes import as_put_to
 from zoomqa.readers import load_reader_of, locate_reader
 from zoomqa.readers.base import Reader
-from zoomqa.settings import FAST
 from zoomqa.settings.saved import DEFAULT_MODEL, SHIPPED, SavedModel
 from zoomqa.text.words import content_terms, stems
 
@@ -237,11 +236,11 @@ def _own_scorers(model: SavedModel, reader: str | Reader | None) -> list[Scorer]
     """A calibration holds for the reader that it was fitted to."""
     if isinstance(reader, Reader):
         return []
-    name = locate_reader(model.reader_named(reader) if reader else model.reader)
+    name = model.reader_named(reader) if reader else model.reader
     scorers = load_calibration(model.folder)
-    if scorers and name == locate_reader(model.reader):
+    if scorers and locate_reader(name) == locate_reader(model.reader):
         return scorers
-    return load_calibration(Path(name)) if name == model.reader_named(FAST) != FAST else []
+    return load_calibration(Path(name)) if name == model.fast_reader else []
 
 
 def _shipped_scorers(model: SavedModel, reader: Reader) -> list[Scorer]:

@@ -1,6 +1,7 @@
 """Writing questions about one passage, and checking them."""
 
 import re
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -21,7 +22,7 @@ from zoomqa.text.questions import without_verdict
 from zoomqa.text.words import content_terms, words
 
 _MOST_PAIRS = 6  # Of one reply, as each costs a read.
-_COPIED_WORDS = 6  # In a row.
+_COPIED_WORDS = 5  # In a row.
 _MOST_ANSWER_WORDS = 40
 _POINTS_AT_TEXT = re.compile(
     r"(?i)\b(?:th(?:e|is|at)|above|given) (?:passage|excerpt|text|document|section|paragraph|table)"
@@ -33,10 +34,6 @@ class Job(NamedTuple):
     key: str
     regions: list[Region]
     document: Document | None  # With it, one question that it doesn't answer is wanted too.
-
-    @property
-    def size(self) -> int:
-        return len(self.document.text if self.document else "")
 
 
 @dataclass(frozen=True)
@@ -53,16 +50,20 @@ class Written:
 
     key: str
     questions: tuple[Question, ...]
+    seconds: float
 
 
 def write_about(qa: ZoomQA, job: Job) -> Written:
+    qa.reader.warm_up()  # A download or a load is no part of the pace.
+    started = time.monotonic()
     try:
-        return Written(job.key, tuple(_questions(qa, job) or [Question("", fault="no reply")]))
+        questions = _questions(qa, job) or [Question("", fault="no question in the reply")]
     except ReaderUnavailableError:
         raise
     except ZoomQAError:
         qa.reader.perform(WRITING, EXAMPLE)  # If this fails too, the fault is not the passage's.
-        return Written(job.key, (Question("", fault="passage refused"),))
+        questions = [Question("", fault="passage refused")]
+    return Written(job.key, tuple(questions), time.monotonic() - started)
 
 
 def _questions(qa: ZoomQA, job: Job) -> list[Question]:
@@ -97,6 +98,8 @@ def _unanswerable(qa: ZoomQA, text: str, excerpt: str, document: Document) -> Qu
     """The writer saw one passage, and another may hold the answer."""
     if fault := fault_of(text, "", excerpt):
         return Question(text, fault=fault)
+    if set(content_terms(text)).isdisjoint(content_terms(excerpt)):
+        return Question(text, fault="off the subject")
     return Question(text, fault=ANSWERED if qa.ask(text, document).answer else "")
 
 

@@ -37,6 +37,7 @@ from zoomqa.training.run import Run, fingerprint
 
 logger = logging.getLogger("zoomqa.train")
 
+_FEWEST_DOCUMENTS = 3
 _FEWEST_TO_CALIBRATE = 40  # Questions.
 # No reader is run. The price is the shipped policy's: at a higher one, written questions, which
 # are easier than people's, would teach it to stop too soon.
@@ -78,8 +79,11 @@ class AllRecipe(Recipe):
     def _written(self, job: TrainingJob, run: Run) -> str:
         if not ((out := job.out / "questions") / QUESTIONS).exists():
             documents = documents_in([job.train], job.out)
-            if len(documents) < 2 and not job.val:
-                raise ZoomQAError(f"{job.train}: needs two documents or more, to keep one back")
+            if len(documents) < _FEWEST_DOCUMENTS and not job.val:
+                raise ZoomQAError(
+                    f"{job.train}: needs {_FEWEST_DOCUMENTS} documents or more: one to train on, "
+                    "one to choose the model, and one to measure it"
+                )
             run.begin()
             write_questions(
                 documents,
@@ -109,7 +113,8 @@ class AllRecipe(Recipe):
         settings = policy.settings.with_changes(reader=self._chat or FAST)
         (model := SavedModel(folder, settings, policy.features)).write(policy.weights())
         shutil.copytree(steps / "reader" / READER, folder / READER)
-        if len(splits.val) < _FEWEST_TO_CALIBRATE or len(documents_of(splits.val)) < 2:
+        answerable = [example for example in splits.val if example.answers]
+        if len(splits.val) < _FEWEST_TO_CALIBRATE or len(documents_of(answerable)) < 2:
             logger.warning(
                 "the fast reader keeps the shipped calibration: a new one needs %d validation "
                 "questions, about two documents or more",
@@ -121,30 +126,43 @@ class AllRecipe(Recipe):
             calibration = self._confidence.with_changes(model=str(folder), reader=FAST)
             fit_confidence(calibration, splits.val, fitted.parent, job.index)
         shutil.copyfile(fitted, folder / READER / confidence.FILE)
-        if all(example.answers for example in splits.val):
+        if len(answerable) == len(splits.val):
             logger.warning("the fast reader will seldom refuse; to teach it to, add --unanswerable")
         return model
 
     def _report(self, splits: Splits, job: TrainingJob) -> str:
-        test = [example for example in splits.test or splits.val if example.answers]
         logger.info("comparing it with the model that it started from")
-        figures = compared_picks(self._start, job.out, test, job.index) if self._chat else {}
-        gains: dict[str | None, Paired] = {}  # By what is given as --reader.
-        if self._chat and self.settings.slow_questions:
-            gain = self._with_chat(self._chat, spread(test, self.settings.slow_questions), job)
-            gains[self._chat if is_endpoint(self._chat) else None] = gain
-            figures["ROUGE-L, default reader"] = gain
-        figures["ROUGE-L, fast reader"] = gains[FAST] = Paired(
-            scores_of(ZoomQA(self._start, reader=self._reader.reader, index=job.index), test),
-            scores_of(ZoomQA(job.out, reader=FAST, index=job.index), test),
-        )
+        figures, better_with = self._compared(splits.test or splits.val, job)
         role = "neither trained nor chose it" if splits.test else "also chose it, and so flatter it"
         start = "the shipped one" if self._start == DEFAULT else self._start
         lines = [f"The new model against {start}, on documents that {role}, with 95% intervals:"]
         lines += [f"  {name:<24} {figure}" for name, figure in figures.items()]
         if is_model_written(job.train) or is_model_written(job.out / "questions"):
             lines.append("The questions are model-written, so the gain on people's may be less.")
-        return "\n".join([*lines, advice(job.out, [r for r, g in gains.items() if g.is_better])])
+        return "\n".join([*lines, advice(job.out, better_with)])
+
+    def _compared(
+        self, examples: Sequence[Example], job: TrainingJob
+    ) -> tuple[dict[str, Paired], list[str | None]]:
+        """The figures, and each `--reader` with which the new model is the better one."""
+        test = [example for example in examples if example.answers]
+        figures = compared_picks(self._start, job.out, test, job.index) if self._chat else {}
+        better_with: list[str | None] = []
+        if self._chat and self.settings.slow_questions:
+            gain = self._with_chat(self._chat, spread(test, self.settings.slow_questions), job)
+            figures["ROUGE-L, default reader"] = gain
+            if gain.is_better:
+                better_with.append(self._chat if is_endpoint(self._chat) else None)
+        old = ZoomQA(self._start, reader=self._reader.reader, index=job.index)
+        new = ZoomQA(job.out, reader=FAST, index=job.index)
+        gain = figures["ROUGE-L, fast reader"] = Paired(scores_of(old, test), scores_of(new, test))
+        is_better = gain.is_better
+        # A reader can gain by never refusing, so those that have no answer can overrule the gain.
+        if unanswerable := [example for example in examples if not example.answers]:
+            refused = Paired(scores_of(old, unanswerable), scores_of(new, unanswerable))
+            figures["refusals, fast reader"] = refused
+            is_better = is_better and not refused.is_worse
+        return figures, [*better_with, FAST] if is_better else better_with
 
     def _with_chat(self, name: str, examples: Sequence[Example], job: TrainingJob) -> Paired:
         logger.info("the default reader answers %d questions with each policy", len(examples))

@@ -38,6 +38,10 @@ class Paired:
     def is_better(self) -> bool:
         return len(self.after) >= _FEWEST_TO_TELL and estimate(self.after - self.before).low > 0
 
+    @property
+    def is_worse(self) -> bool:
+        return estimate(self.after - self.before).high < 0
+
     def __str__(self) -> str:
         gain = estimate(self.after - self.before)
         return (
@@ -72,14 +76,20 @@ def advice(model: Path, better_with: Sequence[str | None]) -> str:
     """`better_with` has each reader with which it gained. None is the model's own."""
     uses = [f"--model {model}" + (f" --reader {name}" if name else "") for name in better_with]
     if not uses:
-        return "No gain is more than noise, so keep the model that you have."
-    return f"The gain is more than noise with {', and with '.join(uses)}. Use it so."
+        return "It is not shown to be better by more than noise, so keep the model that you have."
+    return f"It is better by more than noise. Use it with {', or with '.join(uses)}"
 
 
 def scores_of(qa: ZoomQA, examples: Sequence[Example]) -> np.ndarray:
-    """Each answer's ROUGE-L."""
-    pairs = zip(_answers(qa, examples), examples, strict=True)
-    return np.array([rouge(a.answer or "", example.answers)["rougeL"] for a, example in pairs])
+    """Each answer's ROUGE-L. For a question that has no answer, whether it was refused."""
+    return np.array(
+        [
+            rouge(answer.answer or "", e.answers)["rougeL"]
+            if e.answers
+            else float(not answer.answer)
+            for answer, e in zip(_answers(qa, examples), examples, strict=True)
+        ]
+    )
 
 
 def compared_picks(
@@ -90,7 +100,8 @@ def compared_picks(
     for model in (before, after):
         answers = _answers(ZoomQA(model, reader=_Silent(), index=index), examples)
         found.append(np.array([*map(_holds_answer, examples, answers)], float))
-        sizes.append(np.array([sum(len(words(e.text)) for e in a.evidence) for a in answers]) / 100)
+        counts = [sum(len(words(each.text)) for each in answer.evidence) for answer in answers]
+        sizes.append(np.array(counts) / 100)  # `Paired` shows it times 100.
     return {"found, %": Paired(*found), "words read": Paired(*sizes)}
 
 

@@ -73,10 +73,14 @@ def opened_journal(path: Path, kind: type[Kind]) -> Iterator[Journal[Kind]]:
         yield journal
 
 
+def journal_folder(out: Path) -> Path:
+    return out.with_name(f".{out.name}.journal")
+
+
 @contextmanager
 def journal_for(out: Path, kind: type[Any] = Entry) -> Iterator[Journal[Any]]:
     """It lies beside `out`, and is dropped if the block succeeds or there is nothing in it."""
-    folder = out.with_name(f".{out.name}.journal")
+    folder = journal_folder(out)
     path = folder / "cells.jsonl"
     with exclusive(folder):
         is_done, journal = False, None

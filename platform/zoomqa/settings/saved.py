@@ -49,10 +49,14 @@ class SavedModel:
         """The name of the reader that this model answers with."""
         return self.reader_named(self.settings.reader_in(self.folder.resolve()))
 
-    def reader_named(self, name: str) -> str:
-        """A policy may have a fast reader of its own, which takes the place of the shipped one."""
+    @property
+    def fast_reader(self) -> str | None:
+        """A policy may have one of its own, which takes the place of the shipped one."""
         has_own = isinstance(self.settings, SelectorSettings) and (self.folder / READER).is_dir()
-        return str(self.folder.resolve() / READER) if name == FAST and has_own else name
+        return str(self.folder.resolve() / READER) if has_own else None
+
+    def reader_named(self, name: str) -> str:
+        return (self.fast_reader or FAST) if name == FAST else name
 
     def weights(self) -> dict[str, np.ndarray]:
         try:

@@ -4,24 +4,60 @@ import json
 import re
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 import toy
 from support import EXAMPLES, SMALL_READER
-from zoomqa import Document, ZoomQA
+from writer import Writer, write_documents
+from zoomqa import Document, ZoomQA, load_dataset
 from zoomqa.data.datasets import write_dataset
+from zoomqa.data.splits import split
 from zoomqa.recipes import everything
+from zoomqa.recipes.gain import Paired
 from zoomqa.recipes.model import ModelRecipe
 from zoomqa.settings import SelectorSettings
 from zoomqa.settings.saved import SavedModel
+from zoomqa.training.run import saved_history
 
 
-def test_whole_documents_are_kept_back():
-    documents = [Document(str(number), "Text.") for number in range(10)]
-    examples = [replace(e, document=documents[n % 10]) for n, e in enumerate(toy.examples(100))]
-    train, val = everything.split_by_document(examples, 0.2)
-    assert (len(train), len(val)) == (80, 20)
-    assert {e.document for e in train}.isdisjoint(e.document for e in val)
+def test_whole_documents_are_kept_back_with_their_copies():
+    documents = [Document(str(number), f"Text {number % 10}.") for number in range(20)]
+    examples = [replace(e, document=documents[n % 20]) for n, e in enumerate(toy.examples(100))]
+    splits = split(examples, [], 0.2, 0.2)
+    assert [*map(len, splits)] == [60, 20, 20]
+    assert sum(len({e.document.text for e in part}) for part in splits) == 10
+
+
+def test_one_long_document_and_two_short_ones_still_give_a_test():
+    documents = [Document(name, name) for name in "llllllllab"]
+    examples = [replace(e, document=d) for e, d in zip(toy.examples(10), documents, strict=True)]
+    assert [*map(len, split(examples, [], 0.2, 0.2))] == [8, 1, 1]
+
+
+@pytest.mark.parametrize(
+    ("gains", "is_better"),
+    [([0] * 30, False), ([1, -1, 0] * 9 + [1], False), ([1] * 3, False), ([1, 0] * 15, True)],
+    ids=["none", "noise", "too few to tell", "a gain"],
+)
+def test_only_a_better_model_is_recommended(gains, is_better):
+    assert Paired(np.zeros(len(gains)), np.array(gains, float)).is_better == is_better
+
+
+def test_help_has_one_recipes_settings(zoomqa):
+    own = zoomqa("train", "all", "--help")[1]
+    assert "test_share=0.2" in own
+    assert "word_price" not in own
+    assert "test_share" not in zoomqa("train", "--help")[1]
+
+
+def test_a_folder_is_refused_before_any_question_is_written(refusal, tmp_path):
+    folder, out = write_documents(tmp_path / "documents", 2), ["--out", tmp_path / "model"]
+    assert "needs 3 documents" in refusal("train", "all", folder, *out)
+    assert "can only answer" in refusal("train", "all", folder, *out, "--set", "writer=fast")
+    assert "unknown setting" in refusal("train", "all", folder, *out, "--set", "reader.epoch=1")
+    assert "zoomqa train all" in refusal("train", "reader", folder, *out)
+    assert "name one folder" in refusal("train", "all", *out)
 
 
 def test_one_document_needs_a_val_and_so_does_any_other_recipe(refusal, tmp_path):
@@ -38,34 +74,36 @@ def test_a_trained_selector_picks_as_its_start_does_unless_told_otherwise():
 
 
 @pytest.mark.slow
-def test_it_learns_a_style_of_answer_and_reports_the_gain_as_eval_would(
+def test_from_documents_alone_it_learns_the_writers_answers_and_reports_as_eval_would(
     zoomqa, tmp_path, monkeypatch
 ):
     monkeypatch.setattr(everything, "_FEWEST_TO_CALIBRATE", 8)
-    examples = [replace(e, answers=(f"blame it on {e.answers[0][3:]}",)) for e in toy.examples(40)]
-    write_dataset(table := tmp_path / "table.jsonl", examples)
-    out = tmp_path / "model"
-    selector = [f"selector.reader={SMALL_READER}", "selector.sample_size=2", "selector.epochs=1"]
-    command = ["train", "all", "--train", table, "--out", out]
-    status, printed, logged = zoomqa(
-        *command,
-        "--set",
-        *selector,
-        "reader.epochs=4",
-        "reader.learning_rate=0.003",
-        "reader.validate_every=4",
-    )
-    assert status == 0
-    assert logged.index("shipped model's") < logged.index("training the selector")
-    assert "which is more than noise" in printed
-    assert (out / "confidence.json").exists()
-    assert ZoomQA(out).ask(examples[0].question, examples[0].document).answer.startswith("blame")
+    folder = write_documents(tmp_path / "documents", 8, {"pump": "cellar", "crane": "yard"})
+    out, writer = folder / "model", Writer()
+    settings = ["questions=40", "val_share=0.25", "test_share=0.4", "slow_questions=4"]
+    settings += ["selector.epochs=1", "selector.warm_start=1", f"reader.reader={SMALL_READER}"]
+    settings += ["reader.epochs=8", "reader.learning_rate=0.003", "reader.validate_every=8"]
+    command = ["train", "all", folder, "--out", out]
+    with writer.served() as reader:
+        status, printed, logged = zoomqa(*command, "--set", f"selector.reader={reader}", *settings)
+        assert status == 0, logged
+        print(printed, logged)
+        assert "neither trained nor chose it" in printed
+        assert "model-written" in printed
+        assert saved_history(out / "steps" / "selector")[-1]["step"] > 0  # Episodes.
+        # The default reader was right before, so it has nothing to gain.
+        assert re.search(r"default reader .* on 4 questions: \+0.0", printed)
+        assert printed.endswith(f"Use it with --model {out} --reader fast\n")
 
-    write_dataset(val := tmp_path / "val.jsonl", everything.split_by_document(examples, 0.2)[1])
-    after, before = map(float, re.search(r"is ([\d.]+) against \D+([\d.]+):", printed).groups())
-    for figure, options in [(after, ["--model", out]), (before, ["--reader", SMALL_READER])]:
-        report = json.loads(zoomqa("eval", val, "--json", *options)[1])
-        assert report["metrics"]["rougeL"]["value"] == pytest.approx(figure, abs=0.06)
+        test = split(load_dataset(out / "questions", unanswerable=True), [], 0.25, 0.4).test
+        write_dataset(table := tmp_path / "test.jsonl", [e for e in test if e.answers])
+        after = float(re.search(r"ROUGE-L, fast reader +([\d.]+)", printed)[1])
+        report = json.loads(zoomqa("eval", table, "--json", "--model", out, "--reader", "fast")[1])
+        assert report["metrics"]["rougeL"]["value"] == pytest.approx(after, abs=0.06)
+        qa = ZoomQA(out, reader="fast")
+        heavy = next(example for example in test if "heavy" in example.question)
+        assert qa.ask(heavy.question, heavy.document).answer.startswith("a weight of")
 
-    monkeypatch.delattr(ModelRecipe, "fit")  # Both steps are done.
-    assert zoomqa(*command, "--resume")[1] == printed
+        monkeypatch.delattr(ModelRecipe, "fit")  # Every step is done.
+        writer.before = lambda: pytest.fail("the questions are written")
+        assert zoomqa(*command, "--resume")[1] == printed
