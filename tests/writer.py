@@ -32,8 +32,8 @@ def write_documents(folder, count, kinds=KINDS):
 
 def good_questions(machine, weight, place):
     return [
-        (f"How heavy is the {machine}?", weight),
-        (f"Where can I find the {machine}?", f"in the {place}"),
+        (f"How heavy is the {machine}?", f"the book says {weight}"),
+        (f"Where can I find the {machine}?", f"the book says {place}"),
         (f"Who insures the {machine}?", "Not stated"),
     ]
 
@@ -65,7 +65,7 @@ class Writer:
 def _answer(excerpts, question):
     for machine, weight, place in _FACTS.findall(excerpts):
         if machine in question and re.search("heavy|weigh", question):
-            return f"a weight of {weight}"
+            return f"so the book says {weight}"
         if machine in question and "Where" in question:
-            return f"the {place}"
+            return f"so the book says {place}"
     return "Not stated"

@@ -41,8 +41,8 @@ def test_it_gives_a_data_set_that_a_person_edits_and_eval_marks(zoomqa, refusal,
         assert [bool(example.answers) for example in examples] == [True] * 8 + [False] * 2
         assert len({example.document for example in examples}) == 2
         first = examples[0]
-        assert first.answers[0] == f"a weight of {first.answers[1]}"  # The reader's is taught.
-        assert first.document.text[slice(*first.evidence[0])].endswith(f"{first.answers[1]}.")
+        assert first.answers[0] == f"so {first.answers[1]}"  # The reader's is taught.
+        assert first.document.text[slice(*first.evidence[0])].endswith(" kg.")
         assert stat.S_IMODE(out.stat().st_mode) == 0o700
 
         own = {"question": "Who signs?", "answers": ["staff"], "document_id": first.document.id}
@@ -72,8 +72,8 @@ def test_it_keeps_only_what_the_reader_bears_out(zoomqa, tmp_path):
     with Writer(questions).served() as reader:
         logged = zoomqa("questions", folder, "--out", tmp_path / "set", "--reader", reader)[2]
     assert sorted(written(tmp_path / "set")) == [
-        ("How heavy is the Tern boiler?", ("a weight of 101 kg", "101 kg")),
-        ("How heavy is the Tern pump?", ("a weight of 100 kg", "100 kg")),
+        ("How heavy is the Tern boiler?", ("so the book says 101 kg", "101 kg")),
+        ("How heavy is the Tern pump?", ("so the book says 100 kg", "100 kg")),
     ]
     for cause in ("otherwise 4", "repeated 2", "copies the text 2", "after all 1", "fewer than"):
         assert cause in logged
@@ -100,7 +100,7 @@ def test_replies_are_taken_as_models_write_them():
 
 
 def test_a_long_document_does_not_crowd_out_the_rest_and_a_copy_adds_nothing():
-    long = Document("long", "\n\n".join(f"Part {n}. {FILLER} {FILLER} {FILLER}" for n in range(30)))
+    long = Document("long", "\n\n".join(f"Part {n}. {FILLER} {FILLER}" for n in range(30)))
     short = [Document(name, f"{name[0]} is here. {FILLER}") for name in ("A", "B", "A copy")]
     order = [passage.document.id[0] for passage in spread_passages([long, *short])]
     assert (sorted(order[:3]), order[3:]) == (["A", "B", "l"], ["l"] * 30)

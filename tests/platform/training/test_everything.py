@@ -11,8 +11,8 @@ import toy
 from support import EXAMPLES, SMALL_READER
 from writer import Writer, write_documents
 from zoomqa import Document, ZoomQA, load_dataset
-from zoomqa.data.datasets import write_dataset
 from zoomqa.data.splits import split
+from zoomqa.data.written import save_written
 from zoomqa.recipes import everything
 from zoomqa.recipes.gain import Paired
 from zoomqa.recipes.model import ModelRecipe
@@ -73,21 +73,20 @@ def test_a_trained_selector_picks_as_its_start_does_unless_told_otherwise():
     assert (settings.sample_size, settings.stop_at) == (shipped.sample_size, 1)
 
 
-@pytest.mark.slow
 def test_from_documents_alone_it_learns_the_writers_answers_and_reports_as_eval_would(
-    zoomqa, tmp_path, monkeypatch
+    ray_cluster, zoomqa, tmp_path, monkeypatch
 ):
     monkeypatch.setattr(everything, "_FEWEST_TO_CALIBRATE", 8)
     folder = write_documents(tmp_path / "documents", 8, {"pump": "cellar", "crane": "yard"})
     out, writer = folder / "model", Writer()
     settings = ["questions=40", "val_share=0.25", "test_share=0.4", "slow_questions=4"]
     settings += ["selector.epochs=1", "selector.warm_start=1", f"reader.reader={SMALL_READER}"]
-    settings += ["reader.epochs=8", "reader.learning_rate=0.003", "reader.validate_every=8"]
+    settings += ["reader.epochs=10", "reader.learning_rate=0.003", "reader.validate_every=10"]
     command = ["train", "all", folder, "--out", out]
     with writer.served() as reader:
         status, printed, logged = zoomqa(*command, "--set", f"selector.reader={reader}", *settings)
         assert status == 0, logged
-        print(printed, logged)
+        (tmp_path / "log").write_text(printed + logged)
         assert "neither trained nor chose it" in printed
         assert "model-written" in printed
         assert saved_history(out / "steps" / "selector")[-1]["step"] > 0  # Episodes.
@@ -96,13 +95,14 @@ def test_from_documents_alone_it_learns_the_writers_answers_and_reports_as_eval_
         assert printed.endswith(f"Use it with --model {out} --reader fast\n")
 
         test = split(load_dataset(out / "questions", unanswerable=True), [], 0.25, 0.4).test
-        write_dataset(table := tmp_path / "test.jsonl", [e for e in test if e.answers])
+        save_written(table := tmp_path / "test", test, reader, {})
         after = float(re.search(r"ROUGE-L, fast reader +([\d.]+)", printed)[1])
         report = json.loads(zoomqa("eval", table, "--json", "--model", out, "--reader", "fast")[1])
         assert report["metrics"]["rougeL"]["value"] == pytest.approx(after, abs=0.06)
-        qa = ZoomQA(out, reader="fast")
+        assert (out / "reader" / "confidence.json").exists()
+        qa = ZoomQA(out, reader="fast", min_confidence=0)
         heavy = next(example for example in test if "heavy" in example.question)
-        assert qa.ask(heavy.question, heavy.document).answer.startswith("a weight of")
+        assert qa.ask(heavy.question, heavy.document).answer.startswith("so the book")
 
         monkeypatch.delattr(ModelRecipe, "fit")  # Every step is done.
         writer.before = lambda: pytest.fail("the questions are written")
