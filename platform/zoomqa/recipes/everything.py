@@ -11,6 +11,7 @@ from zoomqa.data.datasets import is_documents
 from zoomqa.data.examples import Example, spread
 from zoomqa.data.splits import Splits, documents_of, split
 from zoomqa.data.written import QUESTIONS, is_model_written
+from zoomqa.documents.document import Document
 from zoomqa.pipeline import confidence
 from zoomqa.pipeline.api import ZoomQA
 from zoomqa.questions.api import check_writer, documents_in, write_questions
@@ -33,6 +34,7 @@ from zoomqa.settings import (
 )
 from zoomqa.settings.saved import READER, SavedModel
 from zoomqa.training.examples import load_examples
+from zoomqa.training.finetuning import pretrained_name
 from zoomqa.training.run import Run, fingerprint
 
 logger = logging.getLogger("zoomqa.train")
@@ -40,7 +42,7 @@ logger = logging.getLogger("zoomqa.train")
 _FEWEST_DOCUMENTS = 3
 _FEWEST_TO_CALIBRATE = 40  # Questions.
 # No reader is run. The price is the shipped policy's: at a higher one, written questions, which
-# are easier than people's, would teach it to stop too soon.
+# are easier than people's, could teach it to stop too soon.
 _SELECTOR = {"reader": CHAT, "metric": "val_reward", "word_price": 0.0002}
 _READER = {"own_picks": True, "epochs": 2, "validate_every": 1}  # One epoch gives too few updates.
 
@@ -78,7 +80,7 @@ class AllRecipe(Recipe):
 
     def _written(self, job: TrainingJob, run: Run) -> str:
         if not ((out := job.out / "questions") / QUESTIONS).exists():
-            documents = documents_in([job.train], job.out)
+            documents = self._legible(documents_in([job.train], job.out))
             if len(documents) < _FEWEST_DOCUMENTS and not job.val:
                 raise ZoomQAError(
                     f"{job.train}: needs {_FEWEST_DOCUMENTS} documents or more: one to train on, "
@@ -95,6 +97,17 @@ class AllRecipe(Recipe):
                 address=job.address,
             )
         return str(out)
+
+    def _legible(self, documents: Sequence[Document]) -> list[Document]:
+        """Or one in another script would stop the fast reader's training, hours from now."""
+        reader, kept = load_reader(pretrained_name(self._reader.reader)), []
+        for document in documents:
+            try:
+                reader.check_language(document.text, document.id)
+                kept.append(document)
+            except ZoomQAError:
+                logger.warning("skipped %s: the fast reader can't read its language", document.id)
+        return kept
 
     def _splits(self, job: TrainingJob, location: str) -> Splits:
         unanswerable = job.unanswerable or is_model_written(location)

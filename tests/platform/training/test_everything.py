@@ -51,9 +51,12 @@ def test_help_has_one_recipes_settings(zoomqa):
     assert "test_share" not in zoomqa("train", "--help")[1]
 
 
-def test_a_folder_is_refused_before_any_question_is_written(refusal, tmp_path):
+def test_a_folder_is_refused_before_any_question_is_written(zoomqa, refusal, tmp_path):
     folder, out = write_documents(tmp_path / "documents", 2), ["--out", tmp_path / "model"]
-    assert "needs 3 documents" in refusal("train", "all", folder, *out)
+    (folder / "third.txt").write_text("ポンプが止まった。" * 9, "utf-8")
+    logged = zoomqa("train", "all", folder, *out, "--set", f"reader.reader={SMALL_READER}")[2]
+    assert "third.txt: the fast reader can't read" in logged
+    assert "needs 3 documents" in logged
     assert "can only answer" in refusal("train", "all", folder, *out, "--set", "writer=fast")
     assert "unknown setting" in refusal("train", "all", folder, *out, "--set", "reader.epoch=1")
     assert "zoomqa train all" in refusal("train", "reader", folder, *out)
