@@ -8,12 +8,13 @@ import pytest
 
 from support import EchoReader
 from zoomqa import Document, EvidenceSelector, Index, Reading, Recogniser, ZoomQA, load_dataset
+from zoomqa.data.written import caveat_of
 from zoomqa.pipeline.confidence import load_calibration, scorer_for
 from zoomqa.pipeline.features import reader_features, text_features
 from zoomqa.readers.prompts import Prompts
 from zoomqa.reviews.grid import Cell, Quotation
 from zoomqa.reviews.journal import read_entries
-from zoomqa.settings import SelectorSettings
+from zoomqa.settings import AllSettings, SelectorSettings
 from zoomqa.settings.saved import SavedModel
 from zoomqa.training.run import Run, saved_settings
 from zoomqa_tuning.ranking import ranked
@@ -98,6 +99,21 @@ def test_a_reader_is_asked_in_the_words_that_it_was_saved_with():
 
 def test_a_run_of_version_1_keeps_its_settings():
     assert SelectorSettings.of(saved_settings(V1 / "model")).warm_start == 6
+
+
+def test_an_earlier_run_of_all_goes_on_with_its_split_and_its_reader(tmp_path):
+    saved = {"selector": {"epochs": "1"}, "reader": {}, "confidence": {}, "val_share": 0.2}
+    record = {"format_version": 1, "settings": saved, "data": "", "history": []}
+    (tmp_path / "run.json").write_text(json.dumps(record))
+    with Run.open(tmp_path, settings := AllSettings.as_saved(saved), "", resume=True):
+        assert (settings.test_share, settings.selector["reader"]) == (0, "fast")
+
+
+def test_written_questions_of_version_1_keep_their_mark_and_their_structure():
+    weight, insurer = load_dataset(V1 / "written", unanswerable=True)
+    assert (weight.answers, insurer.answers) == (("2 kg",), ())
+    assert weight.document.structure.blocks[-1].columns == ("Pump", "Weight")
+    assert "model-written, by a-model" in caveat_of(V1 / "written")
 
 
 def test_a_recogniser_of_version_1_finds_the_same():

@@ -65,7 +65,7 @@ class AllRecipe(Recipe):
         splits = None if is_documents(Path(job.train)) else self._splits(job, job.train)
         if not splits:
             check_writer(self.settings.writer or self._selector.reader)
-        data = fingerprint(*splits) if splits else str(Path(job.train).resolve())
+        data = fingerprint(*filter(None, splits)) if splits else str(Path(job.train).resolve())
         with Run.open(job.out, self.settings, data, resume=job.resume) as run:
             splits = splits or self._splits(job, self._written(job, run))
             run.begin()
@@ -186,9 +186,12 @@ class AllRecipe(Recipe):
 
 
 def _fit_once(settings: ModelSettings, splits: Splits, steps: Path, job: TrainingJob) -> None:
-    """If the questions have been edited since, the step's own run refuses to go on."""
+    """If the questions have been edited since, the step's own run refuses to go on.
+
+    An earlier release left its mark empty.
+    """
     out, data = steps / settings.recipe, fingerprint(splits.train, splits.val)
-    if not (done := out.with_suffix(".done")).exists() or done.read_text() != data:
+    if not (done := out.with_suffix(".done")).exists() or done.read_text() not in (data, ""):
         logger.info("training the %s", settings.recipe)
         options = {"workers": job.workers or 0, "address": job.address, "index": job.index}
         recipe_for(settings).fit(splits.train, splits.val, out, resume=True, **options)

@@ -155,6 +155,14 @@ class AllSettings(RecipeSettings):
     """The most questions on which the default reader's gain is measured. Each is read twice if
     its evidence changed."""
 
+    @classmethod
+    def migrated(cls, saved: Mapping[str, Any]) -> Mapping[str, Any]:
+        """A run from before there were test documents had the selector recipe's own defaults."""
+        if "test_share" in saved:
+            return saved
+        selector = {"reader": FAST, "metric": "val_rougeL", "word_price": 0.0005}
+        return {**saved, "test_share": 0, "selector": selector | saved.get("selector", {})}
+
 
 def _mapping(value: object) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
