@@ -12,7 +12,8 @@ KINDS = {"pump": "cellar", "boiler": "attic", "crane": "yard", "lathe": "shed"}
 FILLER = (
     "Staff sign the log after every shift. Spare parts are ordered in spring. Visitors wear a "
     "helmet at all times. Faults are reported at the front desk on the day that they are seen. "
-    "Manuals stay on the shelf by the door, and the keys hang on a hook next to them."
+    "Manuals stay on the shelf by the door, and the keys hang on a hook next to them. The last to "
+    "leave turns off the lights."
 )
 _FACTS = re.compile(r"The (\w+ \w+) weighs (\d+ kg)\. It stands in the (\w+)\.")
 

@@ -74,7 +74,7 @@ def review(
     if not subjects:
         raise ZoomQAError("there is no document to review")
     model_key = model_digest(arguments)
-    with journal_for(path) if path else nullcontext(Journal()) as journal:
+    with journal_for(path) if path else nullcontext(Journal[Any]()) as journal:
         filling = Filling(asked, subjects, journal, model_key, on_progress)
         if workers or address:
             rows = filling.rows(done_on_ray(arguments, filling.jobs(), workers, address))

@@ -1,11 +1,11 @@
-"""The cells that a review has filled so far, kept so that it can go on after a kill."""
+"""What slow work has done so far, such as a review's cells, so that it can go on after a kill."""
 
 import hashlib
 import json
 import os
 import secrets
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
@@ -43,7 +43,7 @@ class Keyed(Protocol):
 
 
 Kind = TypeVar("Kind", bound=Keyed)
-_codec = cache(TypeAdapter)
+_codec: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 class Journal(Generic[Kind]):

@@ -103,7 +103,7 @@ def test_a_long_document_does_not_crowd_out_the_rest_and_a_copy_adds_nothing():
     long = Document("long", "\n\n".join(f"Part {n}. {FILLER} {FILLER}" for n in range(30)))
     short = [Document(name, f"{name[0]} is here. {FILLER}") for name in ("A", "B", "A copy")]
     order = [passage.document.id[0] for passage in spread_passages([long, *short])]
-    assert (sorted(order[:3]), order[3:]) == (["A", "B", "l"], ["l"] * 30)
+    assert (sorted(order[:3]), order[3:]) == (["A", "B", "l"], ["l"] * 29)
 
 
 def test_the_time_is_told_from_the_pace_the_yield_and_the_workers(caplog):

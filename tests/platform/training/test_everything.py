@@ -14,10 +14,12 @@ from zoomqa import Document, ZoomQA, load_dataset
 from zoomqa.data.splits import split
 from zoomqa.data.written import save_written
 from zoomqa.recipes import everything
+from zoomqa.recipes.base import TrainingJob
 from zoomqa.recipes.gain import Paired
 from zoomqa.recipes.model import ModelRecipe
-from zoomqa.settings import SelectorSettings
+from zoomqa.settings import AllSettings, SelectorSettings
 from zoomqa.settings.saved import SavedModel
+from zoomqa.training.calibration import fit_scorers
 from zoomqa.training.run import saved_history
 
 
@@ -42,6 +44,19 @@ def test_one_long_document_and_two_short_ones_still_give_a_test():
 )
 def test_only_a_better_model_is_recommended(gains, is_better):
     assert Paired(np.zeros(len(gains)), np.array(gains, float)).is_better == is_better
+
+
+def test_a_fast_reader_that_gains_by_never_refusing_is_not_recommended(monkeypatch, tmp_path):
+    def scores_of(model, examples):
+        return np.array([(model == tmp_path) == bool(e.answers) for e in examples], float)
+
+    monkeypatch.setattr(everything, "ZoomQA", lambda model, **options: model)
+    monkeypatch.setattr(everything, "scores_of", scores_of)
+    recipe = everything.AllRecipe(AllSettings(selector={"reader": "fast"}))
+    examples, job = toy.examples(12), TrainingJob("", "", tmp_path)
+    assert recipe._compared(examples, job)[1] == ["fast"]
+    unanswerable = [replace(example, answers=()) for example in examples]
+    assert recipe._compared([*examples, *unanswerable], job)[1] == []
 
 
 def test_help_has_one_recipes_settings(zoomqa):
@@ -79,6 +94,10 @@ def test_a_trained_selector_picks_as_its_start_does_unless_told_otherwise():
 def test_from_documents_alone_it_learns_the_writers_answers_and_reports_as_eval_would(
     ray_cluster, zoomqa, tmp_path, monkeypatch
 ):
+    def without_threshold(*arguments):  # One that is fitted to eight answers withholds by chance.
+        return [replace(scorer, threshold=0) for scorer in fit_scorers(*arguments)]
+
+    monkeypatch.setattr("zoomqa.recipes.confidence.fit_scorers", without_threshold)
     monkeypatch.setattr(everything, "_FEWEST_TO_CALIBRATE", 8)
     folder = write_documents(tmp_path / "documents", 8, {"pump": "cellar", "crane": "yard"})
     out, writer = folder / "model", Writer()
@@ -103,7 +122,7 @@ def test_from_documents_alone_it_learns_the_writers_answers_and_reports_as_eval_
         report = json.loads(zoomqa("eval", table, "--json", "--model", out, "--reader", "fast")[1])
         assert report["metrics"]["rougeL"]["value"] == pytest.approx(after, abs=0.06)
         assert (out / "reader" / "confidence.json").exists()
-        qa = ZoomQA(out, reader="fast", min_confidence=0)
+        qa = ZoomQA(out, reader="fast")
         heavy = next(example for example in test if "heavy" in example.question)
         assert qa.ask(heavy.question, heavy.document).answer.startswith("so the book")
 
