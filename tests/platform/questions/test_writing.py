@@ -97,6 +97,8 @@ def test_a_question_is_one_that_someone_without_the_passage_could_ask(question, 
 def test_replies_are_taken_as_models_write_them():
     reply = "Sure!\n1. **Q:** Who?\r\n**A:** Q: Ann\n\nQuestion 2: Lost?\nQ3: Why?\nAnswer: rain"
     assert pairs_in(reply) == [("Who?", "Q: Ann"), ("Why?", "rain")]
+    reply = "**Unanswered:** Who paid?\nQ: Who?\nA: Ann"
+    assert pairs_in(reply) == [("Who paid?", "Not stated"), ("Who?", "Ann")]
 
 
 def test_a_long_document_does_not_crowd_out_the_rest_and_a_copy_adds_nothing():
