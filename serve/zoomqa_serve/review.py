@@ -6,7 +6,7 @@ from typing import Literal, Self
 from fastapi import APIRouter, HTTPException, Response
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from zoomqa.core.stopping import wanted
+from zoomqa.core.cancellation import cancelled_on_exit
 from zoomqa.reviews.grid import MAX_QUESTIONS, Cell, Row
 from zoomqa.reviews.sheet import WRITERS
 
@@ -19,7 +19,7 @@ _MEDIA_TYPES = {
 
 
 class _Part(BaseModel):
-    """Its lists fail at their first fault: to name a million would hold up other requests."""
+    """A list stops at its first fault, as listing a million would hold up other requests."""
 
     model_config = ConfigDict(strict=True, use_attribute_docstrings=True)
 
@@ -64,7 +64,7 @@ class SheetRequest(_Part):
 
 
 def add_review(routes: APIRouter) -> None:
-    writing = asyncio.Lock()  # Each thread more would take a share of the interpreter from us.
+    writing = asyncio.Lock()  # One at a time, as each thread competes with us for the GIL.
 
     @routes.post(
         "/review/sheet",
@@ -76,7 +76,7 @@ def add_review(routes: APIRouter) -> None:
         if len(request.rows) * len(request.questions) > MAX_CELLS:
             raise HTTPException(413, f"over the limit of {MAX_CELLS:,} documents times questions")
         async with writing:
-            with wanted():
+            with cancelled_on_exit():
                 rows = map(_row, request.rows)
                 content = await asyncio.to_thread(WRITERS[format], request.questions, rows)
         headers = {"Content-Disposition": f'attachment; filename="review.{format}"'}

@@ -19,9 +19,9 @@ from ray.serve.handle import DeploymentHandle
 
 from zoomqa.cluster import cluster_address, ray_session
 from zoomqa.cluster.health import abort, ending_with_ray
-from zoomqa.cluster.shares import require_resources
+from zoomqa.cluster.resources import require_resources
+from zoomqa.core.cleanup import removed_afterwards
 from zoomqa.core.errors import ZoomQAError, first_line
-from zoomqa.core.leftovers import removed_afterwards
 from zoomqa.core.machine import environment
 from zoomqa.data.feedback.store import FeedbackStore
 from zoomqa.index.index import Index, open_index
@@ -38,7 +38,7 @@ logger = logging.getLogger("zoomqa.serve")
 
 _NAME = "zoomqa"
 _DRAIN_SECONDS = 60
-_NEWS_SECONDS = 3
+_RELAY_SECONDS = 3
 _QUIET = {"log_level": "WARNING", "enable_access_log": False}
 
 
@@ -64,7 +64,7 @@ def run(
         settings = settings.with_changes(allow_anonymous=True, allow_corrections=allow_corrections)
     settings = settings.with_changes(allowed_hosts=[*settings.allowed_hosts, host])
     scratch = Path(tempfile.mkdtemp(prefix="zoomqa-serve-"))
-    # Ours, so that it outlives an ingress that dies, and goes however we end.
+    # This process owns the folder, so it outlives an ingress that dies, and goes however we end.
     with removed_afterwards(scratch.parent, glob.escape(scratch.name)):
         if private and not settings.uploads:
             settings = settings.with_changes(uploads=str(scratch / "uploads"))
@@ -84,11 +84,11 @@ def run(
                 GPU=sum(stage.gpus * stage.min_replicas for stage in stages),
             )
             with ending_with_ray():
-                _serve(application, host, port, watcher, has_news=bool(settings.model_file))
+                _serve(application, host, port, watcher, relays=bool(settings.model_file))
 
 
 def _serve(
-    application: serve.Application, host: str, port: int, watcher: Watcher | None, *, has_news: bool
+    application: serve.Application, host: str, port: int, watcher: Watcher | None, *, relays: bool
 ) -> None:
     stop = _stop_on_signal()  # First, as requests can come in before `serve.run` returns.
     if watcher:
@@ -103,8 +103,8 @@ def _serve(
     if not stop.is_set():
         logger.info("serving at http://%s:%d/", f"[{host}]" if ":" in host else host, port)
     while not stop.wait(1):  # On Windows, a wait with no end takes no signal.
-        if has_news:
-            _relay_news(ingress)
+        if relays:
+            _relay_messages(ingress)
     last_resort = threading.Timer(3 * _DRAIN_SECONDS, abort, ["Ray did not stop in time"])
     last_resort.daemon = True
     last_resort.start()
@@ -116,15 +116,15 @@ def _serve(
         last_resort.cancel()
 
 
-def _relay_news(ingress: DeploymentHandle) -> None:
+def _relay_messages(ingress: DeploymentHandle) -> None:
     """A replica's own log doesn't reach the terminal."""
     with suppress(TimeoutError, RayError, serve.exceptions.RayServeException):
-        for message in ingress.news.remote().result(timeout_s=_NEWS_SECONDS):
+        for message in ingress.messages.remote().result(timeout_s=_RELAY_SECONDS):
             logger.info("%s", message)
 
 
 def _follow(watcher: Watcher, stop: threading.Event) -> None:
-    """To serve on without it would answer from files that were moved or deleted."""
+    """If watching fails, the server ends: it would answer from files that have gone."""
     try:
         watcher.follow(stop)
     except Exception as error:
