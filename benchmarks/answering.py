@@ -16,19 +16,14 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from zoomqa import Answer, Reading, ZoomQA, load_dataset
+from zoomqa import Answer, ZoomQA, load_dataset
 from zoomqa.core.tables import read_json_lines
 from zoomqa.data.examples import Example, spread
 from zoomqa.metrics.found import is_found
-from zoomqa.readers.chat import ChatReader
+from zoomqa.recipes.gain import Silent
 
 MOST_WORDS = 60
 CONFIDENT = 0.8
-
-
-class Silent(ChatReader):
-    def read(self, questions: Sequence[str], contexts: Sequence[str]) -> list[Reading]:
-        return [Reading("") for _ in questions]
 
 
 def outcome(answer: Answer, patterns: Sequence[str]) -> str:

@@ -92,8 +92,7 @@ def trust(options: argparse.Namespace, out: Path) -> None:
             examples = spread(load_dataset(folder / QUESTIONS), options.scored)
             pairs = zip(qa.predict(examples), examples, strict=True)
             share = estimate(np.array([is_right(a.answer or "", e.answers) for a, e in pairs]))
-            interval = f"{share.value:.1f} [{share.low:.1f}, {share.high:.1f}]"
-            print(f"right, % of {len(examples)} {name} questions: {interval}", flush=True)
+            print(f"right, % of {len(examples)} {name} questions: {share:.1f}", flush=True)
 
 
 def main() -> None:

@@ -10,6 +10,7 @@ from tqdm import tqdm
 
 from zoomqa.core.answer import Answer, Reading
 from zoomqa.data.examples import Example
+from zoomqa.metrics.found import is_found
 from zoomqa.metrics.intervals import estimate
 from zoomqa.metrics.report import hits_evidence
 from zoomqa.metrics.rouge import rouge
@@ -24,7 +25,6 @@ from zoomqa.text.words import words
 logger = logging.getLogger("zoomqa.train")
 
 _FEWEST_TO_TELL = 10  # Questions. A bootstrap of fewer is sure of what is only chance.
-_FOUND_SHARE = 0.8  # Of an answer's words.
 
 
 @dataclass(frozen=True)
@@ -43,10 +43,9 @@ class Paired:
         return estimate(self.after - self.before).high < 0
 
     def __str__(self) -> str:
-        gain = estimate(self.after - self.before)
         return (
             f"{100 * self.after.mean():.1f} against {100 * self.before.mean():.1f} on "
-            f"{len(self.after):,} questions: {gain.value:+.1f} [{gain.low:+.1f}, {gain.high:+.1f}]"
+            f"{len(self.after):,} questions: {estimate(self.after - self.before):+.1f}"
         )
 
 
@@ -98,7 +97,7 @@ def compared_picks(
     """How often a chat reader's evidence holds the answer, and its words. No reader is run."""
     found, sizes = [], []
     for model in (before, after):
-        answers = _answers(ZoomQA(model, reader=_Silent(), index=index), examples)
+        answers = _answers(ZoomQA(model, reader=Silent(), index=index), examples)
         found.append(np.array([*map(_holds_answer, examples, answers)], float))
         counts = [sum(len(words(each.text)) for each in answer.evidence) for answer in answers]
         sizes.append(np.array(counts) / 100)  # `Paired` shows it times 100.
@@ -112,12 +111,13 @@ def _answers(qa: ZoomQA, examples: Sequence[Example]) -> list[Answer]:
 def _holds_answer(example: Example, answer: Answer) -> bool:
     if example.evidence:
         return hits_evidence(example, answer)
-    held = {word for evidence in answer.evidence for word in words(evidence.text)}
-    references = (set(words(without_verdict(each))) for each in example.answers)
-    return any(len(wanted & held) >= _FOUND_SHARE * len(wanted) for wanted in references)
+    evidence = " ".join(each.text for each in answer.evidence)
+    return any(is_found(without_verdict(each), evidence) for each in example.answers)
 
 
-class _Silent(ChatReader):
+class Silent(ChatReader):
+    """It gets a chat reader's evidence, and reads none of it."""
+
     def read(self, questions: Sequence[str], contexts: Sequence[str]) -> list[Reading]:
         return [Reading("")] * len(questions)
 
