@@ -78,10 +78,10 @@ def build(location: str, count: int, *folders: Path, relations: Sequence[Path] =
 
 def search(location: str, questions: Sequence[str]) -> list[list[Cause]]:
     index, seconds, found = Index(location), [], []
-    index.causes(["why"], theta=1, limit=5)  # Opens it.
+    index.causes(["why"], limit=5)  # Opens it.
     for question in questions:
         started = time.perf_counter()
-        found += index.causes([question], theta=1, limit=5)
+        found += index.causes([question], limit=5)
         seconds.append(time.perf_counter() - started)
     print(f"  a query: median {1000 * np.median(seconds):.1f} ms, {peak()}")
     return found

@@ -22,7 +22,8 @@ from zoomqa.selectors.observer import Observer
 from zoomqa.selectors.policy import PolicySelector
 from zoomqa.selectors.shortlist import FEATURES, Unit
 from zoomqa.settings import SelectorSettings
-from zoomqa_envs.recall import Recall
+from zoomqa.text.words import term_cosine
+from zoomqa_envs.rewards import Reward, reward_class
 
 _BATCH_QUESTIONS = 256
 
@@ -34,7 +35,7 @@ class Bank(ABC):
     queries: list[Query]
     regions: list[Sequence[Region]]
     feature_names: tuple[str, ...]
-    _recalls: dict[int, Recall]
+    _rewards: dict[tuple[str, int], Reward]
 
     def __len__(self) -> int:
         return len(self.examples)
@@ -47,12 +48,12 @@ class Bank(ABC):
     def features(self, question: int, picks: Sequence[int] = ()) -> np.ndarray:
         """A row for each candidate."""
 
-    def recall(self, question: int) -> Recall:
-        if question not in self._recalls:
+    def reward(self, name: str, question: int) -> Reward:
+        if (name, question) not in self._rewards:
             regions = self.regions[question]
-            candidates = [regions[own.start : own.stop] for own in self.candidates(question)]
-            self._recalls[question] = Recall(self.examples[question].answers, candidates)
-        return self._recalls[question]
+            candidates = [regions[span.start : span.stop] for span in self.candidates(question)]
+            self._rewards[name, question] = reward_class(name)(self.examples[question], candidates)
+        return self._rewards[name, question]
 
 
 class ShortlistBank(Bank):
@@ -63,7 +64,7 @@ class ShortlistBank(Bank):
     def __init__(
         self, examples: Sequence[Example], queries: Sequence[Query], policy: PolicySelector
     ) -> None:
-        self.examples, self.queries, self._recalls = examples, list(queries), {}
+        self.examples, self.queries, self._rewards = examples, list(queries), {}
         progress = tqdm(queries, "shortlisting", unit="question", disable=None, leave=False)
         made = [policy.shortlist(query) for query in progress]
         self.regions = [ranking.regions for ranking, _ in made]
@@ -87,7 +88,7 @@ class QuestionBank(Bank):
         feature_names: Sequence[str] = (),
     ) -> None:
         self.feature_names = tuple(feature_names or all_features())
-        self.examples, self._recalls = examples, {}
+        self.examples, self._rewards = examples, {}
         self.queries = queries_of(examples)
         self.chunk_words = settings.chunk_words
         regions = {
@@ -114,15 +115,18 @@ class QuestionBank(Bank):
     def column(self, question: int, name: str) -> np.ndarray:
         return self.features(question)[:, self.feature_names.index(name)]
 
-    def narrowed(self, questions: Sequence[int], theta: float) -> "QuestionBank":
+    def narrowed(self, questions: Sequence[int], theta: float | None) -> "QuestionBank":
         """Some of the questions, at this or a higher θ, with nothing encoded or retrieved again."""
         bank = copy.copy(self)
         bank.examples = [self.examples[question] for question in questions]
         bank.regions = [self.regions[question] for question in questions]
-        bank.queries, bank._features, bank._recalls = [], {}, {}
+        bank.queries, bank._features, bank._rewards = [], {}, {}
         for number, question in enumerate(questions):
             features, query = self.features(question), self.queries[question]
-            if (causes := tuple(c for c in query.causes if c.score > theta)) != query.causes:
+            causes = query.causes
+            if theta is not None:
+                causes = tuple(c for c in causes if term_cosine(query.question, c.effect) > theta)
+            if causes != query.causes:
                 features, query = features.copy(), replace(query, causes=causes)
                 table = RegionTable(query.passages, self.chunk_words)
                 for name, column in cause_features(query, table, self._settings).items():
@@ -160,17 +164,17 @@ def retrieved(
     return Retriever(settings, index).retrieve(queries)
 
 
-class Deck:
-    """Deals every question once, `draws` times in a row, before it shuffles again."""
+class QuestionSampler:
+    """Gives every question once, `draws` times in a row, before it shuffles again."""
 
     def __init__(self, size: int, draws: int = 1) -> None:
         self._size, self._draws = size, draws
-        self.cards: list[int] = []
+        self._queue: list[int] = []
 
-    def deal(self, generator: np.random.Generator) -> int:
-        if not self.cards:
-            self.cards = generator.permutation(self._size).repeat(self._draws).tolist()
-        return self.cards.pop()
+    def sample(self, generator: np.random.Generator) -> int:
+        if not self._queue:
+            self._queue = generator.permutation(self._size).repeat(self._draws).tolist()
+        return self._queue.pop()
 
-    def collect(self) -> None:
-        self.cards = []
+    def reset(self) -> None:
+        self._queue = []

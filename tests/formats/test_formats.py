@@ -8,6 +8,7 @@ import pytest
 
 from support import EchoReader
 from zoomqa import Document, EvidenceSelector, Index, Reading, Recogniser, ZoomQA, load_dataset
+from zoomqa.core.errors import ZoomQAError
 from zoomqa.data.written import caveat_of
 from zoomqa.pipeline.confidence import load_calibration, scorer_for
 from zoomqa.pipeline.features import reader_features, text_features
@@ -57,6 +58,31 @@ def test_a_run_with_settings_that_are_retired_can_be_resumed(tmp_path):
         assert (settings.reward, settings.may_stop) == ("rouge", True)
 
 
+def test_the_settings_of_a_runs_steps_are_upgraded_too():
+    reader = {"own_picks": True, "self_critical": 0.5, "epochs": 1}
+    saved = {"selector": {"entropy": 0.1, "reader": "default"}, "reader": reader}
+    settings = AllSettings.as_saved(saved)
+    assert settings.selector == {"reader": "fast"}
+    assert settings.reader == {"sample_size": 0, "epochs": 1}
+
+
+def test_only_what_was_saved_is_upgraded():
+    assert SelectorSettings.as_saved({}, {"reader": "default"}).reader == "chat"
+    with pytest.raises(ZoomQAError, match='unknown setting "entropy"'):
+        SelectorSettings.as_saved({}, {"entropy": 0.1})
+
+
+@pytest.mark.parametrize(("own_picks", "picks"), [(True, 1), (False, 2)])
+def test_a_reader_keeps_the_number_of_picks_that_it_learned_from(tmp_path, own_picks, picks):
+    shutil.copytree(V3 / "model", tmp_path / "selector")
+    settings = {"sample_size": 2, "own_picks": own_picks, "self_critical": 0.5, "draws": 4}
+    manifest = {"format_version": 3, "recipe": "reader", "settings": settings}
+    (tmp_path / "model.json").write_text(json.dumps(manifest))
+    document = Document("d", "Rain fell. The pump stopped. Its filter was blocked. Nobody noticed.")
+    assert len(EvidenceSelector(tmp_path).select("Why did the pump stop?", document)) == picks
+    assert EvidenceSelector(tmp_path, selector="bm25").select("Why did the pump stop?", document)
+
+
 @pytest.mark.parametrize(
     ("version", "confidence", "threshold"), [(V1, 0.3913, 0.02), (V2, 0.2680, 0.372)], ids="12"
 )
@@ -98,7 +124,15 @@ def test_a_reader_is_asked_in_the_words_that_it_was_saved_with():
 
 
 def test_a_run_of_version_1_keeps_its_settings():
-    assert SelectorSettings.of(saved_settings(V1 / "model")).warm_start == 6
+    assert SelectorSettings.as_saved(saved_settings(V1 / "model")).warm_start == 6
+
+
+@pytest.mark.parametrize("bound", [0, 0.5, 1, 6])
+def test_an_earlier_theta_is_still_a_bound_on_tf_idf(bound):
+    settings = SelectorSettings.as_saved(saved_settings(V1 / "model") | {"theta": bound})
+    assert (settings.theta, settings.min_tf_idf) == (None, bound)
+    today = settings.with_changes(theta=0.5)
+    assert SelectorSettings.as_saved(today.model_dump()) == today
 
 
 def test_an_earlier_run_of_all_goes_on_with_its_split_and_its_reader(tmp_path):

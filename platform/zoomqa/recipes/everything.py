@@ -44,7 +44,8 @@ _FEWEST_TO_CALIBRATE = 40  # Questions.
 # No reader is run. The price is the shipped policy's: at a higher one, written questions, which
 # are easier than people's, could teach it to stop too soon.
 _SELECTOR = {"reader": CHAT, "metric": "val_reward", "word_price": 0.0002}
-_READER = {"own_picks": True, "epochs": 2, "validate_every": 1}  # One epoch gives too few updates.
+# The selector decides how many regions the reader gets. One epoch gives too few updates.
+_READER = {"sample_size": 0, "epochs": 2, "validate_every": 1}
 
 
 class AllRecipe(Recipe):
@@ -57,8 +58,7 @@ class AllRecipe(Recipe):
         # A model that is to answer with a seq2seq reader has only that one, and fine-tunes it.
         self._chat = selector.reader if issubclass(class_of(selector.reader), ChatReader) else None
         fast = SavedModel.load(self._start).reader_named(FAST if self._chat else selector.reader)
-        reader = {"reader": fast, "sample_size": selector.sample_size}
-        self._reader = ReaderSettings.of(_READER | reader | settings.reader)
+        self._reader = ReaderSettings.of(_READER | {"reader": fast} | settings.reader)
         self._confidence = ConfidenceSettings.of(settings.confidence)
 
     def train(self, job: TrainingJob) -> str:

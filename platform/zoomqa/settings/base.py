@@ -14,19 +14,20 @@ from zoomqa.core.errors import ZoomQAError, first_line
 from zoomqa.core.files import read_text
 from zoomqa.core.registry import RECIPES, SELECTORS
 from zoomqa.settings.preparation import InTraining, ServesHigher, ServesLower
+from zoomqa.settings.upgrades import upgraded
 
 DEFAULT = "default"  # In place of a model's folder or a reader's name: the one that is shipped.
 CHAT, FAST = "chat", "fast"  # The readers that answer, and that train, unless another is named.
 _NAMES = (DEFAULT, CHAT, FAST)
 
 
-def trained_with(reader: str | None) -> str | None:
-    """The reader that a setting names. In training and in a saved model, `default` is `fast`."""
-    return FAST if reader == DEFAULT else anchored(reader)
+def resolved_reader(reader: str | None) -> str | None:
+    """A name for the reader that still means it in another folder, or under a new default."""
+    return CHAT if reader == DEFAULT else anchored(reader)
 
 
 def anchored(name: str | None) -> str | None:
-    """A path made absolute, to be found from any working directory. A name stays."""
+    """Makes a path absolute, to be found from any working directory. Other names are unchanged."""
     is_path = name and name not in _NAMES and os.path.exists(name)  # noqa: PTH110 (never raises)
     return str(Path(str(name)).resolve()) if is_path else name
 
@@ -58,22 +59,15 @@ class Settings(BaseModel):
 
 class RecipeSettings(Settings):
     recipe: ClassVar[str]  # Its name in the table of recipes.
-    # How it behaved before each of these settings existed, where the default is otherwise.
-    formerly: ClassVar[Mapping[str, Any]] = {}
 
     @classmethod
-    def as_saved(cls, saved: Mapping[str, Any]) -> Self:
-        """Of a model or a run, which may be from an earlier release."""
-        return cls.of({**cls.formerly, **cls.migrated(saved)})
-
-    @classmethod
-    def migrated(cls, saved: Mapping[str, Any]) -> Mapping[str, Any]:
-        """Saved settings, under the names and values that they have now."""
-        return saved
+    def as_saved(cls, saved: Mapping[str, Any], changes: Mapping[str, Any] = {}) -> Self:
+        """The settings of a model or a run, which may be from an earlier release."""
+        return cls.of({**upgraded(cls.recipe, saved), **changes})
 
     @classmethod
     def for_training(cls, given: Mapping[str, Any]) -> Self:
-        """For a new run of `zoomqa train`, where what wasn't given may depend on what was."""
+        """The settings of a new run. A recipe that starts from a saved model takes some from it."""
         return cls.of(given)
 
 
@@ -88,8 +82,12 @@ class ModelSettings(RecipeSettings):
     """How many regions the reader gets."""
     chunk_words: int = Field(default=0, ge=0, le=1000)
     """Regions are chunks of this many words; 0 is sentences."""
-    theta: ServesHigher[float] = Field(default=1.0, ge=0)
-    """θ: a causal relation is used if its tf-idf score is above this."""
+    theta: ServesHigher[float | None] = Field(default=None, ge=0, lt=1)
+    """θ: a causal relation is used if the cosine of its effect's terms and the question's is above
+    this. It means the same in an index of any size."""
+    min_tf_idf: float = Field(default=1.0, ge=0)
+    """With no `theta`, a relation is used if its tf-idf is above this. Scores grow with the index,
+    so the default leaves out weak matches in a short document, and hardly any in a large index."""
     max_causes: int = Field(default=5, ge=1, le=1000)
     """The most relations to use for a question."""
     passages: int = Field(default=20, ge=1, le=1000)
@@ -154,14 +152,6 @@ class AllSettings(RecipeSettings):
     slow_questions: int = Field(default=40, ge=0)
     """The most questions on which the default reader's gain is measured. Each is read twice if
     its evidence changed."""
-
-    @classmethod
-    def migrated(cls, saved: Mapping[str, Any]) -> Mapping[str, Any]:
-        """A run from before there were test documents had the selector recipe's own defaults."""
-        if "test_share" in saved:
-            return saved
-        selector = {"reader": FAST, "metric": "val_rougeL", "word_price": 0.0005}
-        return {**saved, "test_share": 0, "selector": selector | saved.get("selector", {})}
 
 
 def _mapping(value: object) -> dict[str, Any]:

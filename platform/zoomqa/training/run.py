@@ -14,6 +14,7 @@ from zoomqa.core.files import exclusive
 from zoomqa.core.versions import read_versioned, write_versioned
 from zoomqa.data.examples import Example
 from zoomqa.settings import RecipeSettings
+from zoomqa.settings.upgrades import translated
 
 logger = logging.getLogger(__name__)
 
@@ -46,13 +47,13 @@ def remove_checkpoints(folder: Path) -> None:
     shutil.rmtree(folder / "checkpoints", ignore_errors=True)
 
 
-def merit(metric: str, value: float) -> float:
+def objective(metric: str, value: float) -> float:
     """The value, turned so that more is better."""
     return -value if metric == "val_perplexity" else value
 
 
 def best_row(history: Sequence[Row], metric: str) -> Row:
-    return max(history, key=lambda row: merit(metric, row[metric]))
+    return max(history, key=lambda row: objective(metric, row[metric]))
 
 
 def require_empty(folder: Path, record: str = _RECORD) -> None:
@@ -77,7 +78,7 @@ class Run:
         self.folder = folder
         self.history: list[Row] = []
         self.draws_curve = True
-        self._started, self._kind = time.monotonic(), type(settings)
+        self._started, self._recipe = time.monotonic(), settings.recipe
         self._identity: dict[str, Any] = {"settings": settings.model_dump(), "data": data}
 
     @classmethod
@@ -102,7 +103,8 @@ class Run:
         return self.folder / "checkpoints" / str(self.step)
 
     def is_best(self, metric: str, value: float) -> bool:
-        return all(merit(metric, value) > merit(metric, row[metric]) for row in self.history)
+        score = objective(metric, value)
+        return all(score > objective(metric, row[metric]) for row in self.history)
 
     def keep_scores(self, scores: Sequence[float]) -> None:
         write_versioned(self.folder / _SCORES, FORMAT_VERSION, {"scores": list(scores)})
@@ -146,7 +148,7 @@ class Run:
         record = read_versioned(self.folder / _RECORD, FORMAT_VERSION)
         if record["data"] != self._identity["data"]:
             raise ZoomQAError(f"{self.folder}: can't resume, as that run had other data")
-        for name, before in self._kind.migrated(record["settings"]).items():
+        for name, before in translated(self._recipe, record["settings"]).items():
             if name not in _MAY_CHANGE_ON_RESUME and self._identity["settings"].get(name) != before:
                 raise ZoomQAError(f"{self.folder}: can't resume, as that run had {name}={before}")
         self.history = record["history"]

@@ -1,6 +1,11 @@
-"""The series of a bar, line, area, pie, radar, stock, surface, scatter or bubble chart."""
+"""A chart's series: bar, line, area, pie, radar, stock, surface, scatter or bubble.
+
+The charts that came with Office 2016 have a format of their own: waterfalls, funnels, treemaps,
+sunbursts, histograms, box plots and maps.
+"""
 
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterator
 
 from zoomqa.documents.formats.drawings.points import (
@@ -17,7 +22,7 @@ from zoomqa.documents.formats.drawings.points import (
     shown,
     text_in,
 )
-from zoomqa.documents.formats.office.elements import Element, is_on, tag_of
+from zoomqa.documents.formats.office.elements import Element, child, is_on, tag_of
 
 _UNITS = {
     "hundreds": 1e2,
@@ -34,7 +39,11 @@ _PIES = ("pieChart", "pie3DChart", "doughnutChart", "ofPieChart")
 _NUMBERS, _WORDS = ("{*}numCache", "{*}numLit"), ("{*}strCache", "{*}strLit")
 
 
-def series_of(space: Element) -> Iterator[Series]:
+def series_of(space: Element) -> list[Series]:
+    return [*_classic_series(space), *_series_of_2016(space)]
+
+
+def _classic_series(space: Element) -> Iterator[Series]:
     style = Style(is_1904=_is_set(space, "date1904"))
     parts = space.findall("{*}chart/{*}plotArea/*")
     axes = {_setting(part, "axId"): part for part in parts if tag_of(part).endswith("Ax")}
@@ -54,8 +63,8 @@ def series_of(space: Element) -> Iterator[Series]:
 
 
 def _categories(series: Element, axis: Element | None, style: Style) -> Column:
-    source = next(series.iterchildren("{*}cat", "{*}xVal"), None)
-    name = text_in(None if axis is None else axis.find("{*}title"))
+    source = child(series, "cat", "xVal")
+    name = text_in(child(axis, "title"))
     if source is None:
         return Column(name, {})
     if levels := [points_of(level) for level in source.iter("{*}lvl")]:
@@ -83,8 +92,8 @@ def _joined(levels: list[Points]) -> Points:
 def _columns(
     series: Element, labels: Element | None, axis: Element | None, style: Style
 ) -> Iterator[Column]:
-    name, title = text_in(series), text_in(None if axis is None else axis.find("{*}title"))
-    units = None if axis is None else axis.find("{*}dispUnits")
+    name, title = text_in(series), text_in(child(axis, "title"))
+    units = child(axis, "dispUnits")
     unit = _UNITS.get(_setting(units, "builtInUnit")) or float(_setting(units, "custUnit") or 1)
     code = own_format(labels) if _is_set(labels, "showVal") else ""
     if "%" in code and _is_set(labels, "showPercent"):
@@ -103,7 +112,7 @@ def _columns(
 
 def _axis_format(axis: Element | None) -> str:
     """One that follows the cells of the first series is saved too, and holds for the others."""
-    code = None if axis is None else axis.find("{*}numFmt")
+    code = child(axis, "numFmt")
     return "" if code is None else code.get("formatCode", "")
 
 
@@ -129,7 +138,7 @@ def _shares(series: Element, labels: Element | None) -> Points:
 
 
 def _values(series: Element) -> Element | None:
-    return _cache(next(series.iterchildren("{*}val", "{*}yVal"), None), _NUMBERS)
+    return _cache(child(series, "val", "yVal"), _NUMBERS)
 
 
 def _cache(source: Element | None, kinds: tuple[str, ...]) -> Element | None:
@@ -137,9 +146,35 @@ def _cache(source: Element | None, kinds: tuple[str, ...]) -> Element | None:
 
 
 def _setting(parent: Element | None, name: str) -> str:
-    child = None if parent is None else parent.find(f"{{*}}{name}")
-    return "" if child is None else child.get("val", "1")
+    setting = child(parent, name)
+    return "" if setting is None else setting.get("val", "1")
 
 
 def _is_set(parent: Element | None, name: str) -> bool:
     return is_on(_setting(parent, name))
+
+
+def _series_of_2016(space: Element) -> Iterator[Series]:
+    sources = {data.get("id"): data for data in space.iterfind("{*}chartData/{*}data")}
+    across, up = (_axis_title(space, scaling) for scaling in ("catScaling", "valScaling"))
+    for series in space.iterfind("{*}chart/{*}plotArea/{*}plotAreaRegion/{*}series"):
+        source = series.find("{*}dataId")
+        if source is None or is_on(series.get("hidden")):  # A Pareto line has no data of its own.
+            continue
+        # Taken out, so that one source can't be multiplied by any number of series.
+        if (data := sources.pop(source.get("val"), None)) is None:
+            continue
+        name = column_name(text_in(series), up)
+        style = Style(own_format(series.find("{*}dataLabels")))
+        values = [figures_of(level, style) for level in data.iterfind("{*}numDim/{*}lvl")]
+        values += map(points_of, data.iterfind("{*}strDim[@type='colorStr']/{*}lvl"))
+        names = defaultdict(list)
+        for level in reversed(data.findall("{*}strDim[@type='cat']/{*}lvl")):
+            for place, text in points_of(level).items():
+                names[place].append(text)
+        categories = {n: LEVEL_SEPARATOR.join(filter(None, own)) for n, own in names.items()}
+        yield Series(Column(across, categories), [Column(name, cells) for cells in values or [{}]])
+
+
+def _axis_title(space: Element, scaling: str) -> str:
+    return text_in(space.find(f"{{*}}chart/{{*}}plotArea/{{*}}axis[{{*}}{scaling}]/{{*}}title"))

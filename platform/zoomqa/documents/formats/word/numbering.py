@@ -4,25 +4,36 @@ import re
 from functools import cache
 from typing import NamedTuple
 
+from zoomqa.documents.formats.flow.blocks import Label, ParagraphFormat
+from zoomqa.documents.formats.flow.sections import within, without_punctuation
+from zoomqa.documents.formats.numerals import numeral
 from zoomqa.documents.formats.office.elements import Element
 from zoomqa.documents.formats.symbols import in_unicode
-from zoomqa.documents.formats.ticks import EMPTY, TICKED
+from zoomqa.documents.formats.tick_boxes import EMPTY, TICKED
 from zoomqa.documents.formats.word.markup import W, child, integer, is_on, value
-from zoomqa.documents.formats.word.number_formats import in_format
-from zoomqa.documents.formats.word.styles import ParagraphFormat, Styles
+from zoomqa.documents.formats.word.styles import Styles
 
 _LEVELS = 9
 _MAX_PATTERN_CHARACTERS = 255
 _PLACEHOLDER = re.compile(r"%([1-9])")
-_LETTERS = re.compile(r"[a-z]{1,5}|[A-Z]{1,5}")
-
-
-class Label(NamedTuple):
-    shown: str  # "(a)"; or nothing, for a bullet.
-    full: str  # "4.2(a)", as it is cited; or nothing, if it has no number.
-    level: int
-    sequence: str
-    unknown_format: str = ""
+_FIRST_NUMERALS = {
+    **{"decimal": "1", "decimalHalfWidth": "1", "decimalFullWidth": "１"},
+    **{"lowerLetter": "a", "upperLetter": "A", "lowerRoman": "i", "upperRoman": "I"},
+    **{"russianLower": "а", "russianUpper": "А", "hebrew2": "א", "thaiLetters": "ก"},
+    **{"thaiNumbers": "๑", "hindiNumbers": "१"},
+    **{"decimalEnclosedCircle": "①", "decimalEnclosedCircleChinese": "①"},
+    **{"japaneseCounting": "一", "chineseCounting": "一", "chineseCountingThousand": "一"},
+    **{"taiwaneseCounting": "一", "taiwaneseCountingThousand": "一"},
+    **{"ideographDigital": "一", "ideographTraditional": "甲", "ideographZodiac": "子"},
+    **{"aiueo": "ア", "aiueoFullWidth": "ア", "iroha": "イ", "irohaFullWidth": "イ"},
+    **{"ganada": "가", "chosung": "ㄱ", "chicago": "*"},
+    **{"ordinal": "1st", "cardinalText": "One", "ordinalText": "First", "decimalZero": "01"},
+    **{"001, 002, 003, ...": "001", "0001, 0002, 0003, ...": "0001"},
+}
+_PATTERNS = {
+    **{"none": "", "bullet": "", "hex": "{:X}", "numberInDash": "- {} -"},
+    **{"decimalEnclosedParen": "({})", "decimalEnclosedFullstop": "{}."},
+}
 
 
 class _Level(NamedTuple):
@@ -40,31 +51,16 @@ class _List(NamedTuple):
     restarted: frozenset[int]
 
 
-def within(outer: str, inner: str) -> str:
-    """How the clause "a" or "(a)" of "4.2" is cited."""
-    if not outer or not inner or inner.startswith("("):
-        return outer + inner
-    if _LETTERS.fullmatch(inner):
-        return f"{outer}({inner})"
-    return f"{outer}.{inner}" if inner[0].isdecimal() else f"{outer} {inner}"
-
-
-def without_punctuation(shown: str) -> str:
-    """Clause "a)" is cited as "a", and "(a)" as it is."""
-    return shown.rstrip(" .:-–—" if "(" in shown else " .:-–—)")
-
-
 class Lists:
     """Their definitions."""
 
-    def __init__(self, root: Element | None, styles: Styles) -> None:
+    def __init__(self, root: Element, styles: Styles) -> None:
         def by_id(name: str) -> dict[str, Element]:
-            found = [] if root is None else root.findall(W + name)
-            return {element.get(f"{W}{name}Id", ""): element for element in found}
+            return {each.get(f"{W}{name}Id", ""): each for each in root.findall(W + name)}
 
         self._abstract, self._lists, self._styles = by_id("abstractNum"), by_id("num"), styles
         self.get = cache(self._list)
-        levels = [] if root is None else root.iter(f"{W}lvl")
+        levels = root.iter(f"{W}lvl")
         self.has_ticked_bullet = any(_level(level).pattern in TICKED for level in levels)
 
     def _list(self, key: str) -> _List | None:
@@ -146,6 +142,13 @@ class Counters:
         above = [full for n, full in self._cited.get(own.sequence, {}).items() if n < min(numerals)]
         full = within("".join(above[-1:]), without_punctuation(shown))
         return Label(shown, full, depth, own.sequence, unknown)
+
+
+def in_format(number: int, form: str) -> str | None:
+    """Such as 4, d, iv, Fourth or ④. None where it isn't known how that is written."""
+    if form in _FIRST_NUMERALS:
+        return numeral(number, _FIRST_NUMERALS[form])
+    return _PATTERNS[form].format(number) if form in _PATTERNS else None
 
 
 def format_of(parent: Element | None, default: str) -> str:
