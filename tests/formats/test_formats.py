@@ -62,7 +62,7 @@ def test_the_settings_of_a_runs_steps_are_upgraded_too():
     reader = {"own_picks": True, "self_critical": 0.5, "epochs": 1}
     saved = {"selector": {"entropy": 0.1, "reader": "default"}, "reader": reader}
     settings = AllSettings.as_saved(saved)
-    assert settings.selector == {"reader": "fast"}
+    assert settings.selector == {"reader": "fast", "metric": "val_rougeL", "word_price": 0.0005}
     assert settings.reader == {"sample_size": 0, "epochs": 1}
 
 
