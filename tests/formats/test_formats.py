@@ -9,6 +9,7 @@ import pytest
 from support import EchoReader
 from zoomqa import Document, EvidenceSelector, Index, Reading, Recogniser, ZoomQA, load_dataset
 from zoomqa.core.errors import ZoomQAError
+from zoomqa.data.written import caveat_of
 from zoomqa.pipeline.confidence import load_calibration, scorer_for
 from zoomqa.pipeline.features import reader_features, text_features
 from zoomqa.readers.prompts import Prompts
@@ -61,7 +62,7 @@ def test_the_settings_of_a_runs_steps_are_upgraded_too():
     reader = {"own_picks": True, "self_critical": 0.5, "epochs": 1}
     saved = {"selector": {"entropy": 0.1, "reader": "default"}, "reader": reader}
     settings = AllSettings.as_saved(saved)
-    assert settings.selector == {"reader": "fast"}
+    assert settings.selector == {"reader": "fast", "metric": "val_rougeL", "word_price": 0.0005}
     assert settings.reader == {"sample_size": 0, "epochs": 1}
 
 
@@ -132,6 +133,21 @@ def test_an_earlier_theta_is_still_a_bound_on_tf_idf(bound):
     assert (settings.theta, settings.min_tf_idf) == (None, bound)
     today = settings.with_changes(theta=0.5)
     assert SelectorSettings.as_saved(today.model_dump()) == today
+
+
+def test_an_earlier_run_of_all_goes_on_with_its_split_and_its_reader(tmp_path):
+    saved = {"selector": {"epochs": "1"}, "reader": {}, "confidence": {}, "val_share": 0.2}
+    record = {"format_version": 1, "settings": saved, "data": "", "history": []}
+    (tmp_path / "run.json").write_text(json.dumps(record))
+    with Run.open(tmp_path, settings := AllSettings.as_saved(saved), "", resume=True):
+        assert (settings.test_share, settings.selector["reader"]) == (0, "fast")
+
+
+def test_written_questions_of_version_1_keep_their_mark_and_their_structure():
+    weight, insurer = load_dataset(V1 / "written", unanswerable=True)
+    assert (weight.answers, insurer.answers) == (("2 kg",), ())
+    assert weight.document.structure.blocks[-1].columns == ("Pump", "Weight")
+    assert "model-written, by a-model" in caveat_of(V1 / "written")
 
 
 def test_a_recogniser_of_version_1_finds_the_same():

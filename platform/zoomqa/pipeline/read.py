@@ -4,6 +4,7 @@ import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
+from pathlib import Path
 
 from zoomqa.core.answer import Alternative, Answer, AnswerSpan, Reading
 from zoomqa.core.errors import ZoomQAError
@@ -233,9 +234,13 @@ def _quotation(selection: Selection, candidate: Candidate) -> Draft:
 
 def _own_scorers(model: SavedModel, reader: str | Reader | None) -> list[Scorer]:
     """A calibration holds for the reader that it was fitted to."""
-    if isinstance(reader, Reader) or not (scorers := load_calibration(model.folder)):
+    if isinstance(reader, Reader):
         return []
-    return scorers if locate_reader(reader or model.reader) == locate_reader(model.reader) else []
+    name = model.reader_named(reader) if reader else model.reader
+    scorers = load_calibration(model.folder)
+    if scorers and locate_reader(name) == locate_reader(model.reader):
+        return scorers
+    return load_calibration(Path(name)) if name == model.fast_reader else []
 
 
 def _shipped_scorers(model: SavedModel, reader: Reader) -> list[Scorer]:

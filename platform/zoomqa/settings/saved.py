@@ -14,13 +14,13 @@ from zoomqa.core.errors import ZoomQAError, first_line
 from zoomqa.core.files import read_bytes, replacing
 from zoomqa.core.registry import RECIPES
 from zoomqa.core.versions import read_versioned, write_versioned
-from zoomqa.settings import DEFAULT, ModelSettings, settings_class
+from zoomqa.settings import DEFAULT, FAST, ModelSettings, SelectorSettings, settings_class
 from zoomqa.settings.upgrades import features_in
 
 FORMAT_VERSION = 3  # 2 names a policy's features, and 3 has pickers of passages and of sentences.
 SHIPPED = Path(__file__).parents[1] / "weights"
 DEFAULT_MODEL = SHIPPED / "selector"
-MANIFEST = "model.json"
+MANIFEST, READER = "model.json", "reader"
 # The rest of a model's folder is the record of its training.
 _PARTS = ("*.safetensors", "vocabulary.json", "confidence.json", "reader/*", "selector/*")
 
@@ -48,7 +48,16 @@ class SavedModel:
     @property
     def reader(self) -> str:
         """The name of the reader that this model answers with."""
-        return self.settings.reader_in(self.folder.resolve())
+        return self.reader_named(self.settings.reader_in(self.folder.resolve()))
+
+    @property
+    def fast_reader(self) -> str | None:
+        """A policy may have one of its own, which takes the place of the shipped one."""
+        has_own = isinstance(self.settings, SelectorSettings) and (self.folder / READER).is_dir()
+        return str(self.folder.resolve() / READER) if has_own else None
+
+    def reader_named(self, name: str) -> str:
+        return (self.fast_reader or FAST) if name == FAST else name
 
     def bundled_selector(self) -> "SavedModel":
         """The selector whose picks a reader learned from, which is saved inside the reader."""

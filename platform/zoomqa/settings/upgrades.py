@@ -29,6 +29,8 @@ _EARLIER_BEHAVIOUR: dict[str, dict[str, Any]] = {
     "why": _PLAIN_DECODER,
     "conznet": {**_PLAIN_DECODER, "pretrain_epochs": 0, "sentence_matches": False},
 }
+# The selector's defaults in a run of `all` from before it kept documents to test on.
+_EARLIER_STEP = {"reader": "fast", "metric": "val_rougeL", "word_price": 0.0005}
 
 
 def upgraded(recipe: str, saved: Mapping[str, Any]) -> dict[str, Any]:
@@ -40,6 +42,8 @@ def translated(recipe: str, saved: Mapping[str, Any]) -> dict[str, Any]:
     """Saved settings, with today's names and values."""
     settings = {name: saved[name] for name in saved if name not in _REMOVED.get(recipe, ())}
     if recipe == "all":  # It holds the settings of its steps.
+        if "test_share" not in saved:
+            settings |= {"test_share": 0, "selector": _EARLIER_STEP | saved.get("selector", {})}
         steps = settings.keys() & _REMOVED.keys()
         return settings | {step: translated(step, settings[step]) for step in steps}
     for name in ("reader", "reward_reader"):
