@@ -74,6 +74,9 @@ def _patterns(answer: str) -> Iterator[regex.Pattern]:
     for text, flags in ((answer, 0), (answer.rstrip(". "), regex.IGNORECASE)):
         if words := text.split():
             body = r"\s+".join(map(regex.escape, words))
+            if len(words) > 2 and words[0].lower() == "the":  # The document may have "its".
+                article, rest = body.split(r"\s+", 1)
+                body = rf"(?:{article}\s+)?{rest}"
             if not is_japanese(text):  # Not inside a word, nor inside a number.
                 body = rf"(?<!\w(?=\w)|\d[.,](?=\d)){body}(?!(?<=\w)\w|(?<=\d)[.,]\d)"
             yield regex.compile(body, flags, cache_pattern=False)

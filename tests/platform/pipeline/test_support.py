@@ -32,11 +32,14 @@ def test_a_refusal_rests_on_nothing_and_keeps_its_guess_apart():
     assert [each.supports for each in answer.evidence] == [False] * 4
 
 
-def test_of_two_sentences_with_the_answers_words_the_one_about_the_question_is_marked():
+@pytest.mark.parametrize("whose", ["the", "its"])
+@pytest.mark.parametrize("said", ["the bearing overheated", "The bearing overheated."])
+def test_of_two_sentences_with_the_answers_words_the_one_about_the_question_is_marked(whose, said):
     note = Document(
-        "d", "The bearing overheated for want of oil. Pump 2 stopped as the bearing overheated."
+        "d",
+        f"The bearing overheated for want of oil. Pump 2 stopped as {whose} bearing overheated.",
     )
-    qa = ZoomQA(selector="all", reader=Says("the bearing overheated"))
+    qa = ZoomQA(selector="all", reader=Says(said))
     answer = qa.ask("Why did Pump 2 stop?", note)
     assert [each.supports for each in answer.evidence] == [False, True]
     assert answer.span.start > answer.evidence[1].start
