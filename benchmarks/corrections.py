@@ -16,7 +16,7 @@ from pathlib import Path
 from zoomqa import Index
 from zoomqa.core.tables import read_json_lines
 from zoomqa.data.feedback.records import Correction
-from zoomqa.pipeline.corrections import best_match, pinned
+from zoomqa.pipeline.corrections import best_match, source_for
 from zoomqa.pipeline.plans.choosing import intent_of
 from zoomqa.pipeline.rewordings import SAME, Rewordings, agrees, pair_of
 from zoomqa.pipeline.select import Selection
@@ -26,7 +26,7 @@ from zoomqa.readers import load_reader
 def correction_of(row: dict, folder: Path, index: Index) -> Correction:
     document = index.document(str(folder / Path(row["file"]).name))
     start = document.text.index(row["quote"])
-    source = pinned(index, row["question"], document.id, start, start + len(row["quote"]))
+    source = source_for(index, row["question"], document.id, start, start + len(row["quote"]))
     return Correction(time=0, source=source, **{n: row[n] for n in ("id", "question", "answer")})
 
 

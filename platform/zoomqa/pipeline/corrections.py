@@ -40,7 +40,11 @@ def best_match(
     selection: Selection, corrections: Sequence[Correction], index: Index, rewordings: Rewordings
 ) -> Match | None:
     """`index` is the part that was searched. Of equals, the first of `corrections` is taken."""
-    if not corrections or selection.intent.name not in _CORRECTABLE or is_bare(selection.question):
+    if (
+        not corrections
+        or selection.intent.name not in _CORRECTABLE
+        or is_follow_up(selection.question)
+    ):
         return None
     read = selection.candidates[0].regions if selection.candidates else []
     documents = {region.document_id for region in read}
@@ -52,20 +56,20 @@ def best_match(
         if likeness := rewordings.likeness(correction.question, selection.question, names):
             alike.append((likeness, document_id in documents, correction))
     for likeness, _, correction in sorted(alike, key=lambda each: each[:2], reverse=True):
-        regions = standing(correction.source, index)
+        regions = current_regions(correction.source, index)
         if regions and set_aside.isdisjoint({regions[0].document_id, *regions[0].block.headings}):
             return Match(correction, regions, likeness.is_sure)
     return None
 
 
-def is_bare(question: str) -> bool:
-    """Whether it is a follow-up, whose meaning is in a conversation."""
+def is_follow_up(question: str) -> bool:
+    """Its meaning is then in a conversation, which a correction doesn't keep."""
     intent = intent_of(question, in_conversation=True)
     return intent.name == FOLLOW_UP and intent.probability >= _LIKELY
 
 
 def check_correctable(question: str) -> None:
-    if is_bare(question):
+    if is_follow_up(question):
         raise ZoomQAError("the question reads as a follow-up; write it out in full")
     if intent_of(question).name not in _CORRECTABLE:
         raise ZoomQAError(
@@ -74,8 +78,11 @@ def check_correctable(question: str) -> None:
         )
 
 
-def pinned(index: Index, question: str, document_id: str, start: int, end: int) -> Source:
-    """A total rests on the rows that aren't cited too, and on there being no others."""
+def source_for(index: Index, question: str, document_id: str, start: int, end: int) -> Source:
+    """What a correction keeps of its evidence, to find it again and to notice a change.
+
+    A total rests on the rows that aren't cited too, and on there being no others.
+    """
     whole, intent = _regions(index, document_id), intent_of(question)
     regions = regions_at(whole, start, end)
     has_row = any(region.block.kind == "row" for region in regions)
@@ -83,7 +90,7 @@ def pinned(index: Index, question: str, document_id: str, start: int, end: int) 
     return source_of(regions, index.origin(document_id), rows_digest(whole) if is_total else "")
 
 
-def standing(source: Source, index: Index) -> list[Region]:
+def current_regions(source: Source, index: Index) -> list[Region]:
     """Nothing if the passage has changed, or its document has gone or is now another file."""
     with suppress(UnknownDocumentError):
         if index.origin(source.document_id) == source.origin:

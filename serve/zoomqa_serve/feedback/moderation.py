@@ -11,7 +11,7 @@ from zoomqa.data.feedback.records import Cited, Correction, Mark, Record, Source
 from zoomqa.data.feedback.store import FeedbackStore, new_id
 from zoomqa.documents.query import check_question
 from zoomqa.index.index import Index
-from zoomqa.pipeline.corrections import check_correctable, covers, standing
+from zoomqa.pipeline.corrections import check_correctable, covers, current_regions
 from zoomqa.pipeline.support import evidence_of
 from zoomqa.text.questions import normal_form
 from zoomqa_serve.access import Caller
@@ -131,7 +131,7 @@ class Moderation:
 
     def _cited(self, source: Source) -> Cited | None:
         """The passage in one piece, where it stands now."""
-        if not (regions := standing(source, self._index)):
+        if not (regions := current_regions(source, self._index)):
             return None
         whole = Cited.model_validate(asdict(evidence_of(regions)[0]) | {"end": regions[-1].end})
         return whole.model_copy(update={"text": text_at(self._index, whole)})

@@ -20,7 +20,7 @@ from zoomqa.data.feedback.records import Cited, Correction, Mark, Record, Source
 from zoomqa.data.feedback.store import FeedbackStore, new_id
 from zoomqa.documents.scope import Scope
 from zoomqa.index.index import Index
-from zoomqa.pipeline.corrections import Match, best_match, covers, is_bare, pinned
+from zoomqa.pipeline.corrections import Match, best_match, covers, is_follow_up, source_for
 from zoomqa.pipeline.rewordings import SAME, Rewordings, agrees, pair_of
 from zoomqa.pipeline.select import Selection
 from zoomqa.readers.base import Task
@@ -144,7 +144,7 @@ def iso_time(seconds: float) -> str:
 def source_at(index: Index, question: str, passage: PassageBody | Cited) -> Source:
     if passage.text is not None and passage.text != text_at(index, passage):
         raise ZoomQAError("the document has changed there; select the evidence again")
-    return pinned(index, question, passage.document_id, passage.start, passage.end)
+    return source_for(index, question, passage.document_id, passage.start, passage.end)
 
 
 def text_at(index: Index, place: PassageBody | Cited) -> str:
@@ -159,7 +159,7 @@ def _support(index: Index, record: Record) -> Source | None:
     """What a plain answer from one document rested on, unless that has changed since."""
     support = [each for each in record.evidence if each.supports]
     is_from_one = len({each.document_id for each in support}) == 1
-    if record.explanation or not is_from_one or is_bare(record.question):
+    if record.explanation or not is_from_one or is_follow_up(record.question):
         return None
     try:
         return source_at(index, record.question, support[0])
