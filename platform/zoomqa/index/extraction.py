@@ -10,6 +10,7 @@ from tqdm import tqdm
 from zoomqa.causal.recogniser import Recogniser
 from zoomqa.cluster import ray_session
 from zoomqa.cluster.mapping import on_tasks
+from zoomqa.core.batches import batched_by_size
 from zoomqa.documents.document import Document
 from zoomqa.index.records import document_records
 from zoomqa.index.store import Record
@@ -35,9 +36,9 @@ def extract(
         bar = stack.enter_context(
             tqdm(total=0, desc="indexing", unit="document", disable=None, leave=False)
         )
-        for wave in _groups(documents, _WAVE_CHARACTERS):
+        for wave in batched_by_size(documents, _WAVE_CHARACTERS, _characters):
             bar.total += len(wave)
-            if address or sum(len(document.text) for document in wave) >= RAY_FROM_CHARACTERS:
+            if address or sum(map(_characters, wave)) >= RAY_FROM_CHARACTERS:
                 stack.enter_context(ray_session(address))
                 results = _on_ray(wave, recogniser)
             else:
@@ -53,16 +54,9 @@ def _on_ray(documents: list[Document], recogniser: Recogniser) -> Iterator[list[
     def work(block: list[Document]) -> list[list[Record]]:
         return [document_records(document, recogniser) for document in block]
 
-    return chain.from_iterable(on_tasks(work, _groups(documents, _BLOCK_CHARACTERS)))
+    blocks = batched_by_size(documents, _BLOCK_CHARACTERS, _characters)
+    return chain.from_iterable(on_tasks(work, blocks))
 
 
-def _groups(documents: Iterable[Document], characters: int) -> Iterator[list[Document]]:
-    group, size = [], 0
-    for document in documents:
-        group.append(document)
-        size += len(document.text)
-        if size >= characters:
-            yield group
-            group, size = [], 0
-    if group:
-        yield group
+def _characters(document: Document) -> int:
+    return len(document.text)

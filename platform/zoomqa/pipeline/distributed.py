@@ -1,7 +1,7 @@
 """Answering questions on the workers of a Ray cluster."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -9,7 +9,7 @@ from zoomqa.cluster import ray_session
 from zoomqa.cluster.mapping import on_workers
 from zoomqa.cluster.resources import Share, free_places
 from zoomqa.core.answer import Answer
-from zoomqa.core.batches import batched
+from zoomqa.core.batches import batched, batched_by_size
 from zoomqa.data.examples import Example, queries_of
 from zoomqa.documents.scope import Scope
 from zoomqa.pipeline.api import BATCH_QUESTIONS, ZoomQA
@@ -20,6 +20,8 @@ from zoomqa.settings import anchored
 from zoomqa.settings.saved import SavedModel
 
 _LOCATIONS = ("model", "reader", "index")  # A worker has another working directory.
+# Ray is handed all its batches at once, as a worker may not see our disk. So they go in rounds.
+_ROUND_BYTES = 512 << 20
 _CHAT_WORKER_CORES = 4  # Each worker takes 4 GB, which few machines have for every core.
 
 
@@ -32,7 +34,7 @@ def predict_on_ray(
     address: str | None,
 ) -> Iterator[Answer]:
     """As `ZoomQA(**arguments).predict`, in the same batches and so with the same answers."""
-    batches = list(batched(queries_of(examples), BATCH_QUESTIONS))
+    batches = batched(queries_of(examples), BATCH_QUESTIONS)
     work = partial(ZoomQA.answer_batch, scope=scope)
     for answers in on_ray(arguments, work, batches, workers=workers, address=address):
         yield from answers
@@ -41,19 +43,21 @@ def predict_on_ray(
 def on_ray(
     arguments: Mapping[str, Any],
     work: Callable[[ZoomQA, Any], Any],
-    batches: Sequence[Any],
+    batches: Iterable[Any],
     *,
     workers: int | None,
     address: str | None,
     in_order: bool = True,
+    size_of: Callable[[Any], int] = lambda batch: 0,
 ) -> Iterator[Any]:
     """What `work` makes of each batch, with the `ZoomQA(**arguments)` that each worker loads."""
     arguments = {**arguments, **{name: anchored(arguments[name]) for name in _LOCATIONS}}
-    with ray_session(address):
-        workers = min(workers or _as_many_as_fit(arguments), len(batches))
-        share = reading_share("answering", workers)
-        load = partial(_load, arguments, work, share.threads)
-        yield from on_workers(load, batches, workers, share, in_order=in_order)
+    for own in batched_by_size(batches, _ROUND_BYTES, size_of):
+        with ray_session(address):
+            count = min(workers or _as_many_as_fit(arguments), len(own))
+            share = reading_share("answering", count)
+            load = partial(_load, arguments, work, share.threads)
+            yield from on_workers(load, own, count, share, in_order=in_order)
 
 
 def _as_many_as_fit(arguments: Mapping[str, Any]) -> int:

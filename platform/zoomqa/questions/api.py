@@ -30,7 +30,6 @@ from zoomqa.reviews.journal import (
     journal_for,
     model_digest,
 )
-from zoomqa.reviews.work import rounds
 
 logger = logging.getLogger(__name__)
 
@@ -135,7 +134,12 @@ def _done(
     jobs: Sequence[Job], arguments: Mapping[str, Any], workers: int | None, address: str | None
 ) -> Generator[Written, None, None]:
     if workers or address:
-        for own in rounds(jobs, lambda job: len(job.document.text) if job.document else 0):
-            yield from on_ray(arguments, write_about, own, workers=workers, address=address)
+        yield from on_ray(
+            arguments, write_about, jobs, workers=workers, address=address, size_of=_size
+        )
     else:
         yield from map(partial(write_about, ZoomQA(**arguments)), jobs)
+
+
+def _size(job: Job) -> int:
+    return len(job.document.text) if job.document else 0

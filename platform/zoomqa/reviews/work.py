@@ -1,8 +1,8 @@
 """Putting questions to one document at a time, in this process or on Ray."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, partial
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from zoomqa.core.errors import ReaderUnavailableError, ZoomQAError
 from zoomqa.core.files import name_of
@@ -15,11 +15,7 @@ from zoomqa.pipeline.distributed import on_ray
 from zoomqa.reviews.grid import Cell
 from zoomqa.reviews.journal import Entry
 
-# Ray is handed all its files at once, as a worker may not see our disk. So they go in rounds.
-_ROUND_BYTES = 512 << 20
 _EASY = ("Who ran home?", Document("test", "Tom ran home."))
-
-Item = TypeVar("Item")
 
 
 class Job(NamedTuple):
@@ -47,23 +43,16 @@ def done_on_ray(
     arguments: Mapping[str, Any], jobs: Iterable[Job], workers: int | None, address: str | None
 ) -> Iterator[Entry | Failure]:
     """A document's results come when it is finished, without waiting for those before it."""
-    for own in rounds(jobs, _size):
-        for results in on_ray(
-            arguments, _all_results, own, workers=workers, address=address, in_order=False
-        ):
-            yield from results
-
-
-def rounds(jobs: Iterable[Item], size_of: Callable[[Item], int]) -> Iterator[list[Item]]:
-    own, size = [], 0
-    for job in jobs:
-        own.append(job)
-        size += size_of(job)
-        if size >= _ROUND_BYTES:
-            yield own
-            own, size = [], 0
-    if own:
-        yield own
+    for results in on_ray(
+        arguments,
+        _all_results,
+        jobs,
+        workers=workers,
+        address=address,
+        in_order=False,
+        size_of=_size,
+    ):
+        yield from results
 
 
 def _size(job: Job) -> int:
