@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
+from operator import methodcaller
 from typing import Any, TypeVarTuple
 
 from fastapi import HTTPException
@@ -34,7 +35,7 @@ from zoomqa_serve.schemas import (
     SelectRequest,
 )
 from zoomqa_serve.settings import ServiceSettings
-from zoomqa_serve.stages import QueryRequest, ReaderTask, Retrieved
+from zoomqa_serve.stages import QueryRequest, Retrieved
 from zoomqa_serve.uploads import Uploads
 
 Arguments = TypeVarTuple("Arguments")
@@ -85,7 +86,7 @@ class Service:
         return await self._stage("generation", selection, in_bulk=is_long)
 
     async def _perform(self, task: Task, text: str) -> Reading | None:
-        return await self._stage("generation", ReaderTask(task, text))
+        return await self._stage("generation", methodcaller("perform", task, text))
 
     async def extract(self, caller: Caller, upload: Upload) -> bytes:
         extracted = await self._stage("extraction", upload)
@@ -144,7 +145,9 @@ class Service:
         self._check_length(request.question)
         check_question(request.question)
         asked = Request.of(request.question, [Turn(t.question, t.answer) for t in request.earlier])
-        return await self._stage("generation", asked) if asked.may_follow_up else asked
+        if asked.may_follow_up:
+            return await self._stage("generation", asked.understood_by)
+        return asked
 
     async def _retrieve(self, caller: Caller, request: CausesRequest, **options: Any) -> Retrieved:
         self._check_length(request.question)

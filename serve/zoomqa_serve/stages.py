@@ -7,18 +7,17 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Any, TypeVar
 
-from zoomqa.core.answer import Cause, Reading
+from zoomqa.core.answer import Cause
 from zoomqa.core.errors import IndexUnavailableError, ReaderUnavailableError, ZoomQAError
 from zoomqa.documents.query import Query
 from zoomqa.documents.reading.sources import stream_documents
 from zoomqa.documents.scope import EVERYTHING, Scope
 from zoomqa.index.index import Index
 from zoomqa.pipeline import plans, select
-from zoomqa.pipeline.plans.following import Request
 from zoomqa.pipeline.read import Answerer
 from zoomqa.pipeline.retrieve import Retriever
 from zoomqa.readers import class_of
-from zoomqa.readers.base import Task
+from zoomqa.readers.base import Reader
 from zoomqa.selectors import load_selector
 from zoomqa.settings.saved import SavedModel
 from zoomqa_serve.layout import SentDocument, document_of
@@ -54,14 +53,6 @@ class Retrieved:
     def of(cls, query: Query, *, index_missing: bool = False) -> "Retrieved":
         characters = max(sum(len(p.text) for p in q.passages) for q in (query, *query.parts))
         return cls(pickle.dumps(query), characters, query.causes, index_missing)
-
-
-@dataclass(frozen=True)
-class ReaderTask:
-    """A text for the reader to work on, which is not a question to answer."""
-
-    task: Task
-    text: str
 
 
 def isolated(
@@ -150,14 +141,8 @@ class Generation:
         )
         self._answerer.reader.warm_up()
 
-    def __call__(self, items: Sequence[select.Selection | Request | ReaderTask]) -> list[Any]:
+    def __call__(self, items: Sequence[select.Selection | Callable[[Reader], Any]]) -> list[Any]:
+        """An item may be other work for the reader, such as rewriting a follow-up."""
         selections = [item for item in items if isinstance(item, select.Selection)]
-        answers = iter(plans.read(self._answerer, selections))
-        return [next(answers) if isinstance(i, select.Selection) else self._do(i) for i in items]
-
-    def _do(self, job: Request | ReaderTask) -> Request | Reading | None:
-        """This stage has the reader, so it also rewrites follow-ups and compares questions."""
-        reader = self._answerer.reader
-        if isinstance(job, Request):
-            return job.understood_by(reader)
-        return reader.perform(job.task, job.text)
+        answers, reader = iter(plans.read(self._answerer, selections)), self._answerer.reader
+        return [next(answers) if isinstance(i, select.Selection) else i(reader) for i in items]
