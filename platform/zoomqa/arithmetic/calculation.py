@@ -16,6 +16,7 @@ from zoomqa.arithmetic.filters import (
     require_read,
 )
 from zoomqa.arithmetic.table import Column
+from zoomqa.core.batches import grouped
 from zoomqa.documents.splitting.tables import is_placeholder
 
 SUM, AVERAGE, MEDIAN, LARGEST, SMALLEST = "sum", "average", "median", "largest", "smallest"
@@ -74,9 +75,8 @@ class Calculation:
             rows = self._measured(rows, columns)
         if not self.by:
             return self._result(rows)
-        groups: dict[str, list[int]] = {}
-        for row in rows:
-            groups.setdefault(self.by.cells[row].casefold(), []).append(row)
+        cells = self.by.cells
+        groups = grouped(rows, lambda row: cells[row].casefold())
         if self.pick and self.pick != self.operation:
             groups.pop("", None)
         results = [self._result(own) for own in groups.values()]
@@ -85,7 +85,7 @@ class Calculation:
             results = [result for result in results if result.rank == best]
         if not 0 < len(results) <= _MOST_NAMED:
             raise CalculationError(f"there would be {len(results):,} answers")
-        names = [self.by.cells[(result.rows or rows)[0]] for result in results]
+        names = [cells[(result.rows or rows)[0]] for result in results]
         if self.pick and not all(names):
             raise CalculationError(f"that row has no {self.by.name}")
         named = (f"{name or 'none'} ({r.text})" for name, r in zip(names, results, strict=True))

@@ -4,7 +4,7 @@ import unicodedata
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import groupby, zip_longest
 from typing import NamedTuple
@@ -139,7 +139,7 @@ class Table:
         locator = Locator(passage.document_id, passage.text, passage.landmarks)
         for row in {self.rows[number].start: self.rows[number] for number in numbers}.values():
             block = Block("row", row.start, row.end, row.headings)
-            text = passage.text[row.start - passage.start : row.end - passage.start]
+            text = passage.text_at(row.start, row.end)
             place = locator.locate(row.start)
             yield Region(passage.document_id, block, text, text, place, edition=self.edition)
 
@@ -156,9 +156,7 @@ def tables_of(passage: Passage) -> list[Table]:
         for block in structure.blocks
         if block.kind not in ("matter", "header") and not passage.edition.skips(block.start)
     ]
-    bare = Passage(
-        passage.document_id, passage.start, passage.text, passage.landmarks, None, passage.edition
-    )
+    bare = replace(passage, structure=None)
     tables: dict[object, Table] = {}
     runs = [(place, list(run)) for place, run in groupby(blocks, _place)]
     for number, (place, run) in enumerate(runs):
@@ -184,7 +182,7 @@ def _place(block: Block) -> object:
 def _scale_of(row: Block, near: Sequence[Block], passage: Passage) -> str:
     """It may stand in the header's corner, a caption, a note or a heading."""
     notes = (
-        passage.text[block.start - passage.start : block.end - passage.start]
+        passage.text_at(block.start, block.end)
         for block in near
         if block.kind == "paragraph" and block.headings == row.headings
     )
@@ -230,11 +228,11 @@ def _numbered(block: Block) -> list[Name]:
 
 
 def _goes_on(row: Row, piece: Block, cells: dict[Name, str], passage: Passage) -> bool:
-    label, text, start = piece.cells[0], passage.text, passage.start
+    label = piece.cells[0]
     if not next(iter(row.cells.values())).startswith(label):
         return False
-    if {"\n", "\r"}.isdisjoint(text[row.end - start : piece.start - start]):
+    if {"\n", "\r"}.isdisjoint(passage.text_at(row.end, piece.start)):
         return True
     # Else it may follow a break in a cell.
     is_in_last_cell = list(cells)[1:2] == list(row.cells)[-1:] and len(row.cells) > 2
-    return is_in_last_cell and label not in text[piece.start - start : piece.end - start]
+    return is_in_last_cell and label not in passage.text_at(piece.start, piece.end)

@@ -26,7 +26,6 @@ from zoomqa.documents.formats import format_of
 if TYPE_CHECKING:
     from zoomqa.core.answer import Answer
     from zoomqa.data.examples import Example
-    from zoomqa.data.feedback.examples import Holder
 
 
 def add_commands(commands: Commands) -> None:
@@ -60,39 +59,21 @@ def add_commands(commands: Commands) -> None:
 
 
 def _predict(options: argparse.Namespace) -> None:
-    from zoomqa.core.files import recording_reads
-    from zoomqa.data.datasets import load_dataset
     from zoomqa.data.predictions import write_predictions
 
-    with recording_reads() as inputs:
-        examples = load_dataset(
-            options.dataset,
-            need_answers=False,
-            need_documents=not options.index,
-            unanswerable=options.unanswerable,
-            holder=_holder(options),
-        )[: options.limit]
-    _check_out(options, inputs)
+    examples = _examples(options, need_answers=False, need_documents=not options.index)
     write_predictions(options.out, examples, _answers(options, examples))
 
 
 def _evaluate(options: argparse.Namespace) -> None:
     from zoomqa.cli.display import show_report
-    from zoomqa.core.files import recording_reads
-    from zoomqa.data.datasets import load_dataset
     from zoomqa.data.predictions import read_predictions, write_predictions
     from zoomqa.data.written import caveat_of, is_model_written
     from zoomqa.metrics.report import evaluate
 
-    with recording_reads() as inputs:
-        examples = load_dataset(
-            options.dataset,
-            need_documents=not (options.index or options.predictions),
-            unanswerable=options.unanswerable,
-            holder=_holder(options),
-        )[: options.limit]
-        baseline = read_predictions(options.against, examples) if options.against else None
-    _check_out(options, inputs)
+    need_documents = not (options.index or options.predictions)
+    examples = _examples(options, need_answers=True, need_documents=need_documents)
+    baseline = read_predictions(options.against, examples) if options.against else None
     if options.predictions:
         for name in (*MODEL_OPTIONS, "retrieve", "out", "within", "meta", "workers", "address"):
             if getattr(options, name):
@@ -113,10 +94,24 @@ def _evaluate(options: argparse.Namespace) -> None:
         show_report(report)
 
 
-def _holder(options: argparse.Namespace) -> "Holder | None":
+def _examples(
+    options: argparse.Namespace, *, need_answers: bool, need_documents: bool
+) -> Sequence["Example"]:
+    """It also refuses an --out that would overwrite what they were read from."""
+    from zoomqa.core.files import recording_reads
+    from zoomqa.data.datasets import load_dataset
     from zoomqa.index.index import Index
 
-    return Index(options.index).document if options.index else None
+    with recording_reads() as inputs:
+        examples = load_dataset(
+            options.dataset,
+            need_answers=need_answers,
+            need_documents=need_documents,
+            unanswerable=options.unanswerable,
+            holder=Index(options.index).document if options.index else None,
+        )
+    _check_out(options, inputs)
+    return examples[: options.limit]
 
 
 def _answers(options: argparse.Namespace, examples: Sequence["Example"]) -> Iterable["Answer"]:

@@ -128,7 +128,7 @@ def relation_records(
     for relation in recogniser.find(" ".join(region.plain for region in prose), spans):
         edges = (*relation.cause_span, *relation.effect_span)
         first, last = (prose[bisect_right(starts, at) - 1] for at in (min(edges), max(edges) - 1))
-        text = passage.text[first.start - passage.start : last.end - passage.start]
+        text = passage.text_at(first.start, last.end)
         place = {"start": first.start, "end": last.end, "text": text, "location": first.location}
         record = _relation(source, relation.cause, relation.effect, tags, place)
         records.setdefault((relation.cause, relation.effect), record)

@@ -51,12 +51,8 @@ def parts_of(question: str) -> list[str]:
     return parts if len(parts) > 1 and all(len(part.split()) > 1 for part in parts) else []
 
 
-def asks_why(question: str) -> bool:
-    return bool(_ASKS_WHY.search(question))
-
-
 def asks_for_cause(question: str) -> bool:
-    return asks_why(question) or bool(_ASKS_FOR_CAUSE.search(question))
+    return bool(_ASKS_WHY.search(question) or _ASKS_FOR_CAUSE.search(question))
 
 
 def is_yes_or_no(answer: str) -> bool:
