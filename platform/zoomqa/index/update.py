@@ -140,7 +140,10 @@ class Update:
         salt = self._recogniser.digest  # Another recogniser finds other relations.
         meta = tagged("", "", document.meta) if document.meta else ""
         places = tuple((at, place.removeprefix(document.path)) for at, place in document.landmarks)
-        digest = _digest(f"{salt}{places}{document.text}{meta}".encode())
+        # The text doesn't show which figures are merged. Without any, the digest is as it was.
+        blocks = document.structure.blocks if document.structure else ()
+        merged = [(block.start, block.merged) for block in blocks if block.merged] or ""
+        digest = _digest(f"{salt}{places}{document.text}{meta}{merged}".encode())
         route = os.path.abspath(document.path) if document.path else ""  # noqa: PTH100
         body = {"digest": digest, "file": document.file, "origin": document.origin}
         return body | {"route": "" if route == document.origin else route}

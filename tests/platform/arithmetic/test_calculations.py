@@ -1,6 +1,7 @@
 """From the SQL that a reader wrote to an exact result, or to the reason that there is none."""
 
 import re
+from dataclasses import replace
 from decimal import Decimal
 
 import docx
@@ -335,6 +336,18 @@ def test_a_figure_that_is_merged_over_two_rows_is_not_added_twice(tmp_path):
     book.save(tmp_path / "a.xlsx")
     (document,) = read_documents(tmp_path / "a.xlsx")
     assert "merged" in outcome(document, "SUM(cost) FROM t")
+
+
+def test_an_index_that_lacks_the_merged_figures_gains_them_at_its_next_update(tmp_path):
+    rows = "<tr><th>Item<th>Team<th>Cost<tr><td>a<td>IT<td rowspan=2>10<tr><td>b<td>IT"
+    (tmp_path / "a.html").write_text(f"<table>{rows}<tr><td>c<td>HR<td>4</table>")
+    (document,) = read_documents(tmp_path / "a.html")
+    blocks = tuple(replace(block, merged=()) for block in document.structure.blocks)
+    index = Index(tmp_path / "index")
+    index.update(replace(document, structure=replace(document.structure, blocks=blocks)))
+    assert index.update(document).replaced == 1
+    assert "merged" in outcome(index.document(document.id), "SUM(cost)")
+    assert index.update(document).unchanged == 1
 
 
 @pytest.mark.parametrize("name", ["a.html", "a.md", "a.docx"])
