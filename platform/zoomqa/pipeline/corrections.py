@@ -40,11 +40,9 @@ def best_match(
     selection: Selection, corrections: Sequence[Correction], index: Index, rewordings: Rewordings
 ) -> Match | None:
     """`index` is the part that was searched. Of equals, the first of `corrections` is taken."""
-    if (
-        not corrections
-        or selection.intent.name not in _CORRECTABLE
-        or is_follow_up(selection.question)
-    ):
+    if not corrections or selection.intent.name not in _CORRECTABLE:
+        return None
+    if is_follow_up(selection.question):
         return None
     read = selection.candidates[0].regions if selection.candidates else []
     documents = {region.document_id for region in read}
