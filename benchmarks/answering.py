@@ -1,11 +1,12 @@
 """How often the evidence holds the answer, and how often the answer is right, wrong or refused.
 
 python benchmarks/answering.py FOLDER [--reader NAME] [--index LOCATION] [--model MODEL]
+python benchmarks/answering.py FOLDER --peer haystack|haystack-chat
 
 FOLDER has `questions.jsonl`, and may have `unanswerable.jsonl`. The evidence should hold a
 question's `quote`, or else its first answer. An answer is right if it has at most 60 words and
 matches every pattern in the question's `must`. Without --reader nothing is read, and the evidence
-is what the default reader would get. With --index, no document is named.
+is what the default reader would get. With --index, no document is named. A peer must answer.
 """
 
 import argparse
@@ -15,6 +16,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from statistics import fmean
 from typing import Any
+
+from peers import SYSTEMS
 
 from zoomqa import Answer, ZoomQA, load_dataset
 from zoomqa.core.tables import read_json_lines
@@ -58,6 +61,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--reader")
+    parser.add_argument("--peer", choices=SYSTEMS)
     parser.add_argument("--index")
     parser.add_argument("--model")
     parser.add_argument("--questions", type=int, default=1000, help="at most, evenly spread")
@@ -68,8 +72,13 @@ def main() -> None:
     examples = load_dataset(options.folder if has_documents else file, unanswerable=True)
     answerable = spread([example for example in examples if example.answers], options.questions)
     rows = [by_id[example.id] for example in answerable]
-    if options.reader and not all(row.get("must") for row in rows):
-        parser.error("with --reader, every question needs `must`")
+    if (options.reader or options.peer) and not all(row.get("must") for row in rows):
+        parser.error("to judge answers, every question needs `must`")
+    if options.peer:
+        peer = SYSTEMS[options.peer]()
+        answers = [Answer(e.question, *peer(e.question, e.document), []) for e in answerable]
+        report_outcomes(answers, rows)
+        return
     qa = ZoomQA(options.model, reader=options.reader or Silent(), index=options.index)
 
     def ask(example: Example) -> Answer:
