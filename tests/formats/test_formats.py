@@ -143,6 +143,27 @@ def test_an_earlier_run_of_all_goes_on_with_its_split_and_its_reader(tmp_path):
         assert (settings.test_share, settings.selector["reader"]) == (0, "fast")
 
 
+@pytest.mark.parametrize(
+    ("given", "kept"),
+    [({"theta": "0.5"}, {"min_tf_idf": "0.5"}), ({"epochs": "1"}, {"epochs": "1"})],
+)
+def test_an_earlier_run_of_all_resumes_with_its_steps_settings(tmp_path, given, kept):
+    saved = {"selector": given, "reader": {}, "confidence": {}, "val_share": 0.2}
+    record = {"format_version": 1, "settings": saved, "data": "", "history": []}
+    (tmp_path / "run.json").write_text(json.dumps(record))
+    settings = AllSettings.as_saved(saved, {"selector": kept})
+    with Run.open(tmp_path, settings, "", resume=True):
+        assert settings.selector.items() > kept.items()
+
+
+def test_a_run_of_all_from_this_release_resumes_as_it_began(tmp_path):
+    settings = AllSettings(selector={"theta": "0.3", "reader": "default"})
+    with Run.open(tmp_path, settings, "", resume=False) as run:
+        run.begin()
+    with Run.open(tmp_path, settings, "", resume=True):
+        assert AllSettings.as_saved(saved_settings(tmp_path)) == settings
+
+
 def test_written_questions_of_version_1_keep_their_mark_and_their_structure():
     weight, insurer = load_dataset(V1 / "written", unanswerable=True)
     assert (weight.answers, insurer.answers) == (("2 kg",), ())

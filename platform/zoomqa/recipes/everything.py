@@ -35,7 +35,7 @@ from zoomqa.settings import (
 from zoomqa.settings.saved import READER, SavedModel
 from zoomqa.training.examples import load_examples
 from zoomqa.training.finetuning import pretrained_name
-from zoomqa.training.run import Run, fingerprint
+from zoomqa.training.run import Run, fingerprint, saved_settings
 
 logger = logging.getLogger("zoomqa.train")
 
@@ -193,6 +193,8 @@ def _fit_once(settings: ModelSettings, splits: Splits, steps: Path, job: Trainin
     out, data = steps / settings.recipe, fingerprint(splits.train, splits.val)
     if not (done := out.with_suffix(".done")).exists() or done.read_text() not in (data, ""):
         logger.info("training the %s", settings.recipe)
+        if begun := saved_settings(out):  # The defaults may have changed since.
+            settings = settings.as_saved(begun)
         options = {"workers": job.workers or 0, "address": job.address, "index": job.index}
         recipe_for(settings).fit(splits.train, splits.val, out, resume=True, **options)
         done.write_text(data)

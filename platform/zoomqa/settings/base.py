@@ -63,7 +63,9 @@ class RecipeSettings(Settings):
     @classmethod
     def as_saved(cls, saved: Mapping[str, Any], changes: Mapping[str, Any] = {}) -> Self:
         """The settings of a model or a run, which may be from an earlier release."""
-        return cls.of({**upgraded(cls.recipe, saved), **changes})
+        settings = upgraded(cls.recipe, saved)
+        groups = {n: _mapping(settings.get(n)) | v for n, v in changes.items() if _mapping(v)}
+        return cls.of({**settings, **changes, **groups})
 
     @classmethod
     def for_training(cls, given: Mapping[str, Any]) -> Self:

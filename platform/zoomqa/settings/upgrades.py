@@ -41,11 +41,8 @@ def upgraded(recipe: str, saved: Mapping[str, Any]) -> dict[str, Any]:
 def translated(recipe: str, saved: Mapping[str, Any]) -> dict[str, Any]:
     """Saved settings, with today's names and values."""
     settings = {name: saved[name] for name in saved if name not in _REMOVED.get(recipe, ())}
-    if recipe == "all":  # It holds the settings of its steps.
-        if "test_share" not in saved:
-            settings |= {"test_share": 0, "selector": _EARLIER_STEP | saved.get("selector", {})}
-        steps = settings.keys() & _REMOVED.keys()
-        return settings | {step: translated(step, settings[step]) for step in steps}
+    if recipe == "all":
+        return settings if "test_share" in saved else _earlier_all(settings)
     for name in ("reader", "reward_reader"):
         if recipe in ("selector", "reader") and settings.get(name) == "default":
             settings[name] = "fast"  # It was the default then.
@@ -55,6 +52,15 @@ def translated(recipe: str, saved: Mapping[str, Any]) -> dict[str, Any]:
         settings["sample_size"] = 0
     if _has_theta_of_tf_idf(saved):
         settings["min_tf_idf"] = settings.pop("theta")
+    return settings
+
+
+def _earlier_all(saved: Mapping[str, Any]) -> dict[str, Any]:
+    """It holds its steps' settings as they were typed, so a number may be text."""
+    settings = {**saved, "test_share": 0, "selector": _EARLIER_STEP | saved.get("selector", {})}
+    for step in settings.keys() & _REMOVED.keys():
+        own = {"min_tf_idf" if name == "theta" else name: v for name, v in settings[step].items()}
+        settings[step] = translated(step, own)
     return settings
 
 
