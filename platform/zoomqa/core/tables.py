@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from zoomqa.core.errors import ZoomQAError
-from zoomqa.core.files import MAX_FILE_BYTES, read_text
+from zoomqa.core.files import MAX_FILE_BYTES, read_text, replacing
 
 JSON_LINES_SUFFIXES = (".jsonl", ".ndjson")
 CSV_SUFFIXES = (".csv", ".tsv")
@@ -72,6 +72,12 @@ def read_table(path: Path, columns: Sequence[Sequence[str]]) -> Iterator[Row]:
 
 def read_json_lines(path: Path) -> Iterator[Row]:
     return json_lines(read_text(path), str(path))
+
+
+def write_json_lines(path: Path, rows: Iterable[Mapping[str, Any]]) -> None:
+    """Only its owner can read it, as the rows may hold a document's text."""
+    with replacing(path, private=True) as scratch, scratch.open("w", encoding="utf-8") as file:
+        file.writelines(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
 
 
 def json_lines(text: str, source: str) -> Iterator[Row]:

@@ -1,6 +1,5 @@
 """Prediction files: one answer a line, with its question's id."""
 
-import json
 import math
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -9,19 +8,15 @@ from pydantic import TypeAdapter, ValidationError
 
 from zoomqa.core.answer import Answer, Evidence
 from zoomqa.core.errors import ZoomQAError
-from zoomqa.core.files import replacing
-from zoomqa.core.tables import Row, read_json_lines
+from zoomqa.core.tables import Row, read_json_lines, write_json_lines
 from zoomqa.data.examples import Example
 
 _EVIDENCE = TypeAdapter(list[Evidence])
 
 
 def write_predictions(path: Path, examples: Sequence[Example], answers: Iterable[Answer]) -> None:
-    with replacing(path, private=True) as scratch, scratch.open("w", encoding="utf-8") as lines:
-        for example, answer in zip(examples, answers, strict=True):
-            print(
-                json.dumps({"id": example.id, **answer.to_dict()}, ensure_ascii=False), file=lines
-            )
+    pairs = zip(examples, answers, strict=True)
+    write_json_lines(path, ({"id": example.id, **answer.to_dict()} for example, answer in pairs))
 
 
 def read_predictions(path: Path, examples: Sequence[Example]) -> list[Answer]:

@@ -1,7 +1,6 @@
 """A data set that a model wrote: the usual folder, with its documents' structure and a record."""
 
-import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -9,8 +8,7 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from zoomqa.core.errors import ZoomQAError
-from zoomqa.core.files import replacing
-from zoomqa.core.tables import read_json_lines
+from zoomqa.core.tables import read_json_lines, write_json_lines
 from zoomqa.core.versions import read_versioned, write_versioned
 from zoomqa.data.examples import Example
 from zoomqa.documents.document import Document
@@ -44,10 +42,14 @@ def save_written(
     documents = list(dict.fromkeys(example.document for example in examples))
     parsed = [_Parsed(d.id, checksum(d.text), d.structure, d.landmarks) for d in documents]
     write_versioned(folder / _RECORD, FORMAT_VERSION, {"writer": writer, "dropped": dict(dropped)})
-    _write(folder / DOCUMENTS, ({"id": d.id, "text": d.text, "meta": d.meta} for d in documents))
-    _write(folder / _STRUCTURES, (_PARSED.dump_python(p, exclude_defaults=True) for p in parsed))
-    _write(folder / UNANSWERABLE, (_row(example) for example in examples if not example.answers))
-    _write(folder / QUESTIONS, (_row(example) for example in examples if example.answers))
+    files: dict[str, list[Any]] = {
+        DOCUMENTS: [{"id": d.id, "text": d.text, "meta": d.meta} for d in documents],
+        _STRUCTURES: [_PARSED.dump_python(each, exclude_defaults=True) for each in parsed],
+        UNANSWERABLE: [_row(example) for example in examples if not example.answers],
+        QUESTIONS: [_row(example) for example in examples if example.answers],
+    }
+    for name, rows in files.items():
+        write_json_lines(folder / name, rows)
 
 
 def is_model_written(location: str | Path) -> bool:
@@ -90,9 +92,3 @@ def _folder_of(location: str | Path) -> Path:
 def _row(example: Example) -> dict[str, Any]:
     row = {"id": example.id, "question": example.question, "answers": example.answers}
     return row | {"document_id": example.document.id, "evidence": example.evidence}
-
-
-def _write(path: Path, rows: Iterable[Mapping[str, Any]]) -> None:
-    lines = "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
-    with replacing(path, private=True) as scratch:
-        scratch.write_text(lines, "utf-8")
