@@ -1,6 +1,7 @@
 """Which settings to try next, and when to give up on them."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, Literal
 
 import optuna
@@ -73,7 +74,7 @@ def optuna_searcher(space: Space, earlier: Sequence[Choice], seed: int) -> Searc
 
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     return OptunaSearch(
-        _Suggestion(space),
+        partial(_suggestion, space),
         metric=OBJECTIVE,
         mode="max",
         points_to_evaluate=list(earlier),
@@ -83,12 +84,8 @@ def optuna_searcher(space: Space, earlier: Sequence[Choice], seed: int) -> Searc
     )
 
 
-class _Suggestion:
-    def __init__(self, space: Space) -> None:
-        self._space = space
-
-    def __call__(self, trial: optuna.Trial) -> dict[str, Choice]:
-        return {"choice": {name: _suggest(trial, name, d) for name, d in self._space.items()}}
+def _suggestion(space: Space, trial: optuna.Trial) -> dict[str, Choice]:
+    return {"choice": {name: _suggest(trial, name, each) for name, each in space.items()}}
 
 
 def _suggest(trial: optuna.Trial, name: str, dimension: list[Any] | Range) -> Any:

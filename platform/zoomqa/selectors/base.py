@@ -24,7 +24,7 @@ class Ranking:
 
     regions: Sequence[Region]
     scores: np.ndarray
-    # Features that the question is about these regions at all, for `confidence`.
+    # Features for `confidence`, which tell whether the question is about these regions at all.
     support: Mapping[str, float] = field(default_factory=dict)
     picks: Sequence[int] = ()  # Where the selector has made them as it scored.
     has_passages: bool = False  # Whether those picks are whole passages, and all that is needed.

@@ -1,6 +1,5 @@
 """The learned selector: a scorer looks at every region, and a picker at the best of them."""
 
-from collections import defaultdict
 from collections.abc import MutableMapping, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -65,18 +64,7 @@ class PolicySelector(Selector):
         self._observer(self._settings.encoder)  # A wrong name fails now.
 
     def rank(self, queries: Sequence[Query]) -> list[Ranking]:
-        by_encoder, rankings = defaultdict(list), {}
-        for number, query in enumerate(queries):
-            if self._is_for_picker(query):
-                rankings[number] = self._picked(query)
-            else:
-                by_encoder[self._encoder_for(query)].append(number)
-        for encoder, numbers in by_encoder.items():
-            own = [narrowed(without_document_name(queries[number])) for number in numbers]
-            observations = self._observer(encoder).observe(own, self._probabilities)
-            for number, observation in zip(numbers, observations, strict=True):
-                rankings[number] = self.ranking_of(observation)
-        return [rankings[number] for number in range(len(queries))]
+        return [self._picked(q) if self._is_for_picker(q) else self._scored(q) for q in queries]
 
     def picks(self, ranking: Ranking) -> list[int]:
         if ranking.has_passages:
@@ -125,6 +113,11 @@ class PolicySelector(Selector):
             return False
         has_picker = bool(picker.picker_in(self.weights, unit_of(query)))
         return has_picker and self._encoder_for(query) == self._settings.encoder
+
+    def _scored(self, query: Query) -> Ranking:
+        observer, own = self._observer(self._encoder_for(query)), without_document_name(query)
+        (observation,) = observer.observe([narrowed(own)], self._probabilities)
+        return self.ranking_of(observation)
 
     def _picked(self, query: Query) -> Ranking:
         ranking, shortlist = self.shortlist(query)
