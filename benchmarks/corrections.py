@@ -36,8 +36,6 @@ def main() -> None:
     parser.add_argument("--files", type=Path, required=True)
     parser.add_argument("--others", type=Path, nargs="*", default=[], help="JSON Lines")
     parser.add_argument("--reader")
-    parser.add_argument("--threads", type=int)
-    parser.add_argument("--verbose", action="store_true", help="print each that goes wrong")
     options = parser.parse_args()
     rows = [*map(json.loads, options.set.read_text("utf-8").splitlines())]
     groups = {
@@ -47,7 +45,7 @@ def main() -> None:
             (row.text("question"), None) for file in options.others for row in read_json_lines(file)
         ],
     }
-    reader = load_reader(options.reader, options.threads) if options.reader else None
+    reader = load_reader(options.reader) if options.reader else None
     with tempfile.TemporaryDirectory() as scratch:
         index, rewordings = Index(scratch), Rewordings()
         index.update(*{options.files / Path(row["file"]).name for row in rows})
@@ -64,8 +62,6 @@ def main() -> None:
                         given = match.correction.id
                 counts["given"] += bool(given) and wanted in (given, None)
                 counts["another"] += bool(given) and wanted not in (given, None)
-                if options.verbose and given != wanted:
-                    print(f"  {question} got {given}", flush=True)
             another = f", and {counts['another']} got another" if counts["another"] else ""
             print(
                 f"{name}: {counts['given']} of {len(questions)} given{another}; "

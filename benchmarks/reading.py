@@ -1,19 +1,17 @@
 """Whether files are read whole: their words against those that other programs find in them.
 
-python benchmarks/reading.py FOLDER [--keep FOLDER] [--only PATTERN]
+python benchmarks/reading.py FOLDER
 
 It needs Poppler, LibreOffice, pandoc and w3m. It prints each file that crashes, is refused or loses
 over 1% of its words, and fails if one crashes or loses them with no warning.
 """
 
 import argparse
-import hashlib
 import logging
 import re
 import subprocess
 import sys
 import tempfile
-import time
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -83,17 +81,15 @@ def extracted(path: Path, scratch: Path) -> str:
     return pdf_text(path) if suffix == ".pdf" else html_text(path.read_bytes())
 
 
-def references(paths: Sequence[Path], keep: Path) -> Iterator[tuple[Path, str]]:
-    keep.mkdir(parents=True, exist_ok=True)
+def references(paths: Sequence[Path]) -> Iterator[tuple[Path, str]]:
     with tempfile.TemporaryDirectory() as scratch:
         for path in paths:
-            kept = keep / f"{path.name}.{hashlib.sha256(path.read_bytes()).hexdigest()[:12]}.txt"
             try:
-                if not kept.exists():
-                    kept.write_text(extracted(path.resolve(), Path(scratch)), "utf-8")
+                text = extracted(path.resolve(), Path(scratch))
             except subprocess.SubprocessError as error:
                 print(f"no reference: {path.name}: {error}")
-            yield path, kept.read_text("utf-8") if kept.exists() else ""
+                text = ""
+            yield path, text
 
 
 def shown_text(document: Document) -> str:
@@ -156,22 +152,20 @@ def outcome(path: Path, theirs: Sequence[str]) -> tuple[str, int, str]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--keep", type=Path, default=Path(tempfile.gettempdir(), "zoomqa-reading"))
-    parser.add_argument("--only", default="*", help="a pattern of names, such as *.pdf")
     options = parser.parse_args()
     logging.getLogger("zoomqa").addHandler(logging.NullHandler())
     known = (*OFFICE, *MARKED_UP, ".pdf", ".html", ".htm")
-    paths = sorted(p for p in options.folder.rglob(options.only) if p.suffix.lower() in known)
+    paths = sorted(p for p in options.folder.rglob("*") if p.suffix.lower() in known)
     totals: dict[str, Counter[str]] = defaultdict(Counter)
-    for path, reference in references(paths, options.keep):
-        theirs, started = words_of(reference), time.perf_counter()
+    for path, reference in references(paths):
+        theirs = words_of(reference)
         verdict, lost, details = outcome(path, theirs)
         if details:
             print(f"{verdict}: {path.name}: {details}", flush=True)
         counts = {"files": 1, verdict: 1, "words": len(theirs), "lost": lost}
         for kind in (path.suffix.lower(), "all"):
-            totals[kind].update(counts, ms=round(1000 * (time.perf_counter() - started)))
-    columns = ("files", "whole", "warned", "silent", "refused", "crashed", "words", "lost", "ms")
+            totals[kind].update(counts)
+    columns = ("files", "whole", "warned", "silent", "refused", "crashed", "words", "lost")
     print(" " * 6, *(f"{column:>9}" for column in columns))
     for kind, total in sorted(totals.items()):
         print(f"{kind:6}", *(f"{total[column]:9,}" for column in columns))

@@ -1,6 +1,6 @@
 """Turning PDFs into scans, and measuring how much of them OCR reads.
 
-python benchmarks/scans.py PDF... --to FOLDER [--dpi 200] [--measure]
+python benchmarks/scans.py PDF... --to FOLDER [--measure]
 
 Each scan has its original's name, and holds a JPEG of each page and no text.
 """
@@ -17,15 +17,15 @@ import pypdfium2 as pdfium
 
 from zoomqa import read_documents
 
-QUALITY = 85
+DPI, QUALITY = 200, 85
 
 
-def write_scan(original: Path, path: Path, dpi: int) -> None:
+def write_scan(original: Path, path: Path) -> None:
     source, scan = pdfium.PdfDocument(original), pdfium.PdfDocument.new()
     source.init_forms()
     for page in source:
         jpeg, picture = io.BytesIO(), pdfium.PdfImage.new(scan)
-        page.render(dpi / 72).to_pil().convert("RGB").save(jpeg, "JPEG", quality=QUALITY)
+        page.render(DPI / 72).to_pil().convert("RGB").save(jpeg, "JPEG", quality=QUALITY)
         jpeg.seek(0)
         picture.load_jpeg(jpeg, inline=True)
         picture.set_matrix(pdfium.PdfMatrix().scale(*page.get_size()))
@@ -53,7 +53,6 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("originals", nargs="+", type=Path, metavar="PDF")
     parser.add_argument("--to", required=True, type=Path, metavar="FOLDER")
-    parser.add_argument("--dpi", type=int, default=200)
     parser.add_argument("--measure", action="store_true", help="read each scan, and compare")
     arguments = parser.parse_args()
     arguments.to.mkdir(parents=True, exist_ok=True)
@@ -61,7 +60,7 @@ def main() -> None:
         scan = arguments.to / original.name
         if scan.exists() and scan.samefile(original):
             parser.error(f"{original} is in {arguments.to}, and would be overwritten")
-        write_scan(original, scan, arguments.dpi)
+        write_scan(original, scan)
         if arguments.measure:
             print(json.dumps({"file": original.name} | measure(original, scan)), flush=True)
 
