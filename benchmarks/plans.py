@@ -1,6 +1,6 @@
 """Right, wrong and refused answers to the questions of data/plans.
 
-python benchmarks/plans.py CORPUS SET [--kind KIND] [--reader fast]
+python benchmarks/plans.py CORPUS SET [--kind KIND] [--reader fast] [--out FILE]
 
 CORPUS is the folder that holds `files/`, and SET a name such as arithmetic or follow-ups.
 """
@@ -8,6 +8,7 @@ CORPUS is the folder that holds `files/`, and SET a name such as arithmetic or f
 import argparse
 import json
 import re
+import time
 from collections import Counter
 from functools import cache
 from pathlib import Path
@@ -32,9 +33,11 @@ def main() -> None:
     parser.add_argument("set")
     parser.add_argument("--kind", help="ask only the questions of this kind")
     parser.add_argument("--reader")
+    parser.add_argument("--out", type=Path, help="write every answer here, to read")
     options = parser.parse_args()
     qa, opened = ZoomQA(reader=options.reader), cache(read_documents)
     counts: dict[str, Counter[str]] = {}
+    results = []
     for line in (SETS / f"{options.set}.jsonl").read_text("utf-8").splitlines():
         case = json.loads(line)
         if options.kind not in (None, case["kind"]):
@@ -42,9 +45,14 @@ def main() -> None:
         files = case.get("files") or [case["file"]]
         documents = [document for file in files for document in opened(options.corpus / file)]
         earlier = [Answer(t["question"], t["answer"], 1, []) for t in case.get("earlier", [])]
-        result = outcome(case, qa.ask(case["question"], *documents, earlier=earlier))
+        started = time.perf_counter()
+        answer = qa.ask(case["question"], *documents, earlier=earlier)
+        seconds, result = time.perf_counter() - started, outcome(case, answer)
         for kind in (case["kind"], "all"):
             counts.setdefault(kind, Counter())[result] += 1
+        results.append(case | {"got": answer.to_dict(), "outcome": result, "seconds": seconds})
+    if options.out:
+        options.out.write_text("".join(json.dumps(result) + "\n" for result in results))
     for kind, own in counts.items():
         print(f"{kind}: {dict(own.most_common())}")
 
