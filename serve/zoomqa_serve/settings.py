@@ -9,7 +9,7 @@ from zoomqa.core.machine import available_cores
 from zoomqa.core.registry import OWN_SELECTOR, SELECTORS
 from zoomqa.data.feedback.store import KEPT_DAYS
 from zoomqa.documents.query import MAX_DOCUMENT_CHARACTERS, MAX_QUESTION_CHARACTERS
-from zoomqa.settings import Settings, anchored
+from zoomqa.settings import Settings, absolute_if_path
 
 DEPLOYMENTS = ("retrieval", "selection", "generation", "bulk", "extraction")
 
@@ -126,7 +126,7 @@ class ServiceSettings(Settings):
 
     @field_validator("access", "feedback", "model_file")
     @classmethod
-    def _anchor_file(cls, name: str | None) -> str | None:
+    def _absolute_file(cls, name: str | None) -> str | None:
         """Not resolved: a link to it may be pointed at a new version, as Kubernetes does."""
         return name and str(Path(name).absolute())
 
@@ -139,5 +139,5 @@ class ServiceSettings(Settings):
 
     @field_validator("model", "reader", "index", "uploads")
     @classmethod
-    def _anchor_folder(cls, name: str | None) -> str | None:
-        return anchored(name)
+    def _absolute_folder(cls, name: str | None) -> str | None:
+        return absolute_if_path(name)

@@ -76,3 +76,11 @@ def test_the_range_of_theta_lies_within_the_scores():
     scores = relation_scores(WhySettings(), load_dataset(EXAMPLES / "train.csv"), None)
     theta = preset("default", WhySettings(), lambda: scores)["theta"]
     assert min(scores) - 0.01 <= theta["low"] < theta["high"] < max(scores)
+
+
+def test_a_trial_finds_the_starting_model_from_its_own_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("mine", "untrained"):
+        (tmp_path / name).mkdir()
+    assert SelectorSettings(start="mine").start == str(tmp_path.resolve() / "mine")
+    assert SelectorSettings(start="untrained").start == "untrained"

@@ -59,13 +59,15 @@ def _mcp(options: argparse.Namespace) -> None:
 def _configuration(options: argparse.Namespace) -> dict[str, Any]:
     """A client starts it in another folder, outside the virtual environment, and with few of our
     variables. Those that hold a secret are left for the user to add."""
-    from zoomqa.settings import anchored
+    from zoomqa.settings import absolute_if_path
 
     arguments = [str(Path(source).resolve(strict=True)) for source in options.sources]
     for pattern in options.exclude:  # It may be a pattern, a path, or both.
-        arguments += [f"--exclude={each}" for each in dict.fromkeys([pattern, anchored(pattern)])]
+        arguments += [
+            f"--exclude={each}" for each in dict.fromkeys([pattern, absolute_if_path(pattern)])
+        ]
     for name in MODEL_OPTIONS:
         if (value := getattr(options, name)) is not None:
-            arguments.append(f"--{name.replace('_', '-')}={anchored(str(value))}")
-    folders = {name: anchored(os.environ[name]) for name in _FOLDERS if name in os.environ}
+            arguments.append(f"--{name.replace('_', '-')}={absolute_if_path(str(value))}")
+    folders = {name: absolute_if_path(os.environ[name]) for name in _FOLDERS if name in os.environ}
     return {"command": sys.executable, "args": ["-m", "zoomqa", "mcp", *arguments], "env": folders}

@@ -29,7 +29,7 @@ from zoomqa.index.restricted import RestrictedStore
 from zoomqa.index.scoring import query_terms
 from zoomqa.index.store import FORMAT_VERSION, Hit, Kind, Record, Search, Store
 from zoomqa.index.update import Update
-from zoomqa.settings import anchored
+from zoomqa.settings import absolute_if_path
 from zoomqa.text.expansion import expand
 from zoomqa.text.words import term_cosine
 
@@ -53,7 +53,7 @@ class Index:
 
     def __reduce__(self) -> tuple[Any, ...]:
         # A worker has another working directory.
-        return _reopened, (anchored(self.location), self._readable)
+        return _reopened, (absolute_if_path(self.location), self._readable)
 
     def restricted_to(self, readable: Scope) -> "Index":
         """The same index for reading, as if it held nothing else."""

@@ -16,7 +16,7 @@ from zoomqa.pipeline.api import BATCH_QUESTIONS, ZoomQA
 from zoomqa.pretrained.gpu import has_cublas, reading_share
 from zoomqa.readers import class_of
 from zoomqa.readers.local import LocalReader
-from zoomqa.settings import anchored
+from zoomqa.settings import absolute_if_path
 from zoomqa.settings.saved import SavedModel
 
 _LOCATIONS = ("model", "reader", "index")  # A worker has another working directory.
@@ -51,7 +51,7 @@ def on_ray(
     size_of: Callable[[Any], int] = lambda batch: 0,
 ) -> Iterator[Any]:
     """What `work` makes of each batch, with the `ZoomQA(**arguments)` that each worker loads."""
-    arguments = {**arguments, **{name: anchored(arguments[name]) for name in _LOCATIONS}}
+    arguments = {**arguments, **{name: absolute_if_path(arguments[name]) for name in _LOCATIONS}}
     for own in batched_by_size(batches, _ROUND_BYTES, size_of):
         with ray_session(address):
             count = min(workers or _as_many_as_fit(arguments), len(own))

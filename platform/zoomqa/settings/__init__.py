@@ -10,7 +10,7 @@ from zoomqa.settings.base import (
     ModelSettings,
     RecipeSettings,
     Settings,
-    anchored,
+    absolute_if_path,
     read_overrides,
     settings_class,
 )
@@ -32,7 +32,7 @@ __all__ = [
     "SelectorSettings",
     "Settings",
     "WhySettings",
-    "anchored",
+    "absolute_if_path",
     "read_overrides",
     "settings_class",
 ]

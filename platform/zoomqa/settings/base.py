@@ -23,10 +23,10 @@ _NAMES = (DEFAULT, CHAT, FAST)
 
 def resolved_reader(reader: str | None) -> str | None:
     """A name for the reader that still means it in another folder, or under a new default."""
-    return CHAT if reader == DEFAULT else anchored(reader)
+    return CHAT if reader == DEFAULT else absolute_if_path(reader)
 
 
-def anchored(name: str | None) -> str | None:
+def absolute_if_path(name: str | None) -> str | None:
     """Makes a path absolute, to be found from any working directory. Other names are unchanged."""
     is_path = name and name not in _NAMES and os.path.exists(name)  # noqa: PTH110 (never raises)
     return str(Path(str(name)).resolve()) if is_path else name

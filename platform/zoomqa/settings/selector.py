@@ -7,7 +7,7 @@ from typing import Any, Literal, Self
 from pydantic import Field, field_validator
 
 from zoomqa.core.registry import REWARDS
-from zoomqa.settings.base import DEFAULT, FAST, ModelSettings, anchored, resolved_reader
+from zoomqa.settings.base import DEFAULT, FAST, ModelSettings, absolute_if_path, resolved_reader
 from zoomqa.settings.preparation import InTraining
 
 ENGLISH_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
@@ -110,7 +110,7 @@ class SelectorSettings(ModelSettings):
             raise ValueError(f"choose one of {', '.join(REWARDS)}")
         return name
 
-    @field_validator("encoder")
+    @field_validator("encoder", "start")
     @classmethod
-    def _anchor_folder(cls, name: str | None) -> str | None:
-        return anchored(name)
+    def _absolute_folder(cls, name: str | None) -> str | None:
+        return name if name == "untrained" else absolute_if_path(name)

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from zoomqa.core.registry import OWN_SELECTOR, SELECTORS
-from zoomqa.settings.base import DEFAULT, FAST, ModelSettings, anchored, resolved_reader
+from zoomqa.settings.base import DEFAULT, FAST, ModelSettings, absolute_if_path, resolved_reader
 from zoomqa.settings.preparation import InTraining, ServesLower
 
 Metric = Literal["val_perplexity", "val_rougeL", "val_rouge1"]
@@ -55,8 +55,8 @@ class PickedSettings(LoopSettings):
 
     @field_validator("selector")
     @classmethod
-    def _anchor_selector(cls, name: str) -> str | None:
-        return name if _is_unlearned(name) else anchored(name)
+    def _absolute_selector(cls, name: str) -> str | None:
+        return name if _is_unlearned(name) else absolute_if_path(name)
 
     @property
     def has_trained_selector(self) -> bool:
@@ -147,8 +147,8 @@ class NetworkSettings(LoopSettings):
 
     @field_validator("vectors")
     @classmethod
-    def _anchor_vectors(cls, name: str) -> str | None:
-        return name if name in ("auto", "random") else anchored(name)
+    def _absolute_vectors(cls, name: str) -> str | None:
+        return name if name in ("auto", "random") else absolute_if_path(name)
 
 
 class ConZNetSettings(NetworkSettings):
