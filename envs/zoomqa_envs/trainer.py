@@ -42,7 +42,7 @@ class Prepared:
     val: Sequence[Example]
     index: Index | None
     shortlists: Shortlists = field(default_factory=dict)  # Made by a scorer that is frozen.
-    retrieved: dict[tuple[Example, Unit, float], Query] = field(default_factory=dict)
+    retrieved: dict[tuple[Example, Unit, float | None], Query] = field(default_factory=dict)
 
     def queries(self, examples: Sequence[Example], settings: SelectorSettings) -> list[Query]:
         unit, theta = unit_for(settings), settings.theta
