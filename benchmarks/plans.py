@@ -51,8 +51,8 @@ def main() -> None:
         for kind in (case["kind"], "all"):
             counts.setdefault(kind, Counter())[result] += 1
         results.append(case | {"got": answer.to_dict(), "outcome": result, "seconds": seconds})
-    if options.out:
-        options.out.write_text("".join(json.dumps(result) + "\n" for result in results))
+        if options.out:  # After each answer, as a set may take an hour.
+            options.out.write_text("".join(json.dumps(result) + "\n" for result in results))
     for kind, own in counts.items():
         print(f"{kind}: {dict(own.most_common())}")
 
