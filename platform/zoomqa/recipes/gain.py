@@ -43,10 +43,10 @@ class Paired:
         return estimate(self.after - self.before).high < 0
 
     def __str__(self) -> str:
-        return (
-            f"{100 * self.after.mean():.1f} against {100 * self.before.mean():.1f} on "
-            f"{len(self.after):,} questions: {estimate(self.after - self.before):+.1f}"
-        )
+        count, gain = len(self.after), estimate(self.after - self.before)
+        told = f"{gain:+.1f}" if count >= _FEWEST_TO_TELL else f"{gain.value:+.1f}, too few to tell"
+        before, after = 100 * self.before.mean(), 100 * self.after.mean()
+        return f"{after:.1f} against {before:.1f} on {count:,} questions: {told}"
 
 
 class Gain:
@@ -101,7 +101,7 @@ def compared_picks(
         found.append(np.array([*map(_holds_answer, examples, answers)], float))
         counts = [sum(len(words(each.text)) for each in answer.evidence) for answer in answers]
         sizes.append(np.array(counts) / 100)  # `Paired` shows it times 100.
-    return {"found, %": Paired(*found), "words read": Paired(*sizes)}
+    return {"answer in evidence, %": Paired(*found), "words read": Paired(*sizes)}
 
 
 def _answers(qa: ZoomQA, examples: Sequence[Example]) -> list[Answer]:
