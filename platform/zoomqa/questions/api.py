@@ -9,7 +9,7 @@ from typing import Any
 
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.core.files import make_private
-from zoomqa.data.written import QUESTIONS, save_written
+from zoomqa.data.written import QUESTIONS, UNANSWERABLE, save_written
 from zoomqa.documents.document import Document
 from zoomqa.documents.query import Query
 from zoomqa.documents.reading.sources import Sources
@@ -102,6 +102,11 @@ def write_questions(
     logger.info("wrote %d questions to %s; dropped: %s", len(tally.kept), out, dropped or "none")
     if len(tally.kept) < count:
         logger.warning("that is fewer than %d, after trying %d passages", count, len(jobs))
+    if all(example.answers for example in tally.kept):
+        logger.warning(
+            "every one has an answer; to test or teach refusals, add your own to %s",
+            out / UNANSWERABLE,
+        )
 
 
 def _jobs(passages: Sequence[Chosen], writer: str) -> list[Job]:

@@ -70,6 +70,11 @@ class AllRecipe(Recipe):
             splits = splits or self._splits(job, self._written(job, run))
             run.begin()
             logger.info("%d questions to train on, %d to validate, %d to test", *map(len, splits))
+            if all(example.answers for example in splits.train):
+                logger.warning(
+                    "every training question has an answer, so the new fast reader may seldom "
+                    "refuse; to teach it to, add some that have none, and --unanswerable"
+                )
             steps = job.out.resolve() / "steps"
             _fit_once(self._selector, splits, steps, job)
             _fit_once(
@@ -139,8 +144,6 @@ class AllRecipe(Recipe):
             calibration = self._confidence.with_changes(model=str(folder), reader=FAST)
             fit_confidence(calibration, splits.val, fitted.parent, job.index)
         shutil.copyfile(fitted, folder / READER / confidence.FILE)
-        if len(answerable) == len(splits.val):
-            logger.warning("the fast reader will seldom refuse; to teach it to, add --unanswerable")
         return model
 
     def _report(self, splits: Splits, job: TrainingJob) -> str:

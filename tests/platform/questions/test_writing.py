@@ -37,6 +37,7 @@ def test_it_gives_a_data_set_that_a_person_edits_and_eval_marks(zoomqa, refusal,
         status, printed, logged = zoomqa(*command)
         assert (status, printed, len(writer.passages)) == (0, "", 4)
         assert "3 of 10 questions; at" in logged.splitlines()[1]
+        assert "every one has an answer" not in logged
         examples = load_dataset(out, unanswerable=True)
         assert [bool(example.answers) for example in examples] == [True] * 8 + [False] * 2
         assert len({example.document for example in examples}) == 2
@@ -77,6 +78,7 @@ def test_it_keeps_only_what_the_reader_bears_out(zoomqa, tmp_path):
     ]
     for cause in ("otherwise 4", "repeated 2", "copies the text 2", "after all 1", "fewer than"):
         assert cause in logged
+    assert "every one has an answer" in logged
 
 
 @pytest.mark.parametrize(

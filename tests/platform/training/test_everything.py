@@ -10,7 +10,7 @@ import pytest
 import toy
 from support import EXAMPLES, SMALL_READER
 from writer import Writer, write_documents
-from zoomqa import Document, ZoomQA, load_dataset
+from zoomqa import Document, ZoomQA, ZoomQAError, load_dataset
 from zoomqa.data.splits import split
 from zoomqa.data.written import save_written
 from zoomqa.recipes import everything
@@ -44,6 +44,28 @@ def test_one_long_document_and_two_short_ones_still_give_a_test():
 )
 def test_only_a_better_model_is_recommended(gains, is_better):
     assert Paired(np.zeros(len(gains)), np.array(gains, float)).is_better == is_better
+
+
+def test_a_few_questions_get_no_interval_as_it_would_look_sure():
+    assert str(Paired(np.zeros(3), np.ones(3))).endswith("3 questions: +100.0, too few to tell")
+    assert str(Paired(np.zeros(10), np.ones(10))).endswith(": +100.0 [+100.0, +100.0]")
+
+
+@pytest.mark.parametrize("has_unanswerable", [False, True])
+def test_it_warns_before_training_if_nothing_teaches_refusals(
+    zoomqa, monkeypatch, tmp_path, has_unanswerable
+):
+    def stop(*arguments):
+        raise ZoomQAError("training began")
+
+    monkeypatch.setattr(everything, "_fit_once", stop)
+    examples = load_dataset(EXAMPLES / "train.csv")
+    examples[0] = replace(examples[0], answers=()) if has_unanswerable else examples[0]
+    save_written(train := tmp_path / "train", examples, "a writer", {})
+    data = ["--train", train, "--val", EXAMPLES / "val.csv"]
+    logged = zoomqa("train", "all", *data, "--out", tmp_path / "model")[2]
+    assert "training began" in logged
+    assert ("seldom refuse" in logged) != has_unanswerable
 
 
 def test_a_fast_reader_that_gains_by_never_refusing_is_not_recommended(monkeypatch, tmp_path):
