@@ -61,8 +61,8 @@ class Report:
         sweep, training = self.sweep, sum(map(_seconds, self.standings))
         other = max(1 - training / (sweep.seconds * sweep.parallel), 0)
         time = (
-            f"The sweep took {sweep.seconds:,.0f} s, {sweep.parallel} trials at a time. Trials "
-            f"trained and validated for {training:,.0f} s in all; {other:.0%} of the time was not."
+            f"The sweep took {sweep.seconds:,.0f} s, running {sweep.parallel} at a time. Trials "
+            f"trained and validated for {training:,.0f} s in all; other work took {other:.0%}."
         )
         return [noise, time]
 

@@ -80,7 +80,7 @@ def run_sweep(
         sweep = Sweep.open(out, plan, resume=resume)
         with ray_session(address):
             share, sweep.parallel = _places(search, count)
-            logger.info("sweeping %s, %d trials at a time", ", ".join(swept), sweep.parallel)
+            logger.info("sweeping %s; trials at a time: %d", ", ".join(swept), sweep.parallel)
             preparation = Preparation.shared(settings, swept, train, val, opened)
             ended = (t.choice for t in sweep.trials if t.state in ("finished", "stopped"))
             names = frozenset(map(trial_name, ended))
