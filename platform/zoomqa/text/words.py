@@ -120,7 +120,5 @@ def _mecab() -> Any:
         import fugashi
         import unidic_lite
     except ImportError as error:
-        raise ZoomQAError(
-            "Japanese text needs MeCab: install ZoomQA with its extra, pip install '.[ja]'"
-        ) from error
+        raise ZoomQAError("Japanese text needs the extra: pip install 'zoomqa[ja]'") from error
     return fugashi.Tagger(f'-d "{unidic_lite.DICDIR}"')

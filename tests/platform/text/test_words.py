@@ -26,4 +26,4 @@ words("雨が降った")
 """
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert result.stdout == "東京\n"
-    assert ".[ja]" in result.stderr.splitlines()[-1]
+    assert "zoomqa[ja]" in result.stderr.splitlines()[-1]
