@@ -38,8 +38,8 @@ def small_reader():
 
 # Each is costly to start, so the tests that use one run together, in one process.
 SHARED = ("ray_cluster", "server", "opensearch", "chat_server", "default_model", "fast_model")
-# These train networks, which would be a quarter of the quick tests' time.
-SLOW_MODULES = ("test_recipes.py", "test_variants.py")
+# These train networks, export them or run OCR, for which the quick tests have no time.
+SLOW_MODULES = {"learning", "preparation", "recipes", "scans", "t5", "variants"}
 running = ExitStack()
 
 
@@ -56,7 +56,7 @@ def pytest_collection_modifyitems(items):
         if shared := shared_by(item):
             item.add_marker(pytest.mark.slow)
             item.add_marker(pytest.mark.xdist_group(shared))
-        elif item.path.name in SLOW_MODULES:
+        elif item.path.stem.removeprefix("test_") in SLOW_MODULES:
             item.add_marker(pytest.mark.slow)
         elif not item.get_closest_marker("slow"):
             # Or both processes would build the module's fixtures, and load its models.

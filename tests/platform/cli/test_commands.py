@@ -160,6 +160,7 @@ def test_an_unreachable_hub_gets_one_line(tmp_path):
     assert "hub can't be reached" in line
 
 
+@pytest.mark.slow
 def test_ask_works_from_a_wheel_and_imports_nothing_slow(tmp_path):
     build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
     subprocess.run(build, cwd=ROOT, check=True, capture_output=True)

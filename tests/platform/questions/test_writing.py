@@ -137,6 +137,7 @@ def test_documents_keep_their_structure_until_they_are_edited(tmp_path):
     assert load_dataset(out)[0].document.structure is None
 
 
+@pytest.mark.slow
 def test_a_killed_run_goes_on_and_asks_nothing_twice(zoomqa, folder, tmp_path):
     reached, killed = threading.Event(), threading.Event()
 

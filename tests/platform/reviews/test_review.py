@@ -114,6 +114,7 @@ def test_each_file_gets_a_row_and_is_parsed_once(zoomqa, endpoint, monkeypatch):
     assert stat.S_IMODE(Path("out.csv").stat().st_mode) == 0o600
 
 
+@pytest.mark.slow
 def test_a_review_that_is_killed_half_way_and_resumed_gives_the_same_sheet(zoomqa, endpoint):
     assert zoomqa(*command(endpoint, "whole.csv"))[0] == 0
     Path("out.csv").write_text("an earlier sheet")
