@@ -23,6 +23,10 @@ FOR_ONE = Task(
         ("Which gives more holiday, Orla or Tern?", "How much holiday is given?"),
         ("Is the deposit the same in the 2022 lease and the 2024 one?", "How much is the deposit?"),
         ("Do both contracts let us sublet?", "Is subletting allowed?"),
+        (
+            "What fee does the parking permit have, and what does Tern's locker policy charge?",
+            "What is the fee?",
+        ),
         ("compare who signs off overtime at Kite vs Brandt Ltd", "Who signs off overtime?"),
     ),
 )
