@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import regex
 
-from zoomqa.arithmetic.calculation import COUNT, PLUS, Calculation
+from zoomqa.arithmetic.calculation import AVERAGE, COUNT, MEDIAN, PLUS, SMALLEST, Calculation
 from zoomqa.arithmetic.cells import truth_of
 from zoomqa.arithmetic.filters import EMPTY, IS, LIKE, CalculationError, Condition
 from zoomqa.arithmetic.schema import Schema, is_prose
@@ -22,6 +22,7 @@ _NUMBER = regex.compile(
     r"(?i)\d|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|twelve|dozen|\w+teen|\w+ty"
     r"|half|hundred|thousand|million)\b"
 )
+_ZERO = regex.compile(r"(?i)\b(?:0|(?:non-?)?zero(?:e?s)?|positive|negative)\b")
 _MONTH = regex.compile(rf"(?i)\b(?:{MONTH_NAME})\b")
 _LIMIT = regex.compile(
     r"(?i)\b(?:above|below|under|exceeding|than|at (?:least|most)|(?<=(?:were|are|is|was) )over"
@@ -37,6 +38,8 @@ def require_fit(calculation: Calculation, schema: Schema) -> None:
         raise CalculationError("it is not clear which rows are meant")
     if not is_negated(schema.question) and any(schema.named(each.column) for each in unasked):
         raise CalculationError("it is not clear which rows are meant")
+    if any(_drops_zeros(calculation, each, schema) for each in conditions):
+        raise CalculationError("it is not clear whether the rows with 0 count")
     _require_plain_columns(calculation, conditions, schema)
     used = [*calculation.measures, *(each.column for each in conditions), calculation.by]
     texts = [schema.title, *(c.value for c in conditions), *(c.name for c in used if c)]
@@ -49,6 +52,15 @@ def require_fit(calculation: Calculation, schema: Schema) -> None:
     ]:
         if not explained.issuperset(stems(value)):
             raise CalculationError(f'it is not clear which rows or columns "{value}" stands for')
+
+
+def _drops_zeros(calculation: Calculation, condition: Condition, schema: Schema) -> bool:
+    """A reader adds "over 0" unasked. That suits a count of those that have any, but no average."""
+    is_of_measure = condition.value == "0" and condition.column in calculation.measures
+    if not is_of_measure or calculation.operation not in (AVERAGE, MEDIAN, SMALLEST):
+        return False
+    figures = (condition.column.figures[row] for row in schema.rows)
+    return not _ZERO.search(schema.question) and any(f and f.number == 0 for f in figures)
 
 
 def _require_plain_columns(
@@ -100,7 +112,11 @@ def _is_asked_for(condition: Condition, question: str) -> bool:
         return True
     if column.kind == "number":
         return condition.value == "0" or bool(_NUMBER.search(question))
-    return any(len(short) > 2 and term.startswith(short) for short in own for term in asked)
+    return any(abbreviates(short, term) for short in own for term in asked)
+
+
+def abbreviates(short: str, term: str) -> bool:
+    return len(short) > 2 and term.startswith(short)
 
 
 def _values_named(schema: Schema, conditions: list[Condition]) -> list[str]:

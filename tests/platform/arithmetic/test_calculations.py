@@ -123,6 +123,15 @@ def test_a_condition_too_few_or_too_many_is_noticed(question, where):
     assert solve(SPEND, "SELECT SUM(amount) FROM t", "What does it come to?")
 
 
+def test_zeros_are_left_out_of_an_average_only_if_that_was_asked():
+    document, sql = table("a | 0", "b | 4", "c | 8"), "SELECT {} FROM t WHERE cost > 0"
+    for operation in ("AVG(cost)", "MIN(cost)"):
+        with pytest.raises(CalculationError, match="rows with 0"):
+            solve(document, sql.format(operation), "what is the cost of an item?")
+    assert solve(document, sql.format("AVG(cost)"), "average cost, without zeros?").text == "6"
+    assert solve(document, sql.format("COUNT(*)"), "how many have a cost?").text == "2"
+
+
 def test_rows_are_chosen_by_a_word_of_their_cells_or_in_spite_of_a_typing_error():
     rows = [f"{kind} {n} | 1" for kind in ("Acquistion taxi", "hotel") for n in range(6)]
     question = "what do taxis come to?"

@@ -100,6 +100,38 @@ def test_a_reader_that_says_no_is_asked_again_if_the_table_has_those_words(quest
     assert qa.ask(question, SPEND).answer == expected
 
 
+@pytest.mark.parametrize(
+    ("question", "formula", "expected"),
+    [
+        ("Which supplier got the largest amount?", "MAX(amount)", "15800 (Nimbus)"),
+        ("Which supplier has the largest mileage in the spend sheet?", "MAX(amount)", None),
+    ],
+)
+def test_a_row_may_be_called_by_another_word(question, formula, expected):
+    qa, reader = asker()
+    reader.perform = lambda task, _: Reading("NONE" if task is CHOOSING else formula)
+    assert qa.ask(question, SPEND).answer == expected
+
+
+@pytest.mark.parametrize(("column", "expected"), [("amount", "IT (28,800)"), ("mileage", None)])
+def test_an_unsure_query_counts_only_if_the_table_has_the_questions_words(column, expected):
+    qa, reader = asker()
+    sql = "SELECT team FROM t GROUP BY team ORDER BY SUM(amount) DESC LIMIT 1"
+    reader.perform = lambda *_: Reading(sql, 0.2)
+    assert (
+        qa.ask(f"Which team has the highest total {column} in the spend?", SPEND).answer == expected
+    )
+
+
+def test_a_cell_is_not_given_for_an_average_that_the_tagger_overlooked():
+    rows = (
+        "| Factor | Kite | Tern |\n|-|-|-|\n| Speed | 2 | 1 |\n| Help | yes | 3 |\n| Cost | 1 | 2 |"
+    )
+    question = "What is Kite's average score on the factors that are rated with a number?"
+    assert not intent_of(question).spans
+    assert asker("NONE")[0].ask(question, Document("a.md", rows)).answer is None
+
+
 def test_a_question_that_singles_out_one_row_is_looked_up():
     qa, reader = asker(sentences=1)
     assert "3100" in qa.ask("How much was Marlow's amount?", SPEND).answer

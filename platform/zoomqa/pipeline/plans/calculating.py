@@ -30,6 +30,7 @@ _CLOSE = 0.75  # Of the best table's score, for another to be tried.
 _LIKELY, _SURE = 0.4, 0.9
 _ABOUT_ROWS = 0.3  # With less of the selector's scores, a sentence is tried before the table.
 _ONLY_ROWS = 0.85  # With more, a sentence is not tried after it either.
+_OPERATIONS = frozenset(content_terms("average median sum total"))
 _INSTEAD = "Ask for a total, a count, an average, a largest or a smallest of one of its columns."
 
 
@@ -103,7 +104,8 @@ def _answer(answerer: Answerer, selection: Selection) -> Answer:
     look_up = cache(lambda: answerer.read([selection])[0])
     if not selection.tables:
         return look_up()
-    schema, is_likely = selection.tables[0], _is_likely(selection.intent)
+    schema = selection.tables[0]
+    is_likely = _is_likely(selection.intent) or _names_what_is_not_stated(schema)
     share = _share(schema.table, selection.evidence)
     if share < _ABOUT_ROWS and (not is_likely or _is_in_prose(look_up(), selection)):
         return look_up()
@@ -115,6 +117,14 @@ def _answer(answerer: Answerer, selection: Selection) -> Answer:
             return look_up()
         return declined(selection, f"It can't be worked out: {error}. {_INSTEAD}")
     return answerer.weighed(answer) if answer else look_up()
+
+
+def _names_what_is_not_stated(schema: Schema) -> bool:
+    """No cell is the average in a table that never says "average", whatever the tagger thinks."""
+    if not (named := _OPERATIONS.intersection(content_terms(schema.question))):
+        return False
+    texts = {text for column in schema.table.columns for text in (column.name, *column.cells)}
+    return not any(named.intersection(content_terms(text)) for text in {schema.title, *texts})
 
 
 def _is_in_prose(answer: Answer, selection: Selection) -> bool:

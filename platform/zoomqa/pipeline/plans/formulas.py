@@ -98,7 +98,9 @@ def _tried(reader: Reader, task: Task, schema: Schema) -> Answer | None:
     if not (solution := solved(calculation, schema)):
         return None
     if reading.confidence < _LEAST_CONFIDENCE:
-        raise CalculationError("it is not clear what to work out")
+        if task is CHOOSING_AGAIN:
+            raise CalculationError("it is not clear what to work out")
+        require_covered(calculation, schema, spare=0)  # It may have doubted only an alias.
     return _cited(schema.question, solution, reading.confidence)
 
 
