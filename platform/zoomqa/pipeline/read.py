@@ -13,6 +13,7 @@ from zoomqa.documents.showing.excerpts import labels_of
 from zoomqa.documents.splitting.regions import Region
 from zoomqa.pipeline.causes import shown
 from zoomqa.pipeline.confidence import Features, Scorer, load_calibration, scorer_for
+from zoomqa.pipeline.definitions import with_definition
 from zoomqa.pipeline.disagreement import conflicting_region, differ, outcome
 from zoomqa.pipeline.features import OF_THE_ANSWER, OF_THE_POLICY, reader_features, text_features
 from zoomqa.pipeline.select import Candidate, Selection
@@ -132,6 +133,7 @@ class Answerer:
                 _says_the_same(option, k) for k in [*(sides or [best]), *alternatives]
             ):
                 alternatives.append(option)
+        best = with_definition(best, selection.definitions)
         causes, chain = shown(selection.question, selection.reasons, best.answer, best.evidence)
         return Answer(
             question=selection.question,

@@ -10,6 +10,7 @@ from zoomqa.documents.query import Query
 from zoomqa.documents.splitting.regions import Region
 from zoomqa.pipeline.causes import Chain
 from zoomqa.pipeline.confidence import Features
+from zoomqa.pipeline.definitions import Definition, definitions_for
 from zoomqa.selectors.base import Ranking, Selector
 from zoomqa.selectors.widening import widened, without_lookalikes
 from zoomqa.text.intents import PLAIN, Intent
@@ -46,6 +47,7 @@ class Selection:
     top: int = 1
     support: Features = field(default_factory=dict)
     reasons: Sequence[Chain] = ()
+    definitions: Sequence[Definition] = ()
     # For the plan of its intent: each side of a comparison, and the tables for a calculation.
     intent: Intent = PLAIN
     parts: Sequence["Selection"] = ()
@@ -74,7 +76,11 @@ def select(selector: Selector, queries: Sequence[Query]) -> list[Selection]:
             picks = without_lookalikes(ranking, picks, query.question)
         candidates = _candidates(ranking, picks, query.top)
         selections[number] = replace(
-            selections[number], candidates=candidates, top=query.top, support=ranking.support
+            selections[number],
+            candidates=candidates,
+            top=query.top,
+            support=ranking.support,
+            definitions=definitions_for(ranking, picks),
         )
     return selections
 
