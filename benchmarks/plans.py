@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from zoomqa import Answer, ZoomQA, read_documents
+from zoomqa.core.tables import write_json_lines
 
 SETS = Path(__file__).parents[1] / "data" / "plans"
 
@@ -52,7 +53,7 @@ def main() -> None:
             counts.setdefault(kind, Counter())[result] += 1
         results.append(case | {"got": answer.to_dict(), "outcome": result, "seconds": seconds})
         if options.out:  # After each answer, as a set may take an hour.
-            options.out.write_text("".join(json.dumps(result) + "\n" for result in results))
+            write_json_lines(options.out, results)
     for kind, own in counts.items():
         print(f"{kind}: {dict(own.most_common())}")
 

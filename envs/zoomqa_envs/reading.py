@@ -4,15 +4,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-
 from zoomqa.core.answer import Cause, Reading
 from zoomqa.documents.query import Query
 from zoomqa.documents.splitting.regions import Region
 from zoomqa.pipeline.read import REFUSES_FROM, Answerer
 from zoomqa.pipeline.select import Candidate, Selection
+from zoomqa.pipeline.support import evidence_of
 from zoomqa.readers.base import Reader
-from zoomqa.selectors.base import Ranking
 from zoomqa.settings import SelectorSettings
 from zoomqa.settings.saved import SavedModel
 
@@ -26,8 +24,8 @@ class Outcome(NamedTuple):
 
 def selection_of(query: Query, picked: Sequence[Region]) -> Selection:
     """`picked` is in document order. An agent gives no scores, so each region gets 1."""
-    evidence = Ranking(picked, np.ones(len(picked))).evidence(range(len(picked)))
-    return Selection(query.question, [Candidate(list(picked), evidence)], list(query.causes))
+    candidate = Candidate(list(picked), evidence_of(picked))
+    return Selection(query.question, [candidate], list(query.causes))
 
 
 def read(selections: Sequence[Selection], reader: Reader, *, may_refuse: bool) -> list[Outcome]:

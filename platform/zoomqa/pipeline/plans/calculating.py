@@ -123,8 +123,8 @@ def _names_what_is_not_stated(schema: Schema) -> bool:
     """No cell is the average in a table that never says "average", whatever the tagger thinks."""
     if not (named := _OPERATIONS.intersection(content_terms(schema.question))):
         return False
-    texts = {text for column in schema.table.columns for text in (column.name, *column.cells)}
-    return not any(named.intersection(content_terms(text)) for text in {schema.title, *texts})
+    texts = {schema.title}.union(*((c.name, *c.cells) for c in schema.table.columns))
+    return all(named.isdisjoint(content_terms(text)) for text in texts)
 
 
 def _is_in_prose(answer: Answer, selection: Selection) -> bool:
