@@ -10,11 +10,10 @@ from typing import Any
 import jinja2
 
 from zoomqa.core.files import replacing
+from zoomqa.core.tables import csv_text
 from zoomqa_tuning.plots import as_data_url, learning_curves, score_against_settings
 from zoomqa_tuning.ranking import RankedTrial, metric_of, ranked
 from zoomqa_tuning.record import Sweep, trial_name
-
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 @dataclass(frozen=True)
@@ -89,5 +88,4 @@ def _seconds(standing: RankedTrial) -> float:
 
 
 def _escaped(value: object) -> object:
-    """A spreadsheet would run text that begins like a formula."""
-    return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value
+    return csv_text(value) if isinstance(value, str) else value

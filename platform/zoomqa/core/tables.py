@@ -19,6 +19,9 @@ CSV_SUFFIXES = (".csv", ".tsv")
 SEPARATORS = ",;\t|"
 _ROWS_ABOVE_HEADER = 20
 _QUOTED = re.compile(r'"(?:[^"]|"")*+"')
+# Where Excel's separator is the semicolon, a cell also begins after one, and on each line.
+BEFORE_A_FORMULA = re.compile(r'(?:^|(?<=;))(?="*[-+=@－＋＝＠\t\r])', re.MULTILINE)
+_SIGNED_NUMBER = re.compile(r"[-+][0-9][0-9.,]*%?")
 
 
 @dataclass(frozen=True)
@@ -78,6 +81,11 @@ def write_json_lines(path: Path, rows: Iterable[Mapping[str, Any]]) -> None:
     """Only its owner can read it, as the rows may hold a document's text."""
     with replacing(path, private=True) as scratch, scratch.open("w", encoding="utf-8") as file:
         file.writelines(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
+
+
+def csv_text(text: str) -> str:
+    """Escaped, as a spreadsheet would run text that begins like a formula."""
+    return text if _SIGNED_NUMBER.fullmatch(text) else BEFORE_A_FORMULA.sub("'", text)
 
 
 def json_lines(text: str, source: str) -> Iterator[Row]:

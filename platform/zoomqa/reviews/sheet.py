@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from zoomqa.core.cancellation import until_cancelled
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.core.files import read_bytes
+from zoomqa.core.tables import BEFORE_A_FORMULA, csv_text
 from zoomqa.data.exports import excel_sheets
 from zoomqa.reviews.grid import Cell, Row
 
@@ -25,9 +26,6 @@ _HEADER_COLOUR, _DOUBT_COLOUR = "FFD9E1F2", "FFFFEB9C"
 
 _UNWRITABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _LIKE_AN_ESCAPE = re.compile("_(?=x[0-9A-Fa-f]{4}_)")  # Excel reads "_x0041_" as "A".
-# Where Excel's separator is the semicolon, a cell also begins after one, and on each line.
-_BEFORE_A_FORMULA = re.compile(r'(?:^|(?<=;))(?="*[-+=@－＋＝＠])', re.MULTILINE)
-_SIGNED_NUMBER = re.compile(r"[-+][0-9][0-9.,]*%?")
 
 
 class _Field(NamedTuple):
@@ -114,9 +112,7 @@ def _text(*lines: str | None) -> str:
 
 
 def _escaped(value: str | float) -> str:
-    if not isinstance(value, str):
-        return f"{value:.2f}"
-    return value if _SIGNED_NUMBER.fullmatch(value) else _BEFORE_A_FORMULA.sub("'", value)
+    return csv_text(value) if isinstance(value, str) else f"{value:.2f}"
 
 
 def _set_value(cell: Any, value: str | float) -> None:
@@ -125,7 +121,7 @@ def _set_value(cell: Any, value: str | float) -> None:
     elif value:
         cell.value = _LIKE_AN_ESCAPE.sub("_x005F_", value)
         cell.data_type = "s"  # Not what openpyxl makes of "=A1" or "#N/A".
-        cell.quotePrefix = bool(_BEFORE_A_FORMULA.match(value))  # Nor Excel, after an edit.
+        cell.quotePrefix = bool(BEFORE_A_FORMULA.match(value))  # Nor Excel, after an edit.
 
 
 def _lay_out(sheet: Any) -> None:
