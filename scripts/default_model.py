@@ -33,6 +33,8 @@ from zoomqa.settings.saved import DEFAULT_MODEL, SHIPPED, SavedModel
 from zoomqa.text.languages import is_foreign
 from zoomqa_envs.picker import Picker
 from zoomqa_envs.recipe import SelectorRecipe
+from zoomqa_tuning.ranking import ranked
+from zoomqa_tuning.record import trial_folder
 from zoomqa_tuning.search import SearchSettings
 from zoomqa_tuning.sweep import run_sweep
 
@@ -59,6 +61,9 @@ READER_MIX = {
     "squad2-articles": (300, 250),
     "tatqa": (600, 0),
 }
+# A story's answer lies further from the question's words than a handbook's does.
+PICKER_STORIES = {"fairytaleqa": (500, 0)}
+CHAT_STORIES = {"fairytaleqa": (40, 0)}
 PICKER_SETTINGS = {
     "reader": CHAT,
     "freeze_scorer": True,
@@ -108,6 +113,9 @@ class Data:
 
     def staff(self, split: str, scratch: Path) -> list[Example]:
         return load_dataset(self.with_files(f"staff/{split}", scratch))
+
+    def for_picker(self, scratch: Path) -> list[Example]:
+        return [*self.staff("train", scratch), *self.train(PICKER_STORIES)]
 
     def with_files(self, name: str, scratch: Path) -> Path:
         """One of the project's files of questions, with the documents beside it."""
@@ -166,11 +174,13 @@ def picker(data: Data, out: Path) -> None:
     """Ray Tune chooses among pickers that reinforcement learning made for the shipped scorer."""
     fixed = picker_settings(out.parent).model_dump(include={*PICKER_SETTINGS, "start"})
     search = SearchSettings(early_stopping=False)
-    train, val = (data.staff(split, out.parent) for split in ("train", "val"))
+    train, val = data.for_picker(out.parent), data.staff("val", out.parent)
     options: dict[str, Any] = {"fixed": fixed, "search": search, "resume": out.exists()}
     trials = [dict(zip(PICKER_SPACE, values, strict=True)) for values in PICKER_TRIALS]
-    run_sweep("selector", train, val, out, space=PICKER_SPACE, only=trials, **options)
-    ship_policy(out)
+    sweep = run_sweep("selector", train, val, out, space=PICKER_SPACE, only=trials, **options)
+    # A trial keeps its warm start if that led, which it may do by mere chance.
+    best = next(each for each in ranked(sweep) if each.best and each.best["step"])
+    ship_policy(trial_folder(out, best.trial.choice))
 
 
 def picker_settings(scratch: Path) -> SelectorSettings:
@@ -192,7 +202,8 @@ def confidence(data: Data, out: Path) -> None:
 
 
 def chat(data: Data, out: Path) -> None:
-    ship_calibration(CHAT, data.offices(out.parent), out, withheld=0.02)
+    examples = [*data.offices(out.parent), *data.train(CHAT_STORIES, held_out=True)]
+    ship_calibration(CHAT, examples, out, withheld=0.02)
 
 
 def large(data: Data, out: Path) -> None:
@@ -233,10 +244,11 @@ def main() -> None:
     parser.add_argument("out", type=Path)
     parser.add_argument("--steps", nargs="+", choices=STEPS, default=list(STEPS))
     options = parser.parse_args()
-    logging.basicConfig(format="%(message)s")
+    logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger("zoomqa").setLevel(logging.INFO)
     data = Data(options.data)
     for step in options.steps:
+        logging.getLogger("zoomqa").info("step: %s", step)
         once(options.out / step, partial(STEPS[step], data))
 
 
