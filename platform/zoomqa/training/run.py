@@ -125,6 +125,10 @@ class Run:
 
         figures = {**figures, "seconds": time.monotonic() - self._started}
         self.history.append({"step": step, **figures})
+        if self.draws_curve:  # Matplotlib takes a second to import, and no trial needs it.
+            from zoomqa.training.curves import draw_learning_curve
+
+            draw_learning_curve(self.history, self.folder / "learning-curve.png")
         if save_checkpoint:
             shutil.rmtree(self.checkpoint, ignore_errors=True)  # Half written before a kill.
             save_checkpoint(self.checkpoint.resolve())
@@ -134,10 +138,6 @@ class Run:
         with SummaryWriter(str(self.folder / "tensorboard"), filename_suffix=f".{step}") as board:
             for name, value in figures.items():
                 board.add_scalar(name, value, step)
-        if self.draws_curve:  # Matplotlib takes a second to import, and no trial needs it.
-            from zoomqa.training.curves import draw_learning_curve
-
-            draw_learning_curve(self.history, self.folder / "learning-curve.png")
         logger.info("%7d  %s", step, "  ".join(f"{n} {v:.2f}" for n, v in figures.items()))
         return self.history[-1]
 

@@ -180,3 +180,18 @@ assert not {"ray", "scipy.stats"} & set(sys.modules)
     )
     assert result.returncode == 0, result.stderr
     assert "pheasants" in result.stdout.splitlines()[0]
+
+
+def test_ctrl_c_in_an_import_is_an_interruption_but_a_failed_import_is_not(zoomqa, monkeypatch):
+    error = ImportError("initialization failed")
+
+    def fail(options):
+        raise error
+
+    monkeypatch.setattr("zoomqa.cli.key._key", fail)
+    with pytest.raises(ImportError):
+        zoomqa("key")
+    error.__cause__ = KeyboardInterrupt()
+    status, _, errors = zoomqa("key")
+    assert status == 130
+    assert "interrupted" in errors
