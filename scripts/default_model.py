@@ -114,9 +114,6 @@ class Data:
     def staff(self, split: str, scratch: Path) -> list[Example]:
         return load_dataset(self.with_files(f"staff/{split}", scratch))
 
-    def for_picker(self, scratch: Path) -> list[Example]:
-        return [*self.staff("train", scratch), *self.train(PICKER_STORIES)]
-
     def with_files(self, name: str, scratch: Path) -> Path:
         """One of the project's files of questions, with the documents beside it."""
         folder = shutil.copytree(OWN_DATA / name, scratch / name, dirs_exist_ok=True)
@@ -174,7 +171,8 @@ def picker(data: Data, out: Path) -> None:
     """Ray Tune chooses among pickers that reinforcement learning made for the shipped scorer."""
     fixed = picker_settings(out.parent).model_dump(include={*PICKER_SETTINGS, "start"})
     search = SearchSettings(early_stopping=False)
-    train, val = data.for_picker(out.parent), data.staff("val", out.parent)
+    train, val = (data.staff(split, out.parent) for split in ("train", "val"))
+    train += data.train(PICKER_STORIES)
     options: dict[str, Any] = {"fixed": fixed, "search": search, "resume": out.exists()}
     trials = [dict(zip(PICKER_SPACE, values, strict=True)) for values in PICKER_TRIALS]
     sweep = run_sweep("selector", train, val, out, space=PICKER_SPACE, only=trials, **options)

@@ -164,7 +164,7 @@ def main() -> None:
     options = parser.parse_args()
     data, out, shipped = Data(options.data), options.out, SavedModel.load(None)
     chosen = shipped.settings.model_dump(include={"word_price", "picker_layers", "max_passages"})
-    settings, train = picker_settings(out).with_changes(**chosen), data.for_picker(out)
+    settings, train = picker_settings(out).with_changes(**chosen), data.staff("train", out)
     prepared = SelectorRecipe(settings).prepare(train, [], None)
     bank = prepared.bank(train, settings)
     pickers = {
