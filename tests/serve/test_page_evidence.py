@@ -99,6 +99,9 @@ def test_later_marks_nothing_and_an_indexed_row_has_its_columns(page, server):
         expect(page.locator("#evidence mark")).to_have_count(0)
         assert page.evaluate("evidence.scrollTop") > 0
         ask(page, "What is Ann's time?")
-        expect(page.locator(".excerpt").first).to_have_text("Runner: Ann · Time: 47")
+        excerpt = page.locator(".excerpt").first
+        # The small reader is unsure here, and a refusal's evidence is folded away.
+        excerpt.evaluate("node => node.closest('details')?.setAttribute('open', '')")
+        expect(excerpt).to_have_text("Runner: Ann · Time: 47")
     finally:
         server.call("DELETE", "/v1/documents", id="long.md")
