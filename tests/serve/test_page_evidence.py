@@ -98,10 +98,10 @@ def test_later_marks_nothing_and_an_indexed_row_has_its_columns(page, server):
         expect(page.locator("#evidence")).to_contain_text("day 799")
         expect(page.locator("#evidence mark")).to_have_count(0)
         assert page.evaluate("evidence.scrollTop") > 0
-        ask(page, "What is Ann's time?")
-        excerpt = page.locator(".excerpt").first
-        # The small reader is unsure here, and a refusal's evidence is folded away.
-        excerpt.evaluate("node => node.closest('details')?.setAttribute('open', '')")
-        expect(excerpt).to_have_text("Runner: Ann · Time: 47")
+        # Whatever the small reader makes of it: a row gets its columns once it is in view.
+        altering(page, answer=None)
+        answer_to(page, "What is Ann's time?")
+        page.get_by_text("What was read").click()
+        expect(page.locator(".excerpt", has_text="Ann")).to_have_text("Runner: Ann · Time: 47")
     finally:
         server.call("DELETE", "/v1/documents", id="long.md")
