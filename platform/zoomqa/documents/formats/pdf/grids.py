@@ -10,7 +10,7 @@ from statistics import median
 
 from zoomqa.documents.formats.pdf.lines import MARKER
 from zoomqa.documents.formats.pdf.order import Column, columns_in, is_prose, merged, rows_of
-from zoomqa.documents.formats.pdf.worker.cells import Fragment, grouped
+from zoomqa.documents.formats.pdf.worker.cells import Fragment, runs_of
 
 Band = list[Fragment]  # Lines with no more than the usual space between them.
 
@@ -32,7 +32,7 @@ def in_unruled_cells(fragments: Sequence[Fragment]) -> list[Fragment]:
 
 
 def _bands(fragments: Iterable[Fragment]) -> list[Band]:
-    bands = grouped(rows_of(fragments), lambda rows, row: _drop(rows[-1], row) <= _BAND_GAP)
+    bands = runs_of(rows_of(fragments), lambda rows, row: _drop(rows[-1], row) <= _BAND_GAP)
     return [list(chain(*rows)) for rows in bands]
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from itertools import chain, groupby
 from statistics import median
 
-from zoomqa.documents.formats.pdf.worker.cells import Fragment, grouped
+from zoomqa.documents.formats.pdf.worker.cells import Fragment, runs_of
 
 Column = tuple[float, float]  # Its left and right.
 
@@ -38,7 +38,7 @@ def rows_of(fragments: Iterable[Fragment]) -> list[list[Fragment]]:
     def is_level(row: list[Fragment], fragment: Fragment) -> bool:
         return row[0].baseline - fragment.baseline < SAME_LINE * min(row[0].size, fragment.size)
 
-    rows = grouped(sorted(fragments, key=lambda each: -each.baseline), is_level)
+    rows = runs_of(sorted(fragments, key=lambda each: -each.baseline), is_level)
     return [sorted(row, key=lambda each: each.left) for row in rows]
 
 

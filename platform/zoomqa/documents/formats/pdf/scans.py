@@ -11,7 +11,7 @@ from statistics import median
 from zoomqa.documents.formats.ocr.scan import Phrase, Scan, Stroke
 from zoomqa.documents.formats.pdf.grids import in_unruled_cells
 from zoomqa.documents.formats.pdf.order import in_reading_order, panels_of, rows_of
-from zoomqa.documents.formats.pdf.worker.cells import MID_HEIGHT, Fragment, grouped, in_cells
+from zoomqa.documents.formats.pdf.worker.cells import MID_HEIGHT, Fragment, in_cells, runs_of
 from zoomqa.documents.formats.pdf.worker.rules import Rules
 
 _SAME_SIZE = 1.14  # Sizes are measured to a pixel or two.
@@ -52,7 +52,7 @@ def _fragments(scan: Scan, sizes: Sequence[float], bold: float) -> list[Fragment
     by_angle = groupby(in_cells(fragments, rules), lambda each: each.angle)
     panels = [panel for _, group in by_angle for panel in panels_of(list(group))]
     ordered = [each for panel in panels for each in in_reading_order(in_unruled_cells(panel))]
-    return [each for stack in grouped(ordered, _is_stacked) for each in _in_one_size(stack, sizes)]
+    return [each for stack in runs_of(ordered, _is_stacked) for each in _in_one_size(stack, sizes)]
 
 
 def _is_underline(rule: Stroke, phrases: Sequence[Phrase]) -> bool:

@@ -65,7 +65,7 @@ def _height(fragment: Fragment) -> float:
     return fragment.baseline + MID_HEIGHT * fragment.size
 
 
-def grouped(items: Iterable[T], belongs: Callable[[list[T], T], bool]) -> list[list[T]]:
+def runs_of(items: Iterable[T], belongs: Callable[[list[T], T], bool]) -> list[list[T]]:
     """In order. Each joins the last group if it `belongs` there, and else begins a new one."""
     groups: list[list[T]] = []
     for item in items:

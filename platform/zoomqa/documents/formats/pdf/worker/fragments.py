@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import pairwise
 from statistics import median
 
-from .cells import MID_HEIGHT, Fragment, grouped, in_cells
+from .cells import MID_HEIGHT, Fragment, in_cells, runs_of
 from .glyphs import Glyph
 from .rules import Rules
 
@@ -27,7 +27,7 @@ _LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0
 
 
 def fragments_of(glyphs: Iterable[Glyph], rules: Rules) -> list[Fragment]:
-    runs = grouped(glyphs, lambda run, glyph: _follows(run[-1], glyph, rules))
+    runs = runs_of(glyphs, lambda run, glyph: _follows(run[-1], glyph, rules))
     return in_cells([_joined(run) for run in runs], rules)
 
 
