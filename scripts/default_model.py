@@ -144,9 +144,17 @@ def warm(data: Data, out: Path) -> None:
 def train_policy(data: Data, out: Path) -> None:
     """The scorer, from where the answers' words are, to pick what the reader learns from."""
     settings = SelectorSettings(
-        reader=BASE, start="untrained", sample_size=6, stop_at=0.9, warm_start=8, epochs=0
+        reader=BASE,
+        start="untrained",
+        sample_size=6,
+        stop_at=0.9,
+        warm_start=8,
+        epochs=0,
+        metric="val_recall",  # By a reader's few answers, the untrained scorer may win by chance.
     )
-    SelectorRecipe(settings).fit(data.train(POLICY_MIX), data.val(10), out, resume=True)
+    SelectorRecipe(settings).fit(data.train(POLICY_MIX), data.val(100), out, resume=True)
+    if not SavedModel.load(out).weights()["head.weight"].any():
+        raise SystemExit(f"{out}: the scorer did not improve, so it was left untrained")
 
 
 def train_adapter(data: Data, out: Path, mix: Mix = READER_MIX) -> None:
@@ -177,8 +185,10 @@ def picker(data: Data, out: Path) -> None:
     trials = [dict(zip(PICKER_SPACE, values, strict=True)) for values in PICKER_TRIALS]
     sweep = run_sweep("selector", train, val, out, space=PICKER_SPACE, only=trials, **options)
     # A trial keeps its warm start if that led, which it may do by mere chance.
-    best = next(each for each in ranked(sweep) if each.best and each.best["step"])
-    ship_policy(trial_folder(out, best.trial.choice))
+    reinforced = [each for each in ranked(sweep) if each.best and each.best["step"]]
+    if not reinforced:
+        raise SystemExit(f"{out}: reinforcement learning improved no trial's picker")
+    ship_policy(trial_folder(out, reinforced[0].trial.choice))
 
 
 def picker_settings(scratch: Path) -> SelectorSettings:
