@@ -17,6 +17,11 @@ OF_THE_ANSWER = frozenset(
     | {"answer_in_evidence", "answer_in_question", "answer_length"}
 )
 OF_THE_POLICY = "best_"  # It begins their names.
+# Each is a reason for doubt, but so rare that a few lucky answers could make it look reassuring.
+WARNING_SIGNS = frozenset(
+    {"invented", "asked_code_missing", "asked_code_elsewhere"}
+    | {"cause_unstated", "cause_echoes_question", "cause_of_another"}
+)
 
 _FLOOR = 1e-3
 _MOST_LOG_ODDS = 12

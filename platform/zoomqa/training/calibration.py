@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate
+from itertools import accumulate, compress
 
 import numpy as np
 from scipy.special import logit
@@ -11,7 +11,13 @@ from sklearn.preprocessing import StandardScaler
 
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.pipeline.confidence import BIAS, Features, Scorer
-from zoomqa.pipeline.features import OF_DOUBT, OF_LIKELIHOOD, OF_THE_ANSWER, OF_THE_POLICY
+from zoomqa.pipeline.features import (
+    OF_DOUBT,
+    OF_LIKELIHOOD,
+    OF_THE_ANSWER,
+    OF_THE_POLICY,
+    WARNING_SIGNS,
+)
 
 FOREIGN_SHARE = 0.1  # As if one question in eleven were asked of the wrong document.
 _INVERSE_PENALTY = 0.1
@@ -70,5 +76,7 @@ def _regression(
     model = LogisticRegression(C=_INVERSE_PENALTY, max_iter=1000)
     model.fit(scaler.transform(table), labels, sample_weight=weights)
     slopes = model.coef_[0] / scaler.scale_
+    if reassuring := WARNING_SIGNS.intersection(compress(names, slopes > 0)):
+        return _regression(features, [n for n in names if n not in reassuring], labels, weights)
     values = [model.intercept_[0] - slopes @ scaler.mean_, *slopes]
     return dict(zip([BIAS, *names], np.round(values, 4).tolist(), strict=True))

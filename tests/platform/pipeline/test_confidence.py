@@ -10,6 +10,7 @@ from zoomqa.data.examples import Example
 from zoomqa.metrics.confidence import auroc, calibration_error, is_right
 from zoomqa.pipeline.confidence import load_calibration
 from zoomqa.settings.saved import SavedModel
+from zoomqa.training.calibration import Outcomes, fit_scorers
 
 UNRELATED = "Why does yeast make bread dough rise?"
 
@@ -75,6 +76,17 @@ def test_another_reader_keeps_its_own_confidence():
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("sign", ["invented", "asked_code_missing", "cause_unstated"])
+@pytest.mark.parametrize("lucky", [True, False])
+def test_a_warning_sign_lowers_confidence_or_is_ignored(sign, lucky):
+    plain = {"bias": 1.0, "question_in_support": 0.5, sign: 0.0}
+    warned = plain | {sign: 1.0}
+    right = np.array([1.0, 0.0] * 20 + [lucky] * 3)
+    scorer = fit_scorers(Outcomes([plain] * 40 + [warned] * 3, right, [], [plain] * 4), 0)[0]
+    assert scorer.confidence(warned) <= scorer.confidence(plain)
+    assert (scorer.confidence(warned) == scorer.confidence(plain)) == lucky
+
+
 def test_calibrating_tells_a_models_own_documents_from_others(tmp_path, zoomqa, refusal):
     shipped = SavedModel.load(None)
     settings = shipped.settings.with_changes(reader=SMALL_READER)
