@@ -3,7 +3,7 @@
 import pypdfium2
 import pytest
 
-from browsing import altering, answer_to, ask, expect, press, upload
+from browsing import altering, answer_to, expect, press, upload
 from files import saved, write_pdf, write_sheet
 
 A4 = 595.28, 841.89
