@@ -31,9 +31,6 @@ from zoomqa.text.typos import without_typos
 _SUPPORT = ("match", "match_around", "cosine", "coverage_around", "bigrams")
 _UNNAMED_ODDS = 0.02  # Of a document, for each name that it lacks and another bears.
 _PASSED_OVER = 1e-3  # What is left of the score of a region that is not on the shortlist.
-# Confidence was fitted on contexts of a fixed size, where a short one meant a short document. A
-# picker's is short because it is sure, so it is given the mean for long documents at that size.
-_USUAL_LENGTH = {"evidence_length": 4.6}
 
 Shortlists = MutableMapping[Query, tuple[Ranking, Shortlist]]
 
@@ -128,10 +125,8 @@ class PolicySelector(Selector):
         scores = _PASSED_OVER * ranking.scores
         for own, probability in zip(shortlist.candidates, likely, strict=True):
             scores[own] = probability * ranking.scores[own] / ranking.scores[own].sum()
-        ranking = replace(ranking, scores=scores, picks=shortlist.regions(picks))
-        if not query.words:
-            return ranking
-        return replace(ranking, support={**ranking.support, **_USUAL_LENGTH}, has_passages=True)
+        regions = shortlist.regions(picks)
+        return replace(ranking, scores=scores, picks=regions, has_passages=bool(query.words))
 
     @cached_property
     def _relevance(self) -> Relevance:

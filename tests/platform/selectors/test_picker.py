@@ -91,10 +91,9 @@ def test_odd_questions_get_finite_scores(read, question):
     assert np.isfinite([each.score for each in evidence]).all()
 
 
-def test_reading_little_is_not_taken_for_a_short_document():
+def test_it_reads_less_where_it_is_sure():
     qa, document = ZoomQA(reader=Repeats()), handbook("Acme", "25th")
     queries = [Query.about(q, [document]) for q in ("When are salaries paid?", "Who decides?")]
     selections = qa._select(queries, words=Repeats.context_words)
     (sure,), (unsure,) = qa._answerer.drafts(selections)
     assert len(sure.candidate.regions) < len(unsure.candidate.regions)
-    assert sure.features["evidence_length"] == unsure.features["evidence_length"]
