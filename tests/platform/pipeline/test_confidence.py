@@ -75,7 +75,6 @@ def test_another_reader_keeps_its_own_confidence():
     assert ZoomQA(reader=EchoReader()).ask(UNRELATED, STORY).confidence == 1
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("sign", ["invented", "asked_code_missing", "cause_unstated"])
 @pytest.mark.parametrize("lucky", [True, False])
 def test_a_warning_sign_lowers_confidence_or_is_ignored(sign, lucky):
@@ -87,6 +86,7 @@ def test_a_warning_sign_lowers_confidence_or_is_ignored(sign, lucky):
     assert (scorer.confidence(warned) == scorer.confidence(plain)) == lucky
 
 
+@pytest.mark.slow
 def test_calibrating_tells_a_models_own_documents_from_others(tmp_path, zoomqa, refusal):
     shipped = SavedModel.load(None)
     settings = shipped.settings.with_changes(reader=SMALL_READER)
