@@ -5,7 +5,7 @@ python benchmarks/learning.py DATA OUT covidqa|tatqa|office [--questions N] [--w
 DATA is as for scripts/default_model.py, with `office` too. Run it again to resume.
 
 For `covidqa` and `tatqa`, a scorer and a fast reader are first made as the shipped ones are, but
-without that set. `zoomqa train all` then gets the set's training documents and no question, and
+without both sets. `zoomqa train all` then gets a set's training documents and no question, and
 both models are scored on the questions that people wrote about its validation documents. The
 shipped picker and calibrations are kept, and the fast reader's was fitted to both sets in part.
 
@@ -35,18 +35,19 @@ from zoomqa.settings import CHAT, FAST
 from zoomqa.settings.saved import MANIFEST, READER, SavedModel
 
 SCRIPTS = Path(__file__).parents[1] / "scripts"
+UNSEEN = ("covidqa", "tatqa")
 
 
 def zoomqa(*arguments: object) -> None:
     subprocess.run([sys.executable, "-m", "zoomqa", *map(str, arguments)], check=True)
 
 
-def model_without(name: str, data: Path, out: Path) -> Path:
+def starting_model(data: Path, out: Path) -> Path:
     if not ((folder := out / "start") / MANIFEST).exists():
         sys.path.append(str(SCRIPTS))
         from default_model import Data, once, train_adapter, train_policy
 
-        others = Data(data, without=name)
+        others = Data(data, without=UNSEEN)
         scorer = once(out / "warm", lambda step: train_policy(others, step))
         adapter = once(out / "reader", lambda step: train_adapter(others, step))
         shutil.copytree(adapter / READER, folder / READER, dirs_exist_ok=True)
@@ -56,7 +57,7 @@ def model_without(name: str, data: Path, out: Path) -> Path:
 
 
 def learn(options: argparse.Namespace, out: Path) -> None:
-    start, model = model_without(options.name, options.data, out), out / "model"
+    start, model = starting_model(options.data, out.parent), out / "model"
     (folder := out / "documents").mkdir(exist_ok=True)
     source = options.data / options.name / "train" / "documents.jsonl"
     shutil.copyfile(source, folder / source.name)
@@ -99,7 +100,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("out", type=Path)
-    parser.add_argument("name", choices=["covidqa", "tatqa", "office"])
+    parser.add_argument("name", choices=[*UNSEEN, "office"])
     parser.add_argument("--questions", type=int, default=300, help="how many to write")
     parser.add_argument("--scored", type=int, default=400, help="at most, evenly spread")
     parser.add_argument("--writer", default=CHAT, help="for `office` it also answers")

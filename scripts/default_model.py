@@ -9,7 +9,7 @@ office-corpus/files, with the documents that sources.tsv lists in data/offices a
 import argparse
 import logging
 import shutil
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -89,11 +89,12 @@ CONFIDENCE_MIX = {
 
 
 class Data:
-    def __init__(self, folder: Path, without: str = "") -> None:
+    def __init__(self, folder: Path, without: Collection[str] = ()) -> None:
         self._folder = folder
-        sets = [name for name in PUBLIC if name != without]
+        sets = [name for name in PUBLIC if name not in without]
         self._train = {n: load_dataset(folder / n / "train", unanswerable=True) for n in sets}
-        self._train |= {"manuals": load_dataset(MANUALS, unanswerable=True), without: []}
+        self._train["manuals"] = load_dataset(MANUALS, unanswerable=True)
+        self._train |= {name: [] for name in without}
         self._val = {n: load_dataset(folder / n / "val", unanswerable=True) for n in sets}
 
     def train(self, mix: Mix, *, held_out: bool = False) -> list[Example]:
