@@ -1,32 +1,76 @@
 """How often the evidence holds the answer, and how often the answer is right, wrong or refused.
 
 python benchmarks/answering.py FOLDER [--reader NAME] [--index LOCATION] [--model MODEL]
+python benchmarks/answering.py FOLDER --reader NAME --against MODEL
 python benchmarks/answering.py FOLDER --peer haystack|haystack-chat
 
 FOLDER has `questions.jsonl`, and may have `unanswerable.jsonl`. The evidence should hold a
 question's `quote`, or else its first answer. An answer is right if it has at most 60 words and
 matches every pattern in the question's `must`. Without --reader nothing is read, and the evidence
 is what the default reader would get. With --index, no document is named. A peer must answer.
+With --against, another model answers too, and the gain over it is printed.
 """
 
 import argparse
 import re
+import time
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
-from statistics import fmean
-from typing import Any
+from statistics import fmean, median
+from typing import Any, NamedTuple
 
+import numpy as np
 from peers import SYSTEMS
 
 from zoomqa import Answer, ZoomQA, load_dataset
 from zoomqa.core.tables import read_json_lines
 from zoomqa.data.examples import Example, spread
 from zoomqa.metrics.found import is_found
-from zoomqa.recipes.gain import Silent
+from zoomqa.recipes.gain import Paired, Silent
 
 MOST_WORDS = 60
 CONFIDENT = 0.8
+
+
+class Timed(NamedTuple):
+    answer: Answer
+    selecting: float  # Seconds, with retrieval.
+    whole: float
+
+
+def timed(qa: ZoomQA, example: Example, *, named: bool) -> Timed:
+    documents, times = [example.document] if named else [], [time.perf_counter()]
+    answer = qa.ask(
+        example.question, *documents, on_evidence=lambda _: times.append(time.perf_counter())
+    )
+    return Timed(answer, times[1] - times[0], time.perf_counter() - times[0])
+
+
+def report_times(results: Sequence[Timed], examples: Sequence[Example]) -> None:
+    """The very first is left out, as it loads the models."""
+    groups, seen = defaultdict[str, list[Timed]](list), {examples[0].document.id}
+    for result, example in zip(results[1:], examples[1:], strict=True):
+        groups["later" if example.document.id in seen else "first"].append(result)
+        seen.add(example.document.id)
+    for name, group in groups.items():
+        seconds = median(each.whole for each in group)
+        share = sum(each.selecting for each in group) / sum(each.whole for each in group)
+        print(
+            f"{len(group)} {name} questions about a document: a median of {seconds:.2f} s, "
+            f"and {share:.0%} of their time is selection"
+        )
+
+
+def report_gain(
+    before: Sequence[Answer], after: Sequence[Answer], rows: Sequence[Mapping[str, Any]]
+) -> None:
+    patterns = [row["must"] for row in rows]
+    outcomes = [[*map(outcome, answers, patterns)] for answers in (before, after)]
+    for counted in (["right"], ["right", "refused, though right"], ["wrong"]):
+        gain = Paired(*(np.isin(each, counted).astype(float) for each in outcomes))
+        print(f"{' or '.join(counted)}, percent: {gain}")
 
 
 def outcome(answer: Answer, patterns: Sequence[str]) -> str:
@@ -64,6 +108,7 @@ def main() -> None:
     parser.add_argument("--peer", choices=SYSTEMS)
     parser.add_argument("--index")
     parser.add_argument("--model")
+    parser.add_argument("--against", metavar="MODEL")
     parser.add_argument("--questions", type=int, default=1000, help="at most, evenly spread")
     options = parser.parse_args()
     file = options.folder / "questions.jsonl"
@@ -80,17 +125,24 @@ def main() -> None:
         report_outcomes(answers, rows)
         return
     qa = ZoomQA(options.model, reader=options.reader or Silent(), index=options.index)
-
-    def ask(example: Example) -> Answer:
-        return qa.ask(example.question, *([] if options.index else [example.document]))
-
-    answers = [ask(example) for example in answerable]
+    ask = partial(timed, named=not options.index)
+    results = [ask(qa, example) for example in answerable]
+    answers = [result.answer for result in results]
     report_evidence(answers, rows)
     if options.reader:
+        report_times(results, answerable)
         report_outcomes(answers, rows)
         unanswerable = spread([each for each in examples if not each.answers], options.questions)
-        refused = sum(ask(example).answer is None for example in unanswerable)
+        refused = sum(ask(qa, example).answer.answer is None for example in unanswerable)
         print(f"unanswerable: {refused} of {len(unanswerable)} refused")
+    if options.against:
+        del qa  # Or two readers are in memory.
+        other = ZoomQA(options.against, reader=options.reader or Silent(), index=options.index)
+        before = [ask(other, example).answer for example in answerable]
+        print(f"{options.against}:")
+        report_evidence(before, rows)
+        if options.reader:
+            report_gain(before, answers, rows)
 
 
 if __name__ == "__main__":

@@ -3,7 +3,8 @@
 python scripts/reinforcement.py DATA OUT [--more QUESTIONS...]
 
 DATA is as for default_model.py. It scores data/staff/val, and any other files of questions that
-have a `quote`.
+have a `quote`. OUT/warm is the shipped model with seed 0's warm start for its picker, priced to
+read as many words on data/staff/val, so that benchmarks/answering.py can compare their answers.
 """
 
 import argparse
@@ -15,7 +16,7 @@ from typing import Any
 
 import numpy as np
 import torch
-from default_model import Data, picker_settings
+from default_model import PICKER_STORIES, Data, picker_settings
 from matplotlib.figure import Figure
 from safetensors.numpy import load_file, save_file
 
@@ -23,12 +24,13 @@ from zoomqa import load_dataset
 from zoomqa.cluster import ray_session
 from zoomqa.metrics.found import is_found
 from zoomqa.metrics.intervals import estimate
+from zoomqa.pipeline.confidence import load_calibration, save_calibration
 from zoomqa.selectors.base import Ranking
 from zoomqa.selectors.baselines import BM25Selector
-from zoomqa.selectors.picker import pick, relevance
+from zoomqa.selectors.picker import pick, picker_in, relevance, with_picker
 from zoomqa.selectors.widening import widened
-from zoomqa.settings import SelectorSettings
-from zoomqa.settings.saved import SavedModel
+from zoomqa.settings import CHAT, SelectorSettings
+from zoomqa.settings.saved import SHIPPED, SavedModel
 from zoomqa_envs.picker import Picker
 from zoomqa_envs.questions import ShortlistBank
 from zoomqa_envs.recipe import SelectorRecipe
@@ -58,6 +60,11 @@ def trained(settings: SelectorSettings, bank: ShortlistBank, out: Path) -> tuple
                 rl.train()
             save_file(algorithms.picker_weights(rl), out)
     return picker.weights(), load_file(out)
+
+
+def priced(weights: Weights, factor: float) -> Weights:
+    log_price = weights["log_price"]
+    return {**weights, "log_price": np.array(log_price + np.log(factor), log_price.dtype)}
 
 
 class Trial:
@@ -102,9 +109,8 @@ class Trial:
 
     def by_price(self, weights: Weights, factors: np.ndarray = PRICE_FACTORS) -> np.ndarray:
         def rule(question: int, factor: float) -> list[int]:
-            priced = {**weights, "log_price": weights["log_price"] + np.log(factor)}
             shortlist = self._bank.shortlists[question]
-            return shortlist.regions(pick(priced, shortlist, self._most))
+            return shortlist.regions(pick(priced(weights, factor), shortlist, self._most))
 
         return self._curve(rule, factors)
 
@@ -124,6 +130,12 @@ class Trial:
 def found_at(curve: np.ndarray, words: float) -> np.ndarray:
     """For each question, between the two settings whose mean words lie on either side."""
     return np.apply_along_axis(partial(np.interp, words, curve[1].mean(axis=1)), 0, curve[0])
+
+
+def reading_as_much(trial: Trial, warm: Weights, learned: Weights) -> Weights:
+    """The warm start, at the price at which it reads as many words as `learned`."""
+    words, curve = trial.by_price(learned, np.ones(1))[1].mean(), trial.by_price(warm)
+    return priced(warm, np.exp(np.interp(words, curve[1].mean(axis=1), np.log(PRICE_FACTORS))))
 
 
 def report(trial: Trial, pickers: Mapping[str, tuple[Weights, Weights]], chart: Path) -> None:
@@ -164,18 +176,26 @@ def main() -> None:
     options = parser.parse_args()
     data, out, shipped = Data(options.data), options.out, SavedModel.load(None)
     chosen = shipped.settings.model_dump(include={"word_price", "picker_layers", "max_passages"})
-    settings, train = picker_settings(out).with_changes(**chosen), data.staff("train", out)
+    settings = picker_settings(out).with_changes(**chosen)
+    train = [*data.staff("train", out), *data.train(PICKER_STORIES)]
     prepared = SelectorRecipe(settings).prepare(train, [], None)
     bank = prepared.bank(train, settings)
     pickers = {
         f"seed {n}": trained(settings.with_changes(seed=n), bank, out / f"seed {n}.safetensors")
         for n in SEEDS
     }
+    pickers["shipped"] = pickers["seed 0"][0], picker_in(shipped.weights(), "passages")
     for number, file in enumerate([data.with_files("staff/val", out), *options.more]):
         print(file)
         own = prepared.bank(load_dataset(file), settings)
         scorer = [prepared.shortlists[query][0] for query in own.queries]
-        report(Trial(own, scorer, file, settings.max_passages), pickers, out / f"{number}.png")
+        trial = Trial(own, scorer, file, settings.max_passages)
+        report(trial, pickers, out / f"{number}.png")
+        if not number:
+            warm = reading_as_much(trial, *pickers["shipped"])
+            model = SavedModel(out / "warm", shipped.settings, shipped.features)
+            model.write(with_picker(shipped.weights(), "passages", warm))
+            save_calibration(load_calibration(SHIPPED / CHAT), model.folder)
 
 
 if __name__ == "__main__":
