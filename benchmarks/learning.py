@@ -58,7 +58,7 @@ def starting_model(data: Path, out: Path) -> Path:
 
 def learn(options: argparse.Namespace, out: Path) -> None:
     start, model = starting_model(options.data, out.parent), out / "model"
-    (folder := out / "documents").mkdir(exist_ok=True)
+    (folder := out / "documents").mkdir(parents=True, exist_ok=True)
     source = options.data / options.name / "train" / "documents.jsonl"
     shutil.copyfile(source, folder / source.name)
     if not (done := out / "model.done").exists():
