@@ -1,7 +1,7 @@
 """Answering questions on the workers of a Ray cluster."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -49,7 +49,7 @@ def on_ray(
     address: str | None,
     in_order: bool = True,
     size_of: Callable[[Any], int] = lambda batch: 0,
-) -> Iterator[Any]:
+) -> Generator[Any, None, None]:
     """What `work` makes of each batch, with the `ZoomQA(**arguments)` that each worker loads."""
     arguments = {**arguments, **{name: absolute_if_path(arguments[name]) for name in _LOCATIONS}}
     for own in batched_by_size(batches, _ROUND_BYTES, size_of):

@@ -4,9 +4,11 @@ import logging
 from collections.abc import Generator, Mapping, Sequence
 from contextlib import closing
 from functools import cache, partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from zoomqa.core.batches import batched
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.core.files import make_private
 from zoomqa.data.written import QUESTIONS, UNANSWERABLE, save_written
@@ -87,7 +89,7 @@ def write_questions(
         if done := sum(job.key in journal.entries for job in jobs):
             logger.info("going on from an earlier run, which read %d passages", done)
         else:
-            logger.info("timing one passage, to tell how long %d questions will take", count)
+            logger.info("timing the first passages, to tell how long %d questions will take", count)
         with closing(_results(jobs, journal, arguments, workers, address)) as results:
             for passage, written in zip(passages, results, strict=True):
                 tally.add(written, passage.document)
@@ -138,13 +140,20 @@ def _results(
 def _done(
     jobs: Sequence[Job], arguments: Mapping[str, Any], workers: int | None, address: str | None
 ) -> Generator[Written, None, None]:
+    groups = batched(jobs, class_of(arguments["reader"]).texts_at_once)
     if workers or address:
-        yield from on_ray(
-            arguments, write_about, jobs, workers=workers, address=address, size_of=_size
+        results = on_ray(
+            arguments, _all_written, groups, workers=workers, address=address, size_of=_size
         )
+        with closing(results):  # Or Ray would go on after enough questions were kept.
+            yield from chain.from_iterable(results)
     else:
-        yield from map(partial(write_about, ZoomQA(**arguments)), jobs)
+        yield from chain.from_iterable(map(partial(write_about, ZoomQA(**arguments)), groups))
 
 
-def _size(job: Job) -> int:
-    return len(job.document.text) if job.document else 0
+def _all_written(qa: ZoomQA, jobs: Sequence[Job]) -> list[Written]:
+    return list(write_about(qa, jobs))
+
+
+def _size(jobs: Sequence[Job]) -> int:
+    return sum(len(job.document.text) for job in jobs if job.document)

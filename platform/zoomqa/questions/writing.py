@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -44,6 +44,9 @@ class Question:
     fault: str = ""  # Why it is dropped.
 
 
+_REFUSED = Question("", fault="passage refused")
+
+
 @dataclass(frozen=True)
 class Written:
     """What came of a job, as the journal keeps it."""
@@ -53,24 +56,49 @@ class Written:
     seconds: float
 
 
-def write_about(qa: ZoomQA, job: Job) -> Written:
+def write_about(qa: ZoomQA, jobs: Sequence[Job]) -> Iterator[Written]:
+    """The reader writes about all at once, and then checks one job's questions at a time."""
     qa.reader.warm_up()  # A download or a load is no part of the pace.
     started = time.monotonic()
+    replies = _replies(qa, jobs)
+    writing = (time.monotonic() - started) / len(jobs)
+    for job, reply in zip(jobs, replies, strict=True):
+        started = time.monotonic()
+        questions = _checked(qa, job, reply) or [Question("", fault="no question in the reply")]
+        yield Written(job.key, tuple(questions), writing + time.monotonic() - started)
+
+
+def _replies(qa: ZoomQA, jobs: Sequence[Job]) -> list[str | None]:
+    """None for a passage that the reader refuses, which must not cost the others theirs."""
+    texts = [f"Excerpt:\n{excerpts_of(job.regions)}" for job in jobs]
     try:
-        questions = _questions(qa, job) or [Question("", fault="no question in the reply")]
-    except ReaderUnavailableError:
-        raise
-    except ZoomQAError:
-        qa.reader.perform(WRITING, EXAMPLE)  # If this fails too, the fault is not the passage's.
-        questions = [Question("", fault="passage refused")]
-    return Written(job.key, tuple(questions), time.monotonic() - started)
+        return [reply.text if reply else "" for reply in qa.reader.perform_each(WRITING, texts)]
+    except ZoomQAError as error:
+        _blame_passage(qa, error)
+    return [reply for job in jobs for reply in _replies(qa, [job])] if len(jobs) > 1 else [None]
 
 
-def _questions(qa: ZoomQA, job: Job) -> list[Question]:
+def _checked(qa: ZoomQA, job: Job, reply: str | None) -> list[Question]:
+    if reply is None:
+        return [_REFUSED]
+    try:
+        return _questions(qa, job, reply)
+    except ZoomQAError as error:
+        _blame_passage(qa, error)
+        return [_REFUSED]
+
+
+def _blame_passage(qa: ZoomQA, error: ZoomQAError) -> None:
+    """Raises if the fault is the reader's, as it is if even the example fails."""
+    if isinstance(error, ReaderUnavailableError):
+        raise error
+    qa.reader.perform(WRITING, EXAMPLE)
+
+
+def _questions(qa: ZoomQA, job: Job, reply: str) -> list[Question]:
     excerpt = excerpts_of(job.regions)
-    reply = qa.reader.perform(WRITING, f"Excerpt:\n{excerpt}")
     questions, document = [], job.document
-    for text, answer in pairs_in(reply.text if reply else "")[:_MOST_PAIRS]:
+    for text, answer in pairs_in(reply)[:_MOST_PAIRS]:
         if not is_refusal(answer, excerpt):
             questions.append(_answerable(qa, text, answer, job.regions))
         elif document:

@@ -25,6 +25,7 @@ class Reader(ABC):
     """Writes an answer from a question and a few regions. Subclass it to bring your own."""
 
     context_words: ClassVar[int] = 0  # If set, the picks are widened to passages of about so many.
+    texts_at_once: ClassVar[int] = 1  # For `perform_each`, where more at once are quicker.
     # The shipped calibrations that suit it, the best first. With none, its own confidence is used.
     calibrations: tuple[str, ...] = ()
 
@@ -39,6 +40,9 @@ class Reader(ABC):
     def perform(self, task: Task, text: str) -> Reading | None:
         """Its reply, with the probability of its least likely token. None if it can only answer."""
         return None
+
+    def perform_each(self, task: Task, texts: Sequence[str]) -> Sequence[Reading | None]:
+        return [self.perform(task, text) for text in texts]
 
     def warm_up(self) -> None:  # noqa: B027 (optional to override)
         """Loads whatever would otherwise wait for the first question."""

@@ -11,7 +11,7 @@ from zoomqa.core.answer import Reading
 from zoomqa.core.errors import ZoomQAError
 from zoomqa.core.machine import available_cores
 from zoomqa.pretrained.chat import CAPACITY, ChatModel
-from zoomqa.pretrained.chat.decoding import Engine, continued, predictions
+from zoomqa.pretrained.chat.decoding import Engine, continued, predictions, side_by_side
 from zoomqa.readers.base import Task
 from zoomqa.readers.chat import REFUSED, ChatReader, performed, reading_of
 from zoomqa.readers.instructions import ANSWERING, CHECK, REFUSAL, turn
@@ -23,6 +23,8 @@ _CUT_OFF = "…"
 
 class LocalReader(ChatReader):
     """Reads one question at a time, as one keeps a CPU's threads busy."""
+
+    texts_at_once = 16
 
     def __init__(self, name: str, *, threads: int | None = None) -> None:
         self._name, self._threads, self._lock = name, threads, Lock()
@@ -48,19 +50,33 @@ class LocalReader(ChatReader):
         ]
 
     def perform(self, task: Task, text: str) -> Reading:
-        """Each task has a cache of its own, so that its instructions too are read only once."""
         opening, stops = self._opening(task), self._model.template.stops
         prompt, start = self._prompt(text, len(opening)), len(opening)
         with self._lock:
-            if task not in self._forks:
-                self._forks[task] = self._instructed(opening)
-            engine = self._forks[task]
+            engine = self._engine_for(task, opening)
             (row,) = predictions(engine, prompt, start)
             first = int(row.argmax())
             reply, scores = continued(engine, prompt, start, first, stops, task.max_tokens)
-        if reply[-1] not in stops:
+        return self._performed(reply, [float(row[first]), *scores])
+
+    def perform_each(self, task: Task, texts: Sequence[str]) -> list[Reading]:
+        opening, stops = self._opening(task), self._model.template.stops
+        prompts = [self._prompt(text, len(opening)) for text in texts]
+        with self._lock:
+            engine = self._engine_for(task, opening)
+            replies = side_by_side(engine, prompts, len(opening), stops, task.max_tokens)
+        return [self._performed(reply, scores) for reply, scores in replies]
+
+    def _performed(self, reply: list[int], scores: list[float]) -> Reading:
+        if reply[-1] not in self._model.template.stops:
             return REFUSED
-        return performed(self._model.decode(reply[:-1]), [float(row[first]), *scores])
+        return performed(self._model.decode(reply[:-1]), scores)
+
+    def _engine_for(self, task: Task, opening: list[int]) -> Engine:
+        """Each task has a cache of its own, so that its instructions too are read only once."""
+        if task not in self._forks:
+            self._forks[task] = self._instructed(opening)
+        return self._forks[task]
 
     @cached_property
     def _weights(self) -> Engine:

@@ -4,7 +4,7 @@ import mmap
 from collections.abc import Sequence
 from copy import copy
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,6 +13,14 @@ from zoomqa.pretrained.chat.runtime import GRAPH, openvino, paged_attention_tran
 _BLOCK_TOKENS = 32  # The size of a page of the cache, which OpenVINO's CPU plug-in fixes.
 _ACTIVATION_GROUP = 128  # Values that share a scale. Its default, 32, takes half as long again.
 _RELEASE_MILLISECONDS = 50
+
+
+class _Run(NamedTuple):
+    """One sequence's new tokens."""
+
+    tokens: Sequence[int]
+    start: int
+    blocks: np.ndarray
 
 
 class CpuEngine:
@@ -30,29 +38,50 @@ class CpuEngine:
             "KV_CACHE_PRECISION": "f16",
             "ENABLE_CPU_PINNING": False,  # Every replica would take the same cores.
         }
-        self._model, self._capacity = core.compile_model(graph, "CPU", options), capacity
-        self._request = self._new_request()
+        self._model = core.compile_model(graph, "CPU", options)
+        self._caches = [port for port in self._model.inputs if "_cache." in port.any_name]
+        self._blocks = np.arange(_blocks_for(capacity))  # Its own pages of the request's cache.
+        self._request = self._new_request(len(self._blocks))
         self._pack_weights()
 
     def logits(self, tokens: Sequence[int], start: int, last: int) -> np.ndarray:
-        return self._request.infer(_inputs(tokens, start, last))[0][0]
+        return self._request.infer(_inputs([_Run(tokens, start, self._blocks)], last))[0][0]
 
     def fork(self) -> "CpuEngine":
+        return self._with(self._new_request(len(self._blocks)), np.arange(len(self._blocks)))
+
+    def branches(self, count: int, kept: int, room: int) -> list["CpuEngine"]:
+        """They share one request, so that one pass serves all, and the pages that are full."""
+        tables = np.arange(count * _blocks_for(kept + room)).reshape(count, -1)
+        tables[:, : kept // _BLOCK_TOKENS] = np.arange(kept // _BLOCK_TOKENS)
+        request, begun = self._new_request(tables.size), _blocks_for(kept)
+        for port in self._caches:
+            pages = self._request.get_tensor(port).data[self._blocks[:begun]]
+            request.get_tensor(port).data[tables[:, :begun]] = pages
+        return [self._with(request, blocks) for blocks in tables]
+
+    def step(
+        self, branches: Sequence["CpuEngine"], tokens: Sequence[int], starts: Sequence[int]
+    ) -> np.ndarray:
+        steps = zip(branches, tokens, starts, strict=True)
+        runs = [_Run([token], start, branch._blocks) for branch, token, start in steps]
+        return branches[0]._request.infer(_inputs(runs, 1))[0][0]
+
+    def _with(self, request: Any, blocks: np.ndarray) -> "CpuEngine":
         other = copy(self)
-        other._request = self._new_request()
+        other._request, other._blocks = request, blocks
         return other
 
-    def _new_request(self) -> Any:
+    def _new_request(self, blocks: int) -> Any:
         request = self._model.create_infer_request()
-        for port in self._model.inputs:
-            if "_cache." in port.any_name:
-                request.set_tensor(port, _pages(port, -(-self._capacity // _BLOCK_TOKENS)))
+        for port in self._caches:
+            request.set_tensor(port, _pages(port, blocks))
         return request
 
     def _pack_weights(self) -> None:
         """The first pass copies the weights into its own layout. The file's pages are let go as it
         works, or the model would be in memory twice."""
-        self._request.start_async(_inputs([0] * _BLOCK_TOKENS, 0, 1))
+        self._request.start_async(_inputs([_Run([0] * _BLOCK_TOKENS, 0, self._blocks)], 1))
         is_done = False
         while not is_done:
             is_done = self._request.wait_for(_RELEASE_MILLISECONDS)
@@ -66,16 +95,22 @@ def _pages(port: Any, count: int) -> Any:
     return openvino.Tensor(port.element_type, [count, *page])
 
 
-def _inputs(tokens: Sequence[int], start: int, last: int) -> dict[str, np.ndarray]:
-    end = start + len(tokens)
-    blocks = -(-end // _BLOCK_TOKENS)
+def _blocks_for(tokens: int) -> int:
+    return -(-tokens // _BLOCK_TOKENS)
+
+
+def _inputs(runs: Sequence[_Run], last: int) -> dict[str, np.ndarray]:
+    """The runs go end to end, and the logits of each one's `last` tokens are wanted."""
+    positions = [run.start + np.arange(len(run.tokens)) for run in runs]
+    blocks = [run.blocks[: _blocks_for(run.start + len(run.tokens))] for run in runs]
+    begins = np.cumsum([0, *map(len, positions)], dtype=np.int32)
     return {
-        "input_ids": np.array(tokens, np.int64),
-        "position_ids": np.arange(start, end, dtype=np.int64),
-        "wanted": np.arange(len(tokens) - last, len(tokens), dtype=np.int64),
-        "max_context_len": np.array(end, np.int32),
-        "past_lens": np.array([start], np.int32),
-        "subsequence_begins": np.array([0, len(tokens)], np.int32),
-        "block_indices": np.arange(blocks, dtype=np.int32),
-        "block_indices_begins": np.array([0, blocks], np.int32),
+        "input_ids": np.concatenate([run.tokens for run in runs], dtype=np.int64),
+        "position_ids": np.concatenate(positions, dtype=np.int64),
+        "wanted": (begins[1:, None] + np.arange(-last, 0, dtype=np.int64)).ravel(),
+        "max_context_len": np.array(max(each[-1] for each in positions) + 1, np.int32),
+        "past_lens": np.array([run.start for run in runs], np.int32),
+        "subsequence_begins": begins,
+        "block_indices": np.concatenate(blocks, dtype=np.int32),
+        "block_indices_begins": np.cumsum([0, *map(len, blocks)], dtype=np.int32),
     }

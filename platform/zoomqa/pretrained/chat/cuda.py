@@ -1,7 +1,7 @@
 """A chat model as it was published, in torch. This is for NVIDIA's GPUs, which OpenVINO lacks."""
 
 from collections.abc import Sequence
-from copy import copy
+from copy import copy, deepcopy
 from pathlib import Path
 
 import numpy as np
@@ -32,6 +32,19 @@ class TorchEngine:
         other = copy(self)
         other._cache = transformers.DynamicCache()
         return other
+
+    @torch.inference_mode()
+    def branches(self, count: int, kept: int, room: int) -> list["TorchEngine"]:
+        branches = [copy(self) for _ in range(count)]
+        for branch in branches:
+            branch._cache = deepcopy(self._cache)  # `logits` drops what lies past `kept`.
+        return branches
+
+    def step(
+        self, branches: Sequence["TorchEngine"], tokens: Sequence[int], starts: Sequence[int]
+    ) -> np.ndarray:
+        steps = zip(branches, tokens, starts, strict=True)
+        return np.concatenate([branch.logits([token], start, 1) for branch, token, start in steps])
 
 
 def on_gpu(name: str) -> TorchEngine | None:

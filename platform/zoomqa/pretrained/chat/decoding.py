@@ -1,12 +1,13 @@
-"""Greedy decoding that guesses ahead from the prompt (prompt lookup; Saxena 2023).
+"""Greedy decoding, in which a pass over eight tokens costs little more than one over a single one.
 
-A pass over eight tokens costs little more than one over a single token, and an answer is mostly
-copied. A guess is kept only as far as the model would have written it, so it changes no answer.
+An answer is mostly copied, so it is guessed ahead from the prompt (prompt lookup; Saxena 2023). A
+guess is kept only as far as the model would have written it, so it changes no answer. Replies that
+can't be guessed are written side by side.
 """
 
 from collections.abc import Container, Sequence
 from itertools import pairwise
-from typing import Protocol
+from typing import Protocol, Self
 
 import numpy as np
 from scipy.special import log_softmax
@@ -24,6 +25,14 @@ class Engine(Protocol):
 
     def fork(self) -> "Engine":
         """The same weights, with an empty cache of its own."""
+
+    def branches(self, count: int, kept: int, room: int) -> list[Self]:
+        """Forks that begin with the cache's first `kept` tokens, and can take `room` more."""
+
+    def step(
+        self, branches: Sequence[Self], tokens: Sequence[int], starts: Sequence[int]
+    ) -> np.ndarray:
+        """Gives each of some sibling branches one token. Shape: (branches, vocabulary)."""
 
 
 def predictions(engine: Engine, tokens: Sequence[int], start: int, last: int = 1) -> np.ndarray:
@@ -53,6 +62,31 @@ def continued(
             if reply[-1] != guessed or reply[-1] in stops:
                 break
     return reply, scores
+
+
+def side_by_side(
+    engine: Engine, prompts: Sequence[Sequence[int]], start: int, stops: Container[int], most: int
+) -> list[tuple[list[int], list[float]]]:
+    """A reply to each prompt, and the log-probability of each of its tokens.
+
+    Each prompt follows the cache's first `start` tokens.
+    """
+    branches = engine.branches(len(prompts), start, max(map(len, prompts)) + most)
+    replies: list[list[int]] = [[] for _ in prompts]
+    scores: list[list[float]] = [[] for _ in prompts]
+    going = list(range(len(prompts)))
+    rows = np.concatenate([predictions(branches[n], prompts[n], start) for n in going])
+    for length in until_cancelled(range(1, most + 1)):
+        for number, row in zip(going, rows, strict=True):
+            replies[number].append(int(row.argmax()))
+            scores[number].append(float(row.max()))
+        going = [number for number in going if replies[number][-1] not in stops]
+        if not going or length == most:
+            break
+        tokens = [replies[number][-1] for number in going]
+        starts = [start + len(prompts[number]) + length - 1 for number in going]
+        rows = log_softmax(engine.step([branches[n] for n in going], tokens, starts), axis=1)
+    return list(zip(replies, scores, strict=True))
 
 
 def _guess(tokens: list[int]) -> list[int]:
