@@ -10,6 +10,7 @@ import torch
 import transformers
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.special import log_softmax
 
 from serving import wait_until
 from support import SMALL_CHAT_MODEL, addresses_used
@@ -18,7 +19,7 @@ from zoomqa.pretrained import hub
 from zoomqa.pretrained.chat import ARCHITECTURES, ChatModel, decoding
 from zoomqa.pretrained.chat.cpu import CpuEngine
 from zoomqa.pretrained.chat.cuda import TorchEngine
-from zoomqa.pretrained.chat.decoding import continued, predictions
+from zoomqa.pretrained.chat.decoding import continued, predictions, side_by_side
 from zoomqa.pretrained.chat.export import export
 from zoomqa.readers import load_reader
 
@@ -41,7 +42,9 @@ PECULIAR = {
 
 @pytest.mark.slow
 @pytest.mark.parametrize("architecture", ARCHITECTURES)
-def test_both_engines_agree_with_transformers_after_going_back(architecture, tmp_path, monkeypatch):
+def test_both_engines_agree_with_transformers_going_back_and_branching(
+    architecture, tmp_path, monkeypatch
+):
     torch.manual_seed(0)
     config = transformers.AutoConfig.for_model(
         architecture, **SHAPE, **PECULIAR.get(architecture, {})
@@ -52,10 +55,20 @@ def test_both_engines_agree_with_transformers_after_going_back(architecture, tmp
     tokens = np.random.default_rng(0).integers(3, 96, 90).tolist()
     with torch.no_grad():
         expected = model(torch.tensor([tokens])).logits[0, -5:].log_softmax(-1).numpy()
+        # Each leaves `tokens` within a page of the cache, and they end on different pages.
+        endings = [[9, 8], [5] * 30, [4] * 24 + [6]]
+        ends = [model(torch.tensor([tokens[:40] + each])).logits[0, -1] for each in endings]
+        branched = torch.stack(ends).log_softmax(-1).numpy()
     monkeypatch.setattr(decoding, "_PASS_TOKENS", 20)
     engines = CpuEngine(tmp_path / "converted", 1, 128), TorchEngine(source, "cpu", torch.float32)
     for engine, rounding in zip(engines, (0.1, 1e-4), strict=True):
         predictions(engine, tokens[:40] + [7] * 30, 0)
+        branches = engine.branches(len(endings), 40, 30)
+        for branch, ending in zip(branches, endings, strict=True):
+            predictions(branch, ending[:-1], 40)
+        places = [39 + len(each) for each in endings]
+        stepped = log_softmax(engine.step(branches, [each[-1] for each in endings], places), axis=1)
+        assert np.abs(stepped - branched).mean(axis=1).max() < rounding * branched.std()
         found = predictions(engine, tokens[40:], 40, 5)
         assert np.abs(found - expected).mean() < rounding * expected.std()
 
@@ -71,6 +84,17 @@ class Counting:
         places = range(len(self.held) - last, len(self.held))
         return np.eye(5)[[(self.held[at] + 2 * self.held[at - 1] + 1) % 5 for at in places]]
 
+    def branches(self, count, kept, room):
+        branches = [Counting() for _ in range(count)]
+        for branch in branches:
+            branch.held = self.held[:kept]
+        return branches
+
+    def step(self, branches, tokens, starts):
+        self.passes += 1
+        steps = zip(branches, tokens, starts, strict=True)
+        return np.concatenate([branch.logits([token], start, 1) for branch, token, start in steps])
+
 
 @given(st.lists(st.integers(0, 4), min_size=1, max_size=40), st.integers(0, 4), st.integers(0, 5))
 def test_guessing_ahead_changes_no_reply(prompt, first, stop):
@@ -81,6 +105,25 @@ def test_guessing_ahead_changes_no_reply(prompt, first, stop):
     reply, scores = continued(engine, prompt, 0, first, [stop], 20)
     assert reply[:20] == expected[len(prompt) :]
     assert len(scores) == len(reply) - 1
+
+
+@given(
+    st.lists(st.lists(st.integers(0, 4), min_size=1, max_size=6), min_size=1, max_size=5),
+    st.integers(0, 5),
+)
+def test_replies_side_by_side_are_as_alone_and_take_the_passes_of_the_longest(prompts, stop):
+    opening, expected = [3, 1], []
+    for prompt in prompts:
+        text, reply = [*opening, *prompt], []
+        while stop not in reply and len(reply) < 8:
+            reply.append((text[-1] + 2 * text[-2] + 1) % 5)
+            text.append(reply[-1])
+        expected.append(reply)
+    predictions(engine := Counting(), [*opening, 4, 4], 0)
+    replies, scores = zip(*side_by_side(engine, prompts, len(opening), [stop], 8), strict=True)
+    assert list(replies) == expected
+    assert [*map(len, scores)] == [*map(len, expected)]
+    assert engine.passes == max(map(len, expected))
 
 
 def test_a_reply_that_is_copied_takes_few_passes():

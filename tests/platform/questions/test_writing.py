@@ -9,16 +9,17 @@ import threading
 import docx
 import pytest
 
-from support import ZOOMQA, write_lines
+from support import SMALL_CHAT_MODEL, ZOOMQA, write_lines
 from writer import FILLER, Writer, good_questions, write_documents
-from zoomqa import Document, load_dataset
+from zoomqa import Document, ZoomQA, load_dataset
 from zoomqa.data.examples import Example
 from zoomqa.data.written import save_written
 from zoomqa.documents.reading.sources import read_documents
+from zoomqa.documents.splitting.passage import Passage
 from zoomqa.questions.passages import spread_passages
 from zoomqa.questions.prompt import pairs_in
 from zoomqa.questions.tally import Tally
-from zoomqa.questions.writing import Question, Written, fault_of
+from zoomqa.questions.writing import Job, Question, Written, fault_of, write_about
 
 
 @pytest.fixture
@@ -162,6 +163,17 @@ def test_a_killed_run_goes_on_and_asks_nothing_twice(zoomqa, folder, tmp_path):
         zoomqa(*command, tmp_path / "whole")
     assert written(tmp_path / "set") == written(tmp_path / "whole")
     assert not list((tmp_path / "set").glob(".*"))
+
+
+@pytest.mark.slow
+def test_a_passage_that_is_too_long_costs_those_beside_it_nothing():
+    qa = ZoomQA(reader=SMALL_CHAT_MODEL, selector="bm25")
+    short = Passage.whole(Document("note", FILLER)).regions()
+    jobs = [Job("first", short, None), Job("long", short * 200, None), Job("last", short[1:], None)]
+    refused = {
+        each.key: each.questions[0].fault == "passage refused" for each in write_about(qa, jobs)
+    }
+    assert refused == {"first": False, "long": True, "last": False}
 
 
 def test_ray_data_writes_the_same_questions(ray_cluster, zoomqa, folder, tmp_path):
