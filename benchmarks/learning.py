@@ -19,23 +19,28 @@ import shutil
 import subprocess
 import sys
 import time
+from collections import defaultdict
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
 from zoomqa import ZoomQA, load_dataset
-from zoomqa.data.examples import spread
+from zoomqa.data.examples import Example, spread
 from zoomqa.data.written import QUESTIONS
 from zoomqa.metrics.confidence import is_right
 from zoomqa.metrics.intervals import estimate
+from zoomqa.metrics.rouge import rouge
 from zoomqa.readers import load_reader
-from zoomqa.recipes.gain import JournalledReader, Paired, Reply, compared_picks, scores_of
+from zoomqa.recipes.confidence import with_other_documents
+from zoomqa.recipes.gain import JournalledReader, Paired, Reply, compared_picks
 from zoomqa.reviews.journal import opened_journal
 from zoomqa.settings import CHAT, FAST
 from zoomqa.settings.saved import MANIFEST, READER, SavedModel
 
 SCRIPTS = Path(__file__).parents[1] / "scripts"
 UNSEEN = ("covidqa", "tatqa")
+SWAPPED = 100  # Questions that are also asked of another document.
 
 
 def zoomqa(*arguments: object) -> None:
@@ -76,10 +81,27 @@ def learn(options: argparse.Namespace, out: Path) -> None:
     examples = spread(load_dataset(options.data / options.name / "val"), options.scored)
     for name, figure in compared_picks(start, model, examples).items():
         print(f"{name}: {figure}", flush=True)
-    # The second shows how much of the gain is only a change in what is withheld.
-    for name, least in (("ROUGE-L, fast reader", None), ("the same, withholding nothing", 0)):
-        answering = (ZoomQA(each, reader=FAST, min_confidence=least) for each in (start, model))
-        print(f"{name}: {Paired(*(scores_of(qa, examples) for qa in answering))}", flush=True)
+    report_fast_readers(start, model, examples)
+
+
+def report_fast_readers(start: Path, model: Path, examples: Sequence[Example]) -> None:
+    before, after = (fast_scores(each, examples) for each in (start, model))
+    for name in before:
+        print(f"{name}: {Paired(np.array(before[name]), np.array(after[name]))}", flush=True)
+
+
+def fast_scores(model: Path, examples: Sequence[Example]) -> dict[str, list[float]]:
+    """Each model has its own threshold, so ROUGE-L alone would favour the one that refuses less."""
+    qa, scores = ZoomQA(model, reader=FAST), defaultdict[str, list[float]](list)
+    for answer, example in zip(qa.predict(examples), examples, strict=True):
+        given, references = answer.answer or "", example.answers
+        written = given or answer.withheld or ""
+        scores["ROUGE-L, fast reader"].append(rouge(given, references)["rougeL"])
+        scores["the same, withholding nothing"].append(rouge(written, references)["rougeL"])
+        scores["wrong, %"].append(float(bool(given) and not is_right(given, references)))
+    elsewhere = qa.predict(spread(with_other_documents(examples), SWAPPED))
+    scores["refused if asked of another document, %"] = [float(not a.answer) for a in elsewhere]
+    return scores
 
 
 def trust(options: argparse.Namespace, out: Path) -> None:
