@@ -3,6 +3,7 @@
 import mmap
 from collections.abc import Sequence
 from copy import copy
+from math import prod
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -23,6 +24,22 @@ class _Run(NamedTuple):
     blocks: np.ndarray
 
 
+class _Cache:
+    """A request, with the pages of each layer's keys and values.
+
+    They are mapped, so that they take memory only once they are written to. The heap would hand
+    each new cache the pages that earlier ones had used.
+    """
+
+    def __init__(self, model: Any, blocks: int) -> None:
+        self.request, self.pages = model.create_infer_request(), list[np.ndarray]()
+        for port in (port for port in model.inputs if "_cache." in port.any_name):
+            shape = [blocks, *(size.get_length() for size in list(port.partial_shape)[1:])]
+            memory = mmap.mmap(-1, port.element_type.size * prod(shape), access=mmap.ACCESS_COPY)
+            self.pages.append(pages := np.frombuffer(memory, np.uint8).reshape(blocks, -1))
+            self.request.set_tensor(port, openvino.Tensor(pages, shape, port.element_type))
+
+
 class CpuEngine:
     def __init__(self, folder: Path, threads: int, capacity: int) -> None:
         with (folder / GRAPH).with_suffix(".bin").open("rb") as file:
@@ -39,60 +56,47 @@ class CpuEngine:
             "ENABLE_CPU_PINNING": False,  # Every replica would take the same cores.
         }
         self._model = core.compile_model(graph, "CPU", options)
-        self._caches = [port for port in self._model.inputs if "_cache." in port.any_name]
-        self._blocks = np.arange(_blocks_for(capacity))  # Its own pages of the request's cache.
-        self._request = self._new_request(len(self._blocks))
+        self._blocks = np.arange(_blocks_for(capacity))  # Its own pages of the cache.
+        self._cache = _Cache(self._model, len(self._blocks))
         self._pack_weights()
 
     def logits(self, tokens: Sequence[int], start: int, last: int) -> np.ndarray:
-        return self._request.infer(_inputs([_Run(tokens, start, self._blocks)], last))[0][0]
+        return self._cache.request.infer(_inputs([_Run(tokens, start, self._blocks)], last))[0][0]
 
     def fork(self) -> "CpuEngine":
-        return self._with(self._new_request(len(self._blocks)), np.arange(len(self._blocks)))
+        return self._with(_Cache(self._model, len(self._blocks)), np.arange(len(self._blocks)))
 
     def branches(self, count: int, kept: int, room: int) -> list["CpuEngine"]:
-        """They share one request, so that one pass serves all, and the pages that are full."""
+        """They lie in one cache, so that one pass serves all, and share the pages that are full."""
         tables = np.arange(count * _blocks_for(kept + room)).reshape(count, -1)
         tables[:, : kept // _BLOCK_TOKENS] = np.arange(kept // _BLOCK_TOKENS)
-        request, begun = self._new_request(tables.size), _blocks_for(kept)
-        for port in self._caches:
-            pages = self._request.get_tensor(port).data[self._blocks[:begun]]
-            request.get_tensor(port).data[tables[:, :begun]] = pages
-        return [self._with(request, blocks) for blocks in tables]
+        cache, begun = _Cache(self._model, tables.size), _blocks_for(kept)
+        for new, own in zip(cache.pages, self._cache.pages, strict=True):
+            new[tables[:, :begun]] = own[self._blocks[:begun]]
+        return [self._with(cache, blocks) for blocks in tables]
 
     def step(
         self, branches: Sequence["CpuEngine"], tokens: Sequence[int], starts: Sequence[int]
     ) -> np.ndarray:
         steps = zip(branches, tokens, starts, strict=True)
         runs = [_Run([token], start, branch._blocks) for branch, token, start in steps]
-        return branches[0]._request.infer(_inputs(runs, 1))[0][0]
+        return branches[0]._cache.request.infer(_inputs(runs, 1))[0][0]
 
-    def _with(self, request: Any, blocks: np.ndarray) -> "CpuEngine":
+    def _with(self, cache: _Cache, blocks: np.ndarray) -> "CpuEngine":
         other = copy(self)
-        other._request, other._blocks = request, blocks
+        other._cache, other._blocks = cache, blocks
         return other
-
-    def _new_request(self, blocks: int) -> Any:
-        request = self._model.create_infer_request()
-        for port in self._caches:
-            request.set_tensor(port, _pages(port, blocks))
-        return request
 
     def _pack_weights(self) -> None:
         """The first pass copies the weights into its own layout. The file's pages are let go as it
         works, or the model would be in memory twice."""
-        self._request.start_async(_inputs([_Run([0] * _BLOCK_TOKENS, 0, self._blocks)], 1))
+        request = self._cache.request
+        request.start_async(_inputs([_Run([0] * _BLOCK_TOKENS, 0, self._blocks)], 1))
         is_done = False
         while not is_done:
-            is_done = self._request.wait_for(_RELEASE_MILLISECONDS)
+            is_done = request.wait_for(_RELEASE_MILLISECONDS)
             if hasattr(mmap, "MADV_DONTNEED"):  # Not on Windows.
                 self._file.madvise(mmap.MADV_DONTNEED)
-
-
-def _pages(port: Any, count: int) -> Any:
-    """They take memory only once they are written to."""
-    page = [size.get_length() for size in list(port.partial_shape)[1:]]
-    return openvino.Tensor(port.element_type, [count, *page])
 
 
 def _blocks_for(tokens: int) -> int:
