@@ -17,6 +17,7 @@ from zoomqa.pipeline.api import ZoomQA
 from zoomqa.questions.api import check_writer, documents_in, write_questions
 from zoomqa.readers import class_of, is_endpoint, load_reader
 from zoomqa.readers.chat import ChatReader
+from zoomqa.readers.prompts import Prompts
 from zoomqa.recipes import recipe_for
 from zoomqa.recipes.base import Recipe, TrainingJob
 from zoomqa.recipes.confidence import fit_confidence
@@ -32,7 +33,8 @@ from zoomqa.settings import (
     ReaderSettings,
     SelectorSettings,
 )
-from zoomqa.settings.saved import READER, SavedModel
+from zoomqa.settings.saved import READER, SHIPPED, SavedModel
+from zoomqa.training.calibration import adapted
 from zoomqa.training.examples import load_examples
 from zoomqa.training.finetuning import pretrained_name
 from zoomqa.training.run import Run, fingerprint, saved_settings
@@ -143,7 +145,12 @@ class AllRecipe(Recipe):
             logger.info("fitting the fast reader's confidence")
             calibration = self._confidence.with_changes(model=str(folder), reader=FAST)
             fit_confidence(calibration, splits.val, fitted.parent, job.index)
-        shutil.copyfile(fitted, folder / READER / confidence.FILE)
+        scorers = confidence.load_calibration(fitted.parent)
+        # The shipped one is for a reader that can refuse, and `withheld` for a fit's own weights.
+        if Prompts.of(str(folder / READER)).refusal and "withheld" not in self.settings.confidence:
+            questions = min(len(splits.val), self._confidence.questions)
+            scorers = adapted(confidence.load_calibration(SHIPPED / FAST), scorers, questions)
+        confidence.save_calibration(scorers, folder / READER)
         return model
 
     def _report(self, splits: Splits, job: TrainingJob) -> str:

@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
 
 from zoomqa.core.errors import ZoomQAError
-from zoomqa.pipeline.confidence import BIAS, Features, Scorer
+from zoomqa.pipeline.confidence import BIAS, Features, Scorer, scorer_for
 from zoomqa.pipeline.features import (
     OF_DOUBT,
     OF_LIKELIHOOD,
@@ -21,6 +21,7 @@ from zoomqa.pipeline.features import (
 
 FOREIGN_SHARE = 0.1  # As if one question in eleven were asked of the wrong document.
 _INVERSE_PENALTY = 0.1
+_PRIOR_QUESTIONS = 60  # A fit to so many counts as much as the calibration that it adapts.
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,29 @@ def fit_scorers(outcomes: Outcomes, withheld: float) -> list[Scorer]:
     others = filter(None, [*outcomes.unanswerable, *outcomes.foreign])
     names = set(answered[0]).intersection(*answered, *others) - {BIAS}
     return [_fit(outcomes, each, withheld) for each in dict.fromkeys(_subsets(names))]
+
+
+def adapted(priors: Sequence[Scorer], fitted: Sequence[Scorer], questions: int) -> list[Scorer]:
+    """Each prior, moved towards a fit to so many questions, and with its own threshold.
+
+    Alone, a fit to a few dozen tells right from wrong less well, and withholds far too much. The
+    priors that have a policy's features are left out, as they suit no other policy.
+    """
+    share, scorers = questions / (questions + _PRIOR_QUESTIONS), []
+    for prior in priors:
+        if not any(name.startswith(OF_THE_POLICY) for name in prior.needs):
+            own = scorer_for(dict.fromkeys(prior.needs | WARNING_SIGNS, 0), fitted) or prior
+            answerable = _between(prior.answerable, own.answerable, share)
+            right = _between(prior.right, own.right, share)
+            scorers.append(Scorer(answerable, right, prior.threshold))
+    return scorers
+
+
+def _between(first: Features, second: Features, share: float) -> Features:
+    return {
+        name: round((1 - share) * first.get(name, 0) + share * second.get(name, 0), 4)
+        for name in {**first, **second}
+    }
 
 
 def _subsets(names: set[str]) -> Iterator[tuple[str, ...]]:

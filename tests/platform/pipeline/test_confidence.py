@@ -8,9 +8,9 @@ from zoomqa import Document, ZoomQA
 from zoomqa.data.datasets import write_dataset
 from zoomqa.data.examples import Example
 from zoomqa.metrics.confidence import auroc, calibration_error, is_right
-from zoomqa.pipeline.confidence import load_calibration
+from zoomqa.pipeline.confidence import Scorer, load_calibration
 from zoomqa.settings.saved import SavedModel
-from zoomqa.training.calibration import Outcomes, fit_scorers
+from zoomqa.training.calibration import Outcomes, adapted, fit_scorers
 
 UNRELATED = "Why does yeast make bread dough rise?"
 
@@ -127,3 +127,17 @@ def test_calibrating_tells_a_models_own_documents_from_others(tmp_path, zoomqa, 
     assert SavedModel.load(tmp_path / "wary").reader == SMALL_READER
     assert load_calibration(tmp_path / "wary")[0].threshold > 0.5
     assert ZoomQA(tmp_path / "wary").ask("Who sold the piano?", note).answer is None
+
+
+def test_a_fit_moves_a_calibration_by_as_much_as_its_questions_are_worth():
+    priors = [
+        Scorer({"bias": 9, "best_score": 9}, {"bias": 9}, 0.9),
+        Scorer({"bias": 4, "doubt": -4}, {"bias": 0, "cause_unstated": -4}, 0.3),
+    ]
+    fitted = [
+        Scorer({"bias": 7, "best_score": 7}, {"bias": 7}, 0.7),
+        Scorer({"bias": 0, "doubt": -8, "invented": -4}, {"bias": 4}, 0.5),
+    ]
+    assert adapted(priors, fitted, 180) == [
+        Scorer({"bias": 1, "doubt": -7, "invented": -3}, {"bias": 3, "cause_unstated": -1}, 0.3)
+    ]

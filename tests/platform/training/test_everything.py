@@ -13,13 +13,13 @@ from writer import Writer, write_documents
 from zoomqa import Document, ZoomQA, ZoomQAError, load_dataset
 from zoomqa.data.splits import split
 from zoomqa.data.written import save_written
+from zoomqa.pipeline.confidence import load_calibration
 from zoomqa.recipes import everything
 from zoomqa.recipes.base import TrainingJob
 from zoomqa.recipes.gain import Paired
 from zoomqa.recipes.model import ModelRecipe
 from zoomqa.settings import AllSettings, SelectorSettings
-from zoomqa.settings.saved import SavedModel
-from zoomqa.training.calibration import fit_scorers
+from zoomqa.settings.saved import SHIPPED, SavedModel
 from zoomqa.training.run import saved_history
 
 
@@ -116,10 +116,6 @@ def test_a_trained_selector_picks_as_its_start_does_unless_told_otherwise():
 def test_from_documents_alone_it_learns_the_writers_answers_and_reports_as_eval_would(
     ray_cluster, zoomqa, tmp_path, monkeypatch
 ):
-    def without_threshold(*arguments):  # One that is fitted to eight answers withholds by chance.
-        return [replace(scorer, threshold=0) for scorer in fit_scorers(*arguments)]
-
-    monkeypatch.setattr("zoomqa.recipes.confidence.fit_scorers", without_threshold)
     monkeypatch.setattr(everything, "_FEWEST_TO_CALIBRATE", 8)
     folder = write_documents(tmp_path / "documents", 8, {"pump": "cellar", "crane": "yard"})
     out, writer = folder / "model", Writer()
@@ -143,7 +139,9 @@ def test_from_documents_alone_it_learns_the_writers_answers_and_reports_as_eval_
         after = float(re.search(r"ROUGE-L, fast reader +([\d.]+)", printed)[1])
         report = json.loads(zoomqa("eval", table, "--json", "--model", out, "--reader", "fast")[1])
         assert report["metrics"]["rougeL"]["value"] == pytest.approx(after, abs=0.06)
-        assert (out / "reader" / "confidence.json").exists()
+        own, shipped = (load_calibration(each) for each in (out / "reader", SHIPPED / "fast"))
+        assert own[0] not in shipped
+        assert own[0].threshold == shipped[1].threshold
         answers = ZoomQA(out, reader="fast").predict(test[:4])
         assert any("book says" in (each.answer or "") for each in answers)
 
