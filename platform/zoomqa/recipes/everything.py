@@ -3,6 +3,7 @@
 import logging
 import shutil
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import ClassVar
 
@@ -20,7 +21,7 @@ from zoomqa.readers.chat import ChatReader
 from zoomqa.readers.prompts import Prompts
 from zoomqa.recipes import recipe_for
 from zoomqa.recipes.base import Recipe, TrainingJob
-from zoomqa.recipes.confidence import fit_confidence
+from zoomqa.recipes.confidence import fit_confidence, with_other_documents
 from zoomqa.recipes.gain import JournalledReader, Paired, Reply, advice, compared_picks, scores_of
 from zoomqa.reviews.journal import opened_journal
 from zoomqa.settings import (
@@ -181,7 +182,11 @@ class AllRecipe(Recipe):
         gain = figures["ROUGE-L, fast reader"] = Paired(scores_of(old, test), scores_of(new, test))
         is_better = gain.is_better
         # A reader can gain by never refusing, so those that have no answer can overrule the gain.
-        if unanswerable := [example for example in examples if not example.answers]:
+        # Few are written, so the others are also asked of a document that they are not about.
+        unanswerable = [example for example in examples if not example.answers]
+        if len(documents_of(test)) > 1:
+            unanswerable += [replace(each, answers=()) for each in with_other_documents(test)]
+        if unanswerable:
             refused = Paired(scores_of(old, unanswerable), scores_of(new, unanswerable))
             figures["refusals, fast reader"] = refused
             is_better = is_better and not refused.is_worse

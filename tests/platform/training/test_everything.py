@@ -76,6 +76,8 @@ def test_a_fast_reader_that_gains_by_never_refusing_is_not_recommended(monkeypat
     monkeypatch.setattr(everything, "scores_of", scores_of)
     recipe = everything.AllRecipe(AllSettings(selector={"reader": "fast"}))
     examples, job = toy.examples(12), TrainingJob("", "", tmp_path)
+    assert recipe._compared(examples, job)[1] == []  # Asked of each other's documents.
+    examples = [replace(each, document=examples[0].document) for each in examples]
     assert recipe._compared(examples, job)[1] == ["fast"]
     unanswerable = [replace(example, answers=()) for example in examples]
     assert recipe._compared([*examples, *unanswerable], job)[1] == []
@@ -135,6 +137,7 @@ def test_from_documents_alone_it_learns_the_writers_answers_and_reports_as_eval_
         assert printed.endswith(f"Use it with --model {out} --reader fast\n")
 
         test = split(load_dataset(out / "questions", unanswerable=True), [], 0.25, 0.4).test
+        assert re.search(rf"refusals, fast reader .* on {len(test)} questions", printed)
         save_written(table := tmp_path / "test", test, reader, {})
         after = float(re.search(r"ROUGE-L, fast reader +([\d.]+)", printed)[1])
         report = json.loads(zoomqa("eval", table, "--json", "--model", out, "--reader", "fast")[1])
