@@ -3,7 +3,7 @@
 import math
 
 from zoomqa.core.answer import Reading
-from zoomqa.pipeline.confidence import BIAS, Features
+from zoomqa.pipeline.confidence import BIAS, Features, Scorer
 from zoomqa.pipeline.grounding import is_grounded, missing_codes
 from zoomqa.text.languages import is_foreign
 from zoomqa.text.questions import asks_for_cause, is_yes_or_no, states_cause, verdict_of
@@ -25,6 +25,11 @@ WARNING_SIGNS = frozenset(
 
 _FLOOR = 1e-3
 _MOST_LOG_ODDS = 12
+
+
+def needs_policy(scorer: Scorer) -> bool:
+    """If so, it suits only the policy that it was fitted to."""
+    return any(name.startswith(OF_THE_POLICY) for name in scorer.needs)
 
 
 def reader_features(reading: Reading) -> Features:

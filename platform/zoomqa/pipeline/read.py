@@ -15,7 +15,7 @@ from zoomqa.pipeline.causes import shown
 from zoomqa.pipeline.confidence import Features, Scorer, load_calibration, scorer_for
 from zoomqa.pipeline.definitions import with_definition
 from zoomqa.pipeline.disagreement import conflicting_region, differ, outcome
-from zoomqa.pipeline.features import OF_THE_ANSWER, OF_THE_POLICY, reader_features, text_features
+from zoomqa.pipeline.features import OF_THE_ANSWER, needs_policy, reader_features, text_features
 from zoomqa.pipeline.select import Candidate, Selection
 from zoomqa.pipeline.support import marked, support_of
 from zoomqa.pipeline.versions.cues import without_version_date
@@ -246,14 +246,8 @@ def _own_scorers(model: SavedModel, reader: str | Reader | None) -> list[Scorer]
 
 
 def _shipped_scorers(model: SavedModel, reader: Reader) -> list[Scorer]:
-    """Those that have a policy's features were fitted to the shipped policy, and suit no other."""
     scorers = (each for name in reader.calibrations for each in load_calibration(SHIPPED / name))
-    return [
-        scorer
-        for scorer in scorers
-        if model.folder == DEFAULT_MODEL
-        or not any(name.startswith(OF_THE_POLICY) for name in scorer.needs)
-    ]
+    return [each for each in scorers if model.folder == DEFAULT_MODEL or not needs_policy(each)]
 
 
 def _is_another_row(draft: Draft, best: Draft, selection: Selection) -> bool:

@@ -17,6 +17,7 @@ from zoomqa.pipeline.features import (
     OF_THE_ANSWER,
     OF_THE_POLICY,
     WARNING_SIGNS,
+    needs_policy,
 )
 
 FOREIGN_SHARE = 0.1  # As if one question in eleven were asked of the wrong document.
@@ -47,12 +48,11 @@ def fit_scorers(outcomes: Outcomes, withheld: float) -> list[Scorer]:
 def adapted(priors: Sequence[Scorer], fitted: Sequence[Scorer], questions: int) -> list[Scorer]:
     """Each prior, moved towards a fit to so many questions, and with its own threshold.
 
-    Alone, a fit to a few dozen tells right from wrong less well, and withholds far too much. The
-    priors that have a policy's features are left out, as they suit no other policy.
+    Alone, a fit to a few dozen tells right from wrong less well, and withholds far too much.
     """
     share, scorers = questions / (questions + _PRIOR_QUESTIONS), []
     for prior in priors:
-        if not any(name.startswith(OF_THE_POLICY) for name in prior.needs):
+        if not needs_policy(prior):
             own = scorer_for(dict.fromkeys(prior.needs | WARNING_SIGNS, 0), fitted) or prior
             answerable = _between(prior.answerable, own.answerable, share)
             right = _between(prior.right, own.right, share)
