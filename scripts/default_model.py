@@ -212,7 +212,7 @@ def confidence(data: Data, out: Path) -> None:
 
 def chat(data: Data, out: Path) -> None:
     examples = [*data.offices(out.parent), *data.train(CHAT_STORIES, held_out=True)]
-    ship_calibration(CHAT, examples, out, withheld=0.04)
+    ship_calibration(CHAT, examples, out, withheld=0.03)
 
 
 def large(data: Data, out: Path) -> None:

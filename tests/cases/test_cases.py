@@ -117,3 +117,9 @@ def test_the_pages_sample_rests_on_the_sentence_that_answers(default_model):
 )
 def test_the_fast_reader_answers(fast_model, case):
     assert_right(answer_to(case, fast_model, UNSURE_WITH_THE_FAST_READER), case)
+
+
+def test_the_default_reader_verifies_a_paraphrase_and_not_a_similar_thing(default_model):
+    verify, support = default_model.reader.verify, "Guests pay $12 a day for a locker."
+    assert verify("What does a visitor's locker cost?", "$12 a day", support) > 0
+    assert verify("What does a visitor's parking space cost?", "$12 a day", support) < 0

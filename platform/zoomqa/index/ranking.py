@@ -7,11 +7,11 @@ import regex
 
 from zoomqa.index.records import title_of
 from zoomqa.index.store import Hit
+from zoomqa.text.questions import names_in
 from zoomqa.text.words import FUNCTION_WORDS, stem
 
 CANDIDATES = 100  # Windows that are ranked again.
 
-_NAME = regex.compile(r"\b(?<![.?!]\s+|^\s*)[\p{Lu}\d]\w+")  # Not at the start of a sentence.
 _WORD = regex.compile(r"[\p{L}\p{N}]+")
 _NAME_WORTH = 0.25
 _POWER = 7  # So high that a document's best window decides, and the others add a little.
@@ -21,7 +21,7 @@ _LEAST_SHARE = 0.75  # Of the best document's score.
 
 def named_first(question: str, hits: Sequence[Hit]) -> list[Hit]:
     """A name in the question favours the files of that name over those that only mention it."""
-    names = _stems(" ".join(_NAME.findall(question)))
+    names = _stems(" ".join(names_in(question)))
     shared = {
         id_: len(names & _stems(title_of(id_, {})))
         for id_ in {hit.body["document_id"] for hit in hits}

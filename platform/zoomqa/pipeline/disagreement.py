@@ -1,6 +1,7 @@
 """Where another document of the evidence says something else of the same thing."""
 
 from collections.abc import Sequence
+from pathlib import PurePath
 from typing import Literal
 
 import regex
@@ -11,7 +12,7 @@ from zoomqa.documents.showing.context import searchable, statement
 from zoomqa.documents.splitting.regions import Region
 from zoomqa.pipeline.versions.comparing import have_other_scopes, is_later, is_newer
 from zoomqa.pipeline.versions.cues import version_cues
-from zoomqa.text.questions import verdict_of
+from zoomqa.text.questions import names_in, verdict_of
 from zoomqa.text.words import content_terms
 
 Outcome = Literal["stands", "gives way", "disagree"]
@@ -52,6 +53,15 @@ def conflicting_region(
             close[region] = (outcome(question, support, region) == "gives way", shared)
     rivals = [r for r in close if outcome(question, support, r) != "stands"]
     return max(rivals, key=close.__getitem__, default=None)
+
+
+def named_instead(question: str, support: Region, regions: Sequence[Region]) -> str | None:
+    """A document whose title has a name that was asked about, where the support's has none."""
+    names = set(content_terms(" ".join(names_in(question)))) - _ANYONE
+    best = max(regions, key=lambda region: len(names & _terms_of_title(region)))
+    if not names & _terms_of_title(best) or names & _terms_of_title(support):
+        return None
+    return None if names & _terms_of_document(support, regions) else best.document_id
 
 
 def outcome(question: str, support: Region, rival: Region) -> Outcome:
@@ -113,6 +123,10 @@ def _terms_of_document(region: Region, regions: Sequence[Region]) -> set[str]:
     own = [r for r in regions if r.document_id == region.document_id]
     texts = [edition.label, *(" ".join([*r.block.headings, searchable(r)]) for r in own)]
     return {*content_terms(" ".join(texts)), *edition.place, *edition.parties}
+
+
+def _terms_of_title(region: Region) -> frozenset[str]:
+    return terms_of(f"{region.edition.title} {PurePath(region.document_id).stem}")
 
 
 def _numbers(text: str) -> set[str]:

@@ -11,7 +11,7 @@ from zoomqa.text.words import content_terms, is_japanese
 
 # Not every reader or selector gives these, so a calibration has a scorer without each group.
 OF_LIKELIHOOD = frozenset({"reader", "first_token", "least_token"})
-OF_DOUBT = frozenset({"doubt", "doubt_log_odds", "log_doubt", "check"})
+OF_DOUBT = frozenset({"doubt", "doubt_log_odds", "log_doubt", "check", "verified"})
 OF_THE_ANSWER = frozenset(
     {"yes_or_no", "has_verdict", "says_no", "invented", "cause_echoes_question"}
     | {"answer_in_evidence", "answer_in_question", "answer_length"}
@@ -32,7 +32,7 @@ def needs_policy(scorer: Scorer) -> bool:
     return any(name.startswith(OF_THE_POLICY) for name in scorer.needs)
 
 
-def reader_features(reading: Reading) -> Features:
+def reader_features(reading: Reading, verified: float | None = None) -> Features:
     features = {
         "reader": math.log(max(reading.confidence, _FLOOR)),
         "doubt": reading.doubt,
@@ -40,11 +40,17 @@ def reader_features(reading: Reading) -> Features:
     }
     if tokens := reading.log_probabilities:
         features |= {"first_token": math.exp(tokens[0]), "least_token": math.exp(min(tokens))}
+    if verified is not None:
+        features["verified"] = _bounded(verified)
     if reading.check is not None:
-        features["check"] = max(min(reading.check, _MOST_LOG_ODDS), -_MOST_LOG_ODDS)
+        features["check"] = _bounded(reading.check)
         # A chat model's doubt still tells at one in ten thousand, far below the floor above.
         features["log_doubt"] = math.log(max(reading.doubt, math.exp(-_MOST_LOG_ODDS)))
     return features
+
+
+def _bounded(log_odds: float) -> float:
+    return max(min(log_odds, _MOST_LOG_ODDS), -_MOST_LOG_ODDS)
 
 
 def text_features(question: str, answer: str, context: str, support: str) -> Features:

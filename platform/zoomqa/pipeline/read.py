@@ -14,7 +14,7 @@ from zoomqa.documents.splitting.regions import Region
 from zoomqa.pipeline.causes import shown
 from zoomqa.pipeline.confidence import Features, Scorer, load_calibration, scorer_for
 from zoomqa.pipeline.definitions import with_definition
-from zoomqa.pipeline.disagreement import conflicting_region, differ, outcome
+from zoomqa.pipeline.disagreement import conflicting_region, differ, named_instead, outcome
 from zoomqa.pipeline.features import OF_THE_ANSWER, needs_policy, reader_features, text_features
 from zoomqa.pipeline.select import Candidate, Selection
 from zoomqa.pipeline.support import marked, support_of
@@ -97,7 +97,7 @@ class Answerer:
             [selection.causes for selection, _ in jobs],
         )
         return [
-            _draft(*job, context, reading, reader_features(reading))
+            _draft(*job, context, reading, self.reader)
             for job, context, reading in zip(jobs, contexts, readings, strict=True)
         ]
 
@@ -115,7 +115,8 @@ class Answerer:
         first, *others = drafts
         editions = (region.edition for region in first.candidate.regions)
         set_aside = list(dict.fromkeys(name for each in editions for name in each.set_aside))
-        best, sides = self._compared(selection, first)
+        named = self._of_named_document(selection, first)
+        best, sides = (named, []) if named else self._compared(selection, first)
         if not best.answer:
             withheld = first.reading.text or None
             return Answer(
@@ -147,6 +148,20 @@ class Answerer:
             disagreement=sides,
             set_aside=set_aside,
         )
+
+    def _of_named_document(self, selection: Selection, draft: Draft) -> Alternative | None:
+        """A reader that sees Bolt's rule beside Acme's may give it for Acme's, so it reads again.
+
+        None if that finds no answer, as the name may be a topic: "Zoom" is, in "May I use Zoom?".
+        """
+        if not draft.reading.text or self._must_quote(selection):
+            return None
+        candidate = draft.candidate
+        if not (named := named_instead(selection.question, draft.support[0], candidate.regions)):
+            return None
+        (again,) = self._read([(selection, candidate.of_document(named))])
+        own = self._weigh(again)
+        return replace(own, evidence=marked(candidate, again.support)) if own.answer else None
 
     def _compared(
         self, selection: Selection, draft: Draft
@@ -203,8 +218,9 @@ class Answerer:
 
 
 def _draft(
-    selection: Selection, candidate: Candidate, context: str, reading: Reading, of_reader: Features
+    selection: Selection, candidate: Candidate, context: str, reading: Reading, by: Reader | None
 ) -> Draft:
+    """A quotation is `by` no reader."""
     question, answer = selection.question, reading.text
     support, span = support_of(candidate, question, answer)
     near = " ".join(map(searchable, support))
@@ -212,8 +228,10 @@ def _draft(
     if support and support[0].edition.set_aside:
         label = labels_of(support)[support[0].document_id]
         context, near = f"{context} {label}", f"{near} {label}"
-    of_text = text_features(question, answer, context, near)
-    return Draft(reading, candidate, support, span, {**of_text, **of_reader, **selection.support})
+    features = {**text_features(question, answer, context, near), **selection.support}
+    if by:
+        features |= reader_features(reading, by.verify(question, answer, near) if answer else None)
+    return Draft(reading, candidate, support, span, features)
 
 
 def _sources(*regions: Region) -> list[str]:
@@ -227,7 +245,7 @@ def _quotation(selection: Selection, candidate: Candidate) -> Draft:
     # A policy's scores are probabilities already, and BM25's are not.
     reading = Reading(candidate.best.plain, max(scores) / max(sum(scores), 1))
     context = join_regions(map(searchable, candidate.regions))
-    draft = _draft(selection, candidate, context, reading, {})
+    draft = _draft(selection, candidate, context, reading, None)
     # A quotation is always in the evidence, which says nothing of whether it answers.
     return replace(
         draft, features={n: v for n, v in draft.features.items() if n not in OF_THE_ANSWER}

@@ -44,6 +44,10 @@ class Reader(ABC):
     def perform_each(self, task: Task, texts: Sequence[str]) -> Sequence[Reading | None]:
         return [self.perform(task, text) for text in texts]
 
+    def verify(self, question: str, answer: str, support: str) -> float | None:
+        """The log-odds that `support` alone gives this answer. None if it can't judge that."""
+        return None
+
     def warm_up(self) -> None:  # noqa: B027 (optional to override)
         """Loads whatever would otherwise wait for the first question."""
 

@@ -15,6 +15,7 @@ from zoomqa.pretrained.chat.decoding import Engine, continued, predictions, side
 from zoomqa.readers.base import Task
 from zoomqa.readers.chat import REFUSED, ChatReader, performed, reading_of
 from zoomqa.readers.instructions import ANSWERING, CHECK, REFUSAL, turn
+from zoomqa.readers.verifying import VERIFYING, claim
 
 _WINDOW_TOKENS = 2500
 _RESERVED_TOKENS = 256  # For the reply, the check and the template's marks.
@@ -38,6 +39,7 @@ class LocalReader(ChatReader):
     def warm_up(self) -> None:
         with self._lock:
             self._engine  # noqa: B018 (it loads)
+            self._engine_for(VERIFYING, self._opening(VERIFYING))
 
     def read(self, questions: Sequence[str], contexts: Sequence[str]) -> list[Reading]:
         """A long context is read in windows, and the surest answer wins."""
@@ -66,6 +68,12 @@ class LocalReader(ChatReader):
             engine = self._engine_for(task, opening)
             replies = side_by_side(engine, prompts, len(opening), stops, task.max_tokens)
         return [self._performed(reply, scores) for reply, scores in replies]
+
+    def verify(self, question: str, answer: str, support: str) -> float:
+        opening = self._opening(VERIFYING)
+        prompt = self._prompt(claim(question, answer, support), len(opening))
+        with self._lock:
+            return self._agreement(self._engine_for(VERIFYING, opening), prompt, len(opening))
 
     def _performed(self, reply: list[int], scores: list[float]) -> Reading:
         if reply[-1] not in self._model.template.stops:
@@ -151,5 +159,9 @@ class LocalReader(ChatReader):
         """Asks it about its answer, whose `last` token stands at `position`."""
         model, template = self._model, self._model.template
         tokens = [last, *template.after_assistant, *model.encode(CHECK), *template.before_reply]
-        (row,) = predictions(self._engine, tokens, position)
-        return float(row[model.encode("Yes")[0]] - row[model.encode("No")[0]])
+        return self._agreement(self._engine, tokens, position)
+
+    def _agreement(self, engine: Engine, tokens: list[int], position: int) -> float:
+        """The log-odds of a yes against a no, as the next token."""
+        (row,) = predictions(engine, tokens, position)
+        return float(row[self._model.encode("Yes")[0]] - row[self._model.encode("No")[0]])

@@ -142,6 +142,13 @@ class JournalledReader(ChatReader):
             self._journal.add(Reply(key, self._reader.perform(task, text)))
         return self._journal.entries[key].reading
 
+    def verify(self, question: str, answer: str, support: str) -> float | None:
+        if (key := digest(question, answer, support)) not in self._journal.entries:
+            verified = self._reader.verify(question, answer, support)
+            self._journal.add(Reply(key, Reading(answer, check=verified)))
+        reading = self._journal.entries[key].reading
+        return reading.check if reading else None
+
     def _read(self, question: str, context: str) -> Reading:
         if (key := digest(question, context)) not in self._journal.entries:
             self._journal.add(Reply(key, *self._reader.read([question], [context])))

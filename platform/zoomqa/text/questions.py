@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+import regex
+
 _VERBS = "is|are|was|were|am|do|does|did|can|could|may|might|must|shall|should|will|would|has|have"
 _OPENS_WITH_VERB = re.compile(
     rf"(?i)(?:^\W*|[,.:;] +)(?:(?:{_VERBS}|had|need)(?:n['’]t)?|can['’]t|cannot|won['’]t) "
@@ -23,6 +25,7 @@ _NEXT_PART = re.compile(
     rf"(?=(?:\w+ )?(?:wh(?:at|ich|o|om|ose|y|en|ere)|how)\b|(?:{_VERBS}|if)\b)"
 )
 _MOST_PARTS = 3
+_NAME = regex.compile(r"\b(?<![.?!]\s+|^\s*)[\p{Lu}\d]\w+")  # Not at the start of a sentence.
 _VERDICT = re.compile(r"(?i)^\W*(yes|no)(?:[,.;:!]| [-–—]|$)")
 _STATES_CAUSE = re.compile(
     r"(?i)\b(?:because|since|as|so|after|due|owing|therefore|thus|hence|caus\w+|reasons?|why"
@@ -49,6 +52,11 @@ def parts_of(question: str) -> list[str]:
     """The questions that are joined in it, as by ", and how". Nothing if there is only one."""
     parts = _NEXT_PART.split(question, _MOST_PARTS - 1)
     return parts if len(parts) > 1 and all(len(part.split()) > 1 for part in parts) else []
+
+
+def names_in(question: str) -> list[str]:
+    """The words that it writes with a capital or a digit."""
+    return _NAME.findall(question)
 
 
 def asks_for_cause(question: str) -> bool:

@@ -3,16 +3,30 @@ import json
 import numpy as np
 import pytest
 
-from support import EXAMPLES, SMALL_READER, STORY, EchoReader
+from support import EXAMPLES, SMALL_READER, STORY, EchoReader, Says
 from zoomqa import Document, ZoomQA
 from zoomqa.data.datasets import write_dataset
 from zoomqa.data.examples import Example
 from zoomqa.metrics.confidence import auroc, calibration_error, is_right
 from zoomqa.pipeline.confidence import Scorer, load_calibration
+from zoomqa.readers.chat import ChatReader
+from zoomqa.recipes.gain import JournalledReader
+from zoomqa.reviews.journal import Journal
 from zoomqa.settings.saved import SavedModel
 from zoomqa.training.calibration import Outcomes, adapted, fit_scorers
 
 UNRELATED = "Why does yeast make bread dough rise?"
+NOTE = Document("note", "The hall opens at nine. Parking costs 4 euros. Dogs must be on a lead.")
+
+
+class Verifies(Says, ChatReader):
+    def __init__(self, text, log_odds):
+        super().__init__(text, 0.9, 0.01, (-0.1, -0.1), 1.0)
+        self.log_odds, self.claims = log_odds, []
+
+    def verify(self, *claim):
+        self.claims.append(claim)
+        return self.log_odds
 
 
 def test_the_measures_by_hand():
@@ -73,6 +87,26 @@ def test_a_question_in_other_words_is_still_answered():
 
 def test_another_reader_keeps_its_own_confidence():
     assert ZoomQA(reader=EchoReader()).ask(UNRELATED, STORY).confidence == 1
+
+
+def test_an_answer_is_verified_against_its_support_alone_and_a_refusal_is_not():
+    question = "How much is parking?"
+    yes, no, silent = Verifies("4 euros", 6), Verifies("4 euros", -12), Verifies("", 6)
+    believed, doubted, _ = (ZoomQA(reader=r).ask(question, NOTE) for r in (yes, no, silent))
+    assert (believed.answer, doubted.answer, doubted.withheld) == ("4 euros", None, "4 euros")
+    assert [(*claim[:2], claim[2].strip()) for claim in yes.claims] == [
+        (question, "4 euros", "Parking costs 4 euros.")
+    ]
+    assert silent.claims == []
+
+
+@pytest.mark.parametrize("log_odds", [-2.0, None])
+def test_a_journalled_reader_verifies_once_and_is_as_confident(log_odds):
+    reader = Verifies("4 euros", log_odds)
+    journalled = JournalledReader(reader, Journal())
+    answers = [ZoomQA(reader=r).ask("Parking?", NOTE) for r in (reader, journalled, journalled)]
+    assert len({answer.confidence for answer in answers}) == 1
+    assert len(reader.claims) == 2
 
 
 @pytest.mark.parametrize("sign", ["invented", "asked_code_missing", "cause_unstated"])

@@ -131,9 +131,11 @@ def test_an_answer_does_not_depend_on_the_questions_and_tasks_before_it(reader):
     task = Task("Repeat the word.", (("cat", "cat"), ("tree", "tree"), ("milk", "milk")))
     reply = reader.perform(task, "house")
     assert reply.text == "house"
+    verified = reader.verify("Who barked?", "Biscuit", "Biscuit barked.")
     reader.read(["Why?"], [STORY.read_text()[:400]])
     assert reader.read(*asked) == [first]
     assert reader.perform(task, "house") == reply
+    assert reader.verify("Who barked?", "Biscuit", "Biscuit barked.") == verified
 
 
 @pytest.mark.slow
