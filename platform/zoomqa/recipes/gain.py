@@ -1,7 +1,7 @@
 """What training was worth: a new model against the one before it, on the same questions."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -138,18 +138,20 @@ class JournalledReader(ChatReader):
         return list(map(self._read, questions, contexts))
 
     def perform(self, task: Task, text: str) -> Reading | None:
-        if (key := digest(task, text)) not in self._journal.entries:
-            self._journal.add(Reply(key, self._reader.perform(task, text)))
-        return self._journal.entries[key].reading
+        return self._once(digest(task, text), lambda: self._reader.perform(task, text))
 
     def verify(self, question: str, answer: str, support: str) -> float | None:
-        if (key := digest(question, answer, support)) not in self._journal.entries:
-            verified = self._reader.verify(question, answer, support)
-            self._journal.add(Reply(key, Reading(answer, check=verified)))
-        reading = self._journal.entries[key].reading
+        reading = self._once(
+            digest(question, answer, support),
+            lambda: Reading(answer, check=self._reader.verify(question, answer, support)),
+        )
         return reading.check if reading else None
 
     def _read(self, question: str, context: str) -> Reading:
-        if (key := digest(question, context)) not in self._journal.entries:
-            self._journal.add(Reply(key, *self._reader.read([question], [context])))
-        return self._journal.entries[key].reading or Reading("")
+        key = digest(question, context)
+        return self._once(key, lambda: self._reader.read([question], [context])[0]) or Reading("")
+
+    def _once(self, key: str, reply: Callable[[], Reading | None]) -> Reading | None:
+        if key not in self._journal.entries:
+            self._journal.add(Reply(key, reply()))
+        return self._journal.entries[key].reading
